@@ -1,0 +1,76 @@
+import { z } from 'zod';
+
+export const OPERATIONS = ['insert', 'upsert', 'update', 'delete', 'hardDelete'] as const;
+export const APIS = ['bulk1', 'bulk2'] as const;
+export const DELIMITERS = ['BACKQUOTE', 'CARET', 'COMMA', 'PIPE', 'SEMICOLON', 'TAB'] as const;
+export const DATE_FORMATS = ['DMY', 'MDY', 'YMD'] as const;
+export const DECIMAL_SEPARATORS = ['.', ','] as const;
+
+const name = z.string().min(1);
+const count = z.int().positive();
+
+const parentInPlan = z.strictObject({
+  field: name.describe('The lookup field to fill.'),
+  from: z.union([name, z.array(name).min(1)]).describe('The step, or steps, whose "key" column holds these values.'),
+});
+
+const columnTarget = z.union([
+  name.describe('A field, or a lookup such as Account.Name.'),
+  z.array(name).min(1).describe('Several fields that all get this column.'),
+  z.null().describe('Skip the column.'),
+  parentInPlan,
+]);
+
+export const stepSchema = z.strictObject({
+  name: name.optional().describe('Names the step and its result files. Default: the object.'),
+  object: name.describe('API name of the object.'),
+  file: name.describe('The CSV file, relative to the plan.'),
+  operation: z.enum(OPERATIONS).optional().describe('Default: upsert with externalId, otherwise insert.'),
+  externalId: name.optional().describe('The field that an upsert matches on.'),
+  idColumn: name.optional().describe('The column with the Ids to update or delete.'),
+  key: name.optional().describe('The column by which other rows of the plan name these rows.'),
+
+  columns: z
+    .record(z.string(), columnTarget)
+    .optional()
+    .describe('Where columns go that do not match by name or label.'),
+  constants: z.record(name, z.string()).optional().describe('Fields that get one value in every row.'),
+  mapping: name.optional().describe('A Data Loader .sdl file, relative to the plan.'),
+
+  encoding: name.optional().describe('Default: UTF-8, or what a byte-order mark says.'),
+  delimiter: z.enum(DELIMITERS).optional(),
+  dateFormat: z.enum(DATE_FORMATS).optional().describe('The order of day, month and year.'),
+  timeZone: name.optional().describe('The zone of times that name none, such as Europe/Berlin.'),
+  decimalSeparator: z.enum(DECIMAL_SEPARATORS).optional(),
+  blankClears: z.boolean().optional().describe('A blank cell clears the field instead of leaving it alone.'),
+
+  api: z.enum(APIS).optional(),
+  serial: z.boolean().optional().describe('File order, one batch at a time.'),
+  batchSize: count.max(10_000).optional().describe('The most rows in a batch.'),
+  maxParallel: count.optional().describe('The most batches in the org at once.'),
+  maxBatches: count.optional().describe('The most batches that the step may send.'),
+  lockOn: z
+    .array(name)
+    .optional()
+    .describe('Columns, or paths such as AccountId.ParentId, whose values are locked too.'),
+  assignmentRule: name.optional().describe('Id or name of a Case or Lead assignment rule.'),
+});
+
+export const planSchema = z.strictObject({
+  $schema: z.string().optional(),
+  version: z.literal(1).default(1),
+  steps: z.array(stepSchema).min(1),
+});
+
+export type Operation = (typeof OPERATIONS)[number];
+export type Api = (typeof APIS)[number];
+
+/** A step as its author wrote it. */
+export type StepDraft = z.infer<typeof stepSchema>;
+
+/** A step with its defaults filled in and its paths made absolute. */
+export type Step = StepDraft & { name: string; operation: Operation };
+
+export type Plan = { steps: Step[] };
+
+export const isDelete = (operation: Operation): boolean => operation === 'delete' || operation === 'hardDelete';

@@ -1,0 +1,155 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Messages } from '@salesforce/core';
+import { EnvHttpProxyAgent, request as httpRequest } from 'undici';
+import { LostReply, OrgOutage, OrgRefusal } from './errors.js';
+import { acceptReply, asJson, type ReplyReader } from './reply.js';
+import type { Session } from './session.js';
+
+Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
+const messages = Messages.loadMessages('sf-plugin-bulkload', 'salesforce');
+
+export type Request = {
+  method?: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
+  /** From the instance's root, as `client.rest` and `client.async` build it. */
+  path: string;
+  headers?: Record<string, string>;
+  body?: string | Uint8Array;
+  /** The request must not take effect twice, so a lost reply is thrown to the caller instead of retried. */
+  once?: boolean;
+  /** The org may think for two minutes before it answers, as it may for a query. */
+  slow?: boolean;
+};
+
+const DEFAULT_PATIENCE_SECONDS = 120;
+const FIRST_CONTACT_PATIENCE_MS = 15_000;
+const SLOW_REPLY_MS = 130_000;
+const MOST_RENEWALS_FOR_A_REQUEST = 3;
+
+/** The only way to an org: adds the session, renews it, and tries again for a bounded time. */
+export class OrgClient {
+  public apiCalls = 0;
+  /** Hears of each failure that is about to be tried again. */
+  public onTrouble?: (reason: string) => void;
+  /** How long the org may keep failing before work stops. */
+  public readonly patienceMs = (Number(process.env.SF_BULKLOAD_PATIENCE) || DEFAULT_PATIENCE_SECONDS) * 1000;
+
+  private hasAnswered = false;
+  private readonly stopper = new AbortController();
+  private readonly dispatcher = new EnvHttpProxyAgent({ allowH2: false });
+
+  public constructor(public readonly session: Session) {}
+
+  public rest(path: string): string {
+    return `/services/data/v${this.session.apiVersion}/${path}`;
+  }
+
+  public async(path: string): string {
+    return `/services/async/${this.session.apiVersion}/${path}`;
+  }
+
+  public async json<T>(request: Omit<Request, 'body'> & { json?: object }): Promise<T> {
+    const headers = { accept: 'application/json', 'content-type': 'application/json', ...request.headers };
+    return this.send({ ...request, headers, body: request.json && JSON.stringify(request.json) }, asJson<T>);
+  }
+
+  public async send<T>(request: Request, read: ReplyReader<T>): Promise<T> {
+    let waitedMs = 0;
+    for (let failures = 0, renewals = 0; ;) {
+      const token = this.session.token();
+      const startedAt = performance.now();
+      try {
+        return await this.sendOnce(request, token, read);
+      } catch (error) {
+        this.stopper.signal.throwIfAborted();
+        if (isSessionRefusal(error)) {
+          await this.renewSession(token, ++renewals, error);
+          continue;
+        }
+        const reason = this.passingReason(error);
+        if (request.once && !(error instanceof OrgRefusal)) throw new LostReply(reason);
+        // Capped, so that the hours in which a laptop was closed do not use up the patience.
+        waitedMs += Math.min(performance.now() - startedAt, this.patienceMs / 2);
+        waitedMs += await this.backOff(failures++, waitedMs, reason);
+      }
+    }
+  }
+
+  /** Waits before another try and gives the time waited, or throws `OrgOutage` when patience has run out. */
+  public async backOff(failures: number, waitedMs: number, reason: string): Promise<number> {
+    const patienceMs = this.hasAnswered ? this.patienceMs : Math.min(this.patienceMs, FIRST_CONTACT_PATIENCE_MS);
+    if (waitedMs >= patienceMs) {
+      throw new OrgOutage(messages.createError('error.orgUnreachable', [this.session.instanceUrl, reason]));
+    }
+    this.onTrouble?.(reason);
+    const pauseMs = Math.min(50 * 2 ** failures, patienceMs / 12) * (1 + Math.random() / 2);
+    await sleep(pauseMs, undefined, { signal: this.stopper.signal });
+    return pauseMs;
+  }
+
+  /** Makes every request, present and future, fail at once with `reason`. */
+  public abort(reason: Error): void {
+    this.stopper.abort(reason);
+  }
+
+  private async sendOnce<T>(request: Request, token: string, read: ReplyReader<T>): Promise<T> {
+    const stallMs = this.patienceMs / 2;
+    const isBulk1 = request.path.startsWith('/services/async/');
+    this.apiCalls++;
+    const response = await httpRequest(this.session.instanceUrl + request.path, {
+      method: request.method ?? 'GET',
+      headers: {
+        ...(isBulk1 ? { 'x-sfdc-session': token } : { authorization: `Bearer ${token}` }),
+        'accept-encoding': 'gzip',
+        ...request.headers,
+      },
+      body: request.body,
+      dispatcher: this.dispatcher,
+      signal: AbortSignal.any([this.stopper.signal]),
+      headersTimeout: request.slow ? (SLOW_REPLY_MS * this.patienceMs) / (DEFAULT_PATIENCE_SECONDS * 1000) : stallMs,
+      bodyTimeout: stallMs,
+    });
+    this.hasAnswered = true;
+    const reply = await acceptReply(response);
+    try {
+      return await read(reply);
+    } finally {
+      reply.body.on('error', () => {}).destroy();
+    }
+  }
+
+  private async renewSession(expired: string, renewals: number, refusal: OrgRefusal): Promise<void> {
+    const { username, instanceUrl } = this.session;
+    try {
+      if (renewals > MOST_RENEWALS_FOR_A_REQUEST) throw refusal;
+      await this.session.renew(expired);
+    } catch (error) {
+      const reason = (error as Error).message;
+      throw new OrgOutage(messages.createError('error.sessionEnded', [username, reason], [instanceUrl]));
+    }
+  }
+
+  /** Names a failure that may pass by itself, and throws any other. */
+  private passingReason(error: unknown): string {
+    if (error instanceof OrgRefusal) {
+      // One code stands both for the cap on concurrent requests, which clears at once, and for the daily allowance.
+      if (/concurrent/i.test(error.reason)) return error.message;
+      if (error.errorCode === 'REQUEST_LIMIT_EXCEEDED' || /TotalRequests/i.test(error.reason)) {
+        throw new OrgOutage(messages.createError('error.apiCallsUsedUp', [error.reason]));
+      }
+      throw error;
+    }
+    if (error instanceof LostReply || isNetworkError(error)) return error.message || error.name;
+    throw error;
+  }
+}
+
+const isSessionRefusal = (error: unknown): error is OrgRefusal =>
+  error instanceof OrgRefusal && /^(INVALID_SESSION_ID|InvalidSessionId)$/.test(error.errorCode);
+
+// Disk errors from a reader that writes what it reads have codes too, and must not be tried again.
+const NETWORK_CODES =
+  /^(UND_ERR|HPE_|Z_|ECONN|ENET|EHOST|EAI_|ENOTFOUND|ETIMEDOUT|EPIPE|EADDRNOTAVAIL|ERR_SSL|ERR_STREAM_PREMATURE)/;
+
+const isNetworkError = (error: unknown): error is Error =>
+  error instanceof Error &&
+  (error.name === 'HTTPParserError' || NETWORK_CODES.test(String((error as NodeJS.ErrnoException).code)));

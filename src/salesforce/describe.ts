@@ -1,0 +1,116 @@
+import { Messages } from '@salesforce/core';
+import { distance } from 'fastest-levenshtein';
+import type { OrgClient } from './client.js';
+import { OrgRefusal, unlessRefused } from './errors.js';
+
+Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
+const messages = Messages.loadMessages('sf-plugin-bulkload', 'salesforce');
+
+export type Field = {
+  name: string;
+  label: string;
+  type: string;
+  length: number;
+  precision: number;
+  scale: number;
+  custom: boolean;
+  createable: boolean;
+  updateable: boolean;
+  nillable: boolean;
+  defaultedOnCreate: boolean;
+  calculated: boolean;
+  filterable: boolean;
+  nameField: boolean;
+  externalId: boolean;
+  idLookup: boolean;
+  unique: boolean;
+  caseSensitive: boolean;
+  restrictedPicklist: boolean;
+  picklistValues: Array<{ value: string; label: string | null; active: boolean }>;
+  referenceTo: string[];
+  relationshipName: string | null;
+  /** 0 or 1 on a master-detail field. */
+  relationshipOrder: number | null;
+  cascadeDelete: boolean;
+  restrictedDelete: boolean;
+};
+
+export type ChildRelationship = {
+  childSObject: string;
+  field: string;
+  relationshipName: string | null;
+  cascadeDelete: boolean;
+  restrictedDelete: boolean;
+};
+
+export type ObjectSummary = {
+  name: string;
+  label: string;
+  labelPlural: string;
+  keyPrefix: string | null;
+  custom: boolean;
+  createable: boolean;
+  queryable: boolean;
+};
+
+export type ObjectDescribe = ObjectSummary & { fields: Field[]; childRelationships: ChildRelationship[] };
+
+export const sameName = (one: string, other: string): boolean => one.toLowerCase() === other.toLowerCase();
+
+export const fieldNamed = (object: ObjectDescribe, name: string): Field | undefined =>
+  object.fields.find((field) => sameName(field.name, name));
+
+export const isRequired = (field: Field): boolean => field.createable && !field.nillable && !field.defaultedOnCreate;
+
+/** Up to three of `names` that are close enough to `typed` to be what was meant. */
+export function nearestNames(typed: string, names: string[]): string[] {
+  const bare = (name: string): string => name.toLowerCase().replace(/__[cr]\b|[^\p{L}\p{N}]/gu, '');
+  return [...new Set(names)]
+    .map((name) => ({ name, edits: distance(bare(typed), bare(name)) }))
+    .filter(({ edits }) => edits <= Math.max(2, typed.length / 3))
+    .sort((one, other) => one.edits - other.edits)
+    .slice(0, 3)
+    .map(({ name }) => name);
+}
+
+/** An org's objects and fields, each fetched once. */
+export class OrgSchema {
+  private readonly describes = new Map<string, Promise<ObjectDescribe>>();
+  private summaries?: Promise<ObjectSummary[]>;
+
+  public constructor(private readonly client: OrgClient) {}
+
+  public async objects(): Promise<ObjectSummary[]> {
+    this.summaries ??= this.client
+      .json<{ sobjects: ObjectSummary[] }>({ path: this.client.rest('sobjects') })
+      .then(({ sobjects }) => sobjects);
+    return this.summaries;
+  }
+
+  /** Undefined when the org has no such object, or hides it from this user. */
+  public async find(name: string): Promise<ObjectDescribe | undefined> {
+    return unlessRefused(this.fetch(name));
+  }
+
+  public async describe(name: string): Promise<ObjectDescribe> {
+    try {
+      return await this.fetch(name);
+    } catch (error) {
+      if (!(error instanceof OrgRefusal) || !/NOT_FOUND|INVALID_TYPE/.test(error.errorCode)) throw error;
+      const known = (await unlessRefused(this.objects())) ?? [];
+      const near = nearestNames(
+        name,
+        known.map((object) => object.name),
+      );
+      const hint = near.length > 0 ? ` ${messages.getMessage('info.didYouMean', [near.join(' or ')])}` : '';
+      throw messages.createError('error.unknownObject', [name, hint]);
+    }
+  }
+
+  private async fetch(name: string): Promise<ObjectDescribe> {
+    const path = this.client.rest(`sobjects/${encodeURIComponent(name)}/describe`);
+    const describe = this.describes.get(name.toLowerCase()) ?? this.client.json<ObjectDescribe>({ path });
+    this.describes.set(name.toLowerCase(), describe);
+    return describe;
+  }
+}

@@ -1,0 +1,33 @@
+import { SfError } from '@salesforce/core';
+
+/** The org understood a request and said no, so the request had no effect. */
+export class OrgRefusal extends SfError {
+  public constructor(
+    public readonly status: number,
+    public readonly errorCode: string,
+    public readonly reason: string,
+  ) {
+    super(`${errorCode}: ${reason}`, 'OrgRefusalError');
+  }
+}
+
+/** A reply that is missing, cut short or not from the API. The request may have taken effect, or may yet. */
+export class LostReply extends SfError {
+  public constructor(reason: string) {
+    super(reason, 'LostReplyError');
+  }
+}
+
+/** The org cannot be used now but may be later, so work stops in a state from which it can go on. */
+export class OrgOutage extends SfError {
+  public constructor({ message, name, actions }: SfError) {
+    super(message, name, actions);
+  }
+}
+
+/** Resolves to undefined when the org refuses, for questions that a user may lack the permission to ask. */
+export const unlessRefused = async <T>(question: Promise<T>): Promise<T | undefined> =>
+  question.catch((error: unknown) => {
+    if (error instanceof OrgRefusal) return undefined;
+    throw error;
+  });

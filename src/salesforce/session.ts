@@ -1,0 +1,42 @@
+import { AuthInfo, type Org } from '@salesforce/core';
+
+export type Session = {
+  readonly orgId: string;
+  readonly username: string;
+  readonly instanceUrl: string;
+  readonly apiVersion: string;
+  token(): string;
+  /** Replaces `expired`, or rejects with the reason why it cannot be replaced. */
+  renew(expired: string): Promise<void>;
+};
+
+export function sessionOf(org: Org, apiVersion?: string): Session {
+  const connection = org.getConnection(apiVersion);
+  const username = org.getUsername() ?? '';
+  let token = connection.accessToken ?? '';
+  let renewal: Promise<void> | undefined;
+
+  // Not `refreshAuth`: it leaves alone a token that only Bulk v1 refuses, and loops when the new one is refused too.
+  const fetchToken = async (): Promise<string> => {
+    const { refreshFn } = (await AuthInfo.create({ username })).getConnectionOptions();
+    if (!refreshFn) throw new Error('this login is a bare access token, which cannot be renewed');
+    return new Promise((resolve, reject) => {
+      void refreshFn(connection, (error, renewed) => (renewed ? resolve(renewed) : reject(error ?? new Error())));
+    });
+  };
+
+  return {
+    orgId: org.getOrgId(),
+    username,
+    instanceUrl: connection.instanceUrl.replace(/\/+$/, ''),
+    apiVersion: connection.getApiVersion(),
+    token: () => token,
+    async renew(expired) {
+      if (expired !== token) return;
+      renewal ??= fetchToken()
+        .then((renewed) => void (token = renewed))
+        .finally(() => (renewal = undefined));
+      await renewal;
+    },
+  };
+}

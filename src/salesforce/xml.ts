@@ -1,0 +1,18 @@
+import { XMLBuilder, XMLParser } from 'fast-xml-parser';
+import { LostReply } from './errors.js';
+
+const NAMESPACE = 'http://www.force.com/2009/06/asyncapi/dataload';
+const parser = new XMLParser({ parseTagValue: false, removeNSPrefix: true });
+const builder = new XMLBuilder({ ignoreAttributes: false });
+
+/** The content of the root element `root`. A document that ends early or has another root is a lost reply. */
+export function readXml<T>(text: string, root: string, reader: XMLParser = parser): T {
+  const content = (reader.parse(text) as Record<string, unknown>)[root];
+  const whole = content === '' || text.trimEnd().endsWith(`${root}>`);
+  if (content === undefined || !whole) throw new LostReply(`the reply is not a whole ${root}`);
+  return (content || {}) as T;
+}
+
+/** Bulk API v1 rejects children in another order, so the caller's order is kept. */
+export const jobInfoXml = (children: Record<string, string | undefined>): string =>
+  `<?xml version="1.0" encoding="UTF-8"?>${builder.build({ jobInfo: { '@_xmlns': NAMESPACE, ...children } })}`;
