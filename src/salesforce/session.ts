@@ -21,7 +21,9 @@ export function sessionOf(org: Org, apiVersion?: string): Session {
     const { refreshFn } = (await AuthInfo.create({ username })).getConnectionOptions();
     if (!refreshFn) throw new Error('this login is a bare access token, which cannot be renewed');
     return new Promise((resolve, reject) => {
-      void refreshFn(connection, (error, renewed) => (renewed ? resolve(renewed) : reject(error ?? new Error())));
+      void refreshFn(connection, async (error, renewed) =>
+        Promise.resolve(renewed ? resolve(renewed) : reject(error ?? new Error('the org gave no token'))),
+      );
     });
   };
 
