@@ -1,0 +1,92 @@
+import type { OrgClient } from '../client.js';
+import type { ConnectedOrg } from '../connect.js';
+import { sameName, type Field } from '../describe.js';
+import { unlessRefused } from '../errors.js';
+import { queryCount } from '../query.js';
+import { BULK_LIMIT, inLists, literalsOf, REST_LIMIT } from './inLists.js';
+import { MOST_ROWS_BY_REST, RowReader, type OnRecord } from './rowReader.js';
+import { respeller } from './spelling.js';
+
+export type RecordRequest = {
+  object: string;
+  by: Field;
+  /** Fields, or paths to a parent's field such as Account.ParentId. */
+  fields: string[];
+  /** A further SOQL condition. */
+  where?: string;
+  /** About how many values there are. */
+  count: number;
+  /** Called more than once. Values that differ only in case are repeats, unless the field is case-sensitive. */
+  values(): Iterable<string>;
+};
+
+/** A Developer org allows five long requests at once. */
+const QUERIES_AT_ONCE = 4;
+/** Reading a record that nobody asked for costs a small part of asking for one by name. */
+const MOST_RECORDS_READ_FOR_A_VALUE = 5;
+/** Lists of more Ids than this would take over a tenth of the day's 10,000 query jobs. */
+const MOST_VALUES_IN_LISTS = 4_000_000;
+
+/**
+ * Streams the records whose field `by` holds one of the values, and perhaps others. Given values without repeats, no
+ * record comes twice. Null is '', numbers are plain decimals, and datetimes read like 2024-01-02T03:04:05.000Z.
+ */
+export async function fetchRecords(org: ConnectedOrg, request: RecordRequest, onRecord: OnRecord): Promise<void> {
+  const { object, by, where, count } = request;
+  const { keyPrefix } = await org.schema.describe(object);
+  const literals = (): Generator<string> => literalsOf(by, keyPrefix ?? '', request.values());
+  const { fields, reader } = await readerFor(org, request, onRecord);
+
+  const select = `SELECT ${fields.join(', ')} FROM ${object}`;
+  const wholeQuery = where ? `${select} WHERE ${where}` : select;
+  const listQuery = (list: string[]): string =>
+    `${select} WHERE ${by.name} IN (${list.join(',')})${where ? ` AND (${where})` : ''}`;
+  const byRest = async (some: Iterable<string>, atOnce: number): Promise<void> =>
+    forEachAtOnce(inLists(some, listQuery([]), REST_LIMIT), atOnce, async (list) => reader.byRest(listQuery(list)));
+
+  const first = [...literals().take(MOST_ROWS_BY_REST + 1)];
+  if (first.length <= MOST_ROWS_BY_REST) return byRest(first, QUERIES_AT_ONCE);
+
+  const isMostOfObject =
+    count > MOST_VALUES_IN_LISTS || (await sizeOf(org.client, object)) <= count * MOST_RECORDS_READ_FOR_A_VALUE;
+  if (isMostOfObject && (await reader.byBulk(wholeQuery))) return;
+
+  await forEachAtOnce(inLists(literals(), listQuery([]), BULK_LIMIT), QUERIES_AT_ONCE, async (list) => {
+    if (!(await reader.byBulk(listQuery(list)))) await byRest(list, 1);
+  });
+}
+
+/** SOQL refuses a field that is selected twice, so each is selected once and copied to its places. */
+async function readerFor(
+  { client, schema }: ConnectedOrg,
+  { object, fields: asked }: RecordRequest,
+  onRecord: OnRecord,
+): Promise<{ fields: string[]; reader: RowReader }> {
+  const fields = asked.filter((field, at) => asked.findIndex((other) => sameName(field, other)) === at);
+  const columns = asked.map((field) => fields.findIndex((other) => sameName(field, other)));
+  const respell = await respeller(schema, object, fields);
+  const reader = new RowReader(client, fields, (cells) => {
+    respell(cells);
+    onRecord(fields.length === asked.length ? cells : columns.map((column) => cells[column]));
+  });
+  return { fields, reader };
+}
+
+/** Infinity when the org will not say, which a count that times out on a huge object is the usual reason for. */
+async function sizeOf(client: OrgClient, object: string): Promise<number> {
+  type Counts = { sObjects: Array<{ name: string; count: number }> };
+  const path = client.rest(`limits/recordCount?sObjects=${encodeURIComponent(object)}`);
+  const cached = (await unlessRefused(client.json<Counts>({ path })))?.sObjects.find(({ name }) =>
+    sameName(name, object),
+  );
+  return cached?.count ?? (await unlessRefused(queryCount(client, `SELECT COUNT() FROM ${object}`))) ?? Infinity;
+}
+
+/** A failure closes the shared generator, and is thrown once the work under way has ended. */
+async function forEachAtOnce<T>(items: Generator<T>, atOnce: number, work: (item: T) => Promise<void>): Promise<void> {
+  const workers = Array.from({ length: atOnce }, async () => {
+    for (const item of items) await work(item);
+  });
+  await Promise.allSettled(workers);
+  await Promise.all(workers);
+}

@@ -1,0 +1,88 @@
+import { crc32 } from 'node:zlib';
+import { Messages } from '@salesforce/core';
+import { LostReply } from '../errors.js';
+
+Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
+const messages = Messages.loadMessages('sf-plugin-bulkload', 'query');
+
+/** Takes CSV as the org wrote it, in whole lines. Every result file starts with the header again. */
+export type CsvSink = {
+  header(line: Buffer): void;
+  records(lines: Buffer, count: number): void;
+};
+
+const QUOTE = 0x22;
+const NEWLINE = 0x0a;
+
+/**
+ * One file of a query's results. When its download breaks and starts over, the bytes already seen are passed over,
+ * so the sink gets each record once and the file is never held.
+ */
+export class ResultFile {
+  public records = 0;
+  private seenBytes = 0;
+  private seenChecksum = 0;
+  private hasHeader = false;
+  private inQuotes = false;
+  private unfinishedLine: Buffer[] = [];
+
+  public constructor(private readonly sink: CsvSink) {}
+
+  /** Throws `LostReply` when the body ends inside a record, or before `expectedRecords`. */
+  public async read(body: AsyncIterable<Buffer>, expectedRecords: number): Promise<void> {
+    let toSkip = this.seenBytes;
+    let skippedChecksum = 0;
+    for await (const chunk of body) {
+      const skipped = Math.min(toSkip, chunk.length);
+      if (skipped > 0) {
+        toSkip -= skipped;
+        skippedChecksum = crc32(chunk.subarray(0, skipped), skippedChecksum);
+        if (toSkip === 0 && skippedChecksum !== this.seenChecksum) throw messages.createError('error.resultsChanged');
+      }
+      if (skipped < chunk.length) this.take(chunk.subarray(skipped));
+    }
+    if (toSkip > 0 || !this.hasHeader || this.unfinishedLine.length > 0 || this.records < expectedRecords) {
+      throw new LostReply(messages.getMessage('info.shortResults', [this.records]));
+    }
+  }
+
+  private take(bytes: Buffer): void {
+    this.seenBytes += bytes.length;
+    this.seenChecksum = crc32(bytes, this.seenChecksum);
+    const { lines, end } = this.findLines(bytes);
+    if (lines > 0) {
+      this.deliver(Buffer.concat([...this.unfinishedLine, bytes.subarray(0, end)]), lines);
+      this.unfinishedLine = [];
+    }
+    if (end < bytes.length) this.unfinishedLine.push(bytes.subarray(end));
+  }
+
+  /** A doubled quote flips the state twice, so counting quotes tells which line breaks end a record. */
+  private findLines(bytes: Buffer): { lines: number; end: number } {
+    let { inQuotes } = this;
+    let lines = 0;
+    let end = 0;
+    for (let at = 0; at < bytes.length; at++) {
+      const byte = bytes[at];
+      if (byte === QUOTE) inQuotes = !inQuotes;
+      else if (byte === NEWLINE && !inQuotes) {
+        lines++;
+        end = at + 1;
+      }
+    }
+    this.inQuotes = inQuotes;
+    return { lines, end };
+  }
+
+  private deliver(lines: Buffer, count: number): void {
+    if (!this.hasHeader) {
+      const headerEnd = lines.indexOf(NEWLINE) + 1;
+      this.hasHeader = true;
+      this.sink.header(lines.subarray(0, headerEnd));
+      if (count > 1) this.deliver(lines.subarray(headerEnd), count - 1);
+      return;
+    }
+    this.records += count;
+    this.sink.records(lines, count);
+  }
+}

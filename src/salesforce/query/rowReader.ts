@@ -1,0 +1,51 @@
+import { parse } from 'csv-parse/sync';
+import type { OrgClient } from '../client.js';
+import { unlessRefused } from '../errors.js';
+import { Bulk2Query } from './bulk2Query.js';
+import { QueryJobFailure } from './queryJob.js';
+import { restRows } from './restRows.js';
+
+export type OnRecord = (cells: string[]) => void;
+
+/** Up to here, REST takes no more calls than a job and its polls, and far less time. */
+export const MOST_ROWS_BY_REST = 10_000;
+
+/** Runs queries that all select `fields`, through either API, and gives their rows to one listener. */
+export class RowReader {
+  private isBulkRefused = false;
+  private lastJobMs?: number;
+
+  public constructor(
+    private readonly client: OrgClient,
+    private readonly fields: string[],
+    private readonly onRecord: OnRecord,
+    private readonly allRows = false,
+  ) {}
+
+  public async byRest(soql: string): Promise<void> {
+    for await (const rows of restRows(this.client, soql, this.fields, this.allRows)) this.deliver(rows);
+  }
+
+  /** Resolves to false, having given no row, when the org will not run the query as a job. */
+  public async byBulk(soql: string): Promise<boolean> {
+    if (this.isBulkRefused) return false;
+    const job = await unlessRefused(Bulk2Query.start(this.client, soql, { allRows: this.allRows }));
+    try {
+      await job?.read(
+        { header: () => {}, records: (lines) => this.deliver(parse(lines)) },
+        { expectedMs: this.lastJobMs, onReady: (waitedMs) => (this.lastJobMs = waitedMs) },
+      );
+      if (job) return true;
+    } catch (error) {
+      if (!(error instanceof QueryJobFailure)) throw error;
+    } finally {
+      await job?.discard();
+    }
+    this.isBulkRefused = true;
+    return false;
+  }
+
+  private deliver(rows: string[][]): void {
+    for (const cells of rows) this.onRecord(cells);
+  }
+}
