@@ -6,7 +6,7 @@ const messages = Messages.loadMessages('sf-plugin-bulkload', 'query');
 export type QueryOutline = {
   object: string;
   fields: string[];
-  /** Whether the query means the same when it is run on each range of Ids in turn. */
+  /** PK chunking runs the query on each range of Ids in turn, and so allows no clause but a plain WHERE. */
   canBeChunked: boolean;
 };
 
@@ -14,7 +14,9 @@ export async function outlineOf(soql: string): Promise<QueryOutline> {
   const { parseQuery, getFlattenedFields } = await import('@jetstreamapp/soql-parser-js');
   try {
     const query = parseQuery(soql);
-    const canBeChunked = [query.limit, query.offset, query.orderBy].every((clause) => clause === undefined);
+    const hasSubquery = /\(\s*SELECT\s/i.test(soql);
+    const canBeChunked =
+      !hasSubquery && [query.limit, query.offset, query.orderBy].every((clause) => clause === undefined);
     return { object: query.sObject ?? '', fields: getFlattenedFields(query), canBeChunked };
   } catch (error) {
     throw messages.createError('error.malformedQuery', [(error as Error).message.split('\n')[0]]);

@@ -1,0 +1,113 @@
+import { readFile } from 'node:fs/promises';
+import { EOL } from 'node:os';
+import { Messages } from '@salesforce/core';
+import { Flags, SfCommand, toHelpSection } from '@salesforce/sf-plugins-core';
+import { exportQuery, type ExportResult } from '../../export/exportQuery.js';
+import { RESULT_FORMATS } from '../../export/formats.js';
+import { interruption } from '../../export/interruption.js';
+import { APIS, DELIMITERS } from '../../plan/schema.js';
+import { connect } from '../../salesforce/connect.js';
+
+Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
+const messages = Messages.loadMessages('sf-plugin-bulkload', 'bulkload.export');
+
+const BAD_FLAGS_EXIT_CODE = 2;
+/** The longest that a timer can run, about 24 days. */
+const LONGEST_WAIT_MINUTES = 35_000;
+
+export default class BulkloadExport extends SfCommand<ExportResult> {
+  public static override readonly summary = messages.getMessage('summary');
+  public static override readonly description = messages.getMessage('description');
+  public static override readonly examples = messages.getMessages('examples');
+
+  public static override readonly errorCodes = toHelpSection('ERROR CODES', {
+    '0': messages.getMessage('exitCode.whole'),
+    '1': messages.getMessage('exitCode.error'),
+    '2': messages.getMessage('exitCode.badFlags'),
+    '69': messages.getMessage('exitCode.tryLater'),
+    '130': messages.getMessage('exitCode.interrupted'),
+  });
+
+  public static override readonly flags = {
+    'target-org': Flags.requiredOrg(),
+    'api-version': Flags.orgApiVersion(),
+    query: Flags.string({
+      summary: messages.getMessage('flags.query.summary'),
+      char: 'q',
+      exactlyOne: ['query', 'query-file'],
+    }),
+    'query-file': Flags.file({
+      summary: messages.getMessage('flags.query-file.summary'),
+      exists: true,
+      exactlyOne: ['query', 'query-file'],
+    }),
+    'output-file': Flags.file({ summary: messages.getMessage('flags.output-file.summary'), required: true }),
+    'all-rows': Flags.boolean({ summary: messages.getMessage('flags.all-rows.summary') }),
+    'result-format': Flags.option({
+      summary: messages.getMessage('flags.result-format.summary'),
+      char: 'r',
+      options: RESULT_FORMATS,
+      default: 'csv' as const,
+    })(),
+    'column-delimiter': Flags.option({
+      summary: messages.getMessage('flags.column-delimiter.summary'),
+      options: DELIMITERS,
+    })(),
+    'line-ending': Flags.option({
+      summary: messages.getMessage('flags.line-ending.summary'),
+      options: ['LF', 'CRLF'] as const,
+    })(),
+    wait: Flags.integer({
+      summary: messages.getMessage('flags.wait.summary'),
+      char: 'w',
+      helpValue: '<minutes>',
+    }),
+    api: Flags.option({
+      summary: messages.getMessage('flags.api.summary'),
+      options: APIS,
+      default: 'bulk2' as const,
+    })(),
+    'chunk-size': Flags.integer({
+      summary: messages.getMessage('flags.chunk-size.summary'),
+      description: messages.getMessage('flags.chunk-size.description'),
+      min: 1,
+      max: 250_000,
+      default: 100_000,
+    }),
+  };
+
+  public async run(): Promise<ExportResult> {
+    const { flags, metadata } = await this.parse(BulkloadExport);
+    if ((flags.wait ?? 1) < 1) throw messages.createError('error.mustWait', [], [], BAD_FLAGS_EXIT_CODE);
+    if (!metadata.flags['chunk-size']?.setFromDefault && flags.api !== 'bulk1') {
+      throw messages.createError('error.chunksNeedBulk1', [], [], BAD_FLAGS_EXIT_CODE);
+    }
+    if (flags['result-format'] === 'json' && (flags['column-delimiter'] ?? flags['line-ending'])) {
+      throw messages.createError('error.onlyForCsv', [], [], BAD_FLAGS_EXIT_CODE);
+    }
+
+    const soql = flags.query ?? (await readFile(flags['query-file']!, 'utf8'));
+    const { client } = connect(flags['target-org'], flags['api-version']);
+    client.onTrouble = (reason) => (this.spinner.status = messages.getMessage('info.tryingAgain', [reason]));
+    this.spinner.start(messages.getMessage('info.exporting'), messages.getMessage('info.waiting'));
+    const result = await exportQuery(client, {
+      soql: soql.trim(),
+      filePath: flags['output-file'],
+      api: flags.api,
+      allRows: flags['all-rows'],
+      chunkSize: flags['chunk-size'],
+      format: flags['result-format'],
+      columnDelimiter: flags['column-delimiter'] ?? 'COMMA',
+      lineEnding: flags['line-ending'] ?? (EOL === '\r\n' ? 'CRLF' : 'LF'),
+      waitMinutes: flags.wait && Math.min(flags.wait, LONGEST_WAIT_MINUTES),
+      interruption: interruption(),
+      onProgress: (records) => {
+        // A log would get a line for every change.
+        if (process.stderr.isTTY) this.spinner.status = messages.getMessage('info.records', [records.toLocaleString()]);
+      },
+    });
+    this.spinner.stop();
+    this.log(messages.getMessage('info.written', [result.totalSize.toLocaleString(), result.filePath]));
+    return result;
+  }
+}

@@ -1,0 +1,101 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Messages, SfError } from '@salesforce/core';
+import type { Api, DELIMITERS } from '../plan/schema.js';
+import type { OrgClient } from '../salesforce/client.js';
+import { OrgOutage, OrgRefusal } from '../salesforce/errors.js';
+import { Bulk1Query } from '../salesforce/query/bulk1Query.js';
+import { Bulk2Query } from '../salesforce/query/bulk2Query.js';
+import type { QueryJob } from '../salesforce/query/queryJob.js';
+import type { CsvSink } from '../salesforce/query/resultFile.js';
+import { copiedCsv, jsonArray, LINE_ENDINGS, rewrittenCsv, type Format, type RESULT_FORMATS } from './formats.js';
+import { OutputFile } from './outputFile.js';
+
+Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
+const messages = Messages.loadMessages('sf-plugin-bulkload', 'bulkload.export');
+
+export type ExportOptions = {
+  soql: string;
+  filePath: string;
+  api: Api;
+  allRows: boolean;
+  chunkSize: number;
+  format: (typeof RESULT_FORMATS)[number];
+  columnDelimiter: (typeof DELIMITERS)[number];
+  lineEnding: keyof typeof LINE_ENDINGS;
+  /** How long the org may take over the query. Without it, as long as it needs. */
+  waitMinutes?: number;
+  /** Rejects when the export is to stop at once. */
+  interruption: Promise<never>;
+  onProgress(records: number): void;
+};
+
+export type ExportResult = { jobId: string; totalSize: number; filePath: string };
+
+const DELIMITER_CHARACTERS = { BACKQUOTE: '`', CARET: '^', COMMA: ',', PIPE: '|', SEMICOLON: ';', TAB: '\t' };
+const TRY_LATER_EXIT_CODE = 69;
+/** An org that has stopped answering must not hold up the end. */
+const TIDYING_MS = 3000;
+
+export async function exportQuery(client: OrgClient, options: ExportOptions): Promise<ExportResult> {
+  const { soql, filePath, api, allRows, chunkSize, format, columnDelimiter, lineEnding, interruption } = options;
+  const file = new OutputFile(filePath);
+  let job: QueryJob | undefined;
+  try {
+    const starting =
+      api === 'bulk1'
+        ? Bulk1Query.start(client, soql, { allRows, chunkSize })
+        : Bulk2Query.start(client, soql, { allRows, ...(format === 'csv' && { columnDelimiter, lineEnding }) });
+    job = await Promise.race([starting, interruption]);
+    const totalSize = await Promise.race([download(job, file, options), interruption]);
+    file.complete();
+    return { jobId: job.id, totalSize, filePath };
+  } catch (error) {
+    throw explained(error);
+  } finally {
+    file.discard();
+    await Promise.race([job?.discard(), sleep(TIDYING_MS, undefined, { ref: false })]);
+    client.abort(new Error('the export has ended'));
+  }
+}
+
+async function download(job: QueryJob, file: OutputFile, options: ExportOptions): Promise<number> {
+  const format = formatFor(options);
+  let hasStarted = false;
+  let written = 0;
+  const sink: CsvSink = {
+    header(line) {
+      if (!hasStarted) file.write(format.start(line));
+      hasStarted = true;
+    },
+    records(lines, count) {
+      file.write(format.records(lines));
+      options.onProgress((written += count));
+    },
+  };
+  const total = await job.read(sink, { signal: endOfWaiting(options) });
+  file.write(format.end());
+  return total;
+}
+
+function endOfWaiting({ waitMinutes, interruption }: ExportOptions): AbortSignal {
+  const waiting = new AbortController();
+  interruption.catch((reason) => waiting.abort(reason));
+  if (waitMinutes !== undefined) {
+    const ranOut = messages.createError('error.waitRanOut', [waitMinutes], [], TRY_LATER_EXIT_CODE);
+    setTimeout(() => waiting.abort(ranOut), waitMinutes * 60_000).unref();
+  }
+  return waiting.signal;
+}
+
+function formatFor({ api, format, columnDelimiter, lineEnding }: ExportOptions): Format {
+  if (format === 'json') return jsonArray();
+  if (api === 'bulk2' || (columnDelimiter === 'COMMA' && lineEnding === 'LF')) return copiedCsv();
+  return rewrittenCsv(DELIMITER_CHARACTERS[columnDelimiter], LINE_ENDINGS[lineEnding]);
+}
+
+function explained(error: unknown): unknown {
+  if (error instanceof OrgRefusal) return messages.createError('error.refused', [error.message]);
+  if (!(error instanceof OrgOutage)) return error;
+  const actions = [...(error.actions ?? []), messages.getMessage('info.runAgain')];
+  return new SfError(error.message, error.name, actions, TRY_LATER_EXIT_CODE);
+}

@@ -1,0 +1,59 @@
+import { randomBytes } from 'node:crypto';
+import fs from 'node:fs';
+import { dirname } from 'node:path';
+import { Messages } from '@salesforce/core';
+
+Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
+const messages = Messages.loadMessages('sf-plugin-bulkload', 'bulkload.export');
+
+/** A file that gets its name only once it is whole, so a failed export leaves whatever was there before. */
+export class OutputFile {
+  private destination = '';
+  private partialPath = '';
+  private descriptor?: number;
+
+  public constructor(private readonly path: string) {
+    this.onDisk(() => {
+      const existing = fs.statSync(path, { throwIfNoEntry: false });
+      // Renaming would replace a device or a pipe instead of writing to it.
+      if (existing && !existing.isFile()) throw new Error(messages.getMessage('info.notAFile'));
+      this.destination = existing ? fs.realpathSync(path) : path;
+      this.partialPath = `${this.destination}.${randomBytes(4).toString('hex')}.partial`;
+      if (!existing) fs.mkdirSync(dirname(path), { recursive: true });
+      // A private file stays private when it is replaced.
+      this.descriptor = fs.openSync(this.partialPath, 'wx', existing?.mode);
+    });
+  }
+
+  public write(content: Buffer | string): void {
+    this.onDisk(() => fs.writeFileSync(this.descriptor!, content));
+  }
+
+  public complete(): void {
+    this.onDisk(() => {
+      fs.fsyncSync(this.descriptor!);
+      this.close();
+      fs.renameSync(this.partialPath, this.destination);
+    });
+  }
+
+  /** Removes the file unless it was completed. */
+  public discard(): void {
+    this.close();
+    fs.rmSync(this.partialPath, { force: true });
+  }
+
+  private close(): void {
+    const { descriptor } = this;
+    this.descriptor = undefined;
+    if (descriptor !== undefined) fs.closeSync(descriptor);
+  }
+
+  private onDisk(act: () => void): void {
+    try {
+      act();
+    } catch (error) {
+      throw messages.createError('error.cannotWrite', [this.path, (error as Error).message]);
+    }
+  }
+}

@@ -1,0 +1,132 @@
+import { Messages } from '@salesforce/core';
+import type { OrgClient, Request } from '../client.js';
+import { LostReply, OrgRefusal } from '../errors.js';
+import { asText } from '../reply.js';
+import { jobInfoXml, readXml } from '../xml.js';
+import { outlineOf } from './outline.js';
+import { poll, QueryJobFailure, type QueryJob, type Waiting } from './queryJob.js';
+import { ResultFile, type CsvSink } from './resultFile.js';
+
+Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
+const messages = Messages.loadMessages('sf-plugin-bulkload', 'query');
+
+export type Bulk1QueryOptions = { allRows?: boolean; chunkSize: number };
+type JobInfo = { id: string; state: string };
+type BatchInfo = { id: string; state: string; stateMessage?: string; numberRecordsProcessed: string };
+
+const ask = async <T>(client: OrgClient, request: Request, root: string): Promise<T> =>
+  client.send({ ...request, path: client.async(request.path) }, async (reply) => readXml<T>(await asText(reply), root));
+
+const jobRequest = (path: string, children: Record<string, string>, headers?: Request['headers']): Request => ({
+  method: 'POST',
+  path,
+  headers: { 'content-type': 'application/xml', ...headers },
+  body: jobInfoXml(children),
+});
+
+/** A Bulk API v1 query. With PK chunking, the org sets its batch aside and adds one for each range of Ids. */
+export class Bulk1Query implements QueryJob {
+  private queryBatchId = '';
+  private readonly readBatchIds = new Set<string>();
+  private isRead = false;
+
+  private constructor(
+    private readonly client: OrgClient,
+    public readonly id: string,
+    private readonly fields: string[],
+  ) {}
+
+  public static async start(client: OrgClient, soql: string, options: Bulk1QueryOptions): Promise<Bulk1Query> {
+    const { object, fields, canBeChunked } = await outlineOf(soql);
+    const chunkSize = canBeChunked ? options.chunkSize : undefined;
+    for (let failures = 0, waitedMs = 0; ; failures++) {
+      const job = new Bulk1Query(client, await createJob(client, object, options.allRows, chunkSize), fields);
+      try {
+        await job.submit(soql);
+        return job;
+      } catch (error) {
+        // The query may have arrived, and twice in one job it would give every record twice.
+        await job.discard();
+        if (!(error instanceof LostReply)) throw error;
+        waitedMs += await client.backOff(failures, waitedMs, error.message);
+      }
+    }
+  }
+
+  public async read(sink: CsvSink, waiting?: Waiting): Promise<number> {
+    let records = 0;
+    while (!this.isRead) {
+      for (const batch of await poll(async () => this.readyBatches(), waiting)) {
+        records += await this.readBatch(batch, sink);
+        this.readBatchIds.add(batch.id);
+      }
+    }
+    if (records === 0) sink.header(Buffer.from(`"${this.fields.join('","')}"\n`));
+    return records;
+  }
+
+  public async discard(): Promise<void> {
+    const request = jobRequest(`job/${this.id}`, { state: this.isRead ? 'Closed' : 'Aborted' });
+    await ask(this.client, { ...request, once: true }, 'jobInfo').catch(() => {});
+  }
+
+  private async submit(soql: string): Promise<void> {
+    const request = { path: `job/${this.id}/batch`, headers: { 'content-type': 'text/csv' }, body: soql, once: true };
+    this.queryBatchId = (await ask<BatchInfo>(this.client, { method: 'POST', ...request }, 'batchInfo')).id;
+  }
+
+  /** The finished batches that come next in the org's order, or undefined when the next one is still to finish. */
+  private async readyBatches(): Promise<BatchInfo[] | undefined> {
+    type List = { batchInfo?: BatchInfo | BatchInfo[] };
+    const { batchInfo = [] } = await ask<List>(this.client, { path: `job/${this.id}/batch` }, 'batchInfoList');
+    const batches = [batchInfo].flat();
+    const queryBatch = batches.find(({ id }) => id === this.queryBatchId);
+    if (!queryBatch) return undefined;
+
+    const parts = queryBatch.state === 'NotProcessed' ? batches.filter((batch) => batch !== queryBatch) : [queryBatch];
+    const failed = parts.find(({ state }) => state === 'Failed' || state === 'NotProcessed');
+    if (failed) throw new QueryJobFailure(this.id, failed.state, failed.stateMessage);
+
+    const unread = parts.filter(({ id }) => !this.readBatchIds.has(id));
+    const running = unread.findIndex(({ state }) => state !== 'Completed');
+    if (running >= 0) return running > 0 ? unread.slice(0, running) : undefined;
+
+    // An abort sets the query's batch aside too, which must not pass for a query that found nothing.
+    const { state } = await ask<JobInfo>(this.client, { path: `job/${this.id}` }, 'jobInfo');
+    if (state === 'Aborted' || state === 'Failed') throw new QueryJobFailure(this.id, state, queryBatch.stateMessage);
+    this.isRead = true;
+    return unread;
+  }
+
+  private async readBatch(batch: BatchInfo, sink: CsvSink): Promise<number> {
+    const total = Number(batch.numberRecordsProcessed);
+    // The file of an empty batch holds a sentence, not CSV.
+    if (total === 0) return 0;
+    const path = `job/${this.id}/batch/${batch.id}/result`;
+    const { result = [] } = await ask<{ result?: string | string[] }>(this.client, { path }, 'result-list');
+    const fileIds = [result].flat();
+    let records = 0;
+    for (const fileId of fileIds) {
+      const file = new ResultFile(sink);
+      const expected = fileId === fileIds.at(-1) ? total - records : 0;
+      const request = { path: this.client.async(`${path}/${fileId}`), slow: true };
+      await this.client.send(request, async ({ body }) => file.read(body, expected));
+      records += file.records;
+    }
+    if (records !== total) throw messages.createError('error.wrongRecordCount', [this.id, records, total]);
+    return records;
+  }
+}
+
+/** Without chunking when the org has none for this object. */
+async function createJob(client: OrgClient, object: string, allRows = false, chunkSize?: number): Promise<string> {
+  const job = { operation: allRows ? 'queryAll' : 'query', object, concurrencyMode: 'Parallel', contentType: 'CSV' };
+  const headers = chunkSize ? { 'sforce-enable-pkchunking': `chunkSize=${chunkSize}` } : undefined;
+  try {
+    return (await ask<JobInfo>(client, jobRequest('job', job, headers), 'jobInfo')).id;
+  } catch (error) {
+    if (chunkSize && error instanceof OrgRefusal && /chunk/i.test(error.reason))
+      return createJob(client, object, allRows);
+    throw error;
+  }
+}
