@@ -1,0 +1,95 @@
+import type { Cell, Work } from './work.js';
+
+/** Which batch holds each key. One table serves all steps of a run, and it alone decides what may run together. */
+export type LockTable = Map<number, Batch>;
+
+/** A batch as it is filled, and the keys that it holds until it is released. */
+export class Batch {
+  public readonly rows: number[] = [];
+  /** Rows that were looked at and found to be blocked. */
+  public passedOver = 0;
+  /** No further row fits in its bytes. */
+  public isFull = false;
+  /** It holds rows that were sent before. */
+  public isRetry = false;
+
+  private bytes = 0;
+  private readonly keys: number[] = [];
+  private readonly takings: Array<{ cell: Cell; from: Uint32Array; count: number }> = [];
+
+  public constructor(
+    private readonly work: Work,
+    private readonly locks: LockTable,
+    private readonly mostBytes: number,
+  ) {}
+
+  public mayEnter(cell: Cell): boolean {
+    return cell.lanes.every((lane) => lane.holder === undefined || lane.holder === this);
+  }
+
+  /** Moves up to `count` rows here from `cell`, giving up after `patience` blocked rows in a row. */
+  public takeFrom(cell: Cell, count: number, patience: number): void {
+    const blocked: number[] = [];
+    const before = this.rows.length;
+    let next = 0;
+    for (let misses = 0; next < cell.rows.length && this.rows.length - before < count && misses < patience; next++) {
+      const row = cell.rows[next];
+      if (this.isBlocked(row)) {
+        blocked.push(row);
+        misses++;
+        continue;
+      }
+      this.isFull = this.rows.length > 0 && this.bytes + this.work.bytesOf(row) > this.mostBytes;
+      if (this.isFull) break;
+      this.add(row);
+      misses = 0;
+    }
+    this.passedOver += blocked.length;
+    const taken = this.rows.length - before;
+    if (taken === 0) return;
+
+    // The taken rows move to the front, where `undo` finds them.
+    if (blocked.length > 0) cell.rows.set([...this.rows.slice(before), ...blocked]);
+    this.takings.push({ cell, from: cell.rows, count: taken });
+    cell.rows = cell.rows.subarray(taken);
+    this.isRetry ||= cell.retry !== undefined;
+    for (const lane of cell.lanes) {
+      lane.rowsLeft -= taken;
+      lane.holder = this;
+      lane.started = true;
+    }
+  }
+
+  public release(): void {
+    for (const key of this.keys.splice(0)) this.locks.delete(key);
+    for (const { cell } of this.takings.splice(0)) for (const lane of cell.lanes) lane.holder = undefined;
+  }
+
+  /** Gives the rows back to their cells. */
+  public undo(): void {
+    for (const { cell, from, count } of this.takings) {
+      cell.rows = from;
+      for (const lane of cell.lanes) lane.rowsLeft += count;
+    }
+    this.release();
+  }
+
+  private isBlocked(row: number): boolean {
+    for (const column of this.work.keys) {
+      const holder = column[row] === 0 ? undefined : this.locks.get(column[row]);
+      if (holder !== undefined && holder !== this) return true;
+    }
+    return false;
+  }
+
+  private add(row: number): void {
+    this.rows.push(row);
+    this.bytes += this.work.bytesOf(row);
+    for (const column of this.work.keys) {
+      const key = column[row];
+      if (key === 0 || this.locks.has(key)) continue;
+      this.locks.set(key, this);
+      this.keys.push(key);
+    }
+  }
+}

@@ -1,0 +1,38 @@
+import { findFamilies } from './families.js';
+import { splitIntoGrid } from './grid.js';
+import { type BatchLimits, type Cell, CHUNK_ROWS, type Work } from './work.js';
+
+/** A family up to this share of the rows finishes in time as one chain, in an org of that many workers. */
+const CHAIN_SHARE = 1 / 40;
+/** When one key has this much of its family, the family cannot go much faster than that key. */
+const DOMINANT_SHARE = 0.85;
+const MOST_BUNDLES = 20_000;
+
+const chain = (rows: Uint32Array): Cell => ({ rows, lanes: [{ rowsLeft: rows.length }] });
+
+/** Small families are bundled, a large one is a chain, and one that is too large for a chain becomes a grid. */
+export function cutIntoCells(work: Work, limits: BatchLimits): Cell[] {
+  if (limits.serial) return [chain(work.rows.slice())];
+
+  const { rows, starts, count, shared, heaviestKey } = findFamilies(work);
+  const bundleRows = Math.max(Math.min(CHUNK_ROWS, limits.rows), rows.length / MOST_BUNDLES);
+  const cells: Cell[] = [];
+  let bundleStart = 0;
+  for (let family = 0; family < count; family++) {
+    const [start, end] = [starts[family], starts[family + 1]];
+    if (end - bundleStart > bundleRows && start > bundleStart) {
+      cells.push(chain(rows.subarray(bundleStart, start)));
+      bundleStart = start;
+    }
+    const size = end - start;
+    const isTangled =
+      size > Math.max(rows.length * CHAIN_SHARE, 2 * CHUNK_ROWS) && heaviestKey[family] < size * DOMINANT_SHARE;
+    if (isTangled && limits.parallel > 1) {
+      const tangle = { rows: rows.subarray(start, end), share: size / rows.length, shared, columns: work.keys.length };
+      for (const cell of splitIntoGrid(tangle, limits)) cells.push(cell);
+      bundleStart = end;
+    }
+  }
+  cells.push(chain(rows.subarray(bundleStart, starts[count])), { rows: rows.subarray(starts[count]), lanes: [] });
+  return cells.filter((cell) => cell.rows.length > 0);
+}

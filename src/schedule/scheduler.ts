@@ -1,0 +1,125 @@
+import type { LockTable } from './batch.js';
+import { Flight, type Progress } from './flight.js';
+import { OrgPace } from './orgPace.js';
+import { StepQueue } from './stepQueue.js';
+import type { BatchLimits } from './work.js';
+
+const MOST_IN_FLIGHT = 400;
+const SHORTEST_POLL_MS = 10;
+const LONGEST_POLL_MS = 30_000;
+/** Behind a deep queue each batch of a chain waits as long as it runs, or longer. */
+const CHAIN_ALERT_SHARE = 0.4;
+
+/** Decides which batch goes next and when to look at the org again. It does no I/O and is told the time, in ms. */
+export class Scheduler {
+  public readonly pace = new OrgPace();
+  public readonly flights = new Set<Flight>();
+
+  private readonly locks: LockTable = new Map();
+  private readonly queues: StepQueue[] = [];
+  private lastChangeAt = 0;
+  private lastPollMs = 0;
+  /** The last batch that was asked for was refused only because enough work is queued in the org. */
+  private isStocked = false;
+
+  public addStep(limits: BatchLimits): StepQueue {
+    const queue = new StepQueue(limits, this.locks);
+    this.queues.push(queue);
+    return queue;
+  }
+
+  /** The batch to send now, if any. It holds its keys until `finish`. */
+  public next(now: number): Flight | undefined {
+    const waiting = this.queues
+      .filter((queue) => queue.backlog.rowsLeft > 0)
+      .map((queue) => ({ queue, chain: queue.backlog.longestChain }))
+      .sort((one, other) => other.chain - one.chain || one.queue.inFlight - other.queue.inFlight);
+    const rowsAhead = this.queues.reduce((sum, queue) => sum + queue.backlog.rowsLeft + queue.rowsInFlight / 2, 0);
+    const hasCriticalChain =
+      waiting.length > 0 && waiting[0].chain > (CHAIN_ALERT_SHARE * rowsAhead) / this.pace.workers;
+    const hasRoom = hasCriticalChain ? this.hasFreeWorker(now) : this.needsDeeperQueue();
+    this.isStocked = !hasRoom && !hasCriticalChain && waiting.length > 0;
+    if (!hasRoom) return undefined;
+
+    for (const { queue } of waiting) {
+      if (queue.isPaused || queue.inFlight >= queue.parallelLimit) continue;
+      const batch = queue.backlog.cut(queue.sizes(this.pace.workers, this.gapMs), now, queue.inFlight > 0);
+      if (!batch) continue;
+      const flight = new Flight(queue, batch, now);
+      queue.spend(batch.isRetry);
+      queue.inFlight++;
+      queue.rowsInFlight += batch.rows.length;
+      this.flights.add(flight);
+      this.lastChangeAt = now;
+      return flight;
+    }
+    return undefined;
+  }
+
+  /** Takes in one look at the org. */
+  public observe(progress: Iterable<[Flight, Progress]>, now: number): void {
+    for (const [flight, { state, rowsProcessed, processingMs }] of progress) {
+      if (flight.startedAt === undefined && state !== 'queued') {
+        flight.startedAt = now - processingMs;
+        this.pace.sawStart(flight.startedAt - (flight.acceptedAt ?? flight.cutAt));
+      }
+      if (state !== flight.state || rowsProcessed > flight.rowsProcessed) this.lastChangeAt = now;
+      if (rowsProcessed > flight.rowsProcessed && (processingMs > flight.processingMs || state === 'ended')) {
+        flight.queue.learnCost(rowsProcessed - flight.rowsProcessed, Math.max(processingMs - flight.processingMs, 0));
+        [flight.rowsProcessed, flight.processingMs] = [rowsProcessed, processingMs];
+      }
+      flight.state = state;
+    }
+    this.pace.observe(this.flights, now);
+  }
+
+  /** The batch can no longer touch any record, so its keys are free. */
+  public release(flight: Flight): void {
+    if (!this.flights.delete(flight)) return;
+    flight.batch.release();
+    flight.queue.inFlight--;
+    flight.queue.rowsInFlight -= flight.rows.length;
+  }
+
+  /** Every look is an API call, so it comes from how long batches take and from whether anything waits for them. */
+  public pollDelay(now: number): number {
+    let [soonestEndMs, shortestMs] = [Infinity, Infinity];
+    for (const flight of this.flights) {
+      soonestEndMs = Math.min(soonestEndMs, flight.soonestEndInMs(now, this.pace.pickUpMs));
+      shortestMs = Math.min(shortestMs, flight.expectedMs ?? 0);
+    }
+    const eagerMs = Math.max(this.pace.pickUpMs / 4, shortestMs / 200, (now - this.lastChangeAt) / 5);
+    const delayMs = this.isStocked ? shortestMs / 4 : Math.min(soonestEndMs, shortestMs / 2);
+    this.lastPollMs = Math.min(Math.max(delayMs, eagerMs, SHORTEST_POLL_MS), LONGEST_POLL_MS);
+    return this.lastPollMs;
+  }
+
+  public nextRetryAt(now: number): number {
+    return Math.min(...this.queues.map((queue) => queue.backlog.nextRetryAt(now)));
+  }
+
+  /** From the end of one batch to the start of the one that it made room for. */
+  private get gapMs(): number {
+    return this.pace.pickUpMs * 1.25;
+  }
+
+  /** A short queue: the next batch of a chain must find a worker at once. */
+  private hasFreeWorker(now: number): boolean {
+    const { workers } = this.pace;
+    const busyMs = this.flights.values().reduce((sum, flight) => sum + (flight.expectedMs ?? Infinity), 0);
+    const betweenBatches = Math.min(Math.floor((workers * this.gapMs * this.flights.size) / busyMs) || 0, workers * 4);
+    const probes = this.pace.isSaturated(now) || !this.pace.hasStarted ? 0 : Math.ceil(workers / 4);
+    return this.flights.size < workers + betweenBatches + probes;
+  }
+
+  /** A deep queue, measured in time: no worker may run dry before the next batches can start. */
+  private needsDeeperQueue(): boolean {
+    const { workers, hasStarted } = this.pace;
+    if (this.flights.size < (hasStarted ? workers * 2 : workers)) return true;
+    if (!hasStarted || this.flights.size >= Math.min(workers * 8, MOST_IN_FLIGHT)) return false;
+    const queuedMs = this.flights
+      .values()
+      .reduce((sum, flight) => sum + (flight.state === 'queued' ? (flight.expectedMs ?? Infinity) : 0), 0);
+    return queuedMs > 0 && queuedMs < workers * (this.gapMs + this.lastPollMs) * 1.5;
+  }
+}

@@ -1,0 +1,44 @@
+/** Rows to send, and the records that each locks. Rows are numbers; the scheduler never sees their content. */
+export type Work = {
+  /** In file order. */
+  rows: Uint32Array;
+  /** One array for each locking column, indexed by row. Equal values are one record, and 0 is none. */
+  keys: Int32Array[];
+  bytesOf(row: number): number;
+};
+
+export type BatchLimits = {
+  rows: number;
+  bytes: number;
+  /** Batches in the org at once. */
+  parallel: number;
+  /** Batches that the work should take in all. */
+  budget: number;
+  /** The budget is the user's or the org's limit, not just good manners. */
+  budgetIsFirm: boolean;
+  /** File order, one batch at a time. */
+  serial: boolean;
+};
+
+/** Rows that Salesforce saves in one transaction. A smaller batch wastes a worker's time. */
+export const CHUNK_ROWS = 200;
+
+/** Keys that are scheduled as one. While a batch holds a lane, no other batch looks at the lane's rows. */
+export type Lane = {
+  rowsLeft: number;
+  holder?: object;
+  /** Some of its rows have been sent, so the rest wait behind them. */
+  started?: boolean;
+  /** Much heavier than the other lanes of its grid, so it sets the finish time. */
+  hot?: boolean;
+};
+
+/** Rows that are best sent together. */
+export type Cell = {
+  rows: Uint32Array;
+  lanes: Lane[];
+  /** Set for a part of a family that is too large to send as one chain. */
+  tangle?: { leastRows: number; mostRows: number };
+  /** Set for rows that came back. With `pieceRows` they go in batches of their own. */
+  retry?: { notBefore: number; pieceRows?: number };
+};
