@@ -1,5 +1,8 @@
 import type { Field, ObjectDescribe } from '../../salesforce/describe.js';
 
+/** The cell that sets a field to null. */
+export const CLEAR = '#N/A';
+
 /** Where one field's values come from. */
 export type Binding = {
   /** The field of the step's object that gets the value: AccountId for a column Account.Name. */
@@ -14,6 +17,10 @@ export type Binding = {
   fromSteps?: string[];
   /** The objects that an Id in this column may belong to. Absent where any might do. */
   idsOf?: Array<{ name: string; keyPrefix: string }>;
+  /** Some rows have no use for this column, so a blank from `read` neither clears the field nor lacks a value. */
+  conditional?: boolean;
+  /** Throws if a row shows the mapping to be wrong in a way that the header could not. The format survey calls it. */
+  guard?(cells: string[], line: number): void;
 };
 
 /** The field whose type the cells have. */

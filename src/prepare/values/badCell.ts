@@ -1,3 +1,5 @@
+import { messages } from './valueMessages.js';
+
 /** A value that the org would surely refuse. Not an Error, since a file may hold millions and stack traces are slow. */
 export class BadCell {
   public constructor(
@@ -6,3 +8,12 @@ export class BadCell {
     public readonly reason: string,
   ) {}
 }
+
+/** Turns a cell into the value that the Bulk API takes. */
+export type Converter = (text: string) => string | BadCell;
+
+export const badCell = (code: string, reason: string, tokens: Array<string | number> = []): BadCell =>
+  new BadCell(code, messages.getMessage(`reason.${reason}`, tokens));
+
+export const wrongType = (reason: string, tokens?: string[]): BadCell =>
+  badCell('INVALID_TYPE_ON_FIELD_IN_RECORD', reason, tokens);

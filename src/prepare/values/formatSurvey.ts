@@ -1,29 +1,58 @@
+import { SfError } from '@salesforce/core';
 import type { Step } from '../../plan/schema.js';
 import type { Binding } from '../columns/binding.js';
+import { ColumnSurvey } from './columnSurvey.js';
+import type { ColumnFormat, ColumnFormats } from './formats.js';
+import { LONGEST_CELL, LONGEST_RECORD } from './limits.js';
+import { instantsIn } from './times.js';
+import { messages } from './valueMessages.js';
 
-export type ColumnFormat = Pick<Step, 'dateFormat' | 'decimalSeparator'>;
+export { type ColumnFormats, pinnedFormats } from './formats.js';
 
-/** How each column spells its values, by `Binding.column`. */
-export type ColumnFormats = Record<string, ColumnFormat>;
-
+/** Decides each column's format from all of its values. */
 export class FormatSurvey {
+  private readonly columns: ColumnSurvey[];
+
   public constructor(
     private readonly step: Step,
-    private readonly bindings: Binding[],
-  ) {}
+    bindings: Binding[],
+  ) {
+    // A misspelt zone is refused now, not after the file has been read.
+    if (step.timeZone !== undefined) instantsIn(step.timeZone);
+    this.columns = bindings.map((binding) => new ColumnSurvey(step, binding));
+  }
 
+  /** Throws at a row that shows that the file cannot be loaded. */
   public observe(cells: string[], line: number): void {
-    void [cells, line];
+    let length = 0;
+    for (const column of this.columns) {
+      column.binding.guard?.(cells, line);
+      const text = column.binding.read(cells).trim();
+      column.observe(text, line);
+      // A cell that is too long fails its row alone.
+      if (text.length <= (column.binding.field.length || LONGEST_CELL)) length += text.length;
+    }
+    if (length > LONGEST_RECORD) {
+      throw messages.createError('error.recordTooLong', [this.step.file, line, length.toLocaleString('en-US')]);
+    }
   }
 
+  /** Throws with every column that has two readings. */
   public conclude(): { formats: ColumnFormats; warnings: string[] } {
-    const { dateFormat, decimalSeparator } = this.step;
-    const formats = Object.fromEntries(this.bindings.map(({ column }) => [column, { dateFormat, decimalSeparator }]));
-    return { formats, warnings: [] };
+    const findings = this.columns.map((column) => ({ name: column.binding.column, ...column.conclude() }));
+    const doubts = findings.flatMap((finding) => finding.doubts);
+    if (doubts.length > 0) {
+      const problems = new Set(doubts.map(({ problem }) => problem));
+      const actions = new Set(doubts.map(({ action }) => action));
+      throw new SfError([...problems].join('\n'), 'UnclearFormatError', [...actions]);
+    }
+    const formats = new Map<string, ColumnFormat>();
+    for (const { name, format } of findings) {
+      if (Object.keys(format).length > 0) formats.set(name, { ...formats.get(name), ...format });
+    }
+    return {
+      formats: Object.fromEntries(formats),
+      warnings: [...new Set(findings.flatMap(({ warnings }) => warnings))],
+    };
   }
-}
-
-/** The step options that say the same as `formats`, where all columns agree. */
-export function pinnedFormats(formats: ColumnFormats): ColumnFormat {
-  return Object.values(formats)[0] ?? {};
 }
