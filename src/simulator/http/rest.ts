@@ -1,0 +1,61 @@
+import { RECORD_MB } from '../data/database.js';
+import { isId } from '../data/ids.js';
+import { rowOf, type Table } from '../data/table.js';
+import type { Org } from '../org.js';
+import { notFound, refuse } from '../refusal.js';
+import { resolvePath } from '../soql/paths.js';
+import { nestedRecord } from './query.js';
+import { json, reply, REST, route, type Reply, type Request } from './route.js';
+
+export const restRoutes = [
+  route('limits', 'GET', `${REST}/limits`, limits),
+  route('limits', 'GET', `${REST}/limits/recordCount`, recordCounts),
+  route('record', 'GET', `${REST}/sobjects/*/*`, (org, { version }, object, id) => {
+    const [table, row] = recordOf(org, object, id);
+    const paths = table.fields.map(({ name }) => resolvePath(org.database, table, name));
+    return json(nestedRecord(org, version, { table, paths, rows: [row] }, row));
+  }),
+  route('record', 'GET', `${REST}/sobjects/*/*/(Body|VersionData)`, (org, _, object, id, field) => {
+    const [table, row] = recordOf(org, object, id);
+    return reply('application/octetstream', Buffer.from(String(table.read(row, field) ?? ''), 'base64'));
+  }),
+];
+
+function recordOf({ database }: Org, object: string, id: string): [Table, number] {
+  const handle = isId(id) ? database.handleOf(id) : undefined;
+  if (handle === undefined || !database.isLive(handle) || database.tableOf(handle) !== database.find(object))
+    throw notFound();
+  return [database.tableOf(handle), rowOf(handle)];
+}
+
+function requireLimitsPermission({ settings }: Org): void {
+  if (!settings.permissions.limits) refuse('API_DISABLED_FOR_ORG', 'limits resource is not enabled', 403);
+}
+
+function limits(org: Org): Reply {
+  requireLimitsPermission(org);
+  const { database, jobs } = org;
+  const { allowances, quirks } = org.settings;
+  const limit = (most: number, used: number): object => ({
+    Max: Math.ceil(most),
+    Remaining: Math.max(0, Math.ceil(most) - Math.floor(used)),
+  });
+  const byApp = quirks.nestedLimits && { 'Salesforce CLI': { Max: 0, Remaining: 0 } };
+  return json({
+    DailyApiRequests: { ...limit(allowances.apiCalls, allowances.apiCallsUsed), ...byApp },
+    DailyBulkApiBatches: { ...limit(allowances.batches, allowances.batchesUsed), ...byApp },
+    DailyBulkV2QueryFileStorageMB: limit(976_562, 0),
+    DailyBulkV2QueryJobs: limit(10_000, [...jobs.values()].filter(({ type }) => type === 'V2Query').length),
+    DataStorageMB: limit(allowances.storageMb, database.storedRecords * RECORD_MB),
+    FileStorageMB: limit(allowances.fileStorageMb, database.storedFileBytes / 2 ** 20),
+  });
+}
+
+function recordCounts(org: Org, { query }: Request): Reply {
+  requireLimitsPermission(org);
+  const wanted = query.get('sObjects')?.toLowerCase().split(',');
+  const tables = org.database.tables.filter(
+    ({ name, type, liveCount }) => liveCount > 0 && !type.access && (wanted?.includes(name.toLowerCase()) ?? true),
+  );
+  return json({ sObjects: tables.map(({ name, liveCount }) => ({ count: liveCount, name })) });
+}

@@ -1,0 +1,65 @@
+import { randomBytes } from 'node:crypto';
+import type { Job } from './bulk/job.js';
+import { Database } from './data/database.js';
+import { makeId, randomSeries } from './data/ids.js';
+import { Clock } from './model/clock.js';
+import { Workers } from './model/workers.js';
+import { seededRandom, type Random } from './random.js';
+import { buildSchema } from './schema/schema.js';
+import type { Settings } from './settings.js';
+
+export const noStatistics = {
+  apiCalls: 0,
+  batches: 0,
+  faults: 0,
+  /** Rows that failed on a lock. */
+  lockFailures: 0,
+  lockWaitSeconds: 0,
+  rowsSaved: 0,
+  rowsFailed: 0,
+  mostBatchesAtOnce: 0,
+  mostSavesOfOneRecord: 0,
+  /** In model seconds, as is `lastSaveAt`. */
+  firstBatchAt: undefined as number | undefined,
+  lastSaveAt: undefined as number | undefined,
+};
+
+export type Statistics = typeof noStatistics;
+
+/** Everything that a practice org knows. */
+export class Org {
+  public readonly id = makeId('00D', randomSeries(), 1);
+  public readonly username = `admin@${this.id.toLowerCase()}.practice.invalid`;
+  public readonly refreshToken = randomBytes(24).toString('hex');
+  public readonly sessions = new Set<string>();
+  public readonly jobs = new Map<string, Job>();
+  public readonly statistics = { ...noStatistics };
+  public readonly random: Random;
+  public readonly clock: Clock;
+  public readonly workers: Workers;
+  public readonly database: Database;
+  public url = '';
+  private serial = 0;
+
+  public constructor(public settings: Settings) {
+    this.random = seededRandom(settings.seed);
+    this.clock = new Clock(settings.clock, settings.speed);
+    this.workers = new Workers(this.clock, () => this.settings.model, this.statistics);
+    this.database = new Database(buildSchema(settings), settings.idSeries ?? this.id.slice(3, 6));
+  }
+
+  public get userId(): string {
+    return this.database.idOf(this.database.user);
+  }
+
+  /** An Id for something that is not a record, such as a job. */
+  public nextId(prefix: string): string {
+    return makeId(prefix, this.id.slice(3, 6), ++this.serial);
+  }
+
+  public openSession(): string {
+    const token = `${this.id.slice(0, 15)}!${randomBytes(32).toString('hex')}`;
+    this.sessions.add(token);
+    return token;
+  }
+}

@@ -1,0 +1,144 @@
+// A temporary sf home and working folder, practice orgs in this process, and the real commands as child processes.
+//
+//   const home = useHome();                       // in a describe: made before its tests, removed after them
+//   const org = await home.startOrg(settings);    // alias "org", or startOrg(settings, { alias, refreshable })
+//   const [id] = org.insert('Account', [{ Name: 'A', Ext__c: 'A1' }]);
+//   home.write('memos.csv', 'Name,Account__r.Ext__c\nM,A1\n');          // also home.read(name), home.path(name)
+//   const { code, stdout, stderr, json, result } = await home.bulkload('run -o org -f memos.csv -s Memo__c --json');
+//   await home.sf(['data', 'query', '-o', 'org', '-q', 'SELECT Id FROM Account']);   // an array keeps spaces
+//   const running = home.bulkload('run ...', { env, input });
+//   await org.when('addBatch', 2); running.child.kill('SIGKILL'); await running;
+//
+// An org answers at once unless its settings give a `speed` or a `clock`. Starting another under the same alias moves
+// the alias. See src/simulator: practiceOrg.ts (what an org offers), settings.ts, http/faultSpec.ts and
+// schema/businessObjects.ts. Never run a command synchronously: the org could not answer it.
+import { spawn } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { startPracticeOrg } from '../../lib/simulator/practiceOrg.js';
+
+const inProject = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
+
+/** A home for the tests of the enclosing `describe`. */
+export function useHome() {
+  const home = new Home();
+  before(() => home.open());
+  after(() => home.close());
+  return home;
+}
+
+/** A home for use outside mocha, or for one test. The caller closes it. */
+export const createHome = () => new Home().open();
+
+class Home {
+  #orgs = [];
+  #aliases = {};
+  #running = new Map();
+
+  open() {
+    this.dir = realpathSync(mkdtempSync(join(tmpdir(), 'bulkload-')));
+    this.stateDir = this.path('state');
+    const inherited = Object.entries(process.env).filter(([name]) => !/^(SF|SFDX|XDG)_|^FORCE_COLOR$/.test(name));
+    this.env = {
+      ...Object.fromEntries(inherited),
+      HOME: this.dir,
+      USERPROFILE: this.dir,
+      SF_BULKLOAD_DIR: this.stateDir,
+      SF_DISABLE_TELEMETRY: 'true',
+      SF_SKIP_NEW_VERSION_CHECK: 'true',
+      SF_AUTOUPDATE_DISABLE: 'true',
+      SF_USE_GENERIC_UNIX_KEYCHAIN: 'true',
+      SF_DISABLE_LOG_FILE: 'true',
+      NODE_COMPILE_CACHE: join(tmpdir(), 'bulkload-compile-cache'),
+    };
+    // Made here, so that two first commands do not each make their own.
+    this.#writeState('key.json', { service: 'sfdx', account: 'local', key: randomBytes(16).toString('hex') });
+    return this;
+  }
+
+  async close() {
+    for (const child of this.#running.keys()) child.kill('SIGKILL');
+    await Promise.all([...this.#running.values(), ...this.#orgs.map((org) => org.close())]);
+    rmSync(this.dir, { recursive: true, force: true, maxRetries: 3 });
+  }
+
+  path(...names) {
+    return join(this.dir, ...names);
+  }
+
+  write(name, content, options) {
+    mkdirSync(dirname(this.path(name)), { recursive: true });
+    writeFileSync(this.path(name), content, options);
+    return this.path(name);
+  }
+
+  read(name) {
+    return readFileSync(this.path(name), 'utf8');
+  }
+
+  async startOrg(settings = {}, login = {}) {
+    const org = await startPracticeOrg({ clock: settings.speed ? 'real' : 'instant', ...settings });
+    this.#orgs.push(org);
+    this.logIn(org, { token: org.token, ...login });
+    return org;
+  }
+
+  /** Writes what `sf org login` would. Call it again to log in anew after a session has ended. */
+  logIn(org, { alias = 'org', refreshable = true, token = org.logIn() } = {}) {
+    this.#writeState(`${org.username}.json`, {
+      username: org.username,
+      orgId: org.orgId,
+      instanceUrl: org.url,
+      loginUrl: org.url,
+      accessToken: token,
+      ...(refreshable && { refreshToken: org.refreshToken, clientId: 'PlatformCLI' }),
+      isDevHub: false,
+      instanceApiVersion: org.apiVersion,
+      instanceApiVersionLastRetrieved: new Date().toISOString(),
+    });
+    this.#aliases[alias] = org.username;
+    this.#writeState('alias.json', { orgs: this.#aliases });
+  }
+
+  bulkload(args, options) {
+    return this.#run([inProject('bin/run.js'), 'bulkload'], args, options);
+  }
+
+  sf(args, options) {
+    return this.#run(['--no-deprecation', inProject('node_modules/@salesforce/cli/bin/run.js')], args, options);
+  }
+
+  #run(program, args, { env, input, cwd = this.dir } = {}) {
+    const words = Array.isArray(args) ? args : args.split(' ');
+    const child = spawn(process.execPath, [...program, ...words], { cwd, env: { ...this.env, ...env } });
+    const output = { stdout: '', stderr: '' };
+    for (const name of ['stdout', 'stderr'])
+      child[name].setEncoding('utf8').on('data', (text) => (output[name] += text));
+    child.stdin.end(input);
+    const finished = new Promise((resolve, reject) => {
+      child.on('error', reject).on('close', (code, signal) => {
+        this.#running.delete(child);
+        const json = words.includes('--json') ? parseJson(output.stdout) : undefined;
+        resolve({ code, signal, ...output, json, result: json?.result });
+      });
+    });
+    this.#running.set(child, finished);
+    return Object.assign(finished, { child });
+  }
+
+  #writeState(name, content) {
+    this.write(join('.sfdx', name), JSON.stringify(content), { mode: 0o600 });
+  }
+}
+
+/** Undefined for a command that was killed before it had printed its result. */
+function parseJson(text) {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
