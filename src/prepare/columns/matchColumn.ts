@@ -20,20 +20,26 @@ const squeezed = (name: string): string =>
     .toLowerCase()
     .replace(/[\s_\p{Cf}-]/gu, '');
 
+// Finding the header tries every cell of the first rows, and an object can have 800 fields.
+const indexes = new WeakMap<ObjectDescribe, Map<string, Array<{ field: Field }>>>();
+
+function fieldsLike(name: string, object: ObjectDescribe): Field[] {
+  const index =
+    indexes.get(object) ??
+    Map.groupBy(
+      object.fields.flatMap((field) => [field.name, field.label].map((text) => ({ field, text }))),
+      ({ text }) => squeezed(text),
+    );
+  indexes.set(object, index);
+  return [...new Set(index.get(squeezed(name))?.map(({ field }) => field))];
+}
+
 /** The fields with this API name; failing that, this label; failing that, either but for spaces and underscores. */
 export function matchFields(name: string, object: ObjectDescribe): Field[] {
-  const loose = squeezed(name);
-  const tests: Array<(field: Field) => boolean> = [
-    (field) => sameName(field.name, name),
-    (field) => sameName(field.label, name),
-    (field) => squeezed(field.name) === loose || squeezed(field.label) === loose,
-  ];
-  return (
-    tests
-      .values()
-      .map((test) => object.fields.filter(test))
-      .find((fields) => fields.length > 0) ?? []
-  );
+  const like = fieldsLike(name, object);
+  const named = like.filter((field) => sameName(field.name, name));
+  const labelled = like.filter((field) => sameName(field.label, name));
+  return [named, labelled].find((fields) => fields.length > 0) ?? like;
 }
 
 /** What a column's name can mean: nothing if it is unknown, several things if it is ambiguous. */

@@ -11,6 +11,7 @@ import { ISO_DATE, ISO_INSTANT } from './moments.js';
 import { isNumeric, PLAIN_NUMBER, readNumber } from './numbers.js';
 import { Evidence, type Example } from './readings.js';
 import { readMoment } from './times.js';
+import { RunningSum } from './totalsRow.js';
 import { messages } from './valueMessages.js';
 
 /** What Excel leaves of a long number: 1.23457E+13. */
@@ -32,6 +33,7 @@ export class ColumnSurvey {
   private readonly separators = new Evidence(DECIMAL_SEPARATORS);
   private readonly currencies = new Map<string, Example>();
   private readonly remarks = new Map<Remark, Example & { count: number }>();
+  private readonly sums = DECIMAL_SEPARATORS.map(() => new RunningSum());
   private zoneless?: Example;
   private pointIsSettled = false;
 
@@ -80,11 +82,19 @@ export class ColumnSurvey {
     return { format, doubts, warnings };
   }
 
+  public hasTotalOn(line: number): boolean {
+    return this.sums.some((sum) => sum.hasTotalOn(line));
+  }
+
   private lookAtNumber(text: string, line: number): void {
-    if (PLAIN_NUMBER.test(text) && (this.pointIsSettled || !text.includes('.'))) return;
+    if (PLAIN_NUMBER.test(text) && (this.pointIsSettled || !text.includes('.'))) {
+      for (const sum of this.sums) sum.add(+text, line);
+      return;
+    }
     const number = readNumber(text, this.field);
     if (!number) return;
     this.separators.add(number.readings, text, line);
+    this.sums.forEach((sum, format) => sum.add(Number(number.readings[format] ?? 0), line));
     // From here on a plain number can add nothing, except 1.200 in a field for whole numbers.
     this.pointIsSettled ||=
       this.field.type !== 'int' && number.readings[0] !== undefined && number.readings[1] === undefined;

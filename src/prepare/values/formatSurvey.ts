@@ -5,6 +5,7 @@ import { ColumnSurvey } from './columnSurvey.js';
 import type { ColumnFormat, ColumnFormats } from './formats.js';
 import { LONGEST_CELL, LONGEST_RECORD } from './limits.js';
 import { instantsIn } from './times.js';
+import { isTotalsLabel } from './totalsRow.js';
 import { messages } from './valueMessages.js';
 
 export { type ColumnFormats, pinnedFormats } from './formats.js';
@@ -12,6 +13,8 @@ export { type ColumnFormats, pinnedFormats } from './formats.js';
 /** Decides each column's format from all of its values. */
 export class FormatSurvey {
   private readonly columns: ColumnSurvey[];
+  private lastCells: string[] = [];
+  private lastLine = 0;
 
   public constructor(
     private readonly step: Step,
@@ -24,6 +27,8 @@ export class FormatSurvey {
 
   /** Throws at a row that shows that the file cannot be loaded. */
   public observe(cells: string[], line: number): void {
+    this.lastCells = cells;
+    this.lastLine = line;
     let length = 0;
     for (const column of this.columns) {
       column.binding.guard?.(cells, line);
@@ -39,6 +44,9 @@ export class FormatSurvey {
 
   /** Throws with every column that has two readings. */
   public conclude(): { formats: ColumnFormats; warnings: string[] } {
+    if (this.lastCells.some(isTotalsLabel) && this.columns.some((column) => column.hasTotalOn(this.lastLine))) {
+      throw messages.createError('error.totalsRow', [this.step.file, this.lastLine]);
+    }
     const findings = this.columns.map((column) => ({ name: column.binding.column, ...column.conclude() }));
     const doubts = findings.flatMap((finding) => finding.doubts);
     if (doubts.length > 0) {
