@@ -24,10 +24,10 @@ describe('mapping columns', () => {
 
   it('renames, skips, copies and adds constants', async () => {
     const { fields, rows, warnings } = await prepare('Firm,Junk,constructor\nA,x,y\n', {
-      columns: { Firm: ['Name', 'Notes__c'], Junk: null, constructor: 'Key__c', Gone: 'Phone__c' },
+      columns: { Firm: ['Name', 'Body__c'], Junk: null, constructor: 'Key__c', Gone: 'Phone__c' },
       constants: { Done__c: 'yes' },
     });
-    expect(fields).to.deep.equal(['Name', 'Notes__c', 'Key__c', 'Done__c']);
+    expect(fields).to.deep.equal(['Name', 'Body__c', 'Key__c', 'Done__c']);
     expect(rows).to.deep.equal([['A', 'A', 'y', 'true']]);
     expect(warnings).to.include('"Gone"');
   });
@@ -37,7 +37,7 @@ describe('mapping columns', () => {
       '# comment',
       'Firm\\ N\xE4me=Name, key__c',
       'Junk=',
-      'L1,L2=Notes__c',
+      'L1,L2=Body__c',
       'Shade=Shade__c',
       '"Red"=Shade__c',
       'No=Account__r\\:Number__c',
@@ -51,7 +51,7 @@ describe('mapping columns', () => {
     expect(fields).to.deep.equal([
       'Name',
       'Key__c',
-      'Notes__c',
+      'Body__c',
       'Account__c by Account.Number__c',
       'WhoId by Lead.Email',
       'Shade__c',

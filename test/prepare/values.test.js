@@ -146,7 +146,7 @@ describe('converting values', () => {
     });
 
     it('turns times with a zone into UTC', () =>
-      check('When__c', {
+      check('Moment__c', {
         '2026-03-25T14:30:00Z': '2026-03-25T14:30:00.000Z',
         '2026-03-25T14:30:00.123+0000': '2026-03-25T14:30:00.123Z',
         '2026-03-25 00:30:00.1234567+05:30': '2026-03-24T19:00:00.123Z',
@@ -156,10 +156,10 @@ describe('converting values', () => {
       }));
 
     it('needs a zone for times that name none', async () => {
-      expect(await refusal(column('When__c', ['2026-03-25 14:30']))).to.match(/line 2[^]*--time-zone/);
+      expect(await refusal(column('Moment__c', ['2026-03-25 14:30']))).to.match(/line 2[^]*--time-zone/);
       for (const timeZone of ['local', 'Berlin'])
-        expect(await refusal(column('When__c', [], { timeZone }))).to.include('not a known time zone');
-      await check('When__c', { '2026-03-25 14:30': '2026-03-25T09:00:00.000Z' }, { timeZone: '+05:30' });
+        expect(await refusal(column('Moment__c', [], { timeZone }))).to.include('not a known time zone');
+      await check('Moment__c', { '2026-03-25 14:30': '2026-03-25T09:00:00.000Z' }, { timeZone: '+05:30' });
       const cases = {
         '2026-01-15': '2026-01-14T23:00:00.000Z',
         '15.07.2026 12:00': '2026-07-15T10:00:00.000Z',
@@ -168,7 +168,7 @@ describe('converting values', () => {
         '2026-03-29 03:00': '2026-03-29T01:00:00.000Z',
         '2026-10-25 02:30': /twice/,
       };
-      await check('When__c', cases, { timeZone: 'Europe/Berlin' });
+      await check('Moment__c', cases, { timeZone: 'Europe/Berlin' });
     });
 
     it('reads times of day', () =>
@@ -247,10 +247,10 @@ describe('converting values', () => {
 
   it('refuses a record over the limit, but fails a cell over it alone', async () => {
     const page = 'a'.repeat(120_000);
-    expect(await refusal(prepare(`Notes__c,Page1__c,Page2__c,Page3__c\n${[page, page, page, page]}`))).to.match(
+    expect(await refusal(prepare(`Body__c,Page1__c,Page2__c,Page3__c\n${[page, page, page, page]}`))).to.match(
       /line 2: .*480,000/,
     );
-    await check('Notes__c', { [page.repeat(4)]: /STRING_TOO_LONG/ });
+    await check('Body__c', { [page.repeat(4)]: /STRING_TOO_LONG/ });
   });
 
   describe('blank and #N/A', () => {
