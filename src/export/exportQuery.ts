@@ -7,6 +7,7 @@ import { Bulk1Query } from '../salesforce/query/bulk1Query.js';
 import { Bulk2Query } from '../salesforce/query/bulk2Query.js';
 import type { QueryJob } from '../salesforce/query/queryJob.js';
 import type { CsvSink } from '../salesforce/query/resultFile.js';
+import { SEPARATORS } from '../source/csvLayout.js';
 import { copiedCsv, jsonArray, LINE_ENDINGS, rewrittenCsv, type Format, type RESULT_FORMATS } from './formats.js';
 import { OutputFile } from './outputFile.js';
 
@@ -31,7 +32,6 @@ export type ExportOptions = {
 
 export type ExportResult = { jobId: string; totalSize: number; filePath: string };
 
-const DELIMITER_CHARACTERS = { BACKQUOTE: '`', CARET: '^', COMMA: ',', PIPE: '|', SEMICOLON: ';', TAB: '\t' };
 const TRY_LATER_EXIT_CODE = 69;
 /** An org that has stopped answering must not hold up the end. */
 const TIDYING_MS = 3000;
@@ -50,7 +50,7 @@ export async function exportQuery(client: OrgClient, options: ExportOptions): Pr
     file.complete();
     return { jobId: job.id, totalSize, filePath };
   } catch (error) {
-    throw explained(error);
+    throw explained(error, job);
   } finally {
     file.discard();
     await Promise.race([job?.discard(), sleep(TIDYING_MS, undefined, { ref: false })]);
@@ -90,12 +90,18 @@ function endOfWaiting({ waitMinutes, interruption }: ExportOptions): AbortSignal
 function formatFor({ api, format, columnDelimiter, lineEnding }: ExportOptions): Format {
   if (format === 'json') return jsonArray();
   if (api === 'bulk2' || (columnDelimiter === 'COMMA' && lineEnding === 'LF')) return copiedCsv();
-  return rewrittenCsv(DELIMITER_CHARACTERS[columnDelimiter], LINE_ENDINGS[lineEnding]);
+  return rewrittenCsv(SEPARATORS[columnDelimiter], LINE_ENDINGS[lineEnding]);
 }
 
-function explained(error: unknown): unknown {
-  if (error instanceof OrgRefusal) return messages.createError('error.refused', [error.message]);
-  if (!(error instanceof OrgOutage)) return error;
-  const actions = [...(error.actions ?? []), messages.getMessage('info.runAgain')];
-  return new SfError(error.message, error.name, actions, TRY_LATER_EXIT_CODE);
+function explained(error: unknown, job?: QueryJob): unknown {
+  if (error instanceof OrgOutage) {
+    const actions = [...(error.actions ?? []), messages.getMessage('info.runAgain')];
+    return new SfError(error.message, error.name, actions, TRY_LATER_EXIT_CODE);
+  }
+  if (!(error instanceof OrgRefusal)) return error;
+  if (/^(ExceededQuota|LIMIT_EXCEEDED)$/.test(error.errorCode)) {
+    return messages.createError('error.allowanceUsedUp', [error.reason], [], TRY_LATER_EXIT_CODE);
+  }
+  if (job) return messages.createError('error.jobLost', [job.id, error.message]);
+  return messages.createError('error.refused', [error.message]);
 }

@@ -104,17 +104,20 @@ export class Bulk1Query implements QueryJob {
     if (total === 0) return 0;
     const path = `job/${this.id}/batch/${batch.id}/result`;
     const { result = [] } = await ask<{ result?: string | string[] }>(this.client, { path }, 'result-list');
-    const fileIds = [result].flat();
-    let records = 0;
-    for (const fileId of fileIds) {
-      const file = new ResultFile(sink);
-      const expected = fileId === fileIds.at(-1) ? total - records : 0;
-      const request = { path: this.client.async(`${path}/${fileId}`), slow: true };
-      await this.client.send(request, async ({ body }) => file.read(body, expected));
-      records += file.records;
+    const files = [result]
+      .flat()
+      .map((id) => ({ path: this.client.async(`${path}/${id}`), file: new ResultFile(sink) }));
+    // Only their sum is known, so all the files are read again to find one that was short.
+    for (let failures = 0, waitedMs = 0; ; failures++) {
+      let records = 0;
+      for (const { path, file } of files) {
+        await this.client.send({ path, slow: true }, async ({ body }) => file.read(body, 0));
+        records += file.records;
+      }
+      if (records === total) return records;
+      if (records > total) throw messages.createError('error.wrongRecordCount', [this.id, records, total]);
+      waitedMs += await this.client.backOff(failures, waitedMs, messages.getMessage('info.shortResults', [records]));
     }
-    if (records !== total) throw messages.createError('error.wrongRecordCount', [this.id, records, total]);
-    return records;
   }
 }
 

@@ -1,6 +1,6 @@
 import { parse } from 'csv-parse/sync';
 import type { OrgClient } from '../client.js';
-import { unlessRefused } from '../errors.js';
+import { OrgRefusal } from '../errors.js';
 import { Bulk2Query } from './bulk2Query.js';
 import { QueryJobFailure } from './queryJob.js';
 import { restRows } from './restRows.js';
@@ -29,20 +29,24 @@ export class RowReader {
   /** Resolves to false, having given no row, when the org will not run the query as a job. */
   public async byBulk(soql: string): Promise<boolean> {
     if (this.isBulkRefused) return false;
-    const job = await unlessRefused(Bulk2Query.start(this.client, soql, { allRows: this.allRows }));
+    let job: Bulk2Query | undefined;
+    let hasRows = false;
+    const records = (lines: Buffer): void => {
+      hasRows = true;
+      this.deliver(parse(lines));
+    };
     try {
-      await job?.read(
-        { header: () => {}, records: (lines) => this.deliver(parse(lines)) },
-        { expectedMs: this.lastJobMs, onReady: (waitedMs) => (this.lastJobMs = waitedMs) },
-      );
-      if (job) return true;
+      job = await Bulk2Query.start(this.client, soql, { allRows: this.allRows });
+      const waiting = { expectedMs: this.lastJobMs, onReady: (waitedMs: number) => (this.lastJobMs = waitedMs) };
+      await job.read({ header: () => {}, records }, waiting);
+      return true;
     } catch (error) {
-      if (!(error instanceof QueryJobFailure)) throw error;
+      if (hasRows || !(error instanceof OrgRefusal || error instanceof QueryJobFailure)) throw error;
+      this.isBulkRefused = true;
+      return false;
     } finally {
       await job?.discard();
     }
-    this.isBulkRefused = true;
-    return false;
   }
 
   private deliver(rows: string[][]): void {
