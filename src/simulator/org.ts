@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import type { Job } from './bulk/job.js';
 import { Database } from './data/database.js';
-import { makeId, randomSeries } from './data/ids.js';
+import { makeId, freshSeries } from './data/ids.js';
 import { Clock } from './model/clock.js';
 import { Workers } from './model/workers.js';
 import { seededRandom, type Random } from './random.js';
@@ -28,7 +28,8 @@ export type Statistics = typeof noStatistics;
 
 /** Everything that a practice org knows. */
 export class Org {
-  public readonly id = makeId('00D', randomSeries(), 1);
+  private readonly series = freshSeries();
+  public readonly id = makeId('00D', this.series, 1);
   public readonly username = `admin@${this.id.toLowerCase()}.practice.invalid`;
   public readonly refreshToken = randomBytes(24).toString('hex');
   public readonly sessions = new Set<string>();
@@ -45,7 +46,10 @@ export class Org {
     this.random = seededRandom(settings.seed);
     this.clock = new Clock(settings.clock, settings.speed);
     this.workers = new Workers(this.clock, () => this.settings.model, this.statistics);
-    this.database = new Database(buildSchema(settings), settings.idSeries ?? this.id.slice(3, 6));
+    this.database = new Database(buildSchema(settings), {
+      org: this.series,
+      records: settings.idSeries ?? this.series,
+    });
   }
 
   public get userId(): string {
@@ -54,7 +58,7 @@ export class Org {
 
   /** An Id for something that is not a record, such as a job. */
   public nextId(prefix: string): string {
-    return makeId(prefix, this.id.slice(3, 6), ++this.serial);
+    return makeId(prefix, this.series, ++this.serial);
   }
 
   public openSession(): string {

@@ -122,7 +122,7 @@ const settingsSchema = z.strictObject({
   edition: z.string().default('Enterprise Edition'),
 
   // The rest is read once, when the org starts.
-  port: count.default(0),
+  port: count.max(65_535).default(0),
   /** Characters 4 to 6 of every record Id. Two orgs that share them are like production and its full sandbox. */
   idSeries: z
     .string()

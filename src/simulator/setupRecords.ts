@@ -7,6 +7,7 @@ import type { Field } from './schema/schema.js';
 /** The users, queues, record types and the like that an org is born with. They take no storage. */
 export function seedSetup(org: Org): void {
   const [domain] = org.username.split('@').slice(1);
+  seed(org, 'Organization', [{ Name: 'Practice Org' }]);
   seed(org, 'User', [
     { Username: org.username, LastName: 'Admin', Email: 'admin@example.com', Alias: 'admin' },
     ...['user1', 'user2', 'inactive'].map((name) => ({
@@ -64,7 +65,12 @@ export function mirrorSettings(org: Org): void {
   );
   const entity = (object: string): string => entityIds[tables.indexOf(database.table(object))];
 
-  replace('Organization', [{ Name: 'Practice Org', OrganizationType: settings.edition, IsSandbox: settings.sandbox }]);
+  seed(
+    org,
+    'Organization',
+    [{ Id: org.id, OrganizationType: settings.edition, IsSandbox: settings.sandbox }],
+    'update',
+  );
   replace(
     'FieldDefinition',
     tables.flatMap((table) =>

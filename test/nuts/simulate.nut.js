@@ -1,3 +1,5 @@
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
 import { expect } from 'chai';
 import { useHome } from '../support/harness.js';
 
@@ -43,5 +45,60 @@ describe("the practice org and Salesforce's own client", () => {
       '"Account ""2"""',
       '"Account 3"',
     ]);
+  });
+});
+
+describe('sf bulkload simulate', () => {
+  const home = useHome();
+  const aliases = () => JSON.parse(home.read('.sfdx/alias.json')).orgs;
+
+  async function simulate(flags) {
+    const running = home.bulkload(`simulate --json --instant --accounts 40 ${flags}`);
+    const [ready] = await once(running.child.stdout, 'data');
+    return { running, ...JSON.parse(ready) };
+  }
+
+  it('serves under an alias until logged out, with samples that fit', async () => {
+    home.write('samples/related/Case.csv', 'mine');
+    const { running, result, warnings } = await simulate('--sample-dir samples --sample-rows 300');
+    expect(aliases()).to.eql({ practice: result.username });
+    expect(home.read('samples/related/Case.csv')).to.equal('mine');
+    expect(warnings.join()).to.include('Case.csv');
+
+    const load = await home.sf(
+      'data import bulk -o practice -f samples/memos.csv -s Memo__c --line-ending LF -w 1 --json',
+    );
+    expect(load.result).to.include({ successfulRecords: 300, failedRecords: 0 });
+
+    await home.sf('org logout -o practice --no-prompt');
+    const { code, json } = await running;
+    expect([code, json.result]).to.eql([0, result]);
+    expect(existsSync(home.path('.sf', 'config.json')) ? home.read('.sf/config.json') : '').not.to.include(
+      'target-org',
+    );
+  });
+
+  it('removes its own login when interrupted, and no other', async function () {
+    if (process.platform === 'win32') this.skip();
+    const { running, result } = await simulate('--alias brief');
+    const other = await home.startOrg({}, { alias: 'brief' });
+    running.child.kill('SIGINT');
+    expect((await running).code).to.equal(0);
+    expect(aliases()).to.eql({ brief: other.username });
+    expect(existsSync(home.path('.sfdx', `${result.username}.json`))).to.equal(false);
+  });
+
+  it('never replaces an alias', async () => {
+    const org = await home.startOrg({}, { alias: 'prod' });
+    const { code, json } = await home.bulkload('simulate --alias prod --json');
+    expect([code, json.name]).to.eql([1, 'AliasTakenError']);
+    expect(aliases().prod).to.equal(org.username);
+  });
+
+  it('names a mistake in the settings file by its path', async () => {
+    home.write('org.json', '{ "model": { "workers": "many" } }');
+    const { code, json } = await home.bulkload('simulate --settings org.json --json');
+    expect(code).to.equal(1);
+    expect(json.message).to.include('org.json').and.include('model.workers');
   });
 });

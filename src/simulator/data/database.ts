@@ -20,7 +20,8 @@ export class Database {
 
   public constructor(
     types: ObjectType[],
-    private readonly series: string,
+    /** Characters 4 to 6 of the org's own Id, and of every other record's. */
+    private readonly series: { org: string; records: string },
   ) {
     if (types.length > MOST_TABLES) throw new SettingsError(`A practice org holds at most ${MOST_TABLES} objects.`);
     this.tables = types.map((type, position) => new Table(type, position));
@@ -57,14 +58,17 @@ export class Database {
   }
 
   public idOf(handle: number): string {
-    return makeId(this.tableOf(handle).type.keyPrefix, this.series, rowOf(handle) + 1);
+    const table = this.tableOf(handle);
+    return makeId(table.type.keyPrefix, this.seriesOf(table), rowOf(handle) + 1);
   }
 
   /** The record, live or deleted, that a well-formed Id names. */
   public handleOf(id: string): number | undefined {
     const table = this.tableOfId(id);
     const row = serialOf(id) - 1;
-    return table && id.startsWith(this.series, 3) && row >= 0 && row < table.size ? table.handle(row) : undefined;
+    return table && id.startsWith(this.seriesOf(table), 3) && row >= 0 && row < table.size
+      ? table.handle(row)
+      : undefined;
   }
 
   public isLive(handle: number): boolean {
@@ -80,5 +84,9 @@ export class Database {
   public accountBehind(what: Value | undefined, who: Value | undefined): Value {
     if (typeof what === 'number' && this.tableOf(what).name === 'Account') return what;
     return this.read(what, 'AccountId') ?? this.read(who, 'AccountId');
+  }
+
+  private seriesOf({ name }: Table): string {
+    return name === 'Organization' ? this.series.org : this.series.records;
   }
 }

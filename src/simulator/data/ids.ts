@@ -3,7 +3,10 @@ import { randomInt } from 'node:crypto';
 const DIGITS = '0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz';
 const SUFFIXES = 'ABCDEFGHIJKLMNOPQRSTUVWXYZ012345';
 
-export const randomSeries = (): string => Array.from({ length: 3 }, () => DIGITS[randomInt(62)]).join('');
+let lastSeries = randomInt(62 ** 3);
+
+/** Three characters for an org's Ids: random, but never the same twice in one process. */
+export const freshSeries = (): string => makeId('', '', (lastSeries += 3989) % 62 ** 3).slice(6, 9);
 
 export function makeId(prefix: string, series: string, serial: number): string {
   let digits = '';
