@@ -88,8 +88,13 @@ export default class BulkloadExport extends SfCommand<ExportResult> {
 
     const soql = flags.query ?? (await readFile(flags['query-file']!, 'utf8'));
     const { client } = connect(flags['target-org'], flags['api-version']);
-    client.onTrouble = (reason) => (this.spinner.status = messages.getMessage('info.tryingAgain', [reason]));
-    this.spinner.start(messages.getMessage('info.exporting'), messages.getMessage('info.waiting'));
+    // A log would get a line for every change.
+    const spinner = process.stderr.isTTY ? this.spinner : undefined;
+    const show = (status: string): void => {
+      if (spinner) spinner.status = status;
+    };
+    spinner?.start(messages.getMessage('info.exporting'), messages.getMessage('info.waiting'));
+    client.onTrouble = (reason) => show(messages.getMessage('info.tryingAgain', [reason]));
     const result = await exportQuery(client, {
       soql: soql.trim(),
       filePath: flags['output-file'],
@@ -101,12 +106,9 @@ export default class BulkloadExport extends SfCommand<ExportResult> {
       lineEnding: flags['line-ending'] ?? (EOL === '\r\n' ? 'CRLF' : 'LF'),
       waitMinutes: flags.wait && Math.min(flags.wait, LONGEST_WAIT_MINUTES),
       interruption: interruption(),
-      onProgress: (records) => {
-        // A log would get a line for every change.
-        if (process.stderr.isTTY) this.spinner.status = messages.getMessage('info.records', [records.toLocaleString()]);
-      },
+      onProgress: (records) => show(messages.getMessage('info.records', [records.toLocaleString()])),
     });
-    this.spinner.stop();
+    spinner?.stop();
     this.log(messages.getMessage('info.written', [result.totalSize.toLocaleString(), result.filePath]));
     return result;
   }

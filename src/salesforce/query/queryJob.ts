@@ -48,6 +48,7 @@ export async function poll<T>(ask: () => Promise<T | undefined>, waiting: Waitin
       return answer;
     }
     signal?.throwIfAborted();
-    pauseMs = Math.min(waitedMs * PAUSE_SHARE_OF_WAIT, LONGEST_PAUSE_MS);
+    // No pause crosses a multiple of the longest, so the end is never seen later than by polling at that fixed rate.
+    pauseMs = Math.min(waitedMs * PAUSE_SHARE_OF_WAIT, LONGEST_PAUSE_MS - (waitedMs % LONGEST_PAUSE_MS));
   }
 }
