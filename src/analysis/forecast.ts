@@ -23,11 +23,7 @@ type Running = ForecastBatch & { flight: Flight; done: number; chunkEndMs?: numb
 /** Runs the real scheduler on a virtual clock, for steps that go side by side. */
 export function forecast(steps: Array<{ work: Work; limits: BatchLimits }>, speed: OrgSpeed): Forecast {
   const scheduler = new Scheduler();
-  const queues = steps.map(({ work, limits }) => {
-    const queue = scheduler.addStep(limits);
-    queue.load(work, limits);
-    return queue;
-  });
+  const queues = steps.map(({ work, limits }) => scheduler.addStep(work, limits));
   const batches: ForecastBatch[] = [];
   let inOrg: Running[] = [];
   let [now, polls] = [0, 0];

@@ -19,6 +19,7 @@ export type Field = {
   nillable: boolean;
   defaultedOnCreate: boolean;
   calculated: boolean;
+  calculatedFormula: string | null;
   filterable: boolean;
   nameField: boolean;
   externalId: boolean;

@@ -60,11 +60,11 @@ export class Backlog {
     this.rowsLeft += rows.length;
   }
 
-  /** Groups the waiting rows afresh, now that they are known to lock `keys` too. */
+  /** Groups the waiting rows afresh, now that they are known to lock all of `keys`. */
   public regroup(keys: Int32Array[]): void {
     const rows = new Uint32Array(this.rowsLeft);
     this.cells.reduce((filled, cell) => (rows.set(cell.rows, filled), filled + cell.rows.length), 0);
-    this.work = { ...this.work, rows: rows.sort(), keys: [...this.work.keys, ...keys] };
+    this.work = { ...this.work, rows: rows.sort(), keys };
     this.cells = cutIntoCells(this.work, this.limits);
   }
 

@@ -7,6 +7,8 @@ const CHAIN_SHARE = 1 / 40;
 /** When one key has this much of its family, the family cannot go much faster than that key. */
 const DOMINANT_SHARE = 0.85;
 const MOST_BUNDLES = 20_000;
+/** Rows to a cell, of those that share no key. */
+const LOOSE_ROWS = 1000;
 
 const chain = (rows: Uint32Array): Cell => ({ rows, lanes: [{ rowsLeft: rows.length }] });
 
@@ -33,6 +35,18 @@ export function cutIntoCells(work: Work, limits: BatchLimits): Cell[] {
       bundleStart = end;
     }
   }
-  cells.push(chain(rows.subarray(bundleStart, starts[count])), { rows: rows.subarray(starts[count]), lanes: [] });
-  return cells.filter((cell) => cell.rows.length > 0);
+  if (bundleStart < starts[count]) cells.push(chain(rows.subarray(bundleStart, starts[count])));
+  for (let start = starts[count]; start < rows.length; start += LOOSE_ROWS) {
+    cells.push({ rows: rows.subarray(start, start + LOOSE_ROWS), lanes: [] });
+  }
+  return rows.length > limits.rows ? spread(cells) : cells;
+}
+
+/** An order in which the first batches sample the whole file, so that they show early how the load will fare. */
+function spread(cells: Cell[]): Cell[] {
+  const GOLDEN_RATIO = 0.618_033_988_75;
+  return cells
+    .map((cell, index) => ({ cell, place: (index * GOLDEN_RATIO) % 1 }))
+    .sort((one, other) => one.place - other.place)
+    .map(({ cell }) => cell);
 }

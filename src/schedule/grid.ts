@@ -26,7 +26,8 @@ export function splitIntoGrid(tangle: Tangle, limits: BatchLimits): Cell[] {
   const { rows, share } = tangle;
   const plannedRows = Math.max(Math.min(CHUNK_ROWS, limits.rows), rows.length / (limits.budget * BUDGET_SHARE * share));
   const batches = rows.length / plannedRows;
-  const { axes, lightShare } = findAxes(tangle, Math.max(4, batches / 25));
+  // Each further axis makes the grid much narrower, so with three it pays to call more keys light.
+  const { axes, lightShare } = findAxes(tangle, Math.max(4, batches / (tangle.columns > 2 ? 25 : 60)));
 
   let grid = dealKeys(tangle, axes, 1, Infinity) as Grid;
   for (let [fits, tooWide] = [1, 2 + WIDEST * share]; tooWide - fits > 0.5 && axes.length > 0;) {

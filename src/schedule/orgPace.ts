@@ -13,7 +13,12 @@ export class OrgPace {
   private saturatedUntil = -Infinity;
 
   public get workers(): number {
-    return this.saturatedUntil === -Infinity ? Math.max(this.mostRunning, WORKERS_GUESS) : this.mostRunning;
+    return this.measuredWorkers ?? Math.max(this.mostRunning, WORKERS_GUESS);
+  }
+
+  /** Undefined until batches have been seen to wait for a worker. */
+  public get measuredWorkers(): number | undefined {
+    return this.saturatedUntil === -Infinity ? undefined : this.mostRunning;
   }
 
   public get hasStarted(): boolean {

@@ -2,7 +2,7 @@ import type { LockTable } from './batch.js';
 import { Flight, type Progress } from './flight.js';
 import { OrgPace } from './orgPace.js';
 import { StepQueue } from './stepQueue.js';
-import type { BatchLimits } from './work.js';
+import type { BatchLimits, Work } from './work.js';
 
 const MOST_IN_FLIGHT = 400;
 const SHORTEST_POLL_MS = 10;
@@ -22,8 +22,8 @@ export class Scheduler {
   /** The last batch that was asked for was refused only because enough work is queued in the org. */
   private isStocked = false;
 
-  public addStep(limits: BatchLimits): StepQueue {
-    const queue = new StepQueue(limits, this.locks);
+  public addStep(work: Work, limits: BatchLimits): StepQueue {
+    const queue = new StepQueue(work, limits, this.locks);
     this.queues.push(queue);
     return queue;
   }

@@ -12,24 +12,24 @@ const COST_MEMORY_ROWS = 50_000;
 
 /** One step in the scheduler: its waiting rows, what they cost, and so how large its next batch should be. */
 export class StepQueue {
-  public backlog: Backlog;
+  public backlog!: Backlog;
   public readonly contention = new Contention();
   public inFlight = 0;
   public rowsInFlight = 0;
   /** Nothing of it is cut while this is set. */
   public isPaused = false;
 
-  private budgetLeft: number;
+  private budgetLeft = 0;
   private totalRows = 0;
   private rowCeiling = Infinity;
   private readonly cost = { rows: 0, ms: 0 };
 
   public constructor(
+    work: Work,
     private limits: BatchLimits,
     private readonly locks: LockTable,
   ) {
-    this.budgetLeft = limits.budget;
-    this.backlog = new Backlog({ rows: new Uint32Array(), keys: [], bytesOf: () => 0 }, limits, locks);
+    this.load(work, limits);
   }
 
   public get msPerRow(): number | undefined {
@@ -40,13 +40,9 @@ export class StepQueue {
     return this.limits.serial ? 1 : Math.min(this.limits.parallel, this.contention.limit);
   }
 
-  public get isEmpty(): boolean {
-    return this.backlog.rowsLeft === 0 && this.inFlight === 0;
-  }
-
-  /** Starts on `work`, which may use `budget` batches. What was learned about the step is kept. */
-  public load(work: Work, limits: Pick<BatchLimits, 'budget' | 'bytes'>): void {
-    this.limits = { ...this.limits, ...limits };
+  /** Starts on the step's next `work`. What was learned about the step is kept. */
+  public load(work: Work, limits: BatchLimits): void {
+    this.limits = limits;
     this.backlog = new Backlog(work, this.limits, this.locks);
     this.budgetLeft = limits.budget;
     this.totalRows = work.rows.length;
@@ -62,9 +58,9 @@ export class StepQueue {
     this.cost.ms = this.cost.ms * kept + ms;
   }
 
-  /** The org ran out of time on a batch of `rows`. */
-  public shrinkBelow(rows: number): void {
-    this.rowCeiling = Math.min(this.rowCeiling, Math.max(Math.min(CHUNK_ROWS, rows), Math.floor(rows / 2)));
+  /** The org cannot cope with larger batches of this step. */
+  public limitRows(rows: number): void {
+    this.rowCeiling = Math.min(this.rowCeiling, rows);
   }
 
   /** Batches start large and shrink towards the end, so that all workers finish together. */
