@@ -1,0 +1,69 @@
+import { closeSync, openSync } from 'node:fs';
+import type { DatabaseSync } from 'node:sqlite';
+import { Messages } from '@salesforce/core';
+
+Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
+const messages = Messages.loadMessages('sf-plugin-bulkload', 'store');
+
+/** The layout of everything in the state folder. Raising it needs a migration from each earlier number. */
+export const FORMAT_VERSION = 1;
+
+/** Stored files hold customer data. */
+export const OWNER_ONLY = { file: 0o600, folder: 0o700 };
+
+export type Database = DatabaseSync;
+
+/** Opens a bare SQLite file. */
+export function connectTo(path: string, timeout: number): Database {
+  // SQLite would create the file readable by all. Closing a descriptor drops this process's locks, hence "wx".
+  try {
+    closeSync(openSync(path, 'wx', OWNER_ONLY.file));
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
+  }
+  return new (sqlite().DatabaseSync)(path, { timeout });
+}
+
+/** Opens a database whose commits survive a power cut, and that others can read while it is written. */
+export function openDatabase(path: string, tables: string): Database {
+  const database = connectTo(path, 10_000);
+  const version = (): number =>
+    (database.prepare('PRAGMA user_version').get() as { user_version: number }).user_version;
+  if (version() > FORMAT_VERSION) throw messages.createError('error.newerFormat', [path, version(), FORMAT_VERSION]);
+  database.exec('PRAGMA synchronous = FULL; PRAGMA fullfsync = ON');
+  if (version() === 0) {
+    database.exec('PRAGMA journal_mode = WAL');
+    inTransaction(database, () => {
+      if (version() === 0) database.exec(`${tables}; PRAGMA user_version = ${FORMAT_VERSION}`);
+    });
+  }
+  return database;
+}
+
+export function inTransaction<T>(database: Database, change: () => T): T {
+  if (database.isTransaction) return change();
+  database.exec('BEGIN IMMEDIATE');
+  try {
+    const result = change();
+    database.exec('COMMIT');
+    return result;
+  } catch (error) {
+    if (database.isTransaction) database.exec('ROLLBACK');
+    throw error;
+  }
+}
+
+export const toBlob = (numbers: ArrayLike<number>): Uint8Array => new Uint8Array(Uint32Array.from(numbers).buffer);
+
+export const fromBlob = (blob: Uint8Array): Uint32Array => new Uint32Array(Uint8Array.from(blob).buffer);
+
+/** Node 22 warns that the module is experimental, which would reach every user's terminal. */
+function sqlite(): typeof import('node:sqlite') {
+  const emitWarning = process.emitWarning.bind(process);
+  process.emitWarning = (): void => {};
+  try {
+    return process.getBuiltinModule('node:sqlite');
+  } finally {
+    process.emitWarning = emitWarning;
+  }
+}

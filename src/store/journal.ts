@@ -1,0 +1,147 @@
+import type { Api } from '../plan/schema.js';
+import { type Database, fromBlob, inTransaction, toBlob } from './database.js';
+
+export const JOURNAL_TABLES = `
+  CREATE TABLE job (id TEXT PRIMARY KEY, step INTEGER NOT NULL, api TEXT NOT NULL, isOpen INTEGER NOT NULL);
+  CREATE TABLE attempt (
+    id INTEGER PRIMARY KEY, step INTEGER NOT NULL, jobId TEXT NOT NULL, batchId TEXT, unsavedRows INTEGER NOT NULL,
+    sentAt REAL NOT NULL, endedAt REAL, rows INTEGER NOT NULL, failed INTEGER, lockFailures INTEGER, processingMs REAL, apexMs REAL);
+  CREATE TABLE request (attempt INTEGER PRIMARY KEY, rows BLOB NOT NULL, notes TEXT NOT NULL, body BLOB NOT NULL)`;
+
+/** Which input rows the lines of a batch stand for. */
+export type Manifest = {
+  /** The row number of each line. */
+  rows: number[];
+  /** The input rows of each line that stands for others than its own number, as with several rows for one record. */
+  merged: Record<number, number[] | undefined>;
+  /** The lines that went without their lookups to rows of the same load. */
+  unlinked: number[];
+  /** The batch only fills in such lookups. */
+  isLinking: boolean;
+};
+
+export type Job = { id: string; step: number; api: Api; isOpen: boolean };
+
+/** One sending of one batch. Without a `batchId`, the org may or may not have it. */
+export type Attempt = { id: number; step: number; api: Api; jobId: string; batchId?: string; manifest: Manifest };
+
+export type AttemptFigures = {
+  endedAt: number;
+  failed: number;
+  lockFailures: number;
+  processingMs: number;
+  apexMs: number;
+};
+
+export type BatchRecord = AttemptFigures & { step: number; rows: number; sentAt: number };
+
+export type JournalTotals = Record<
+  'batches' | 'batchesInFlight' | 'rowsInFlight' | 'lockFailures' | 'processingMs' | 'apexMs',
+  number
+>;
+
+/** Every job and batch of a run. An attempt is on disk, with its body, before it is sent. */
+export class Journal {
+  public constructor(private readonly database: Database) {}
+
+  public addJob({ id, step, api, isOpen }: Job): void {
+    this.database.prepare('REPLACE INTO job VALUES (?, ?, ?, ?)').run(id, step, api, Number(isOpen));
+  }
+
+  public markClosed(jobId: string): void {
+    this.database.prepare('UPDATE job SET isOpen = 0 WHERE id = ?').run(jobId);
+  }
+
+  public jobs(): Job[] {
+    return (this.database.prepare('SELECT * FROM job').all() as unknown as Job[]).map((job) => ({
+      ...job,
+      isOpen: Boolean(job.isOpen),
+    }));
+  }
+
+  public begin(job: Job, manifest: Manifest, body: Uint8Array): Attempt {
+    const { rows, ...notes } = manifest;
+    const unsavedRows = manifest.isLinking
+      ? 0
+      : rows.reduce((sum, row) => sum + (manifest.merged[row]?.length ?? 1), 0);
+    return inTransaction(this.database, () => {
+      const { lastInsertRowid: id } = this.database
+        .prepare('INSERT INTO attempt (step, jobId, unsavedRows, sentAt, rows) VALUES (?, ?, ?, ?, ?)')
+        .run(job.step, job.id, unsavedRows, Date.now(), rows.length);
+      this.database
+        .prepare('INSERT INTO request VALUES (?, ?, ?, ?)')
+        .run(id, toBlob(rows), JSON.stringify(notes), body);
+      return { id: Number(id), step: job.step, api: job.api, jobId: job.id, manifest };
+    });
+  }
+
+  public accept(attempt: Attempt, batchId: string): void {
+    this.database.prepare('UPDATE attempt SET batchId = ? WHERE id = ?').run(batchId, attempt.id);
+    attempt.batchId = batchId;
+  }
+
+  /** The org does not have the batch and can no longer get it. */
+  public forget(attempt: Attempt): void {
+    inTransaction(this.database, () => {
+      this.database.prepare('DELETE FROM attempt WHERE id = ?').run(attempt.id);
+      this.database.prepare('DELETE FROM request WHERE attempt = ?').run(attempt.id);
+    });
+  }
+
+  /** To be called in the transaction that stores the rows' outcomes. */
+  public end(attempt: Attempt, { endedAt, failed, lockFailures, processingMs, apexMs }: AttemptFigures): void {
+    this.database
+      .prepare(
+        'UPDATE attempt SET endedAt = ?, failed = ?, lockFailures = ?, processingMs = ?, apexMs = ? WHERE id = ?',
+      )
+      .run(endedAt, failed, lockFailures, processingMs, apexMs, attempt.id);
+    this.database.prepare('DELETE FROM request WHERE attempt = ?').run(attempt.id);
+  }
+
+  public bodyOf(attempt: Attempt): Buffer {
+    const { body } = this.database.prepare('SELECT body FROM request WHERE attempt = ?').get(attempt.id) as {
+      body: Uint8Array;
+    };
+    return Buffer.from(body.buffer, body.byteOffset, body.length);
+  }
+
+  /** Attempts whose outcomes are not stored yet. */
+  public unsettled(): Attempt[] {
+    type Stored = Omit<Attempt, 'batchId' | 'manifest'> & { batchId: string | null; rows: Uint8Array; notes: string };
+    const select = `SELECT attempt.id, attempt.step, api, jobId, batchId, request.rows, notes
+      FROM request JOIN attempt ON attempt.id = request.attempt JOIN job ON job.id = jobId ORDER BY attempt.id`;
+    return (this.database.prepare(select).all() as unknown as Stored[]).map(({ rows, notes, batchId, ...attempt }) => ({
+      ...attempt,
+      batchId: batchId ?? undefined,
+      manifest: { ...(JSON.parse(notes) as Manifest), rows: [...fromBlob(rows)] },
+    }));
+  }
+
+  public batchIdsOf(jobId: string): Set<string> {
+    const batches = this.database
+      .prepare('SELECT batchId FROM attempt WHERE jobId = ? AND batchId NOT NULL')
+      .all(jobId);
+    return new Set(batches.map(({ batchId }) => batchId as string));
+  }
+
+  public totals(step: number): JournalTotals {
+    const select = `SELECT count(*) batches, total(endedAt IS NULL) batchesInFlight, total(unsavedRows * (endedAt IS NULL)) rowsInFlight,
+      total(lockFailures) lockFailures, total(processingMs) processingMs, total(apexMs) apexMs FROM attempt WHERE step = ?`;
+    return { ...(this.database.prepare(select).get(step) as JournalTotals) };
+  }
+
+  /** The time in which at least one batch that has ended was in the org. */
+  public busyMs(): number {
+    const select = `SELECT total(max(endedAt - max(sentAt, coalesce(before, 0)), 0)) ms FROM (
+      SELECT sentAt, endedAt, max(endedAt) OVER (ORDER BY id ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) before
+      FROM attempt WHERE endedAt NOT NULL)`;
+    return this.database.prepare(select).get()?.ms as number;
+  }
+
+  /** The batches that have ended, in the order in which they were sent. */
+  public timeline(): BatchRecord[] {
+    const select = `SELECT step, rows, sentAt, endedAt, failed, lockFailures, processingMs, apexMs
+      FROM attempt WHERE endedAt NOT NULL ORDER BY id`;
+    return this.database.prepare(select).all() as unknown as BatchRecord[];
+  }
+}

@@ -1,0 +1,52 @@
+import type { Plan } from '../plan/schema.js';
+
+/** A step's rows, once its source has been read whole. */
+export type StoredRows = {
+  /** The row file's name in the run's folder. */
+  fileName: string;
+  header: string[];
+  count: number;
+  /** Equal for loads of the same rows into the same fields, in any order and file form. */
+  fingerprint: string;
+  /** What reading decided about the columns. */
+  survey: unknown;
+};
+
+export type Stop = { reason: string; message: string; actions: string[] };
+
+/** Figures that only the driving process knows. */
+export type LiveFigures = { rowsPerMinute: number; running: number; secondsLeft?: number };
+
+/** All that a run keeps about itself, apart from rows, outcomes and batches. */
+export type RunRecord = {
+  plan: Plan;
+  org: { id: string; username: string; apiVersion: string };
+  createdAt: string;
+  /** The user's answers, so that `resume` needs no flags. */
+  consent: { repeat: boolean; delete: boolean };
+  /** "reading" lasts until all checks have passed; nothing is sent before. */
+  phase: 'reading' | 'loading' | 'finished' | 'cancelled';
+  stop?: Stop;
+  steps: Array<{ rows?: StoredRows; earlyStops?: number; reopenFailed?: boolean }>;
+  notes: string[];
+  apiCalls: number;
+  /** Time spent driving the run. */
+  elapsedMs: number;
+  live?: LiveFigures;
+};
+
+export const newRunRecord = (
+  plan: Plan,
+  { orgId, username, apiVersion }: { orgId: string; username: string; apiVersion: string },
+  consent = { repeat: false, delete: false },
+): RunRecord => ({
+  plan,
+  org: { id: orgId, username, apiVersion },
+  createdAt: new Date().toISOString(),
+  consent,
+  phase: 'reading',
+  steps: plan.steps.map(() => ({})),
+  notes: [],
+  apiCalls: 0,
+  elapsedMs: 0,
+});
