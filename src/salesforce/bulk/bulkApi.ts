@@ -1,0 +1,96 @@
+import type { Api, Operation } from '../../plan/schema.js';
+
+/** Salesforce's limits on one batch. Bulk 2.0 gets the same, so that each job is one batch inside the org. */
+export const BATCH_LIMITS = { rows: 10_000, bytes: 10_000_000 };
+
+export type JobSpec = {
+  object: string;
+  operation: Operation;
+  externalId?: string;
+  assignmentRuleId?: string;
+  serial: boolean;
+};
+
+export type BatchRef = { jobId: string; batchId: string };
+
+export type BatchStatus = {
+  /** "gone" means that the org has purged the job, and with it the results. */
+  state: 'queued' | 'running' | 'completed' | 'failed' | 'aborted' | 'gone';
+  /** Failed rows included. */
+  rowsProcessed: number;
+  rowsFailed: number;
+  processingMs: number;
+  apexMs: number;
+  message: string;
+};
+
+export const GONE: BatchStatus = {
+  state: 'gone',
+  rowsProcessed: 0,
+  rowsFailed: 0,
+  processingMs: 0,
+  apexMs: 0,
+  message: '',
+};
+
+export type LineResult =
+  | { fate: 'saved'; id: string; created: boolean }
+  | { fate: 'failed'; error: string }
+  /** Surely not saved. */
+  | { fate: 'unsent' }
+  | { fate: 'unknown' };
+
+export const UNSENT: LineResult = { fate: 'unsent' };
+export const UNKNOWN: LineResult = { fate: 'unknown' };
+
+/** A batch as it was sent. Its body is read from disk only when it is needed. */
+export type SentBatch = { lines: number; body(): Buffer };
+
+/** Bulk API v1 and Bulk API 2.0 as the engine sees them: batches whose boundaries the client sets. */
+export type BulkApi = {
+  readonly name: Api;
+  readonly batchesPerJob: number;
+  /** An aborted batch may still be saving rows, and nothing says when it has ended. */
+  readonly abortsBlindly: boolean;
+
+  createJob(spec: JobSpec): Promise<string>;
+  /** Splits off the lines of `body` whose results could be taken for another line's. They must go in another batch. */
+  confusableLines(body: Buffer): Set<number>;
+  /** Gives the batch's Id. After `OrgRefusal` or `OrgOutage` the org does not have the batch; after any other error it may. */
+  send(jobId: string, body: Buffer): Promise<string>;
+  /**
+   * Makes sure that no further batch can land in the job, and then says of each of `doubted` which batch it became, or
+   * undefined if none. Throws `OrgRefusal` when the org no longer knows the job.
+   */
+  fence(jobId: string, doubted: SentBatch[], claimedIds: Set<string>): Promise<Array<string | undefined>>;
+  /** By batch Id. A batch that the org says nothing of yet is left out. */
+  poll(batches: BatchRef[]): Promise<Map<string, BatchStatus>>;
+  /** One result for each line of a batch that has ended. */
+  results(batch: BatchRef & SentBatch, status: BatchStatus, keyColumn?: string): Promise<LineResult[]>;
+  /** No more batches will be added. */
+  close(jobId: string): Promise<void>;
+  /** Stops what has not started. */
+  abort(jobId: string): Promise<void>;
+};
+
+type Counters = Partial<
+  Record<
+    | 'numberRecordsProcessed'
+    | 'numberRecordsFailed'
+    | 'totalProcessingTime'
+    | 'apiActiveProcessingTime'
+    | 'apexProcessingTime',
+    number | string
+  >
+>;
+
+/** Both APIs name their counters alike. */
+export const statusOf = (state: BatchStatus['state'], counters: Counters, message?: string | null): BatchStatus => ({
+  state,
+  rowsProcessed: Number(counters.numberRecordsProcessed ?? 0),
+  rowsFailed: Number(counters.numberRecordsFailed ?? 0),
+  // A running job has been seen with a total of 0 and an active time above it.
+  processingMs: Number(counters.totalProcessingTime ?? 0) || Number(counters.apiActiveProcessingTime ?? 0),
+  apexMs: Number(counters.apexProcessingTime ?? 0),
+  message: message ?? '',
+});
