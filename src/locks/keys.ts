@@ -1,0 +1,20 @@
+/** FNV-1a, with a final mix so that Ids which differ in one character spread evenly. */
+export function hashText(text: string, length = text.length, seed = 0x811c9dc5): number {
+  let hash = seed;
+  for (let index = 0; index < length; index++) hash = Math.imul(hash ^ text.charCodeAt(index), 0x01000193);
+  hash = Math.imul(hash ^ (hash >>> 16), 0x85ebca6b);
+  hash = Math.imul(hash ^ (hash >>> 13), 0xc2b2ae35);
+  return hash ^ (hash >>> 16);
+}
+
+// A lock key is a hash, never 0. Two records that share one are merely kept apart for no reason.
+
+/** The same for an Id of 15 characters and of 18. */
+export const keyOfId = (id: string): number => hashText(id, Math.min(id.length, 15)) || 1;
+
+/** For a record named by some value. Case is folded, since the org may ignore it. */
+export const keyOfValue = (scope: number, value: string): number =>
+  hashText(value.trim().toLowerCase(), undefined, scope) || 1;
+
+/** The one lock on the org's tables of roles, groups and their members. */
+export const GROUP_MEMBERSHIP_KEY = hashText('group membership');

@@ -1,0 +1,90 @@
+import { isDelete, type Operation } from '../plan/schema.js';
+import { type Field, fieldNamed, type ObjectDescribe } from '../salesforce/describe.js';
+
+export type LockReason = 'standard' | 'masterDetail' | 'requiredLookup' | 'restrictedLookup';
+
+/** Saving a row locks the record that `field` points at. */
+export type LockRule = { field: Field; reason: LockReason };
+
+const ACTIVITY = ['WhoId', 'WhatId', 'AccountId'];
+
+/** Describe does not reveal these: they look like lookups that lock nothing. */
+const STANDARD_LOCKS: Record<string, string[] | undefined> = {
+  Account: [],
+  AccountContactRelation: ['AccountId', 'ContactId'],
+  AccountTeamMember: ['AccountId'],
+  CampaignMember: ['CampaignId'],
+  Case: ['AccountId', 'ContactId'],
+  CaseTeamMember: ['ParentId'],
+  Contact: ['AccountId'],
+  Event: ACTIVITY,
+  Opportunity: ['AccountId'],
+  OpportunityContactRole: ['OpportunityId'],
+  OpportunityLineItem: ['OpportunityId'],
+  OpportunityTeamMember: ['OpportunityId'],
+  PricebookEntry: [],
+  Task: ACTIVITY,
+};
+
+/** The objects whose Account an activity locks too. */
+const ACTIVITY_PARENTS = ['Contact', 'Opportunity', 'Case'];
+
+const GROUP_OBJECTS = /^(UserRole|Group|GroupMember|Territory2?|UserTerritory(2Association)?)$/;
+
+/** Naming one of these does not lock it. */
+const SETUP_OBJECTS = /^(User|Group|RecordType|Profile|UserRole|BusinessHours|Pricebook2)$/;
+
+export const pointsAtData = (field: Field): boolean =>
+  field.type === 'reference' && field.referenceTo.some((object) => !SETUP_OBJECTS.test(object));
+
+export function lockRules(object: ObjectDescribe, operation: Operation): LockRule[] {
+  return object.fields.flatMap((field) => {
+    const reason = field.type === 'reference' ? reasonToLock(object, field, operation) : undefined;
+    return reason ? [{ field, reason }] : [];
+  });
+}
+
+function reasonToLock(object: ObjectDescribe, field: Field, operation: Operation): LockReason | undefined {
+  if (typeof field.relationshipOrder === 'number') return 'masterDetail';
+  if (!field.custom) {
+    const known = object.name.endsWith('Share')
+      ? ['ParentId', object.name.replace(/Share$/, 'Id')]
+      : STANDARD_LOCKS[object.name];
+    return (known ? known.includes(field.name) : field.cascadeDelete && pointsAtData(field)) ? 'standard' : undefined;
+  }
+  if (isDelete(operation) || !pointsAtData(field)) return undefined;
+  if (!field.nillable) return 'requiredLookup';
+  return field.restrictedDelete || field.cascadeDelete ? 'restrictedLookup' : undefined;
+}
+
+export const isActivity = (object: ObjectDescribe): boolean => STANDARD_LOCKS[object.name] === ACTIVITY;
+
+/** The objects through which a lock on `field` may pass on. */
+export const lockCarriers = (object: ObjectDescribe, field: Field): string[] =>
+  isActivity(object)
+    ? field.referenceTo.filter((name) => ACTIVITY_PARENTS.includes(name))
+    : field.referenceTo.length === 1
+      ? field.referenceTo
+      : [];
+
+/** The fields of `parent` whose records are locked too when a row of `object` locks that parent. */
+export function onwardLocks(object: ObjectDescribe, rule: LockRule, parent: ObjectDescribe): Field[] {
+  if (isActivity(object) || object.name === 'OpportunityLineItem')
+    return [fieldNamed(parent, 'AccountId') ?? []].flat();
+  // A roll-up saves the master, which then takes the locks of any update.
+  const rollsUp =
+    rule.reason === 'masterDetail' && parent.fields.some((field) => field.calculated && !field.calculatedFormula);
+  return rollsUp ? lockRules(parent, 'update').map(({ field }) => field) : [];
+}
+
+/** A new Task locks its parents only if it is open and has a due date. */
+export const newTaskLocks = (status: string, activityDate: string): boolean =>
+  activityDate !== '' && activityDate !== '#N/A' && status.toLowerCase() !== 'completed';
+
+export const takesGroupLock = (object: ObjectDescribe, operation: Operation, fields: Field[]): boolean =>
+  GROUP_OBJECTS.test(object.name) ||
+  (object.name === 'User' && (operation !== 'update' || fields.some(({ name }) => name === 'UserRoleId')));
+
+/** Unknown counts as private, which is slow but safe. */
+export const ownerChangeTakesGroupLock = (sharingModel: string | undefined): boolean =>
+  sharingModel === undefined || sharingModel === 'Private' || sharingModel === 'None';

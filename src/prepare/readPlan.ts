@@ -1,0 +1,46 @@
+import { copyFileSync, existsSync } from 'node:fs';
+import type { Step } from '../plan/schema.js';
+import type { OrgSchema } from '../salesforce/describe.js';
+import type { StoredRows } from '../store/runRecord.js';
+import type { RunStore } from '../store/runStore.js';
+import { linkSteps } from './linkSteps.js';
+import { bindColumns, openStepFile, readStep } from './readStep.js';
+import { StepRows } from './stepRows.js';
+
+export type ReadingEvents = { onReading?(step: Step): void; onWarning?(warning: string): void };
+
+const mappingCopy = (store: RunStore, index: number): string => store.pathOf(`step-${index}.sdl`);
+
+/** The step as the run keeps it, which needs none of the user's files once they are read. */
+export function storedStep(store: RunStore, index: number): Step {
+  const step = store.record.plan.steps[index];
+  return step.mapping && store.record.steps[index].rows ? { ...step, mapping: mappingCopy(store, index) } : step;
+}
+
+/** Reads each source that the store does not hold yet, and gives all steps, parents first. */
+export async function readPlan(store: RunStore, schema: OrgSchema, events: ReadingEvents = {}): Promise<StepRows[]> {
+  // Every header is checked before any file is read, so that a mistake in the last one shows at once.
+  const opened = [];
+  for (const [index, { rows }] of store.record.steps.entries()) {
+    const step = storedStep(store, index);
+    const source = rows ? undefined : await openStepFile(step, step.file, schema);
+    opened.push({ step, source, ...(await bindColumns(step, (source ?? (rows as StoredRows)).header, schema)) });
+  }
+
+  const steps: StepRows[] = [];
+  for (const [index, { step, source, bindings, warnings }] of opened.entries()) {
+    if (source) {
+      events.onReading?.(step);
+      const fileName = `step-${index}.rows`;
+      const read = await readStep(step, source, bindings, store.pathOf(fileName));
+      if (step.mapping && existsSync(step.mapping)) copyFileSync(step.mapping, mappingCopy(store, index));
+      store.record.steps[index].rows = { ...read.stored, fileName };
+      store.save();
+      for (const warning of [...warnings, ...read.warnings]) events.onWarning?.(warning);
+    }
+    const stored = store.record.steps[index].rows as StoredRows;
+    const object = await schema.describe(step.object);
+    steps.push(new StepRows(index, step, object, { bindings, stored }, store.rowFile(stored), store.ledger(index)));
+  }
+  return linkSteps(steps);
+}

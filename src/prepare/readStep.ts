@@ -1,0 +1,90 @@
+import { createHash } from 'node:crypto';
+import { crc32 } from 'node:zlib';
+import { isDelete, type Step } from '../plan/schema.js';
+import { fieldNamed, type OrgSchema, sameName } from '../salesforce/describe.js';
+import { openCsvFile, type CsvFile } from '../source/csvFile.js';
+import type { RowSource } from '../source/rowSource.js';
+import { writeRowFile } from '../store/rowFile.js';
+import type { StoredRows } from '../store/runRecord.js';
+import type { Binding } from './columns/binding.js';
+import { mapColumns } from './columns/mapColumns.js';
+import { CLEAR } from './matchKey.js';
+import { type ColumnFormats, FormatSurvey } from './values/formatSurvey.js';
+
+/** What was learned from seeing all of a step's rows. */
+export type Survey = {
+  formats: ColumnFormats;
+  /** Lookup columns that clear the lookup in some row. */ clearing: string[];
+};
+
+/** An update or a delete may take its Ids from the success file of an insert. */
+export async function openStepFile(
+  step: Step,
+  path: string,
+  schema: OrgSchema,
+  keepResultId = step.operation === 'update' || isDelete(step.operation),
+): Promise<CsvFile> {
+  const { fields } = await schema.describe(step.object);
+  const names = new Set(
+    [...fields.flatMap(({ name, label }) => [name, label]), ...Object.keys(step.columns ?? {})].map((name) =>
+      name.toLowerCase(),
+    ),
+  );
+  return openCsvFile(path, {
+    encoding: step.encoding,
+    delimiter: step.delimiter,
+    isColumnName: (text) => names.has(text.trim().toLowerCase()),
+    keepResultId,
+  });
+}
+
+/** Maps the columns. One that is only named to lock on needs no mapping to be skipped. */
+export async function bindColumns(step: Step, header: string[], schema: OrgSchema): ReturnType<typeof mapColumns> {
+  const object = await schema.describe(step.object);
+  const isField = (name: string): boolean =>
+    fieldNamed(object, name) !== undefined ||
+    name.includes('.') ||
+    object.fields.some(({ label }) => sameName(label, name));
+  const lockOnly = header.filter((column) => step.lockOn?.some((name) => sameName(name, column)) && !isField(column));
+  const columns = { ...Object.fromEntries(lockOnly.map((column) => [column, null])), ...step.columns };
+  return mapColumns({ ...step, columns }, header, schema);
+}
+
+/** Copies `source` into a row file at `path`, and decides how its columns are read. */
+export async function readStep(
+  step: Step,
+  source: RowSource,
+  bindings: Binding[],
+  path: string,
+): Promise<{ stored: Omit<StoredRows, 'fileName'>; warnings: string[] }> {
+  const formatSurvey = new FormatSurvey(step, bindings);
+  const lookups = bindings.filter(({ lookup }) => lookup);
+  const clearing = new Set(step.blankClears ? lookups : []);
+  const sums = [0, 0];
+  const rowFile = await writeRowFile(path, async (append) =>
+    source.read((cells, line) => {
+      formatSurvey.observe(cells, line);
+      for (const binding of lookups) if (clears(binding.read(cells))) clearing.add(binding);
+      // Sums, so that the same rows in another order are still the same rows.
+      const hash = crc32(append(cells, line));
+      sums[0] = (sums[0] + hash) | 0;
+      sums[1] = (sums[1] + Math.imul(hash, hash >>> 15)) | 0;
+    }),
+  );
+  const { formats, warnings } = formatSurvey.conclude();
+  const survey: Survey = { formats, clearing: [...clearing].map(({ column }) => column) };
+  const blanks = source.header.map(() => '');
+  const targets = bindings.map((binding) => [binding.field.name, binding.read(blanks)]);
+  const load = [
+    step.object.toLowerCase(),
+    step.operation,
+    step.externalId?.toLowerCase(),
+    targets,
+    rowFile.count,
+    sums,
+  ];
+  const fingerprint = createHash('sha256').update(JSON.stringify(load)).digest('hex');
+  return { stored: { header: source.header, count: rowFile.count, fingerprint, survey }, warnings };
+}
+
+const clears = (raw: string): boolean => raw.includes('#') && raw.trim().toUpperCase() === CLEAR;
