@@ -1,0 +1,100 @@
+import { Messages } from '@salesforce/core';
+import { Flags } from '@salesforce/sf-plugins-core';
+import type { Interfaces } from '@oclif/core';
+import { APIS, DATE_FORMATS, DECIMAL_SEPARATORS, DELIMITERS, type StepDraft } from '../plan/schema.js';
+
+Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
+const messages = Messages.loadMessages('sf-plugin-bulkload', 'flags');
+
+const about = (name: string, helpGroup: string): { summary: string; helpGroup: string } => ({
+  summary: messages.getMessage(`flags.${name}.summary`),
+  helpGroup,
+});
+
+/** What to load. */
+export const whatFlags = {
+  plan: Flags.file({ ...about('plan', 'Load'), char: 'p' }),
+  file: Flags.string({ ...about('file', 'Load'), char: 'f', multiple: true }),
+  sobject: Flags.string({ ...about('sobject', 'Load'), char: 's', dependsOn: ['file'] }),
+  operation: Flags.option({
+    ...about('operation', 'Load'),
+    options: ['insert', 'upsert', 'update', 'delete'] as const,
+    dependsOn: ['file'],
+  })(),
+  'external-id': Flags.string({ ...about('external-id', 'Load'), char: 'i', dependsOn: ['file'] }),
+  'hard-delete': Flags.boolean({ ...about('hard-delete', 'Load'), dependsOn: ['file'] }),
+  'id-column': Flags.string({ ...about('id-column', 'Load'), dependsOn: ['file'] }),
+  mapping: Flags.file({ ...about('mapping', 'Load'), dependsOn: ['file'] }),
+  'assignment-rule': Flags.string({ ...about('assignment-rule', 'Load'), dependsOn: ['file'] }),
+  'blank-clears': Flags.boolean(about('blank-clears', 'Load')),
+  'line-ending': Flags.option({ ...about('line-ending', 'File format'), options: ['CRLF', 'LF'] as const })(),
+};
+
+/** How to read a file. */
+export const readingFlags = {
+  encoding: Flags.string(about('encoding', 'File format')),
+  'column-delimiter': Flags.option({ ...about('column-delimiter', 'File format'), options: DELIMITERS })(),
+  'date-format': Flags.option({ ...about('date-format', 'File format'), options: DATE_FORMATS })(),
+  'time-zone': Flags.string(about('time-zone', 'File format')),
+  'decimal-separator': Flags.option({ ...about('decimal-separator', 'File format'), options: DECIMAL_SEPARATORS })(),
+};
+
+/** How to send it. Nothing needs these. */
+export const tuningFlags = {
+  api: Flags.option({ ...about('api', 'Tuning'), options: APIS })(),
+  serial: Flags.boolean({ ...about('serial', 'Tuning'), exclusive: ['max-parallel'] }),
+  'batch-size': Flags.integer({ ...about('batch-size', 'Tuning'), min: 1, max: 10_000 }),
+  'max-parallel': Flags.integer({ ...about('max-parallel', 'Tuning'), min: 1 }),
+  'max-batches': Flags.integer({ ...about('max-batches', 'Tuning'), min: 1 }),
+  'lock-on': Flags.string({ ...about('lock-on', 'Tuning'), multiple: true }),
+};
+
+/** `plan`, `analyze` and `run` describe a load with these. */
+export const loadFlags = { ...whatFlags, ...readingFlags, ...tuningFlags };
+
+export type LoadFlags = Partial<Interfaces.InferredFlags<typeof loadFlags>>;
+
+const given = <T extends object>(settings: T): Partial<T> =>
+  Object.fromEntries(
+    Object.entries(settings).filter(([, value]) => value !== undefined && value !== false),
+  ) as Partial<T>;
+
+export const readingSettings = (flags: LoadFlags): Partial<StepDraft> =>
+  given({
+    encoding: flags.encoding,
+    delimiter: flags['column-delimiter'],
+    dateFormat: flags['date-format'],
+    timeZone: flags['time-zone'],
+    decimalSeparator: flags['decimal-separator'],
+  });
+
+export const tuningSettings = (flags: LoadFlags): Partial<StepDraft> =>
+  given({
+    api: flags.api,
+    serial: flags.serial,
+    batchSize: flags['batch-size'],
+    maxParallel: flags['max-parallel'],
+    maxBatches: flags['max-batches'],
+    lockOn: flags['lock-on'],
+  });
+
+/** All that the flags say about a step, but its file. */
+export function stepSettings(flags: LoadFlags): Partial<StepDraft> {
+  const { operation, 'external-id': externalId, 'hard-delete': isHard } = flags;
+  if (isHard && (operation ?? 'delete') !== 'delete')
+    throw messages.createError('error.hardDeleteOnly', [operation], [], 2);
+  if (externalId && (isHard || (operation ?? 'upsert') !== 'upsert'))
+    throw messages.createError('error.externalIdOnly', [], [], 2);
+  if (operation === 'upsert' && !externalId) throw messages.createError('error.upsertNeedsKey', [], [], 2);
+  return given({
+    object: flags.sobject,
+    operation: isHard ? ('hardDelete' as const) : operation,
+    externalId,
+    idColumn: flags['id-column'],
+    mapping: flags.mapping,
+    assignmentRule: flags['assignment-rule'],
+    blankClears: flags['blank-clears'],
+    ...readingSettings(flags),
+    ...tuningSettings(flags),
+  });
+}

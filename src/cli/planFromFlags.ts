@@ -1,0 +1,19 @@
+import { Messages } from '@salesforce/core';
+import { completePlan, DEFAULT_PLAN_FILE, readPlanFile } from '../plan/planFile.js';
+import type { Plan } from '../plan/schema.js';
+import { type LoadFlags, stepSettings } from './loadFlags.js';
+
+Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
+const messages = Messages.loadMessages('sf-plugin-bulkload', 'flags');
+
+/** A load given by flags is a plan of one step. Beside a plan file, the flags replace its settings in every step. */
+export async function planFromFlags(flags: LoadFlags): Promise<Plan> {
+  const settings = stepSettings(flags);
+  if (!flags.file) {
+    const plan = await readPlanFile(flags.plan ?? DEFAULT_PLAN_FILE);
+    return { ...plan, steps: plan.steps.map((step) => ({ ...step, ...settings })) };
+  }
+  if (flags.plan) throw messages.createError('error.fileOrPlan', [], [], 2);
+  if (flags.file.length > 1 || !flags.sobject) throw messages.createError('error.oneFile', [], [], 2);
+  return completePlan([{ ...settings, object: flags.sobject, file: flags.file[0] }], process.cwd());
+}

@@ -1,0 +1,35 @@
+import { Messages, Org } from '@salesforce/core';
+import { Flags, toHelpSection } from '@salesforce/sf-plugins-core';
+
+Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
+const messages = Messages.loadMessages('sf-plugin-bulkload', 'flags');
+
+export const runIdFlag = Flags.string({ summary: messages.getMessage('flags.run-id.summary'), char: 'i' });
+
+/** Not sf's own org flag, whose default is an org that may not be the run's. */
+export const orgWithoutDefault = Flags.custom<Org>({
+  char: 'o',
+  parse: async (aliasOrUsername) => Org.create({ aliasOrUsername }),
+});
+
+export const runOrgFlag = orgWithoutDefault({ summary: messages.getMessage('flags.target-org.summary') });
+
+export const drivingFlags = {
+  wait: Flags.integer({ summary: messages.getMessage('flags.wait.summary'), char: 'w', helpValue: '<minutes>' }),
+  step: Flags.string({ summary: messages.getMessage('flags.step.summary') }),
+};
+
+export const noPromptFlag = Flags.boolean({ summary: messages.getMessage('flags.no-prompt.summary') });
+
+export const EXIT_CODES = toHelpSection(
+  'ERROR CODES',
+  Object.fromEntries(['0', '1', '2', '68', '69', '130'].map((code) => [code, messages.getMessage(`exitCode.${code}`)])),
+);
+
+export function drivingOptions({ wait, step }: { wait?: number; step?: string }): {
+  waitMs?: number;
+  untilStep?: string;
+} {
+  if (wait !== undefined && wait < 1) throw messages.createError('error.mustWait', [], [], 2);
+  return { waitMs: wait && wait * 60_000, untilStep: step };
+}

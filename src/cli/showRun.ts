@@ -1,0 +1,55 @@
+import { Messages } from '@salesforce/core';
+import type { SfCommand } from '@salesforce/sf-plugins-core';
+import { deleteQuestionText } from '../output/deleteQuestion.js';
+import { ProgressView } from '../output/progress.js';
+import { summaryText } from '../output/summary.js';
+import { printable } from '../output/text.js';
+import type { RunEvents } from '../run/drive.js';
+import { exitCodeOf, type RunReport } from '../run/report.js';
+import { INTERRUPTED_EXIT_CODE, interruption } from './interruption.js';
+
+Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
+const messages = Messages.loadMessages('sf-plugin-bulkload', 'output');
+
+/** Long enough to read the question and check the org. */
+const ANSWER_MS = 10 * 60_000;
+
+export type Command = Pick<SfCommand<unknown>, 'jsonEnabled' | 'log' | 'warn' | 'confirm' | 'spinner'>;
+
+/** Undefined where nobody can answer. */
+export const askerFor = (command: Command): ((message: string) => Promise<boolean>) | undefined =>
+  !command.jsonEnabled() && process.stdin.isTTY && process.stdout.isTTY
+    ? async (message) => command.confirm({ message, ms: ANSWER_MS })
+    : undefined;
+
+/** Drives a run with progress on the screen, shows its summary and sets the exit code. */
+export async function showRun(
+  command: Command,
+  drive: (events: RunEvents) => Promise<RunReport>,
+  exitCode = exitCodeOf,
+): Promise<RunReport> {
+  const progress = await ProgressView.create(command);
+  const ask = askerFor(command);
+  let runId = '';
+  const events: RunEvents = {
+    onStart: (id) => (runId = id),
+    onReading: (step) => progress.reading(step),
+    onWarning: (warning) => progress.interject(() => command.warn(printable(warning))),
+    onProgress: (report) => progress.update(report),
+    onTrouble: (reason) => progress.trouble(reason),
+    confirmDelete:
+      ask &&
+      (async (question) => {
+        progress.interject(() => command.log(deleteQuestionText(question)));
+        return ask(messages.getMessage('delete.question'));
+      }),
+  };
+  // The journal is right at every instant, so there is nothing to tidy.
+  const interrupted = interruption(() =>
+    messages.createError('error.interrupted', [], [runId && ` --run-id ${runId}`], INTERRUPTED_EXIT_CODE),
+  );
+  const report = await Promise.race([drive(events), interrupted]).finally(() => progress.stop());
+  command.log(summaryText(report));
+  process.exitCode = exitCode(report);
+  return report;
+}

@@ -1,0 +1,31 @@
+import { Messages } from '@salesforce/core';
+import { SfCommand } from '@salesforce/sf-plugins-core';
+import { runIdFlag, runOrgFlag } from '../../cli/runFlags.js';
+import { showRun } from '../../cli/showRun.js';
+import { exitCodeOf, isFinished, type RunReport } from '../../run/report.js';
+import { cancelRun } from '../../run/runs.js';
+
+Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
+const messages = Messages.loadMessages('sf-plugin-bulkload', 'bulkload.cancel');
+
+export type CancelResult = RunReport;
+
+export default class BulkloadCancel extends SfCommand<CancelResult> {
+  public static override readonly summary = messages.getMessage('summary');
+  public static override readonly description = messages.getMessage('description');
+  public static override readonly examples = messages.getMessages('examples');
+
+  public static override readonly flags = {
+    'run-id': runIdFlag,
+    'target-org': runOrgFlag,
+  };
+
+  public async run(): Promise<CancelResult> {
+    const { flags } = await this.parse(BulkloadCancel);
+    return showRun(
+      this,
+      async (events) => cancelRun({ runId: flags['run-id'], org: flags['target-org'], events }),
+      (report) => (isFinished(report.state) ? 0 : exitCodeOf(report)),
+    );
+  }
+}

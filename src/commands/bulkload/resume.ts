@@ -1,0 +1,45 @@
+import { Messages } from '@salesforce/core';
+import { Flags, SfCommand } from '@salesforce/sf-plugins-core';
+import { tuningFlags, tuningSettings } from '../../cli/loadFlags.js';
+import { drivingFlags, drivingOptions, EXIT_CODES, noPromptFlag, runIdFlag, runOrgFlag } from '../../cli/runFlags.js';
+import { showRun } from '../../cli/showRun.js';
+import type { RunReport } from '../../run/report.js';
+import { resumeRun } from '../../run/runs.js';
+
+Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
+const messages = Messages.loadMessages('sf-plugin-bulkload', 'bulkload.resume');
+
+export type ResumeResult = RunReport;
+
+export default class BulkloadResume extends SfCommand<ResumeResult> {
+  public static override readonly summary = messages.getMessage('summary');
+  public static override readonly description = messages.getMessage('description');
+  public static override readonly examples = messages.getMessages('examples');
+  public static override readonly errorCodes = EXIT_CODES;
+
+  public static override readonly flags = {
+    'run-id': runIdFlag,
+    'use-most-recent': Flags.boolean({
+      summary: messages.getMessage('flags.use-most-recent.summary'),
+      exclusive: ['run-id'],
+    }),
+    'target-org': runOrgFlag,
+    ...drivingFlags,
+    ...tuningFlags,
+    'no-prompt': noPromptFlag,
+    force: Flags.boolean({ summary: messages.getMessage('flags.force.summary') }),
+  };
+
+  public async run(): Promise<ResumeResult> {
+    const { flags } = await this.parse(BulkloadResume);
+    const options = {
+      ...drivingOptions(flags),
+      runId: flags['run-id'],
+      org: flags['target-org'],
+      settings: tuningSettings(flags),
+      force: flags.force,
+      noPrompt: flags['no-prompt'],
+    };
+    return showRun(this, async (events) => resumeRun({ ...options, events }));
+  }
+}

@@ -1,0 +1,45 @@
+import { Messages } from '@salesforce/core';
+import { Flags, SfCommand } from '@salesforce/sf-plugins-core';
+import { readingFlags, readingSettings, tuningFlags, tuningSettings } from '../../cli/loadFlags.js';
+import { drivingFlags, drivingOptions, EXIT_CODES, noPromptFlag, runIdFlag, runOrgFlag } from '../../cli/runFlags.js';
+import { showRun } from '../../cli/showRun.js';
+import type { RunReport } from '../../run/report.js';
+import { retryRun } from '../../run/runs.js';
+
+Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
+const messages = Messages.loadMessages('sf-plugin-bulkload', 'bulkload.retry');
+
+export type RetryResult = RunReport;
+
+export default class BulkloadRetry extends SfCommand<RetryResult> {
+  public static override readonly summary = messages.getMessage('summary');
+  public static override readonly description = messages.getMessage('description');
+  public static override readonly examples = messages.getMessages('examples');
+  public static override readonly errorCodes = EXIT_CODES;
+
+  public static override readonly flags = {
+    'run-id': runIdFlag,
+    'target-org': runOrgFlag,
+    fixed: Flags.directory({ summary: messages.getMessage('flags.fixed.summary'), exists: true }),
+    ...drivingFlags,
+    ...readingFlags,
+    ...tuningFlags,
+    'no-prompt': noPromptFlag,
+    force: Flags.boolean({ summary: messages.getMessage('flags.force.summary') }),
+  };
+
+  public async run(): Promise<RetryResult> {
+    const { flags } = await this.parse(BulkloadRetry);
+    const options = {
+      ...drivingOptions(flags),
+      runId: flags['run-id'],
+      org: flags['target-org'],
+      fixedFolder: flags.fixed,
+      reading: readingSettings(flags),
+      settings: tuningSettings(flags),
+      force: flags.force,
+      noPrompt: flags['no-prompt'],
+    };
+    return showRun(this, async (events) => retryRun({ ...options, events }));
+  }
+}

@@ -1,0 +1,38 @@
+import { Messages } from '@salesforce/core';
+import { Flags, SfCommand } from '@salesforce/sf-plugins-core';
+import { loadFlags } from '../../cli/loadFlags.js';
+import { planFromFlags } from '../../cli/planFromFlags.js';
+import { drivingFlags, drivingOptions, EXIT_CODES, noPromptFlag } from '../../cli/runFlags.js';
+import { showRun } from '../../cli/showRun.js';
+import type { RunReport } from '../../run/report.js';
+import { startRun } from '../../run/runs.js';
+import { connect } from '../../salesforce/connect.js';
+
+Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
+const messages = Messages.loadMessages('sf-plugin-bulkload', 'bulkload.run');
+
+export type RunResult = RunReport;
+
+export default class BulkloadRun extends SfCommand<RunResult> {
+  public static override readonly summary = messages.getMessage('summary');
+  public static override readonly description = messages.getMessage('description');
+  public static override readonly examples = messages.getMessages('examples');
+  public static override readonly errorCodes = EXIT_CODES;
+
+  public static override readonly flags = {
+    'target-org': Flags.requiredOrg(),
+    'api-version': Flags.orgApiVersion(),
+    ...loadFlags,
+    ...drivingFlags,
+    'no-prompt': noPromptFlag,
+    force: Flags.boolean({ summary: messages.getMessage('flags.force.summary') }),
+  };
+
+  public async run(): Promise<RunResult> {
+    const { flags } = await this.parse(BulkloadRun);
+    const options = { ...drivingOptions(flags), force: flags.force, noPrompt: flags['no-prompt'] };
+    const plan = await planFromFlags(flags);
+    const org = connect(flags['target-org'], flags['api-version']);
+    return showRun(this, async (events) => startRun(plan, org, { ...options, events }));
+  }
+}

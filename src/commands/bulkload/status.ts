@@ -1,0 +1,46 @@
+import { Messages, Org } from '@salesforce/core';
+import { Flags, SfCommand } from '@salesforce/sf-plugins-core';
+import { orgWithoutDefault, runIdFlag } from '../../cli/runFlags.js';
+import { jobsText, runsText } from '../../output/lists.js';
+import { summaryText } from '../../output/summary.js';
+import { allRuns, statusOf } from '../../run/findRun.js';
+import type { OrgJobs } from '../../run/orgJobs.js';
+import type { RunReport } from '../../run/report.js';
+
+Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
+const messages = Messages.loadMessages('sf-plugin-bulkload', 'bulkload.status');
+
+export type StatusResult = RunReport | { runs: RunReport[] } | OrgJobs;
+
+export default class BulkloadStatus extends SfCommand<StatusResult> {
+  public static override readonly summary = messages.getMessage('summary');
+  public static override readonly description = messages.getMessage('description');
+  public static override readonly examples = messages.getMessages('examples');
+
+  public static override readonly flags = {
+    'run-id': runIdFlag,
+    all: Flags.boolean({ summary: messages.getMessage('flags.all.summary'), exclusive: ['run-id', 'jobs'] }),
+    jobs: Flags.boolean({ summary: messages.getMessage('flags.jobs.summary'), exclusive: ['run-id'] }),
+    'target-org': orgWithoutDefault({ summary: messages.getMessage('flags.target-org.summary') }),
+  };
+
+  public async run(): Promise<StatusResult> {
+    const { flags } = await this.parse(BulkloadStatus);
+    if (flags.jobs) {
+      // Loaded here, so that a plain status starts without the HTTP client.
+      const [{ orgJobs }, { connect }] = await Promise.all([
+        import('../../run/orgJobs.js'),
+        import('../../salesforce/connect.js'),
+      ]);
+      return this.show(await orgJobs(connect(flags['target-org'] ?? (await Org.create({}))).client), jobsText);
+    }
+    const orgId = flags['target-org']?.getOrgId();
+    if (flags.all) return this.show({ runs: allRuns(orgId) }, ({ runs }) => runsText(runs));
+    return this.show(await statusOf(flags['run-id'], orgId), summaryText);
+  }
+
+  private show<T>(result: T, textOf: (result: T) => string): T {
+    this.log(textOf(result));
+    return result;
+  }
+}

@@ -1,0 +1,33 @@
+import type { OrgJobs } from '../run/orgJobs.js';
+import type { RunReport } from '../run/report.js';
+import { messages } from './messages.js';
+import { table } from './table.js';
+import { shortened } from './text.js';
+
+const MOST_JOBS_SHOWN = 30;
+
+const header = (...names: string[]): string[] => names.map((name) => messages.getMessage(`column.${name}`));
+
+export function runsText(runs: RunReport[]): string {
+  if (runs.length === 0) return messages.getMessage('list.noRuns');
+  const loadOf = ({ steps }: RunReport): string =>
+    steps.length === 1 ? `${steps[0].operation} ${steps[0].name}` : steps.map(({ name }) => name).join(', ');
+  return table(
+    header('run', 'state', 'load', 'total', 'succeeded'),
+    runs.map((run) => [run.runId, run.state, shortened(loadOf(run), 24), run.rows.total, run.rows.succeeded]),
+  );
+}
+
+export function jobsText({ jobs, allowances }: OrgJobs): string {
+  const shown = jobs
+    .slice(0, MOST_JOBS_SHOWN)
+    .map((job) => [job.id, job.api, `${job.operation} ${job.object}`, job.state, job.runId ?? '']);
+  const limits = Object.entries(allowances).flatMap(([name, allowance]) =>
+    allowance ? [[messages.getMessage(`allowance.${name}`), allowance.remaining, allowance.max]] : [],
+  );
+  return [
+    jobs.length === 0 ? messages.getMessage('list.noJobs') : table(header('job', 'api', 'load', 'state', 'run'), shown),
+    ...(jobs.length > shown.length ? [messages.getMessage('list.moreJobs', [jobs.length - shown.length])] : []),
+    limits.length === 0 ? messages.getMessage('list.noAllowances') : table(header('allowance', 'left', 'max'), limits),
+  ].join('\n\n');
+}

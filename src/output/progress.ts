@@ -1,0 +1,97 @@
+import { basename } from 'node:path';
+import type { MultiStageOutput } from '@oclif/multi-stage-output';
+import type { SfCommand } from '@salesforce/sf-plugins-core';
+import type { Step } from '../plan/schema.js';
+import type { RunReport } from '../run/report.js';
+import { messages } from './messages.js';
+import { liveLine } from './summary.js';
+import { bar, count, printable } from './text.js';
+
+type Screen = Pick<SfCommand<unknown>, 'jsonEnabled' | 'log' | 'spinner'>;
+type Live = { bar: string; rows: string; speed: string };
+
+const LOG_EVERY_MS = 10_000;
+const TROUBLE_SHOWN_MS = 5000;
+
+/** Live on a terminal, plain lines in a log, and nothing with `--json`. */
+export class ProgressView {
+  private stages?: MultiStageOutput<Live>;
+  private loggedAt = -Infinity;
+  private lastTrouble = { reason: '', at: -Infinity };
+
+  private constructor(
+    private readonly screen: Screen,
+    private readonly Stages?: typeof MultiStageOutput,
+  ) {}
+
+  /** The live view brings React along, so a script never loads it. */
+  public static async create(screen: Screen): Promise<ProgressView> {
+    const isLive = !screen.jsonEnabled() && process.stdout.isTTY && !process.env.CI;
+    return new ProgressView(screen, isLive ? (await import('@oclif/multi-stage-output')).MultiStageOutput : undefined);
+  }
+
+  public reading(step: Step): void {
+    const text = messages.getMessage('progress.reading', [printable(basename(step.file))]);
+    if (!this.Stages) return this.screen.log(text);
+    this.screen.spinner.stop();
+    this.screen.spinner.start(text);
+  }
+
+  /** Prints something that must stay on the screen. */
+  public interject(print: () => void): void {
+    if (this.Stages) this.screen.spinner.stop();
+    print();
+  }
+
+  public trouble(reason: string): void {
+    const now = performance.now();
+    const text = messages.getMessage('progress.trouble', [printable(reason)]);
+    if (!this.stages && now - this.lastTrouble.at > LOG_EVERY_MS) this.screen.log(text);
+    else if (!this.stages) return;
+    this.lastTrouble = { reason: text, at: now };
+  }
+
+  public update(report: RunReport): void {
+    const { succeeded, failed, total } = report.rows;
+    const now = performance.now();
+    const rows = messages.getMessage('progress.rows', [count(succeeded), count(total), count(failed)]);
+    if (this.Stages) {
+      const share = (succeeded + failed) / Math.max(total, 1);
+      const speed = now - this.lastTrouble.at < TROUBLE_SHOWN_MS ? this.lastTrouble.reason : liveLine(report);
+      this.stages ??= this.startStages(this.Stages, report.runId);
+      this.stages.updateData({ bar: `${bar(share, 40)} ${Math.floor(share * 100)}%`, rows, speed });
+    } else if (now - this.loggedAt >= LOG_EVERY_MS) {
+      this.screen.log(
+        this.loggedAt === -Infinity
+          ? messages.getMessage('progress.started', [report.runId, count(total)])
+          : `${rows} ${liveLine(report)}`,
+      );
+      this.loggedAt = now;
+    }
+  }
+
+  public stop(): void {
+    if (this.Stages) this.screen.spinner.stop();
+    this.stages?.updateData({ bar: undefined, rows: undefined, speed: undefined });
+    this.stages?.stop();
+    this.screen.log();
+  }
+
+  private startStages(Stages: typeof MultiStageOutput, runId: string): MultiStageOutput<Live> {
+    this.screen.spinner.stop();
+    const stage = messages.getMessage('progress.stage', [runId]);
+    const lines = (['bar', 'rows', 'speed'] as const).map((line) => ({
+      type: 'message' as const,
+      get: (live?: Partial<Live>) => live?.[line],
+    }));
+    const stages = new Stages<Live>({
+      stages: [stage],
+      jsonEnabled: false,
+      showElapsedTime: false,
+      timerUnit: 's',
+      postStagesBlock: lines,
+    });
+    stages.goto(stage);
+    return stages;
+  }
+}

@@ -1,0 +1,77 @@
+import { isDelete } from '../plan/schema.js';
+import { type Cascade, countCascades } from '../prepare/cascade.js';
+import { planLocks } from '../prepare/locking/lockPlan.js';
+import { mainPass } from '../prepare/rounds/pass.js';
+import { readPlan } from '../prepare/readPlan.js';
+import type { StepRows } from '../prepare/stepRows.js';
+import type { ConnectedOrg } from '../salesforce/connect.js';
+import type { RunIndex } from '../store/runIndex.js';
+import type { RunStore } from '../store/runStore.js';
+import type { RunContext } from './context.js';
+import { messages } from './messages.js';
+import { refuseTooFewBatches } from './preflight.js';
+import { claimLoads, refuseRepeats } from './repeats.js';
+import { assignmentRuleId } from './sending/jobSpec.js';
+
+export type DeleteQuestion = {
+  org: { username: string; instanceUrl: string };
+  steps: Array<{ object: string; rows: number; isHard: boolean; cascades: Cascade[] }>;
+};
+
+/** Absent where nobody can answer. */
+export type ConfirmDelete = (question: DeleteQuestion) => Promise<boolean>;
+
+export function refuseUnaskedDelete({ store }: RunContext, confirm?: ConfirmDelete): void {
+  const { plan, consent } = store.record;
+  if (!confirm && !consent.delete && plan.steps.some(({ operation }) => isDelete(operation))) {
+    throw messages.createError('error.deleteNeedsConsent', [], [], 2);
+  }
+}
+
+/** Every check that can refuse a run, made before its first batch. */
+export async function admit(
+  { store, org }: RunContext,
+  steps: StepRows[],
+  index: RunIndex,
+  confirm?: ConfirmDelete,
+): Promise<void> {
+  refuseRepeats(store, index);
+  refuseTooFewBatches(steps);
+  for (const rows of steps) {
+    await assignmentRuleId(rows, org.client);
+    if (rows.step.lockOn) await planLocks(mainPass(rows), org, false);
+  }
+
+  if (!store.record.consent.delete) await confirmDeletes(steps, org, confirm);
+  claimLoads(store, index);
+  store.record.phase = 'loading';
+  store.save();
+}
+
+export async function confirmCorrectedDeletes(
+  store: RunStore,
+  org: ConnectedOrg,
+  confirm?: ConfirmDelete,
+): Promise<void> {
+  if (store.record.plan.steps.some(({ operation }) => isDelete(operation)))
+    await confirmDeletes(await readPlan(store, org.schema), org, confirm);
+}
+
+async function confirmDeletes(steps: StepRows[], org: ConnectedOrg, confirm?: ConfirmDelete): Promise<void> {
+  const asked = [];
+  for (const rows of steps.filter(({ step }) => isDelete(step.operation))) {
+    const { succeeded, unknown } = rows.ledger.tally;
+    const left = rows.count - succeeded - unknown;
+    if (left > 0 && !confirm) throw messages.createError('error.deleteNeedsConsent', [], [], 2);
+    if (left > 0)
+      asked.push({
+        object: rows.object.name,
+        rows: left,
+        isHard: rows.step.operation === 'hardDelete',
+        cascades: await countCascades(rows, org),
+      });
+  }
+  const { username, instanceUrl } = org.client.session;
+  if (asked.length > 0 && !(await confirm?.({ org: { username, instanceUrl }, steps: asked })))
+    throw messages.createError('error.deleteDeclined');
+}

@@ -1,0 +1,53 @@
+import { SfError } from '@salesforce/core';
+import { linkingError } from '../prepare/rounds/round.js';
+import { OrgOutage } from '../salesforce/errors.js';
+import { awaitsLinks, Fate } from '../store/outcome.js';
+import type { Stop } from '../store/runRecord.js';
+import type { RunStore } from '../store/runStore.js';
+import type { RunContext } from './context.js';
+import { messages } from './messages.js';
+import { pendingRows } from './meter.js';
+
+const RESUMABLE = /^(AllowanceTooSmall|BatchesUsedUp|MaxBatchesReached|WaitOver|StepReached|Cancelled)Error$/;
+
+export const isWorthResuming = (store: RunStore, reason: Error): boolean =>
+  store.record.steps.some((_, step) => store.journal.totals(step).batches > 0) ||
+  RESUMABLE.test(reason.name) ||
+  ((reason instanceof OrgOutage || isDiskFull(reason)) && store.record.phase !== 'reading');
+
+/** Decides what state the run is left in. */
+export function conclude({ store, halt }: RunContext): void {
+  const { record } = store;
+  const isSettled = store.journal.unsettled().length === 0;
+  const isLoaded =
+    record.phase === 'loading' &&
+    pendingRows(store) === 0 &&
+    !record.steps.some((_, step) => store.tally(step).unlinked > 0);
+  if (isSettled && isLoaded) record.phase = 'finished';
+  else if (isSettled && store.isCancelRequested) markCancelled(store);
+  else record.stop = stopOf(halt.reason as Error);
+}
+
+/** A record whose lookups were still to be set is reported as failed, so that nobody takes it for complete. */
+export function markCancelled(store: RunStore): void {
+  const error = linkingError(messages.getMessage('row.cancelled'));
+  store.record.steps.forEach((_, step) => {
+    if (store.tally(step).unlinked === 0) return;
+    store.ledger(step).revise((outcome) => (awaitsLinks(outcome) ? outcome | Fate.failed : undefined), error);
+  });
+  store.record.phase = 'cancelled';
+}
+
+const SQLITE_FULL = 13;
+
+const isDiskFull = (error: Error & { code?: string; errcode?: number }): boolean =>
+  error.code === 'ENOSPC' || error.code === 'EDQUOT' || error.errcode === SQLITE_FULL;
+
+export function stopOf(error: Error): Stop {
+  const {
+    name,
+    message,
+    actions = [],
+  } = isDiskFull(error) ? messages.createError('error.diskFull') : SfError.wrap(error);
+  return { reason: name.replace(/(?<=.)Error$/, ''), message, actions };
+}

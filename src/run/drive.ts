@@ -1,0 +1,125 @@
+import { readPlan, type ReadingEvents } from '../prepare/readPlan.js';
+import type { StepRows } from '../prepare/stepRows.js';
+import { Bulk1 } from '../salesforce/bulk/bulk1.js';
+import { Bulk2 } from '../salesforce/bulk/bulk2.js';
+import type { ConnectedOrg } from '../salesforce/connect.js';
+import { readAllowances } from '../salesforce/limits.js';
+import type { RunIndex } from '../store/runIndex.js';
+import type { RunStore } from '../store/runStore.js';
+import { admit, type ConfirmDelete, refuseUnaskedDelete } from './admit.js';
+import { conclude, isWorthResuming, stopOf } from './conclude.js';
+import type { RunContext } from './context.js';
+import { Halt } from './halt.js';
+import { loadSteps } from './loadSteps.js';
+import { messages } from './messages.js';
+import { shortAllowance } from './preflight.js';
+import { reportOf, type RunReport } from './report.js';
+
+/** How the engine speaks to whoever started it. It never prints. */
+export type RunEvents = ReadingEvents & {
+  onStart?(runId: string): void;
+  onProgress?(report: RunReport): void;
+  onTrouble?(reason: string): void;
+  confirmDelete?: ConfirmDelete;
+};
+
+export type DriveOptions = { events: RunEvents; waitMs?: number; untilStep?: string };
+
+const SAVE_EVERY_MS = 1000;
+
+/**
+ * Takes a locked run as far as it can go: `run`, `resume`, `retry` and `cancel` are all this. It throws only for a new
+ * run that has sent nothing and has nothing worth resuming; that run is then removed.
+ */
+export async function drive(
+  store: RunStore,
+  org: ConnectedOrg,
+  index: RunIndex,
+  options: DriveOptions & { isNew?: boolean },
+): Promise<RunReport> {
+  const { record } = store;
+  const { events, waitMs } = options;
+  const halt = new Halt(org.client);
+  const note = (text: string): void => void (record.notes.includes(text) || record.notes.push(text));
+  const context: RunContext = {
+    store,
+    org,
+    halt,
+    note,
+    apis: { bulk1: new Bulk1(org.client), bulk2: new Bulk2(org.client) },
+  };
+
+  const before = { elapsedMs: record.elapsedMs - performance.now(), apiCalls: record.apiCalls };
+  let savedAt = 0;
+  const save = (): void => {
+    savedAt = performance.now();
+    record.elapsedMs = before.elapsedMs + savedAt;
+    record.apiCalls = before.apiCalls + org.client.apiCalls;
+    store.save();
+  };
+  const onTick = (): void => {
+    if (performance.now() - savedAt < SAVE_EVERY_MS) return;
+    save();
+    events.onProgress?.(reportOf(store));
+  };
+
+  record.stop = record.live = undefined;
+  org.client.onTrouble = (reason) => events.onTrouble?.(reason);
+  events.onStart?.(store.id);
+  const timer =
+    waitMs === undefined
+      ? undefined
+      : setTimeout(() => halt.abruptly(messages.createError('error.waitOver')), Math.min(waitMs, 2 ** 31 - 1));
+  await readAndLoad(context, index, options, onTick).catch((error: unknown) => halt.abruptly(error));
+  clearTimeout(timer);
+
+  if (halt.reason && options.isNew && !isWorthResuming(store, halt.reason)) {
+    index.forget(store.id);
+    store.remove();
+    throw halt.reason;
+  }
+  try {
+    conclude(context);
+    save();
+  } catch (error) {
+    // With a full disk the journal is still right, and only these last figures are lost.
+    record.stop ??= stopOf(error as Error);
+  }
+  return reportOf(store, false);
+}
+
+async function readAndLoad(
+  context: RunContext,
+  index: RunIndex,
+  options: DriveOptions & { isNew?: boolean },
+  onTick: () => void,
+): Promise<void> {
+  const { store, org, halt } = context;
+  const { record } = store;
+  const { events, untilStep } = options;
+  if (record.phase === 'reading') {
+    if (store.isCancelRequested) return;
+    refuseUnaskedDelete(context, events.confirmDelete);
+  }
+
+  const steps = await readPlan(store, org.schema, events);
+  const allowances = await readAllowances(org.client);
+  if (record.phase === 'reading') await admit(context, steps, index, events.confirmDelete);
+  const shortage = options.isNew ? shortAllowance(steps, allowances) : undefined;
+  if (shortage) return halt.gently(shortage);
+
+  if (!store.isCancelRequested) for (const rows of steps) reopenAfterEarlyStop(store, rows);
+  await loadSteps(context, steps, {
+    allowances,
+    index,
+    onTick,
+    until: steps.find(({ step }) => step.name === untilStep),
+  });
+}
+
+function reopenAfterEarlyStop(store: RunStore, { index, ledger }: StepRows): void {
+  const step = store.record.steps[index];
+  if (!step.reopenFailed) return;
+  step.reopenFailed = false;
+  store.save(() => ledger.reopenFailed());
+}

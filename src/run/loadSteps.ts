@@ -1,0 +1,77 @@
+import type { StepRows } from '../prepare/stepRows.js';
+import type { Allowances } from '../salesforce/limits.js';
+import type { RunIndex } from '../store/runIndex.js';
+import type { RunContext } from './context.js';
+import { messages } from './messages.js';
+import { Meter, pendingRows } from './meter.js';
+import { abortJobs, closeJobs, reconcile } from './reconcile.js';
+import { Dispatcher } from './sending/dispatcher.js';
+import { StepRunner } from './stepRunner.js';
+
+export type LoadOptions = {
+  allowances: Allowances;
+  index: RunIndex;
+  /** The last step to run. */ until?: StepRows;
+  onTick: () => void;
+};
+
+/** Settles what an earlier process left, and then loads `steps`, each as soon as those that it waits for are in. */
+export async function loadSteps(
+  context: RunContext,
+  steps: StepRows[],
+  { allowances, index, until, onTick }: LoadOptions,
+): Promise<void> {
+  const { store, halt } = context;
+  const dispatcher = new Dispatcher(context);
+  const shape = { allowances, pendingRows: pendingRows(store), hasSeveralSteps: steps.length > 1 };
+  const wanted = until ? steps.slice(0, steps.indexOf(until) + 1) : steps;
+  const runners = wanted.map((rows) => new StepRunner(context, dispatcher, shape, rows));
+  const meter = new Meter(store, dispatcher.scheduler);
+
+  let cancelling: Promise<void> | undefined;
+  const cancelIfAsked = (): void => {
+    if (cancelling || !store.isCancelRequested) return;
+    halt.gently(messages.createError('error.cancelled'));
+    cancelling = dispatcher.sender
+      .idle()
+      .then(async () => abortJobs(context, store.journal.unsettled()))
+      .catch((error) => halt.abruptly(error));
+  };
+  const work = async (): Promise<void> => {
+    await reconcile(context, dispatcher, steps);
+    cancelIfAsked();
+    await runInOrder(runners, context);
+    await cancelling;
+  };
+  await dispatcher.runUntil(work(), () => {
+    cancelIfAsked();
+    meter.tick(runners);
+    onTick();
+  });
+
+  for (const runner of runners) for (const note of runner.notes()) context.note(note);
+  meter.saveSpeeds(runners, index);
+  if (wanted.length < steps.length) halt.gently(messages.createError('error.stepReached', [until?.step.name]));
+  // Every outcome is stored by now, so an org that has just gone away changes nothing.
+  if (!halt.isAbrupt) await closeJobs(context).catch(() => undefined);
+}
+
+async function runInOrder(runners: StepRunner[], { halt }: RunContext): Promise<void> {
+  const loaded = new Map<StepRows, Promise<void>>();
+  const after = async (steps: StepRows[], action: () => Promise<void>): Promise<void> => {
+    await Promise.all(steps.map(async (rows) => loaded.get(rows)));
+    await action().catch((error) => halt.abruptly(error));
+  };
+  for (const runner of runners)
+    loaded.set(
+      runner.rows,
+      after(runner.rows.waitsFor, async () => runner.loadRecords()),
+    );
+
+  const linking = runners.map(async (runner) => {
+    const parents = runner.rows.columns.flatMap((column) => column.parents.map(({ rows }) => rows));
+    if (parents.every((rows) => loaded.has(rows)))
+      await after([runner.rows, ...parents], async () => runner.linkRecords());
+  });
+  await Promise.all([...loaded.values(), ...linking]);
+}

@@ -1,0 +1,71 @@
+import type { Scheduler } from '../schedule/scheduler.js';
+import type { RunIndex } from '../store/runIndex.js';
+import type { LiveFigures } from '../store/runRecord.js';
+import type { RunStore } from '../store/runStore.js';
+import type { StepRunner } from './stepRunner.js';
+
+/** A run with fewer rows says more about chance than about the org. */
+const FEWEST_ROWS_TO_LEARN_FROM = 1000;
+
+/** Measures a run while it is driven: its time, its rate, and what it shows of the org's speed. */
+export class Meter {
+  private lastAt = performance.now();
+  private loadingMs = 0;
+  private readonly pendingAtStart: number;
+  /** Sums over time of the batches running, and of their square: the ratio is the crowd that the average row met. */
+  private readonly running = { sum: 0, squares: 0 };
+
+  public constructor(
+    private readonly store: RunStore,
+    private readonly scheduler: Scheduler,
+  ) {
+    this.pendingAtStart = pendingRows(store);
+  }
+
+  /** Brings the run's record up to date. */
+  public tick(runners: StepRunner[]): void {
+    const { record } = this.store;
+    const flights = [...this.scheduler.flights];
+    const running = flights.filter(({ state }) => state === 'running').length;
+    const passedMs = performance.now() - this.lastAt;
+    this.lastAt += passedMs;
+    this.running.sum += running * passedMs;
+    this.running.squares += running * running * passedMs;
+    if (flights.length > 0 || this.loadingMs > 0) this.loadingMs += passedMs;
+
+    const rowsLeft = pendingRows(this.store) - flights.reduce((sum, flight) => sum + flight.rowsProcessed, 0);
+    const rowsPerMs = Math.max(this.pendingAtStart - rowsLeft, 0) / Math.max(this.loadingMs, 1);
+    const chainMs = Math.max(
+      0,
+      ...runners.map(({ queue }) => (queue ? queue.backlog.longestChain * (queue.msPerRow ?? 0) : 0)),
+    );
+    const live: LiveFigures = { running, rowsPerMinute: this.loadingMs > 0 ? Math.round(rowsPerMs * 60_000) : 0 };
+    if (live.rowsPerMinute > 0) live.secondsLeft = Math.round(Math.max(rowsLeft / rowsPerMs, chainMs, 0) / 1000);
+    record.live = live;
+  }
+
+  /** Keeps each step's cost for later estimates. */
+  public saveSpeeds(runners: StepRunner[], index: RunIndex): void {
+    const { pace } = this.scheduler;
+    const timeline = this.store.journal.timeline();
+    for (const { rows, queue } of runners) {
+      const batches = timeline.filter(({ step, lockFailures }) => step === rows.index && lockFailures === 0);
+      const sum = (figure: 'rows' | 'processingMs'): number =>
+        batches.reduce((total, batch) => total + batch[figure], 0);
+      if (!queue || sum('rows') < FEWEST_ROWS_TO_LEARN_FROM) continue;
+      index.saveSpeed(
+        { orgId: this.store.record.org.id, object: rows.object.name, operation: rows.step.operation },
+        {
+          runId: this.store.id,
+          workers: pace.measuredWorkers,
+          pickUpMs: pace.pickUpMs,
+          msPerRow: sum('processingMs') / sum('rows'),
+          parallelism: Math.max(this.running.squares / this.running.sum || 1, 1),
+        },
+      );
+    }
+  }
+}
+
+export const pendingRows = (store: RunStore): number =>
+  store.record.steps.reduce((sum, { rows }, step) => sum + (rows?.count ?? 0) + store.tally(step).unprocessed, 0);

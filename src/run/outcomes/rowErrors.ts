@@ -1,0 +1,38 @@
+import { looksLikeId } from '../../salesforce/ids.js';
+import { codeOf } from '../../store/causes.js';
+
+export type ErrorKind = 'lock' | 'passing' | 'internal' | 'smaller' | 'storage' | 'final';
+
+/** A trigger wraps the error that it met in one of its own, so these are looked for anywhere in the message. */
+const KINDS: Array<[ErrorKind, RegExp]> = [
+  [
+    'lock',
+    /UNABLE_TO_LOCK_ROW|unable to obtain exclusive access|Record Currently Unavailable|could not acquire lock|group membership operation already in progress/i,
+  ],
+  ['storage', /^STORAGE_LIMIT_EXCEEDED/],
+  ['passing', /^(TOO_MANY_APEX_REQUESTS|SERVER_UNAVAILABLE|TERRITORY_REALIGN_IN_PROGRESS)/],
+  [
+    'smaller',
+    /^REQUEST_RUNNING_TOO_LONG|System\.LimitException|Apex CPU time limit|Too many (SOQL queries|DML statements|batch retries)|Apex heap size/i,
+  ],
+  // Rows that the org takes for one record, though their keys differ.
+  ['smaller', /^DUPLICATE_VALUE:(Duplicate external id specified|Maximum number of duplicate updates)/i],
+  ['internal', /^UNKNOWN_EXCEPTION/],
+];
+
+export const kindOf = (error: string): ErrorKind => KINDS.find(([, pattern]) => pattern.test(error))?.[0] ?? 'final';
+
+export const isAlreadyDeleted = (error: string): boolean => codeOf(error) === 'ENTITY_IS_DELETED';
+
+/** The records that a lock error says were being locked. */
+export const contestedIds = (error: string): string[] =>
+  (/\d+ records?: ?([\w, ]+)/.exec(error)?.[1] ?? '').split(/[, ]+/).filter(looksLikeId);
+
+export const isTimeout = (batchMessage: string): boolean =>
+  /time ?out|timed out|too long|time limit|tried more than|exceeded.*(retr|attempt)/i.test(batchMessage);
+
+/** The org could not read the batch at all, and would say the same again. */
+export const isRejection = (batchMessage: string): boolean =>
+  /^(InvalidBatch|ClientInputError|FeatureNotEnabled|InvalidEntity|InvalidUser)\b/.test(batchMessage) &&
+  !isTimeout(batchMessage) &&
+  !/lock/i.test(batchMessage);

@@ -1,0 +1,141 @@
+import type { Api, Operation } from '../plan/schema.js';
+import type { Cause } from '../store/causes.js';
+import type { LiveFigures, Stop } from '../store/runRecord.js';
+import type { RunStore } from '../store/runStore.js';
+import { messages } from './messages.js';
+
+/** The four outcomes add up to `total`. Unprocessed rows are surely not saved; unknown ones may be. */
+export type RowCounts = { total: number; succeeded: number; failed: number; unprocessed: number; unknown: number };
+
+export type StepReport = {
+  name: string;
+  object: string;
+  operation: Operation;
+  file: string;
+  /** Absent until the step has made a job. */
+  api?: Api;
+  rows: RowCounts;
+  /** The unknown rows that are in batches whose results have not been fetched yet. */
+  rowsInFlight: number;
+  batches: number;
+  /** Rows that the org failed on a lock, each time that it did. They are sent again. */
+  lockFailures: number;
+  /** Why rows failed, the commonest first. */
+  causes: Cause[];
+};
+
+/** "stopped" can be resumed. The last four are finished. */
+export type RunState = 'reading' | 'running' | 'stopped' | 'succeeded' | 'partial' | 'failed' | 'cancelled';
+
+export type RunReport = {
+  runId: string;
+  state: RunState;
+  org: { id: string; username: string };
+  createdAt: string;
+  rows: RowCounts;
+  steps: StepReport[];
+  elapsedSeconds: number;
+  /** Over the time in which batches were in the org. */
+  rowsPerMinute: number;
+  /** The org's summed processing time divided by that time. */
+  parallelism: number;
+  batches: number;
+  apiCalls: number;
+  /** Only while the run is being driven. */
+  live?: LiveFigures;
+  /** Why a stopped run stopped. */
+  stop?: Stop;
+  notes: string[];
+  nextCommand?: string;
+};
+
+export const isFinished = (state: RunState): boolean =>
+  state !== 'reading' && state !== 'running' && state !== 'stopped';
+
+export function exitCodeOf({ state, rows, batches }: RunReport): number {
+  if (!isFinished(state)) return 69;
+  if (rows.succeeded === rows.total && state !== 'cancelled') return 0;
+  // A record whose second pass was cancelled is in the org, though its row counts as failed.
+  const savedNothing = rows.succeeded + rows.unknown === 0 && (rows.failed === 0 || batches === 0);
+  return state === 'failed' || (state === 'cancelled' && savedNothing) ? 1 : 68;
+}
+
+/** Reads no row's outcome, so it takes the same time for a run of any size. */
+export function reportOf(store: RunStore, isDriven = store.isDriven): RunReport {
+  const { record } = store;
+  const apis = new Map(store.journal.jobs().map(({ step, api }) => [step, api]));
+  const totals = record.steps.map((_, index) => store.journal.totals(index));
+  const steps = record.plan.steps.map(({ name, object, operation, file }, index): StepReport => {
+    const { succeeded, failed, unknown, unprocessed, causes } = store.tally(index);
+    const total = record.steps[index].rows?.count ?? 0;
+    const { batches, lockFailures } = totals[index];
+    const rowsInFlight = Math.min(totals[index].rowsInFlight, total + unprocessed);
+    const rows = {
+      total,
+      succeeded,
+      failed,
+      unprocessed: total + unprocessed - rowsInFlight,
+      unknown: unknown + rowsInFlight,
+    };
+    return {
+      name,
+      object,
+      operation,
+      file,
+      api: apis.get(index),
+      rows,
+      rowsInFlight,
+      batches,
+      lockFailures,
+      causes: Object.values(causes).sort((one, other) => other.rows - one.rows),
+    };
+  });
+  const sum = (figure: (step: StepReport, index: number) => number): number =>
+    steps.reduce((total, step, index) => total + figure(step, index), 0);
+  const count = (name: keyof RowCounts): number => sum(({ rows }) => rows[name]);
+  const rows = {
+    total: count('total'),
+    succeeded: count('succeeded'),
+    failed: count('failed'),
+    unprocessed: count('unprocessed'),
+    unknown: count('unknown'),
+  };
+  const state = stateOf(store, rows, isDriven);
+  const loadingMs = store.journal.busyMs();
+
+  return {
+    runId: store.id,
+    state,
+    org: { id: record.org.id, username: record.org.username },
+    createdAt: record.createdAt,
+    rows,
+    steps,
+    elapsedSeconds: Math.round(record.elapsedMs / 100) / 10,
+    rowsPerMinute: loadingMs > 0 ? Math.round(((rows.succeeded + rows.failed) / loadingMs) * 60_000) : 0,
+    parallelism: loadingMs > 0 ? Math.round((sum((_, index) => totals[index].processingMs) / loadingMs) * 10) / 10 : 0,
+    batches: sum(({ batches }) => batches),
+    apiCalls: record.apiCalls,
+    live: state === 'running' ? record.live : undefined,
+    stop:
+      state === 'stopped'
+        ? (record.stop ?? { reason: 'Interrupted', message: messages.getMessage('info.processEnded'), actions: [] })
+        : undefined,
+    notes: record.notes,
+    nextCommand: nextCommand(store.id, state),
+  };
+}
+
+function stateOf(store: RunStore, rows: RowCounts, isDriven: boolean): RunState {
+  const { record } = store;
+  if (record.phase === 'cancelled') return 'cancelled';
+  if (record.phase !== 'finished') return !isDriven ? 'stopped' : record.phase === 'reading' ? 'reading' : 'running';
+  if (rows.succeeded === rows.total) return 'succeeded';
+  return rows.unknown > 0 || record.steps.some((_, step) => store.tally(step).withRecord > 0) ? 'partial' : 'failed';
+}
+
+const nextCommand = (runId: string, state: RunState): string =>
+  state === 'stopped'
+    ? `sf bulkload resume --run-id ${runId}`
+    : isFinished(state)
+      ? `sf bulkload results --run-id ${runId} --output-dir results`
+      : `sf bulkload status --run-id ${runId}`;

@@ -1,0 +1,101 @@
+import type { Flight } from '../../schedule/flight.js';
+import { Scheduler } from '../../schedule/scheduler.js';
+import type { StepQueue } from '../../schedule/stepQueue.js';
+import type { RunContext } from '../context.js';
+import { Halted } from '../halt.js';
+import { Sender } from './sender.js';
+import { Watcher } from './watcher.js';
+
+/** How often progress is reported and a request to cancel is looked for. */
+const TICK_MS = 250;
+
+/** The loop of a run: it hands out the batches that the scheduler cuts, and polls the org when the scheduler says. */
+export class Dispatcher {
+  public readonly scheduler = new Scheduler();
+  public readonly sender: Sender;
+  public readonly watcher: Watcher;
+
+  private readonly carriers = new Map<StepQueue, (flight: Flight) => void>();
+  private wakeUp?: () => void;
+  private isAwake = false;
+  private pollAt = Infinity;
+  private idlePollMs = 10;
+
+  public constructor(private readonly context: RunContext) {
+    this.sender = new Sender(context);
+    this.watcher = new Watcher(context);
+    context.halt.listen(() => this.wake());
+  }
+
+  /** `carry` takes each batch of `queue` to the org and back. */
+  public serve(queue: StepQueue, carry: (flight: Flight) => void): void {
+    this.carriers.set(queue, carry);
+    this.wake();
+  }
+
+  /** Something has changed that may let a batch go. */
+  public wake(): void {
+    this.isAwake = true;
+    this.wakeUp?.();
+  }
+
+  /** Runs until `work` has ended, which it does by itself once the run is halted. */
+  public async runUntil(work: Promise<unknown>, onTick: () => void): Promise<void> {
+    const { halt } = this.context;
+    let isDone = false;
+    const done = work.catch((error) => halt.abruptly(error)).then(() => ((isDone = true), this.wake()));
+    const ticker = setInterval(() => this.guarded(onTick), TICK_MS);
+    while (!isDone) {
+      try {
+        if (halt.isAbrupt) this.watcher.abandon(new Halted());
+        else await this.turn();
+      } catch (error) {
+        halt.abruptly(error);
+      }
+      await this.sleep();
+    }
+    clearInterval(ticker);
+    await done;
+  }
+
+  private async turn(): Promise<void> {
+    const { scheduler, watcher } = this;
+    if (performance.now() >= this.pollAt) {
+      this.pollAt = Infinity;
+      scheduler.observe(await watcher.poll(), performance.now());
+      // Lets the batches that have ended give up their keys.
+      await new Promise(setImmediate);
+    }
+    for (let flight; !this.context.halt.reason && (flight = scheduler.next(performance.now()));) {
+      this.carriers.get(flight.queue)?.(flight);
+    }
+    if (watcher.attempts.length === 0) return;
+    const now = performance.now();
+    if (scheduler.flights.size === 0 && this.pollAt === Infinity)
+      this.idlePollMs = Math.min(this.idlePollMs * 1.3, 5000);
+    this.pollAt = Math.min(
+      this.pollAt,
+      now + (scheduler.flights.size > 0 ? scheduler.pollDelay(now) : this.idlePollMs),
+    );
+  }
+
+  private async sleep(): Promise<void> {
+    const now = performance.now();
+    const until = this.context.halt.isAbrupt ? Infinity : Math.min(this.pollAt, this.scheduler.nextRetryAt(now));
+    let timer;
+    await new Promise<void>((resolve) => {
+      this.wakeUp = resolve;
+      timer = setTimeout(resolve, this.isAwake ? 0 : Math.min(until - now, TICK_MS));
+    });
+    clearTimeout(timer);
+    this.isAwake = false;
+  }
+
+  private guarded(action: () => void): void {
+    try {
+      action();
+    } catch (error) {
+      this.context.halt.abruptly(error);
+    }
+  }
+}

@@ -1,0 +1,39 @@
+import type { Pass } from '../../prepare/rounds/pass.js';
+import type { StepRows } from '../../prepare/stepRows.js';
+import type { JobSpec } from '../../salesforce/bulk/bulkApi.js';
+import type { OrgClient } from '../../salesforce/client.js';
+import { sameName } from '../../salesforce/describe.js';
+import { looksLikeId } from '../../salesforce/ids.js';
+import { query, soqlText } from '../../salesforce/query.js';
+import { messages } from '../messages.js';
+
+export async function jobSpecOf({ rows, operation, identity, isLinking }: Pass, client: OrgClient): Promise<JobSpec> {
+  return {
+    object: rows.object.name,
+    operation,
+    externalId: operation === 'upsert' ? identity?.field.name : undefined,
+    assignmentRuleId: isLinking ? undefined : await assignmentRuleId(rows, client),
+    serial: rows.step.serial === true,
+  };
+}
+
+/** The step's rule, given by Id or by name. */
+export async function assignmentRuleId({ step, object }: StepRows, client: OrgClient): Promise<string | undefined> {
+  const rule = step.assignmentRule;
+  if (rule === undefined) return undefined;
+  if (object.name !== 'Case' && object.name !== 'Lead')
+    throw messages.createError('error.noAssignmentRules', [object.name]);
+  if (looksLikeId(rule) && rule.startsWith('01Q')) return rule;
+  const rules = await query<{ Id: string; Name: string }>(
+    client,
+    `SELECT Id, Name FROM AssignmentRule WHERE SobjectType = ${soqlText(object.name)}`,
+  );
+  const named = rules.find(({ Name }) => sameName(Name, rule));
+  if (!named)
+    throw messages.createError('error.unknownAssignmentRule', [
+      object.name,
+      rule,
+      rules.map(({ Name }) => Name).join(', ') || '-',
+    ]);
+  return named.Id;
+}

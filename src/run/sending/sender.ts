@@ -1,0 +1,95 @@
+import pLimit from 'p-limit';
+import type { Round } from '../../prepare/rounds/round.js';
+import { LostReply, OrgOutage, OrgRefusal } from '../../salesforce/errors.js';
+import type { Attempt } from '../../store/journal.js';
+import type { RunContext } from '../context.js';
+import { messages } from '../messages.js';
+import { fence } from './fence.js';
+import type { JobPool, OpenJob } from './jobPool.js';
+
+/** A Developer org allows five long requests at once. */
+const UPLOADS_AT_ONCE = 5;
+
+/** `attempt` is the batch that the org has. `unsent` are the rows that it surely does not have. */
+export type Sent = { attempt?: Attempt; unsent: number[]; wasInDoubt?: boolean };
+
+type Posted = Sent & { trouble?: string; doubtedIn?: OpenJob };
+
+/** Gets batches into the org, each at most once. */
+export class Sender {
+  private readonly uploads = pLimit(UPLOADS_AT_ONCE);
+  private failuresInARow = 0;
+  private failingSince = 0;
+
+  public constructor(private readonly context: RunContext) {}
+
+  public async send(jobs: JobPool, round: Round, rows: number[]): Promise<Sent> {
+    const { halt, org } = this.context;
+    const posted = await this.uploads(async (): Promise<Posted> =>
+      halt.reason ? { unsent: rows } : jobs.withJob(async (open) => this.post(open, round, rows)),
+    );
+    const { attempt, doubtedIn, trouble } = posted;
+    // The batch keeps its keys meanwhile, since it may be running.
+    if (doubtedIn)
+      await (doubtedIn.fenced ??= Promise.allSettled(doubtedIn.sending).then(async () =>
+        fence(this.context, doubtedIn.doubted),
+      ));
+    if (attempt?.batchId) {
+      this.failuresInARow = 0;
+      return { attempt, unsent: posted.unsent, wasInDoubt: doubtedIn !== undefined };
+    }
+    if (trouble) {
+      if (this.failuresInARow++ === 0) this.failingSince = performance.now();
+      await org.client.backOff(
+        Math.floor(this.failuresInARow / UPLOADS_AT_ONCE),
+        performance.now() - this.failingSince,
+        trouble,
+      );
+    }
+    return { unsent: rows };
+  }
+
+  /** Resolves once no upload is under way or waiting. */
+  public async idle(): Promise<void> {
+    let arrived = 0;
+    const { promise, resolve } = Promise.withResolvers<void>();
+    const occupy = async (): Promise<void> => (++arrived === UPLOADS_AT_ONCE ? resolve() : promise);
+    await Promise.all(Array.from({ length: UPLOADS_AT_ONCE }, async () => this.uploads(occupy)));
+  }
+
+  private async post(open: OpenJob, round: Round, offered: number[]): Promise<Posted> {
+    const { store, apis, halt } = this.context;
+    const api = apis[open.job.api];
+    let body = round.bodyOf(offered);
+    // Lines with a key are told apart by it.
+    const confusable =
+      round.pass.operation === 'insert' || round.pass.operation === 'upsert' ? api.confusableLines(body) : new Set();
+    const rows = offered.filter((_, line) => !confusable.has(line));
+    const unsent = offered.filter((_, line) => confusable.has(line));
+    if (unsent.length > 0) body = round.bodyOf(rows);
+
+    const attempt = store.journal.begin(open.job, round.manifestOf(rows), body);
+    try {
+      store.journal.accept(attempt, await api.send(open.job.id, body));
+      if (api.batchesPerJob === 1) store.journal.markClosed(open.job.id);
+      return { attempt, unsent };
+    } catch (error) {
+      open.isRetired = true;
+      if (error instanceof LostReply) {
+        open.doubted.push(attempt);
+        return { attempt, unsent, doubtedIn: open, trouble: error.message };
+      }
+      if (error instanceof OrgRefusal || error instanceof OrgOutage) store.journal.forget(attempt);
+      if (!(error instanceof OrgRefusal)) throw error;
+      // A job is closed after a day, and can be closed or aborted in Setup.
+      if (/InvalidJob|NOT_FOUND/i.test(error.errorCode)) return { unsent: offered, trouble: error.message };
+      halt.gently(refusalToStop(error));
+      return { unsent: offered };
+    }
+  }
+}
+
+export const isBatchQuota = (text: string): boolean => /ExceededQuota|ApiBatchItems|LIMIT_?EXCEEDED.*batch/i.test(text);
+
+export const refusalToStop = ({ message }: OrgRefusal): Error =>
+  messages.createError(isBatchQuota(message) ? 'error.batchesUsedUp' : 'error.loadRefused', [message]);

@@ -1,0 +1,127 @@
+import { planLocks } from '../prepare/locking/lockPlan.js';
+import { linkingPass, mainPass, type Pass } from '../prepare/rounds/pass.js';
+import { prepareRound, type Round } from '../prepare/rounds/round.js';
+import { RoundPicker } from '../prepare/rounds/roundPicker.js';
+import type { StepRows } from '../prepare/stepRows.js';
+import type { Allowances } from '../salesforce/limits.js';
+import type { StepQueue } from '../schedule/stepQueue.js';
+import { Fate } from '../store/outcome.js';
+import { batchLimits, politeBatches } from './budget.js';
+import type { RunContext } from './context.js';
+import { messages } from './messages.js';
+import { FailureWatch } from './outcomes/failureWatch.js';
+import { HiddenLocks } from './outcomes/hiddenLocks.js';
+import { RetryPolicy } from './outcomes/retryPolicy.js';
+import { Courier, type StepMemory } from './sending/courier.js';
+import type { Dispatcher } from './sending/dispatcher.js';
+import { JobPool } from './sending/jobPool.js';
+import { jobSpecOf } from './sending/jobSpec.js';
+
+/** What all steps of a run share. */
+export type RunShape = { allowances: Allowances; pendingRows: number; hasSeveralSteps: boolean };
+
+/** Sends one step's pending rows, round by round. */
+export class StepRunner {
+  private picker?: RoundPicker;
+  private memory?: StepMemory;
+
+  public constructor(
+    private readonly context: RunContext,
+    private readonly dispatcher: Dispatcher,
+    private readonly shape: RunShape,
+    public readonly rows: StepRows,
+  ) {}
+
+  public get queue(): StepQueue | undefined {
+    return this.memory?.queue;
+  }
+
+  public async loadRecords(): Promise<void> {
+    if (this.rows.ledger.outcomes.includes(Fate.pending)) await this.runPass(mainPass(this.rows));
+  }
+
+  /** Fills in the lookups that had to wait for other rows. */
+  public async linkRecords(): Promise<void> {
+    if (this.rows.ledger.tally.unlinked > 0) await this.runPass(linkingPass(this.rows));
+  }
+
+  public notes(): string[] {
+    return this.memory?.hiddenLocks.notes(this.rows.step.name, this.memory.queue.contention.narrowest) ?? [];
+  }
+
+  private async runPass(pass: Pass): Promise<void> {
+    const { context, rows } = this;
+    const { org, halt, store } = context;
+    if (halt.reason) return;
+    const locks = await planLocks(pass, org, this.shape.hasSeveralSteps);
+    const jobs = new JobPool(context, rows.index, await jobSpecOf(pass, org.client), rows.step.api);
+    this.picker ??= await RoundPicker.of(rows);
+    for (let selection; !halt.reason && (selection = this.picker.next({ isLinking: pass.isLinking }));) {
+      const round = await prepareRound(pass, selection, locks, org, store.pathOf(`step-${rows.index}.wire`));
+      try {
+        await this.sendRound(round, jobs, this.enqueue(round, this.picker));
+      } finally {
+        round.dispose();
+      }
+    }
+  }
+
+  private enqueue(round: Round, picker: RoundPicker): StepMemory {
+    const { rows, shape } = this;
+    const { work, bytes } = round;
+    const size = { lines: work.rows.length, bytes, share: Math.min(work.rows.length / shape.pendingRows, 1) };
+    const limits = batchLimits(rows.step, size, shape.allowances, this.memory?.batchesSent);
+    if (this.memory) {
+      this.memory.queue.load(work, limits);
+      return this.memory;
+    }
+    const queue = this.dispatcher.scheduler.addStep(work, limits);
+    const policy = new RetryPolicy(queue, rows.count, rows.step.maxBatches ?? politeBatches(shape.allowances));
+    const failures = new FailureWatch(
+      rows.ledger.tally.succeeded > 0,
+      this.context.store.record.steps[rows.index].earlyStops ?? 0,
+    );
+    return (this.memory = { queue, picker, policy, failures, hiddenLocks: new HiddenLocks(), batchesSent: 0 });
+  }
+
+  /** Resolves when every line has an outcome, or the run is halted and this round's batches have come back. */
+  private async sendRound(round: Round, jobs: JobPool, memory: StepMemory): Promise<void> {
+    const { context, dispatcher } = this;
+    const { queue, failures } = memory;
+    const courier = new Courier(context, dispatcher, memory, round, jobs);
+    const { promise, resolve } = Promise.withResolvers<void>();
+    let carrying = 0;
+    const check = (): void => {
+      queue.isPaused = failures.looksHopeless;
+      if (carrying > 0) return;
+      if (queue.backlog.rowsLeft === 0 || context.halt.reason) resolve();
+      else if (queue.isPaused) this.stopEarly(failures.example);
+    };
+
+    memory.hiddenLocks.startRound(round);
+    const stopListening = context.halt.listen(check);
+    dispatcher.serve(queue, (flight) => {
+      carrying++;
+      void courier
+        .carry(flight)
+        .catch((error) => context.halt.abruptly(error))
+        .then(() => {
+          dispatcher.scheduler.release(flight);
+          carrying--;
+          check();
+          dispatcher.wake();
+        });
+    });
+    check();
+    await promise;
+    stopListening();
+  }
+
+  private stopEarly(error: string): void {
+    const { store, halt } = this.context;
+    const record = store.record.steps[this.rows.index];
+    record.earlyStops = (record.earlyStops ?? 0) + 1;
+    record.reopenFailed = true;
+    halt.gently(messages.createError('error.everyRowFails', [this.rows.step.name, error]));
+  }
+}
