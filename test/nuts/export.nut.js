@@ -57,6 +57,29 @@ describe('bulkload export', () => {
     expect(jobOf(result).batches.map(({ processed }) => processed)).to.deep.equal([0, 100, 100, 100, 0]);
   });
 
+  it('writes a file that loads back unchanged', async () => {
+    const [Account__c] = rows[0];
+    const numbers = ['12345678901234', '1.125', '1200', '-0.5'];
+    const memos = AWKWARD.map((text, n) => ({
+      ...{ Name: `Memo ${n}`, Account__c, Code__c: text.replace(/\s/g, ' '), Body__c: text, Done__c: n % 2 === 0 },
+      ...{
+        Amount__c: numbers[n % 4],
+        Day__c: '2024-03-04',
+        Moment__c: '2024-01-02T23:04:05Z',
+        Time__c: '03:04:05.000Z',
+      },
+    }));
+    org.insert('Memo__c', memos);
+    const fields = Object.keys(memos[0]);
+    const valuesOf = (records) => records.map((record) => fields.map((field) => record[field]));
+    const originals = valuesOf(org.records('Memo__c'));
+
+    await exporting('memos.csv', '--column-delimiter PIPE', { query: `SELECT ${fields} FROM Memo__c` });
+    const load = await home.bulkload('run -o org -f memos.csv -s Memo__c --json', { env: { TZ: 'Asia/Tokyo' } });
+    expect(load.code, load.stdout).to.equal(0);
+    expect(valuesOf(org.records('Memo__c').slice(memos.length))).to.have.deep.members(originals);
+  });
+
   it('writes JSON, with deleted records on request', async () => {
     const { result } = await exporting('all.json', '--all-rows --result-format json');
     const records = JSON.parse(home.read('all.json'));

@@ -2,9 +2,9 @@ import { readFile } from 'node:fs/promises';
 import { EOL } from 'node:os';
 import { Messages } from '@salesforce/core';
 import { Flags, SfCommand, toHelpSection } from '@salesforce/sf-plugins-core';
+import { INTERRUPTED_EXIT_CODE, interruption } from '../../cli/interruption.js';
 import { exportQuery, type ExportResult } from '../../export/exportQuery.js';
 import { RESULT_FORMATS } from '../../export/formats.js';
-import { interruption } from '../../export/interruption.js';
 import { APIS, DELIMITERS } from '../../plan/schema.js';
 import { connect } from '../../salesforce/connect.js';
 
@@ -105,7 +105,7 @@ export default class BulkloadExport extends SfCommand<ExportResult> {
       columnDelimiter: flags['column-delimiter'] ?? 'COMMA',
       lineEnding: flags['line-ending'] ?? (EOL === '\r\n' ? 'CRLF' : 'LF'),
       waitMinutes: flags.wait && Math.min(flags.wait, LONGEST_WAIT_MINUTES),
-      interruption: interruption(),
+      interruption: interruption(() => messages.createError('error.interrupted', [], [], INTERRUPTED_EXIT_CODE)),
       onProgress: (records) => show(messages.getMessage('info.records', [records.toLocaleString()])),
     });
     spinner?.stop();
