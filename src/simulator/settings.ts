@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { faultSchema } from './http/faultSpec.js';
+import { faultSchema, patternSchema } from './http/faultSpec.js';
 import { objectSpecSchema } from './schema/spec.js';
 
 const amount = z.number().nonnegative();
@@ -99,7 +99,7 @@ const settingsSchema = z.strictObject({
     mostRows: count.optional(),
   }),
   /** Refuses a record whose field matches the pattern; a blank field is the empty text. */
-  validationRules: list({ ...automation, field: z.string(), pattern: z.string(), message: z.string() }),
+  validationRules: list({ ...automation, field: z.string(), pattern: patternSchema, message: z.string() }),
   /** Fails rows at a rate, `times` times in all. */
   passingErrors: list({
     object: z.string().optional(),
@@ -138,6 +138,8 @@ export type SettingsInput = z.input<typeof settingsSchema>;
 
 /** Lays `changes` over `base`. Groups of figures and switches are merged; lists are replaced. */
 export function readSettings(changes: SettingsInput, base?: Settings): Settings {
+  const fixed = base && ['port', 'idSeries', 'personAccounts', 'objects'].find((name) => name in changes);
+  if (fixed) throw new SettingsError(`${fixed} can be set only when the org starts.`);
   const groups = (['model', 'allowances', 'permissions', 'quirks'] as const).map(
     (group) => [group, { ...base?.[group], ...changes[group] }] as const,
   );

@@ -3,6 +3,7 @@ import type { Org } from './org.js';
 import { seed, type SeedRecord } from './saving/seed.js';
 import { triggerName } from './saving/transaction.js';
 import type { Field } from './schema/schema.js';
+import { SettingsError } from './settings.js';
 
 /** The users, queues, record types and the like that an org is born with. They take no storage. */
 export function seedSetup(org: Org): void {
@@ -43,6 +44,7 @@ export function seedSetup(org: Org): void {
 /** Makes the setup objects say what the settings say. */
 export function mirrorSettings(org: Org): void {
   const { settings, database } = org;
+  refuseUnknownNames(org);
   const replace = (object: string, records: SeedRecord[]): string[] => {
     const table = database.table(object);
     for (const row of table.liveRows()) table.remove(row, false);
@@ -129,6 +131,20 @@ export function mirrorSettings(org: Org): void {
       IsActive: active,
     })),
   );
+}
+
+/** A rule on a misspelled object would never fire, and a test that relied on it would prove nothing. */
+function refuseUnknownNames({ settings, database }: Org): void {
+  const { triggers, validationRules, passingErrors, flows, workflowRules, duplicateRules } = settings;
+  const rules = [triggers, validationRules, passingErrors, flows, workflowRules, duplicateRules].flat();
+  const objects = [
+    ...rules.map(({ object }) => object),
+    ...Object.keys({ ...settings.sharingModels, ...settings.sharingRules }),
+  ];
+  const unknown = objects.find((object) => object !== undefined && database.find(object)?.name !== object);
+  if (unknown) throw new SettingsError(`The practice org has no object ${unknown}.`);
+  const stray = validationRules.find(({ object, field }) => !database.table(object).field(field));
+  if (stray) throw new SettingsError(`${stray.object} has no field ${stray.field}.`);
 }
 
 const sharingModel = ({ settings }: Org, { name, fields }: Table): string =>

@@ -66,9 +66,9 @@ async function refuseTakenAlias(alias: string): Promise<void> {
 async function start({ settingsFile, overrides, model, triggers, faults }: SimulationOptions): Promise<PracticeOrg> {
   try {
     const written = settingsFile ? (JSON.parse(await readFile(settingsFile, 'utf8')) as SettingsInput) : {};
-    const base = readSettings({ speed: DEFAULT_SPEED, ...written });
+    const base = readSettings({ speed: DEFAULT_SPEED, ...written, ...given(overrides) });
     const added = { triggers: [...base.triggers, ...triggers], faults: [...base.faults, ...faults] };
-    const settings = readSettings({ ...given(overrides), model: given(model), ...added }, base);
+    const settings = readSettings({ model: given(model), ...added }, base);
     if (settings.clock === 'virtual') throw new SettingsError(messages.getMessage('info.virtualClock'));
     return await startPracticeOrg(settings);
   } catch (error) {

@@ -87,6 +87,13 @@ describe("the practice org's faults", () => {
       .and.not.eql(await pattern(2));
   });
 
+  it('refuses settings that would silently do nothing', async () => {
+    const { org } = await start();
+    expect(() => org.configure({ faults: [{ kind: 'stall', matching: '(' }] })).to.throw('faults[0].matching');
+    expect(() => org.configure({ personAccounts: true })).to.throw('only when the org starts');
+    expect(() => org.configure({ triggers: [{ object: 'Memo' }] })).to.throw('no object Memo');
+  });
+
   it('renews a session only while the refresh token is good', async () => {
     const { org, api } = await start();
     const refresh = async () =>

@@ -84,7 +84,7 @@ export default class BulkloadSimulate extends SfCommand<SimulateResult> {
       samples: folder ? { folder, rows: flags['sample-rows'] } : undefined,
       settingsFile: flags.settings,
       overrides: {
-        clock: flags.instant ? 'instant' : undefined,
+        clock: flags.instant ? 'instant' : flags.speed ? 'real' : undefined,
         speed: flags.speed,
         seed: flags.seed,
         port: flags.port,

@@ -61,7 +61,7 @@ export class Table {
   public set(row: number, field: Field, value: Value): void {
     const index = this.indexes[field.index];
     if (index) {
-      leave(index, this.get(row, field), row);
+      leave(index, this.columns[field.index].get(row), row);
       enter(index, value, row);
     }
     this.columns[field.index].set(row, value);

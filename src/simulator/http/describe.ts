@@ -54,7 +54,7 @@ const summary = ({ type: { name, label, keyPrefix, custom, access, deletable } }
 function describeField(table: Table, field: Field): object {
   const { name, label, type, length, precision, scale, custom, unique, externalId, idLookup, caseSensitive } = field;
   const polymorphic = field.referenceTo.length > 1;
-  const filledIn = type === 'boolean' || name === 'OwnerId' || (field.required && !field.createable);
+  const filledIn = type === 'boolean' || name === 'OwnerId' || (field.required && !field.createable && name !== 'Name');
   const customName = name === 'Name' && table.type.custom;
   return {
     ...UNUSED_FIELD_KEYS,
@@ -71,7 +71,7 @@ function describeField(table: Table, field: Field): object {
     nillable: !field.required,
     defaultValue: field.default ?? (type === 'boolean' ? false : null),
     defaultedOnCreate: Boolean(filledIn) || field.default !== undefined || (customName && !field.required),
-    nameField: name === 'Name' || name === 'CaseNumber',
+    nameField: name === 'Name' || name === 'CaseNumber' || (name === 'Subject' && table.name === 'Task'),
     permissionable: !field.required,
     soapType: SOAP_TYPES[type] ?? (isDecimal(field) ? 'xsd:double' : 'xsd:string'),
     restrictedPicklist: field.restricted,

@@ -23,11 +23,19 @@ export const FAULT_KINDS = [
   ...(['expireSession', 'closeJobs', 'abortJobs', 'purgeJobs', 'failBatch'] as const),
 ] as const;
 
+export const patternSchema = z.string().refine((source) => {
+  try {
+    return Boolean(new RegExp(source));
+  } catch {
+    return false;
+  }
+}, 'Not a regular expression');
+
 export const faultSchema = z.strictObject({
   kind: z.enum(FAULT_KINDS),
   /** The requests that match, by kind and by a regular expression on `METHOD /path?query`. */
   on: z.union([z.enum(REQUEST_KINDS), z.array(z.enum(REQUEST_KINDS))]).optional(),
-  matching: z.string().optional(),
+  matching: patternSchema.optional(),
   /** The first matching request to be hit, counted from 1. */
   nth: z.int().positive().optional(),
   /** The share of matching requests that are hit. */

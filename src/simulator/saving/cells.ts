@@ -58,7 +58,7 @@ function parseText(field: Field, text: string): Value | RowError {
   if (field.type === 'email' && !EMAIL.test(text)) {
     return fieldError('INVALID_EMAIL_ADDRESS', field, `invalid email address: ${text}`);
   }
-  if (!field.restricted) return text;
+  if (!field.restricted || field.picklist?.some((entry) => valueOf(entry) === text)) return text;
   const chosen = field.type === 'multipicklist' ? text.split(';') : [text];
   const values = chosen.map((choice) => picklistValue(field, choice.trim().toLowerCase()));
   if (!values.includes(undefined)) return values.join(';');
@@ -70,13 +70,10 @@ function parseText(field: Field, text: string): Value | RowError {
   );
 }
 
-function picklistValue(field: Field, choice: string): string | undefined {
-  for (const entry of field.picklist ?? []) {
-    const value = typeof entry === 'string' ? entry : entry[0];
-    if (value.toLowerCase() === choice) return value;
-  }
-  return undefined;
-}
+const valueOf = (entry: string | [string, string]): string => (typeof entry === 'string' ? entry : entry[0]);
+
+const picklistValue = ({ picklist = [] }: Field, choice: string): string | undefined =>
+  picklist.map(valueOf).find((value) => value.toLowerCase() === choice);
 
 function isDate(text: string): boolean {
   if (!DATE.test(text)) return false;

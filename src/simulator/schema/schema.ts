@@ -23,7 +23,6 @@ export type ObjectType = Pick<ObjectSpec, 'access'> & {
 
 const system = { ...READ_ONLY, required: true };
 const SYSTEM_FIELDS = [
-  field('Id', 'id', { ...system, idLookup: true, label: 'Record ID' }),
   checkbox('IsDeleted', { ...system, label: 'Deleted' }),
   field('CreatedDate', 'datetime', system),
   lookup('CreatedById', 'User', system),
@@ -34,7 +33,7 @@ const SYSTEM_FIELDS = [
 
 const LENGTHS: Partial<Record<Field['type'], number>> = {
   ...{ id: 18, reference: 18, string: 255, textarea: 255, email: 80 },
-  ...{ phone: 40, url: 255, picklist: 255, multipicklist: 4099 },
+  ...{ phone: 40, url: 255, picklist: 255, combobox: 255, multipicklist: 4099 },
 };
 
 export const isDecimal = ({ type }: FieldSpec): boolean =>
@@ -52,6 +51,7 @@ export function buildSchema({ objects, personAccounts }: Settings): ObjectType[]
     const custom = name.endsWith('__c');
     const label = spec.label ?? labelOf(name);
     const specs = [
+      field('Id', 'id', { ...system, idLookup: true, label: `${custom ? 'Record' : label} ID` }),
       ...SYSTEM_FIELDS,
       ...(custom ? [text('Name', 80, { label: `${label} Name`, idLookup: true, required: false })] : []),
       ...(builtIn[name]?.fields ?? []),

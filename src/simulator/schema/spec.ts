@@ -5,7 +5,8 @@ const flag = z.boolean().optional();
 const fieldSpecSchema = z.strictObject({
   name: z.string(),
   type: z.enum([
-    ...(['id', 'reference', 'string', 'textarea', 'email', 'phone', 'url', 'picklist', 'multipicklist'] as const),
+    ...(['id', 'reference', 'string', 'textarea', 'email', 'phone', 'url'] as const),
+    ...(['picklist', 'multipicklist', 'combobox'] as const),
     ...(['int', 'double', 'currency', 'percent', 'boolean', 'date', 'datetime', 'time', 'base64', 'address'] as const),
   ]),
   label: z.string().optional(),
