@@ -29,6 +29,11 @@ describe("the practice org and Salesforce's own client", () => {
     expect(org.records('Memo__c').map((memo) => memo.Ext__c)).to.eql(['M1', 'M,3']);
   });
 
+  it('serves sf data query', async () => {
+    const { stdout } = await home.sf(['data', 'query', '-o', 'org', '-q', 'SELECT Name, Owner.Alias FROM Account']);
+    expect(stdout).to.match(/OWNER\.ALIAS.*Account 1.*admin/is);
+  });
+
   it('serves sf data export bulk in pages, and renews its session', async () => {
     org.insert('Account', [{ Name: 'Account "2"' }, { Name: 'Account 3' }]);
     org.configure({ allowances: { bulkQueryPageRows: 2 } });

@@ -1,3 +1,4 @@
+import { Errors } from '@oclif/core';
 import { Messages } from '@salesforce/core';
 import { Flags, SfCommand } from '@salesforce/sf-plugins-core';
 import { FAULT_KINDS } from '../../simulator/http/faultSpec.js';
@@ -19,7 +20,9 @@ const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGBREAK', 'SIGHUP'];
 
 const decimal = Flags.custom<number>({
   parse: async (input) =>
-    /^\d*\.?\d+$/.test(input) ? Number(input) : Promise.reject(messages.createError('error.notANumber', [input])),
+    /^\d*\.?\d+$/.test(input)
+      ? Number(input)
+      : Promise.reject(new Errors.CLIError(messages.getMessage('error.notANumber', [input]))),
 });
 
 export default class BulkloadSimulate extends SfCommand<SimulateResult> {

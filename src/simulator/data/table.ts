@@ -7,7 +7,15 @@ export const rowOf = (handle: number): number => Math.floor(handle / MOST_TABLES
 
 type Index = Map<Value, number | Set<number>>;
 
-export const folded = (value: Value): Value => (typeof value === 'string' ? value.toLowerCase() : value);
+let lastText = '';
+let lastFolded = '';
+
+/** Lowering case is dear, and a load mostly asks for the same key several times in a row. */
+export function folded(value: Value): Value {
+  if (typeof value !== 'string') return value;
+  if (value !== lastText) [lastText, lastFolded] = [value, value.toLowerCase()];
+  return lastFolded;
+}
 
 /** One object's records. */
 export class Table {

@@ -1,7 +1,9 @@
+import type { Query } from '@jetstreamapp/soql-parser-js';
 import { asJson } from '../data/display.js';
 import type { Org } from '../org.js';
 import { refuse } from '../refusal.js';
 import { aggregate } from '../soql/aggregate.js';
+import { pathName } from '../soql/paths.js';
 import { isAggregate, parseSoql, select, type QueryApi, type Selection } from '../soql/select.js';
 import { json, REST, route, type Handler, type Route } from './route.js';
 
@@ -27,6 +29,7 @@ export function queryRoutes(): Route[] {
     (api: QueryApi): Handler =>
     (org, { query: parameters, version }) => {
       const query = parseSoql(parameters.get('q') ?? '');
+      if (parameters.get('columns') === 'true') return json({ columnMetadata: columnMetadata(org, query, api) });
       if (!isAggregate(query)) return json(page(org, version, org.nextId('01g'), select(org, query, api), 0));
       const { totalSize, records } = aggregate(org, query, api);
       return json({ totalSize, done: true, records });
@@ -42,6 +45,19 @@ export function queryRoutes(): Route[] {
       return json(page(org, version, cursor, selection, Number(start)));
     }),
   ];
+}
+
+/** What `sf data query` asks for to head its table. */
+function columnMetadata(org: Org, query: Query, api: QueryApi): object[] {
+  if (isAggregate(query)) {
+    return aggregate(org, query, api).names.map((name) => ({ columnName: name, displayName: name, joinColumns: [] }));
+  }
+  const column = ([name, ...rest]: string[]): object => ({
+    columnName: name,
+    displayName: name,
+    joinColumns: rest.length > 0 ? [column(rest)] : [],
+  });
+  return select(org, query, api).paths.map((path) => column(pathName(path).split('.')));
 }
 
 export function nestedRecord({ database }: Org, version: string, { table, paths }: Selection, row: number): JsonRecord {

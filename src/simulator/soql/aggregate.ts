@@ -7,6 +7,7 @@ import { refuse } from '../refusal.js';
 import { compileFilter, type Operand, type Scope } from './condition.js';
 import { arrange, matchingRows, queriedTable, rowScope, type QueryApi } from './select.js';
 
+type Aggregation = { totalSize: number; names: string[]; records: object[] };
 type Group = number[];
 type Present = Array<NonNullable<Value>>;
 
@@ -20,7 +21,7 @@ const FUNCTIONS: Record<string, ((values: Present) => Value) | undefined> = {
 };
 
 /** Runs a query with aggregates. `SELECT COUNT()` has a size but no records. */
-export function aggregate(org: Org, query: Query, api: QueryApi): { totalSize: number; records: object[] } {
+export function aggregate(org: Org, query: Query, api: QueryApi): Aggregation {
   const table = queriedTable(org, query, api);
   const rows = matchingRows(org, table, query, api);
   const selected = (query.fields ?? []).map((field) => ({
@@ -28,7 +29,7 @@ export function aggregate(org: Org, query: Query, api: QueryApi): { totalSize: n
     alias: 'alias' in field ? field.alias : undefined,
   }));
   if (/^count\(\)$/i.test(selected[0].expression)) {
-    return { totalSize: Math.min(rows.length, query.limit ?? Infinity), records: [] };
+    return { totalSize: Math.min(rows.length, query.limit ?? Infinity), names: [], records: [] };
   }
 
   const names = [query.groupBy ?? []].flat().map((clause) => ('field' in clause ? clause.field : clause.fn.rawValue!));
@@ -55,7 +56,7 @@ export function aggregate(org: Org, query: Query, api: QueryApi): { totalSize: n
     attributes: { type: 'AggregateResult' },
     ...Object.fromEntries(columns.map(({ name, field, get }) => [name, asJson(org.database, field, get(group))])),
   }));
-  return { totalSize: records.length, records };
+  return { totalSize: records.length, names: columns.map(({ name }) => name), records };
 }
 
 function groupScope(rows: Scope<number>, groupedBy: string[]): Scope<Group> {
