@@ -21,8 +21,8 @@ export async function* readRecords(file: TextFile, layout: Layout): AsyncGenerat
   yield* parser.feed(undefined);
 }
 
-// Ctrl-Z ends the files of some old databases.
-const isBlank = (cell: string): boolean => cell.trim() === '' || cell === '\x1a';
+// Ctrl-Z ends the files of some old databases, and a code fence a table that was copied from a chat.
+const isBlank = (cell: string): boolean => cell.trim() === '' || cell === '\x1a' || cell === '```';
 
 /** Takes each record as csv-parse finds it, since the options that would tell its line halve the speed. */
 class RecordParser extends Parser {

@@ -95,7 +95,7 @@ const schema = { find, describe: find };
 /** Takes a file through reading, mapping, the survey and conversion. A bad cell comes back as `{ code, reason }`. */
 export async function prepare(content, options = {}) {
   const step = { name: 'memos', object: 'Memo__c', operation: 'insert', file: fileOf(content), ...options };
-  const file = await openStepFile(step, schema);
+  const file = await openStepFile(step, step.file, schema);
   const mapped = await mapColumns(step, file.header, schema);
   const { bindings } = mapped;
   const survey = new FormatSurvey(step, bindings);

@@ -25,6 +25,7 @@ describe('reading a CSV file', () => {
     'a title with a comma and quotes': ['"Big" shops, all\nQ1\n\nName;City\nA;B\n', 5],
     'a title padded by a spreadsheet': ['Shops,\n,\nName,City\nA,B\n', 4],
     'blank rows': ['\n\nName,City\n,\n  \nA,B\n,,,\n\x1a', 6],
+    'a code fence': ['```csv\nName,City\nA,B\n```\n', 3],
     'trailing empty columns': ['Name,City,,\nA,B\n', 2],
     'trailing delimiters on rows alone': ['Name,City\nA,B,,\n', 2],
     'an empty first column': [',Name,City\n,A,B\n', 2],
@@ -65,6 +66,11 @@ describe('reading a CSV file', () => {
   it('tells a title from the header of one column by its name', async () => {
     expect(await read('To delete\nId\n1\n', { isColumnName })).to.deep.equal([['Id'], [3, '1']]);
     expect(await read('Name\na;b\nc;d\n', { isColumnName })).to.deep.equal([['Name'], [2, 'a;b'], [3, 'c;d']]);
+  });
+
+  it('says what it left out above the header', async () => {
+    const { warnings } = await openCsvFile(fileOf('Shops\n\nName,City\nA,B\n'));
+    expect(warnings.join()).to.match(/header is on line 3.*"Shops"/);
   });
 
   it('does not take a row for the header because its values are field names', async () => {

@@ -6,13 +6,18 @@ import { columnIndex, statedMapping } from './mapping.js';
 import { matchColumn } from './matchColumn.js';
 
 /** Opens a step's file, with all that the step and its object tell about the header. */
-export async function openStepFile(step: Step, schema: OrgSchema): Promise<CsvFile> {
+export async function openStepFile(
+  step: Step,
+  path: string,
+  schema: OrgSchema,
+  keepResultId?: boolean,
+): Promise<CsvFile> {
   const [object, mapping] = await Promise.all([schema.describe(step.object), statedMapping(step)]);
   const named = [...mapping.columns.map(({ column }) => column), step.idColumn ?? [], step.key ?? []].flat();
-  return openCsvFile(step.file, {
+  return openCsvFile(path, {
     encoding: step.encoding,
     delimiter: step.delimiter,
     isColumnName: (text) => columnIndex(named, text) >= 0 || matchColumn(text, object).length > 0,
-    keepResultId: goesById(step) || columnIndex(named, RESULT_ID) >= 0,
+    keepResultId: keepResultId ?? (goesById(step) || columnIndex(named, RESULT_ID) >= 0),
   });
 }
