@@ -69,7 +69,11 @@ export class Backlog {
   }
 
   /** The most urgent rows that share no key with a batch in flight. With `canWait`, too few of them are not sent. */
-  public cut(sizes: BatchSizes, now: number, canWait: boolean): Batch | undefined {
+  public cut(
+    sizes: BatchSizes,
+    now: number,
+    { canWait, leastUrgency }: { canWait: boolean; leastUrgency: number },
+  ): Batch | undefined {
     this.sortByUrgency();
     const batch = new Batch(this.work, this.locks, this.limits.bytes);
     let first: Cell | undefined;
@@ -80,6 +84,7 @@ export class Backlog {
         continue;
       }
       const held = batch.rows.length;
+      if (held === 0 && urgencyOf(cell) < leastUrgency) break;
       if (held === 0) [first, wanted] = [cell, rowsWanted(cell, sizes)];
       const count = held === 0 ? wanted : roomFor(cell, first as Cell, held, wanted, sizes);
       if (count > 0) batch.takeFrom(cell, count, this.limits.serial ? 1 : cell.tangle ? wanted * SEARCH_DEPTH : 20);

@@ -39,11 +39,14 @@ export class Scheduler {
       waiting.length > 0 && waiting[0].chain > (CHAIN_ALERT_SHARE * rowsAhead) / this.pace.workers;
     const hasRoom = hasCriticalChain ? this.hasFreeWorker(now) : this.needsDeeperQueue();
     this.isStocked = !hasRoom && !hasCriticalChain && waiting.length > 0;
-    if (!hasRoom) return undefined;
+    if (!hasRoom && !hasCriticalChain) return undefined;
 
     for (const { queue } of waiting) {
       if (queue.isPaused || queue.inFlight >= queue.parallelLimit) continue;
-      const batch = queue.backlog.cut(queue.sizes(this.pace.workers, this.gapMs), now, queue.inFlight > 0);
+      const sizes = queue.sizes(this.pace.workers, this.gapMs, hasCriticalChain);
+      // The chain that sets the finish time never waits for room.
+      const leastUrgency = hasRoom ? 0 : Math.max((0.9 * rowsAhead) / this.pace.workers, sizes.usual);
+      const batch = queue.backlog.cut(sizes, now, { canWait: queue.inFlight > 0, leastUrgency });
       if (!batch) continue;
       const flight = new Flight(queue, batch, now);
       queue.spend(batch.isRetry);
@@ -56,8 +59,8 @@ export class Scheduler {
     return undefined;
   }
 
-  /** Takes in one look at the org. */
-  public observe(progress: Iterable<[Flight, Progress]>, now: number): void {
+  /** Takes in one look at the org, which was asked for at `askedAt`. */
+  public observe(progress: Iterable<[Flight, Progress]>, now: number, askedAt = now): void {
     for (const [flight, { state, rowsProcessed, processingMs }] of progress) {
       if (flight.startedAt === undefined && state !== 'queued') {
         flight.startedAt = now - processingMs;
@@ -70,7 +73,7 @@ export class Scheduler {
       }
       flight.state = state;
     }
-    this.pace.observe(this.flights, now);
+    this.pace.observe(this.flights, askedAt);
   }
 
   /** The batch can no longer touch any record, so its keys are free. */
@@ -108,7 +111,10 @@ export class Scheduler {
     const { workers } = this.pace;
     const busyMs = this.flights.values().reduce((sum, flight) => sum + (flight.expectedMs ?? Infinity), 0);
     const betweenBatches = Math.min(Math.floor((workers * this.gapMs * this.flights.size) / busyMs) || 0, workers * 4);
-    const probes = this.pace.isSaturated(now) || !this.pace.hasStarted ? 0 : Math.ceil(workers / 4);
+    const probes =
+      this.pace.isSaturated(now) || !this.pace.hasStarted
+        ? 0
+        : Math.ceil(workers / (this.pace.measuredWorkers ? 8 : 3));
     return this.flights.size < workers + betweenBatches + probes;
   }
 

@@ -64,7 +64,7 @@ export class StepQueue {
   }
 
   /** Batches start large and shrink towards the end, so that all workers finish together. */
-  public sizes(orgWorkers: number, gapMs: number): BatchSizes {
+  public sizes(orgWorkers: number, gapMs: number, besideChain: boolean): BatchSizes {
     const { rowsLeft } = this.backlog;
     const workers = Math.min(orgWorkers, this.parallelLimit);
     const msPerRow = this.msPerRow === undefined ? undefined : Math.max(this.msPerRow, 1e-6);
@@ -82,14 +82,16 @@ export class StepQueue {
 
     const gapRows = msPerRow === undefined ? 0 : gapMs / msPerRow;
     const smallest = Math.max(CHUNK_ROWS, least, gapRows / 3, this.totalRows / workers / 100);
-    const even = workers === 1 ? Infinity : rowsLeft / workers / 2;
+    const efficient = gapRows * 10;
+    // Beside a chain, short batches free a worker every few seconds, so that its next batch never waits long for one.
+    const even = workers === 1 ? Infinity : Math.min(rowsLeft / workers / 2, besideChain ? efficient * 1.5 : Infinity);
     const usual = Math.max(smallest, msPerRow === undefined ? Math.min(even, FIRST_BATCH_ROWS) : even);
     return {
       least,
       most,
       usual: Math.min(most, Math.max(least, Math.round(Math.min(usual, most) / CHUNK_ROWS) * CHUNK_ROWS || most)),
       critical: (0.9 * (rowsLeft + this.rowsInFlight / 2)) / workers,
-      efficient: gapRows * 10,
+      efficient,
     };
   }
 }

@@ -61,8 +61,9 @@ export class Dispatcher {
   private async turn(): Promise<void> {
     const { scheduler, watcher } = this;
     if (performance.now() >= this.pollAt) {
+      const askedAt = performance.now();
       this.pollAt = Infinity;
-      scheduler.observe(await watcher.poll(), performance.now());
+      scheduler.observe(await watcher.poll(), performance.now(), askedAt);
       // Lets the batches that have ended give up their keys.
       await new Promise(setImmediate);
     }
@@ -85,7 +86,7 @@ export class Dispatcher {
     let timer;
     await new Promise<void>((resolve) => {
       this.wakeUp = resolve;
-      timer = setTimeout(resolve, this.isAwake ? 0 : Math.min(until - now, TICK_MS));
+      timer = setTimeout(resolve, this.isAwake ? 0 : Math.max(Math.min(until - now, TICK_MS), 0));
     });
     clearTimeout(timer);
     this.isAwake = false;
