@@ -1,16 +1,21 @@
 import { Messages } from '@salesforce/core';
+import { messages as migrationMessages } from '../migration/messages.js';
 import { completePlan, DEFAULT_PLAN_FILE, readPlanFile } from '../plan/planFile.js';
 import type { Plan } from '../plan/schema.js';
-import { type LoadFlags, stepSettings } from './loadFlags.js';
+import { stepSettings } from './loadFlags.js';
+import { type MigrationFlags, migrationFromFlags } from './migrationFlags.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'flags');
 
 /** A load given by flags is a plan of one step. Beside a plan file, the flags replace its settings in every step. */
-export async function planFromFlags(flags: LoadFlags): Promise<Plan> {
+export async function planFromFlags(flags: MigrationFlags): Promise<Plan> {
   const settings = stepSettings(flags);
+  if (flags.root && flags.plan) throw migrationMessages.createError('error.rootOrPlan', [], [], 2);
+  if (flags.root) return { steps: [], migration: migrationFromFlags(flags) };
   if (!flags.file) {
     const plan = await readPlanFile(flags.plan ?? DEFAULT_PLAN_FILE);
+    if (plan.migration || flags['source-org']) return { ...plan, migration: migrationFromFlags(flags, plan.migration) };
     return { ...plan, steps: plan.steps.map((step) => ({ ...step, ...settings })) };
   }
   if (flags.plan) throw messages.createError('error.fileOrPlan', [], [], 2);

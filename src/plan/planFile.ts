@@ -21,7 +21,7 @@ export async function readPlanFile(path: string): Promise<Plan> {
     const mistakes = error.issues.map((issue) => `  ${pathText(issue.path)}: ${issue.message}`);
     throw messages.createError('error.invalidPlan', [path, mistakes.join('\n')]);
   }
-  return completePlan(data.steps, dirname(path));
+  return data.steps ? completePlan(data.steps, dirname(path)) : { steps: [], migration: data.migration };
 }
 
 const pathText = (path: PropertyKey[]): string =>

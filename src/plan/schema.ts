@@ -56,11 +56,50 @@ export const stepSchema = z.strictObject({
   assignmentRule: name.optional().describe('Id or name of a Case or Lead assignment rule.'),
 });
 
-export const planSchema = z.strictObject({
-  $schema: z.string().optional(),
-  version: z.literal(1).default(1),
-  steps: z.array(stepSchema).min(1),
+const where = name.optional().describe('A SOQL condition that the records must meet.');
+
+const migrationSchema = z.strictObject({
+  root: z.strictObject({
+    object: name.describe('API name of the object whose records the limit counts.'),
+    where,
+    limit: count.optional().describe('The most root records, oldest first. Default: all.'),
+  }),
+  children: z
+    .array(
+      z.strictObject({
+        object: name.describe('API name of the object.'),
+        via: z.array(name).min(1).optional().describe('Its lookups to the root or to other children.'),
+        where,
+      }),
+    )
+    .optional()
+    .describe('Objects whose records come along when they refer to a root or to another child.'),
+  objects: z
+    .record(
+      name,
+      z.strictObject({
+        fields: z.array(name).optional().describe('The fields to copy. Default: all that can be written.'),
+        blank: z.array(name).optional().describe('Fields that are emptied instead of copied.'),
+        constants: stepSchema.shape.constants,
+      }),
+    )
+    .optional(),
+  maskEmails: z
+    .boolean()
+    .optional()
+    .describe('Append ".invalid" to email fields. Default: if the source is production.'),
+  fallbackOwner: name.optional().describe('Username of who replaces a missing or inactive owner. Default: you.'),
+  tuning: stepSchema.pick({ api: true, serial: true, batchSize: true, maxParallel: true, maxBatches: true }).optional(),
 });
+
+export const planSchema = z
+  .strictObject({
+    $schema: z.string().optional(),
+    version: z.literal(1).default(1),
+    steps: z.array(stepSchema).min(1).optional().describe('Files to load.'),
+    migration: migrationSchema.optional().describe('Records to copy from the org given by --source-org.'),
+  })
+  .refine(({ steps, migration }) => !steps !== !migration, 'needs either "steps" or "migration"');
 
 export type Operation = (typeof OPERATIONS)[number];
 export type Api = (typeof APIS)[number];
@@ -71,6 +110,9 @@ export type StepDraft = z.infer<typeof stepSchema>;
 /** A step with its defaults filled in and its paths made absolute. */
 export type Step = StepDraft & { name: string; operation: Operation };
 
-export type Plan = { steps: Step[] };
+export type Migration = z.infer<typeof migrationSchema>;
+
+/** A migration has no steps until its run has read the source org. */
+export type Plan = { steps: Step[]; migration?: Migration };
 
 export const isDelete = (operation: Operation): boolean => operation === 'delete' || operation === 'hardDelete';

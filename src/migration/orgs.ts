@@ -1,0 +1,23 @@
+import type { ConnectedOrg } from '../salesforce/connect.js';
+import { unlessRefused } from '../salesforce/errors.js';
+import { shortId } from '../salesforce/ids.js';
+import { query } from '../salesforce/query.js';
+import { messages } from './messages.js';
+import type { OrgFacts } from './summary.js';
+
+export type Orgs = { source: ConnectedOrg; target: ConnectedOrg };
+
+export function refuseSameOrg({ source, target }: Orgs): void {
+  const [from, to] = [source.client.session, target.client.session];
+  if (shortId(from.orgId) === shortId(to.orgId))
+    throw messages.createError('error.sameOrg', [from.username, to.username, to.orgId], [], 2);
+}
+
+/** An org that will not say what it is counts as production, which is the safe mistake on either side. */
+export async function factsOf({ client }: ConnectedOrg): Promise<OrgFacts> {
+  type Organization = { IsSandbox: boolean; OrganizationType: string };
+  const [org] =
+    (await unlessRefused(query<Organization>(client, 'SELECT IsSandbox, OrganizationType FROM Organization'))) ?? [];
+  const { orgId: id, username } = client.session;
+  return { id, username, isProduction: !org || (!org.IsSandbox && org.OrganizationType !== 'Developer Edition') };
+}

@@ -1,0 +1,100 @@
+import type { Migration } from '../plan/schema.js';
+import { type Field, fieldNamed, isRequired, nearestNames, type ObjectDescribe } from '../salesforce/describe.js';
+import { messages } from './messages.js';
+import { type Orgs, refuseSameOrg } from './orgs.js';
+
+/** Every org has its own, so they are matched by name and never copied. */
+export const MATCHED_OBJECTS = ['User', 'Group', 'RecordType'];
+
+export type Child = { object: string; via: string[]; where?: string };
+
+/** A migration whose names are spelled as the source spells them, and whose children all name their lookups. */
+export type Template = Migration & { children: Child[] };
+
+export async function checkTemplate(migration: Migration, orgs: Orgs): Promise<Template> {
+  refuseSameOrg(orgs);
+  const given = migration.children ?? [];
+  const [root, ...objects] = await Promise.all(
+    [migration.root, ...given].map(async ({ object }) => copyable(object, orgs)),
+  );
+  const names = [root, ...objects].map(({ name }) => name);
+
+  // A child may be listed before its parent, so each pass attaches those whose parent is attached.
+  const attached = [root.name];
+  const children: Child[] = [];
+  for (let waiting = [...objects.keys()]; waiting.length > 0;) {
+    const left = waiting.filter((place) => {
+      const object = objects[place];
+      const via = given[place].via?.map((name) => fieldOf(object, name)) ?? usualLookups(object, attached, names);
+      if (!via.some((field) => refersTo(field, attached))) return true;
+      const stray = via.find((field) => !refersTo(field, names));
+      if (stray) throw messages.createError('error.notAChild', [`${object.name}.${stray.name}`, names.join(', ')]);
+      attached.push(object.name);
+      children[place] = { ...given[place], object: object.name, via: via.map(({ name }) => name) };
+      return false;
+    });
+    if (left.length === waiting.length) {
+      const name = [objects[left[0]].name, ...(given[left[0]].via ?? [])].join('.');
+      throw messages.createError('error.notAChild', [name, attached.join(', ')]);
+    }
+    waiting = left;
+  }
+
+  const settings = await Promise.all(
+    Object.entries(migration.objects ?? {}).map(
+      async ([name, setting]) => [(await orgs.source.schema.describe(name)).name, setting] as const,
+    ),
+  );
+  return {
+    ...migration,
+    root: { ...migration.root, object: root.name },
+    children,
+    objects: Object.fromEntries(settings),
+  };
+}
+
+/** What to write to the plan file as its "migration": `migration`, with each child's lookups and each object's fields. */
+export async function draftMigration(migration: Migration, orgs: Orgs): Promise<Migration> {
+  const template = await checkTemplate(migration, orgs);
+  const objects = { ...template.objects };
+  for (const { object } of [template.root, ...template.children]) {
+    const [source, target] = await Promise.all([orgs.source, orgs.target].map(({ schema }) => schema.describe(object)));
+    const writable = source.fields.filter((field) => field.createable || fieldNamed(target, field.name)?.createable);
+    objects[object] = { fields: writable.map(({ name }) => name), ...objects[object] };
+  }
+  return { ...template, objects };
+}
+
+export function fieldOf(object: ObjectDescribe, name: string): Field {
+  const field = fieldNamed(object, name);
+  if (field) return field;
+  const near = nearestNames(
+    name,
+    object.fields.map((each) => each.name),
+  );
+  const hint = near.length > 0 ? ` ${messages.getMessage('info.didYouMean', [near.join(' or ')])}` : '';
+  throw messages.createError('error.unknownField', [object.name, name, hint]);
+}
+
+async function copyable(name: string, { source, target }: Orgs): Promise<ObjectDescribe> {
+  const object = await source.schema.describe(name);
+  if (MATCHED_OBJECTS.includes(object.name)) throw messages.createError('error.matchedObject', [object.name]);
+  if (!(await target.schema.find(object.name))?.createable)
+    throw messages.createError('error.notInTarget', [object.name]);
+  if (object.fields.some(({ type, name, nillable }) => type === 'base64' && (!nillable || name === 'VersionData')))
+    throw messages.createError('error.holdsFiles', [object.name]);
+  return object;
+}
+
+const refersTo = (field: Field, objects: string[]): boolean => field.referenceTo.some((name) => objects.includes(name));
+
+/** Its lookups to the object nearest the root, and polymorphic ones, whose rows may each have another kind of parent. */
+function usualLookups(object: ObjectDescribe, attached: string[], all: string[]): Field[] {
+  const lookups = object.fields.filter((field) => field.createable && refersTo(field, all));
+  const nearest = attached
+    .map((name) => lookups.filter((field) => refersTo(field, [name])))
+    .find((fields) => fields.length > 0);
+  const owning = nearest?.filter((field) => isRequired(field) || !field.custom) ?? [];
+  const chosen = owning.length > 0 ? owning : (nearest ?? []);
+  return lookups.filter((field) => chosen.includes(field) || field.referenceTo.length > 1);
+}
