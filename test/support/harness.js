@@ -31,12 +31,18 @@ export function useHome() {
 }
 
 /** A home for use outside mocha, or for one test. The caller closes it. */
-export const createHome = () => new Home().open();
+export const createHome = (sfPath) => new Home(sfPath).open();
 
 class Home {
   #orgs = [];
   #aliases = {};
   #running = new Map();
+
+  #sfPath;
+
+  constructor(sfPath = inProject('node_modules/@salesforce/cli/bin/run.js')) {
+    this.#sfPath = sfPath;
+  }
 
   open() {
     this.dir = realpathSync(mkdtempSync(join(tmpdir(), 'bulkload-')));
@@ -108,7 +114,7 @@ class Home {
   }
 
   sf(args, options) {
-    return this.#run(['--no-deprecation', inProject('node_modules/@salesforce/cli/bin/run.js')], args, options);
+    return this.#run(['--no-deprecation', this.#sfPath], args, options);
   }
 
   #run(program, args, { env, input, cwd = this.dir } = {}) {

@@ -1,0 +1,34 @@
+import { cpus } from 'node:os';
+import { parseArgs } from 'node:util';
+import { measureClientCost } from './clientCost.ts';
+import { OURS, PEERS } from './contenders.ts';
+import { HARD_LOADS, type Load, MAIN_LOADS } from './loads.ts';
+import { compareSchedules } from './schedules.ts';
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: {
+    seed: { type: 'string', default: '1' },
+    scale: { type: 'string', default: '1' },
+    columns: { type: 'string', default: '7' },
+    only: { type: 'string', multiple: true },
+    'no-peers': { type: 'boolean', default: false },
+  },
+});
+const [seed, scale, withPeers] = [Number(values.seed), Number(values.scale), !values['no-peers']];
+const chosen = (loads: Load[]): Load[] =>
+  loads.filter(({ name }) => values.only?.some((part) => name.includes(part)) ?? true);
+
+const PARTS: Record<string, (() => Promise<void>) | undefined> = {
+  peers: async () => compareSchedules(chosen(MAIN_LOADS), withPeers ? [OURS, ...PEERS] : [OURS], { seed, scale }),
+  hard: async () => compareSchedules(chosen(HARD_LOADS), [OURS], { seed, scale }),
+  cost: async () =>
+    measureClientCost({ rows: Math.round(1_000_000 * scale), columns: Number(values.columns), withPeers }, seed),
+};
+
+console.log(`The org is a model. Seed ${seed}, Node ${process.version}, ${cpus().length} x ${cpus()[0].model}.`);
+for (const name of positionals.length > 0 ? positionals : Object.keys(PARTS)) {
+  const part = PARTS[name];
+  if (!part) throw new Error(`There is no part named ${name}. The parts are: ${Object.keys(PARTS).join(', ')}.`);
+  await part();
+}

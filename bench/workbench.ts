@@ -1,0 +1,78 @@
+import { closeSync, openSync, writeFileSync } from 'node:fs';
+import type { PracticeOrg } from '../lib/simulator/practiceOrg.js';
+import type { SettingsInput } from '../lib/simulator/settings.js';
+import { createHome } from '../test/support/harness.js';
+import { install, type Installation } from './installation.ts';
+
+export type Measured = { code: number; stdout: string; seconds: number; cpuSeconds: number; peakMb: number };
+
+type Finished = { code: number; stdout: string; stderr: string };
+type Home = {
+  path(name: string): string;
+  read(name: string): string;
+  startOrg(settings: SettingsInput, login?: { alias: string }): Promise<PracticeOrg>;
+  sf(args: string[], options?: { env: Record<string, string> }): Promise<Finished>;
+  close(): Promise<void>;
+};
+
+let installation: Installation | undefined;
+
+/** A temporary sf home with the plugin linked into the real `sf`, so that every contender starts the same way. */
+export class Workbench {
+  public readonly home = createHome((installation ??= install()).sf) as unknown as Home;
+
+  public static async use<T>(work: (bench: Workbench) => Promise<T>): Promise<T> {
+    const bench = new Workbench();
+    try {
+      await bench.sf(['plugins', 'link', (installation as Installation).plugin, '--no-install']);
+      return await work(bench);
+    } finally {
+      await bench.home.close();
+    }
+  }
+
+  public async sf(command: string | string[], expectedCodes = [0]): Promise<Measured> {
+    const args = typeof command === 'string' ? command.split(' ') : command;
+    const env = {
+      BENCH_USAGE_FILE: this.home.path('usage.json'),
+      NODE_OPTIONS: `--import ${new URL('reportUsage.js', import.meta.url).href}`,
+    };
+    const startedAt = performance.now();
+    const { code, stdout, stderr } = await this.home.sf(args, { env });
+    const seconds = (performance.now() - startedAt) / 1000;
+    if (!expectedCodes.includes(code))
+      throw new Error(`sf ${args.join(' ')} exited ${code}:\n${stdout.slice(-2000)}${stderr.slice(-2000)}`);
+    const usage = JSON.parse(this.home.read('usage.json')) as NodeJS.ResourceUsage;
+    return {
+      code,
+      stdout,
+      seconds,
+      cpuSeconds: (usage.userCPUTime + usage.systemCPUTime) / 1e6,
+      peakMb: usage.maxRSS / 1024,
+    };
+  }
+
+  public writeCsv(name: string, header: string, rows: Iterable<number>, lineOf: (row: number) => string): void {
+    const file = openSync(this.home.path(name), 'w');
+    let text = `${header}\n`;
+    for (const row of rows) {
+      text += `${lineOf(row)}\n`;
+      if (text.length < 1 << 20) continue;
+      writeFileSync(file, text);
+      text = '';
+    }
+    writeFileSync(file, text);
+    closeSync(file);
+  }
+}
+
+export const range = (count: number): Uint32Array => new Uint32Array(count).map((_, index) => index);
+
+export function printTable(header: string[], rows: string[][]): void {
+  const widths = header.map((name, column) => Math.max(name.length, ...rows.map((row) => row[column].length)));
+  const line = (cells: string[]): string =>
+    `| ${cells.map((cell, column) => cell.padEnd(widths[column])).join(' | ')} |`;
+  console.log(['', line(header), line(widths.map((width) => '-'.repeat(width))), ...rows.map(line), ''].join('\n'));
+}
+
+export const whole = (number: number): string => Math.round(number).toLocaleString('en-US');
