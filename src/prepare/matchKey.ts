@@ -1,8 +1,7 @@
 import type { Field } from '../salesforce/describe.js';
 import { shortId } from '../salesforce/ids.js';
+import { CLEAR } from './columns/binding.js';
 import type { BadCell } from './values/badCell.js';
-
-export const CLEAR = '#N/A';
 
 /** The converted cell sets its field to something. */
 export const isValue = (value: string | BadCell): value is string =>

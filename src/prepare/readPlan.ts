@@ -3,8 +3,10 @@ import type { Step } from '../plan/schema.js';
 import type { OrgSchema } from '../salesforce/describe.js';
 import type { StoredRows } from '../store/runRecord.js';
 import type { RunStore } from '../store/runStore.js';
+import { mapColumns } from './columns/mapColumns.js';
+import { openStepFile } from './columns/openStepFile.js';
 import { linkSteps } from './linkSteps.js';
-import { bindColumns, openStepFile, readStep } from './readStep.js';
+import { readStep } from './readStep.js';
 import { StepRows } from './stepRows.js';
 
 export type ReadingEvents = { onReading?(step: Step): void; onWarning?(warning: string): void };
@@ -24,7 +26,7 @@ export async function readPlan(store: RunStore, schema: OrgSchema, events: Readi
   for (const [index, { rows }] of store.record.steps.entries()) {
     const step = storedStep(store, index);
     const source = rows ? undefined : await openStepFile(step, step.file, schema);
-    opened.push({ step, source, ...(await bindColumns(step, (source ?? (rows as StoredRows)).header, schema)) });
+    opened.push({ step, source, ...(await mapColumns(step, (source ?? (rows as StoredRows)).header, schema)) });
   }
 
   const steps: StepRows[] = [];
@@ -36,7 +38,7 @@ export async function readPlan(store: RunStore, schema: OrgSchema, events: Readi
       if (step.mapping && existsSync(step.mapping)) copyFileSync(step.mapping, mappingCopy(store, index));
       store.record.steps[index].rows = { ...read.stored, fileName };
       store.save();
-      for (const warning of [...warnings, ...read.warnings]) events.onWarning?.(warning);
+      for (const warning of [...source.warnings, ...warnings, ...read.warnings]) events.onWarning?.(warning);
     }
     const stored = store.record.steps[index].rows as StoredRows;
     const object = await schema.describe(step.object);

@@ -1,54 +1,18 @@
 import { createHash } from 'node:crypto';
 import { crc32 } from 'node:zlib';
-import { isDelete, type Step } from '../plan/schema.js';
-import { fieldNamed, type OrgSchema, sameName } from '../salesforce/describe.js';
-import { openCsvFile, type CsvFile } from '../source/csvFile.js';
+import type { Step } from '../plan/schema.js';
 import type { RowSource } from '../source/rowSource.js';
 import { writeRowFile } from '../store/rowFile.js';
 import type { StoredRows } from '../store/runRecord.js';
-import type { Binding } from './columns/binding.js';
-import { mapColumns } from './columns/mapColumns.js';
-import { CLEAR } from './matchKey.js';
+import { type Binding, CLEAR } from './columns/binding.js';
 import { type ColumnFormats, FormatSurvey } from './values/formatSurvey.js';
 
 /** What was learned from seeing all of a step's rows. */
 export type Survey = {
   formats: ColumnFormats;
-  /** Lookup columns that clear the lookup in some row. */ clearing: string[];
+  /** Lookup columns that clear the lookup in some row. */
+  clearing: string[];
 };
-
-/** An update or a delete may take its Ids from the success file of an insert. */
-export async function openStepFile(
-  step: Step,
-  path: string,
-  schema: OrgSchema,
-  keepResultId = step.operation === 'update' || isDelete(step.operation),
-): Promise<CsvFile> {
-  const { fields } = await schema.describe(step.object);
-  const names = new Set(
-    [...fields.flatMap(({ name, label }) => [name, label]), ...Object.keys(step.columns ?? {})].map((name) =>
-      name.toLowerCase(),
-    ),
-  );
-  return openCsvFile(path, {
-    encoding: step.encoding,
-    delimiter: step.delimiter,
-    isColumnName: (text) => names.has(text.trim().toLowerCase()),
-    keepResultId,
-  });
-}
-
-/** Maps the columns. One that is only named to lock on needs no mapping to be skipped. */
-export async function bindColumns(step: Step, header: string[], schema: OrgSchema): ReturnType<typeof mapColumns> {
-  const object = await schema.describe(step.object);
-  const isField = (name: string): boolean =>
-    fieldNamed(object, name) !== undefined ||
-    name.includes('.') ||
-    object.fields.some(({ label }) => sameName(label, name));
-  const lockOnly = header.filter((column) => step.lockOn?.some((name) => sameName(name, column)) && !isField(column));
-  const columns = { ...Object.fromEntries(lockOnly.map((column) => [column, null])), ...step.columns };
-  return mapColumns({ ...step, columns }, header, schema);
-}
 
 /** Copies `source` into a row file at `path`, and decides how its columns are read. */
 export async function readStep(

@@ -2,7 +2,9 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Step } from '../plan/schema.js';
 import { type ReadingEvents, storedStep } from '../prepare/readPlan.js';
-import { bindColumns, openStepFile, readStep, type Survey } from '../prepare/readStep.js';
+import { mapColumns } from '../prepare/columns/mapColumns.js';
+import { openStepFile } from '../prepare/columns/openStepFile.js';
+import { readStep, type Survey } from '../prepare/readStep.js';
 import { pinnedFormats } from '../prepare/values/formatSurvey.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import { sameName } from '../salesforce/describe.js';
@@ -53,7 +55,7 @@ export async function applyCorrections(
         corrected.delete(line);
       });
     const fileName = `step-${index}.${Date.now()}.rows`;
-    const { bindings } = await bindColumns(step, stored.header, org.schema);
+    const { bindings } = await mapColumns(step, stored.header, org.schema);
     events.onReading?.(step);
     const rewritten = await readStep(
       step,

@@ -6,7 +6,7 @@ export const JOURNAL_TABLES = `
   CREATE TABLE attempt (
     id INTEGER PRIMARY KEY, step INTEGER NOT NULL, jobId TEXT NOT NULL, batchId TEXT, unsavedRows INTEGER NOT NULL,
     sentAt REAL NOT NULL, endedAt REAL, rows INTEGER NOT NULL, failed INTEGER, lockFailures INTEGER, processingMs REAL, apexMs REAL);
-  CREATE TABLE request (attempt INTEGER PRIMARY KEY, rows BLOB NOT NULL, notes TEXT NOT NULL, body BLOB NOT NULL)`;
+  CREATE TABLE request (attempt INTEGER PRIMARY KEY, rows BLOB NOT NULL, notes TEXT NOT NULL, evidence BLOB NOT NULL)`;
 
 /** Which input rows the lines of a batch stand for. */
 export type Manifest = {
@@ -40,7 +40,7 @@ export type JournalTotals = Record<
   number
 >;
 
-/** Every job and batch of a run. An attempt is on disk, with its body, before it is sent. */
+/** Every job and batch of a run. An attempt is on disk before it is sent. */
 export class Journal {
   public constructor(private readonly database: Database) {}
 
@@ -59,7 +59,7 @@ export class Journal {
     }));
   }
 
-  public begin(job: Job, manifest: Manifest, body: Uint8Array): Attempt {
+  public begin(job: Job, manifest: Manifest, evidence: Uint8Array): Attempt {
     const { rows, ...notes } = manifest;
     const unsavedRows = manifest.isLinking
       ? 0
@@ -70,7 +70,7 @@ export class Journal {
         .run(job.step, job.id, unsavedRows, Date.now(), rows.length);
       this.database
         .prepare('INSERT INTO request VALUES (?, ?, ?, ?)')
-        .run(id, toBlob(rows), JSON.stringify(notes), body);
+        .run(id, toBlob(rows), JSON.stringify(notes), evidence);
       return { id: Number(id), step: job.step, api: job.api, jobId: job.id, manifest };
     });
   }
@@ -98,11 +98,11 @@ export class Journal {
     this.database.prepare('DELETE FROM request WHERE attempt = ?').run(attempt.id);
   }
 
-  public bodyOf(attempt: Attempt): Buffer {
-    const { body } = this.database.prepare('SELECT body FROM request WHERE attempt = ?').get(attempt.id) as {
-      body: Uint8Array;
+  public evidenceOf(attempt: Attempt): Buffer {
+    const { evidence } = this.database.prepare('SELECT evidence FROM request WHERE attempt = ?').get(attempt.id) as {
+      evidence: Uint8Array;
     };
-    return Buffer.from(body.buffer, body.byteOffset, body.length);
+    return Buffer.from(evidence.buffer, evidence.byteOffset, evidence.length);
   }
 
   /** Attempts whose outcomes are not stored yet. */

@@ -61,10 +61,11 @@ describe('files as people save them', () => {
     expect(told(unclear)).to.include('--decimal-separator').and.include('--date-format').and.include('--time-zone');
     expect(org.jobs()).to.deep.equal([]);
 
-    const { code, stdout } = await load(
+    const { code, stdout, json } = await load(
       `${file} --encoding windows-1252 --decimal-separator , --date-format DMY --time-zone Europe/Berlin`,
     );
     expect(code, stdout).to.equal(0);
+    expect(json.warnings.join()).to.include('the header is on line 3');
     expect(
       valuesOf('Memo__c', 'Name', 'Account__c', 'Amount__c', 'Day__c', 'Moment__c', 'Status__c', 'Tags__c'),
     ).to.deep.equal([['Café', account, 1234, '2026-04-03', '2026-04-03T12:30:00.000+0000', 'wip', 'Red;Blue']]);

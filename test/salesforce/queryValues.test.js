@@ -24,7 +24,7 @@ describe('plain decimals', () => {
       const plain = plainDecimal(number.toExponential());
       return Number(plain) === number && /^-?(0|[1-9]\d*)(\.\d*[1-9])?$/.test(plain);
     });
-    fc.assert(property, { seed: 1 });
+    return fc.assert(property, { seed: 1 });
   });
 });
 
@@ -61,6 +61,6 @@ describe('IN lists', () => {
       expect(Math.max(...forRest.map((list) => sent(list).length))).to.be.below(14_000);
       expect(Math.max(...forBulk.map((list) => query(list).length))).to.be.below(100_000);
     });
-    fc.assert(property, { seed: 1, numRuns: 10 });
+    return fc.assert(property, { seed: 1, numRuns: 10 });
   });
 });

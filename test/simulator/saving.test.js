@@ -21,7 +21,7 @@ describe('saving rows in the practice org', () => {
         expect(new CsvReader(text, delimiter).rows()).to.eql(rows);
       },
     );
-    fc.assert(property, { seed: 1, numRuns: 500 });
+    return fc.assert(property, { seed: 1, numRuns: 500 });
   });
 
   it('stores values by type, and refuses those that do not fit', async () => {

@@ -1,3 +1,4 @@
+import '../../cli/smallHeap.js';
 import { Messages } from '@salesforce/core';
 import { Flags, SfCommand } from '@salesforce/sf-plugins-core';
 import { tuningFlags, tuningSettings } from '../../cli/loadFlags.js';

@@ -8,7 +8,7 @@ const PURGED = 'purged';
 
 export const sentBatch = ({ store }: RunContext, attempt: Attempt): SentBatch => ({
   lines: attempt.manifest.rows.length,
-  body: () => store.journal.bodyOf(attempt),
+  evidence: () => store.journal.evidenceOf(attempt),
 });
 
 /**

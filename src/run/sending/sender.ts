@@ -68,7 +68,7 @@ export class Sender {
     const unsent = offered.filter((_, line) => confusable.has(line));
     if (unsent.length > 0) body = round.bodyOf(rows);
 
-    const attempt = store.journal.begin(open.job, round.manifestOf(rows), body);
+    const attempt = store.journal.begin(open.job, round.manifestOf(rows), api.evidenceOf(body));
     try {
       store.journal.accept(attempt, await api.send(open.job.id, body));
       if (api.batchesPerJob === 1) store.journal.markClosed(open.job.id);

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { buffer } from 'node:stream/consumers';
 import { XMLParser } from 'fast-xml-parser';
 import type { OrgClient } from '../client.js';
 import { LostReply, OrgRefusal, unlessRefused } from '../errors.js';
@@ -17,7 +18,7 @@ import {
   UNKNOWN,
   UNSENT,
 } from './bulkApi.js';
-import { asResultRows, parseBody } from './csv.js';
+import { csvLine, parseReply } from './csv.js';
 
 type BatchInfo = Record<string, string>;
 
@@ -70,6 +71,10 @@ export class Bulk1 implements BulkApi {
     return new Set();
   }
 
+  public evidenceOf(body: Buffer): Buffer {
+    return digest(body);
+  }
+
   public async send(jobId: string, body: Buffer): Promise<string> {
     const headers = { 'content-type': 'text/csv; charset=UTF-8' };
     const path = this.client.async(`job/${jobId}/batch`);
@@ -79,12 +84,16 @@ export class Bulk1 implements BulkApi {
 
   public async fence(jobId: string, doubted: SentBatch[], claimedIds: Set<string>): Promise<Array<string | undefined>> {
     await this.close(jobId);
-    const waiting = doubted.map((batch): string | undefined => digest(parseBody(batch.body())));
+    const waiting = doubted.map((batch): string | undefined => batch.evidence().toString('hex'));
     const adopted = doubted.map((): string | undefined => undefined);
     for (const { id } of await this.list(jobId, (text) => !claimedIds.has(idIn(text)))) {
       const path = this.client.async(`job/${jobId}/batch/${id}/request`);
       await this.client.send({ path }, async (reply) => {
-        const place = waiting.indexOf(digest(await asResultRows(reply)));
+        // Written out again, in case the org quotes or ends lines in its own way.
+        const body = parseReply(await buffer(reply.body))
+          .map(csvLine)
+          .join('');
+        const place = waiting.indexOf(digest(body).toString('hex'));
         // Only this run adds batches to its jobs, so a body that matches none was cut short on its way back.
         if (place < 0) throw new LostReply(`batch ${id} is not one that was sent`);
         [adopted[place], waiting[place]] = [id, undefined];
@@ -117,7 +126,7 @@ export class Bulk1 implements BulkApi {
     const path = this.client.async(`job/${jobId}/batch/${batchId}/result`);
     let shortReads = 0;
     const read: ReplyReader<LineResult[]> = async (reply) => {
-      const results = (await asResultRows(reply)).slice(1).map(resultOf);
+      const results = resultsIn(await buffer(reply.body));
       const isShort = results.length < (isWhole ? lines : status.rowsProcessed);
       // The file of a failed batch may truly be short, so that one is believed in the end.
       if (isShort && (isWhole || ++shortReads < 4)) throw new LostReply('a result file is cut short');
@@ -166,7 +175,20 @@ export class Bulk1 implements BulkApi {
 
 const idIn = (batchText: string): string => /<id>\s*(\w+)/.exec(batchText)?.[1] ?? '';
 
-const digest = (table: string[][]): string => createHash('sha256').update(JSON.stringify(table)).digest('hex');
+const digest = (body: string | Buffer): Buffer => createHash('sha256').update(body).digest();
+
+const SAVED_LINE = /"(\w{18})","true","(true|false)",""\r?\n/y;
+
+/** Most files hold only saved rows, which are all alike. The CSV parser takes over at the first line that is not. */
+function resultsIn(file: Buffer): LineResult[] {
+  const text = file.toString('latin1');
+  const results: LineResult[] = [];
+  let position = (SAVED_LINE.lastIndex = text.indexOf('\n') + 1 || text.length);
+  for (let match; (match = SAVED_LINE.exec(text)); position = SAVED_LINE.lastIndex) {
+    results.push({ fate: 'saved', id: match[1], created: match[2] === 'true' });
+  }
+  return results.concat(parseReply(file.subarray(position)).map(resultOf));
+}
 
 function resultOf([id, success, created, error]: string[]): LineResult {
   if (success === 'true') return { fate: 'saved', id: id.length === 15 ? longId(id) : id, created: created === 'true' };

@@ -1,3 +1,4 @@
+import { buffer } from 'node:stream/consumers';
 import pLimit from 'p-limit';
 import type { OrgClient } from '../client.js';
 import { LostReply, OrgRefusal, unlessRefused } from '../errors.js';
@@ -16,7 +17,7 @@ import {
   UNKNOWN,
   UNSENT,
 } from './bulkApi.js';
-import { asResultRows, parseBody } from './csv.js';
+import { parseBody, parseReply } from './csv.js';
 import { jobPages } from './jobList.js';
 import { confusableLines, matchEchoes } from './matchResults.js';
 
@@ -61,6 +62,11 @@ export class Bulk2 implements BulkApi {
     return confusableLines(parseBody(body));
   }
 
+  /** Results are matched to the lines by their values. */
+  public evidenceOf(body: Buffer): Buffer {
+    return body;
+  }
+
   public async send(jobId: string, body: Buffer): Promise<string> {
     const headers = { 'content-type': 'text/csv' };
     this.neverStarted.add(jobId);
@@ -103,7 +109,7 @@ export class Bulk2 implements BulkApi {
     const { rowsProcessed, rowsFailed, state } = status;
     if (state !== 'completed' && rowsProcessed === 0) return new Array<LineResult>(batch.lines).fill(UNSENT);
 
-    const [header, ...lines] = parseBody(batch.body());
+    const [header, ...lines] = parseBody(batch.evidence());
     const countsAddUp = state === 'completed' && rowsProcessed === lines.length;
     const fetch = async (file: string, expected: number): Promise<Echo[]> =>
       countsAddUp && expected === 0 ? [] : this.echoes(this.pathOf(batch.jobId, file), header, expected, countsAddUp);
@@ -156,7 +162,7 @@ export class Bulk2 implements BulkApi {
   private async echoes(path: string, header: string[], expected: number, mustBeWhole: boolean): Promise<Echo[]> {
     let shortReads = 0;
     const echoes = this.client.send({ path, headers: { accept: 'text/csv' } }, async (reply) => {
-      const [names = [], ...rows] = await asResultRows(reply);
+      const [names = [], ...rows] = parseReply(await buffer(reply.body));
       if (rows.length < expected && (mustBeWhole || ++shortReads < 4))
         throw new LostReply('a result file is cut short');
       const columnOf = (name: string): number => names.findIndex((each) => each.toLowerCase() === name.toLowerCase());

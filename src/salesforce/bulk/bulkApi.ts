@@ -43,8 +43,8 @@ export type LineResult =
 export const UNSENT: LineResult = { fate: 'unsent' };
 export const UNKNOWN: LineResult = { fate: 'unknown' };
 
-/** A batch as it was sent. Its body is read from disk only when it is needed. */
-export type SentBatch = { lines: number; body(): Buffer };
+/** A batch as it was sent. Its evidence is read from disk only when it is needed. */
+export type SentBatch = { lines: number; evidence(): Buffer };
 
 /** Bulk API v1 and Bulk API 2.0 as the engine sees them: batches whose boundaries the client sets. */
 export type BulkApi = {
@@ -56,6 +56,8 @@ export type BulkApi = {
   createJob(spec: JobSpec): Promise<string>;
   /** Splits off the lines of `body` whose results could be taken for another line's. They must go in another batch. */
   confusableLines(body: Buffer): Set<number>;
+  /** What must be on disk before `body` is sent, so that the batch and its results can be recognised later. */
+  evidenceOf(body: Buffer): Buffer;
   /** Gives the batch's Id. After `OrgRefusal` or `OrgOutage` the org does not have the batch; after any other error it may. */
   send(jobId: string, body: Buffer): Promise<string>;
   /**

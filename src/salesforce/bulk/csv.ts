@@ -1,13 +1,11 @@
-import { buffer } from 'node:stream/consumers';
 import { parse } from 'csv-parse/sync';
 import { LostReply } from '../errors.js';
-import type { ReplyReader } from '../reply.js';
 
 const NEEDS_QUOTES = /[",\r\n]|^\s|\s$/;
 
 const csvCell = (cell: string): string => (NEEDS_QUOTES.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell);
 
-/** One line of CSV. It runs on every row, where csv-stringify takes five times as long. */
+/** One line of CSV. It runs on every row, where csv-stringify takes three times as long. */
 export function csvLine(cells: string[]): string {
   let line = csvCell(cells[0]);
   for (let column = 1; column < cells.length; column++) line += `,${csvCell(cells[column])}`;
@@ -18,12 +16,11 @@ export function csvLine(cells: string[]): string {
 /** The header and rows of a batch's body. */
 export const parseBody = (body: Buffer): string[][] => parse(body, { bom: true });
 
-/** The header and rows of a result file. One that breaks off inside a row is fetched again. */
-export const asResultRows: ReplyReader<string[][]> = async ({ body }) => {
-  const bytes = await buffer(body);
+/** The rows of a file that the org sent. One that breaks off inside a row is fetched again. */
+export function parseReply(file: Buffer): string[][] {
   try {
-    return parse(bytes, { bom: true, skip_empty_lines: true });
+    return parse(file, { bom: true, skip_empty_lines: true });
   } catch {
     throw new LostReply('a result file is cut short');
   }
-};
+}
