@@ -1,6 +1,22 @@
-// Imported first by the commands that stream rows. On a computer with much memory, V8 lets garbage pile up to several
-// times the live data; these make it collect sooner, which halves the peak for a few percent of processor time.
-import { setFlagsFromString } from 'node:v8';
+// Imported first by the commands that stream rows. On a computer with much memory V8 lets garbage pile up, to 128 MB
+// in its young generation alone, and a plugin cannot choose the options that Node starts with.
+import { getHeapSpaceStatistics, setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
 
-setFlagsFromString('--semi-space-growth-factor=1');
+const YOUNG_BYTES = 16 * 2 ** 20;
+const LOOK_EVERY_MS = 100;
+
+const letYoungGrow = (mayGrow: boolean): void => setFlagsFromString(`--semi-space-growth-factor=${mayGrow ? 2 : 1}`);
+
+function steerYoungGeneration(): void {
+  const size = getHeapSpaceStatistics().find((space) => space.space_name === 'new_space')?.space_size ?? 0;
+  letYoungGrow(size < YOUNG_BYTES);
+  if (size <= YOUNG_BYTES * 2) return;
+  // Only this kind of collection makes it shrink.
+  setFlagsFromString('--expose-gc');
+  runInNewContext("gc({ type: 'major', execution: 'sync', flavor: 'last-resort' })");
+}
+
+letYoungGrow(false);
 setFlagsFromString('--heap-growing-percent=30');
+setInterval(steerYoungGeneration, LOOK_EVERY_MS).unref();

@@ -1,5 +1,5 @@
 import { closeSync, openSync } from 'node:fs';
-import type { DatabaseSync } from 'node:sqlite';
+import type { DatabaseSync, StatementSync } from 'node:sqlite';
 import { Messages } from '@salesforce/core';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
@@ -21,7 +21,11 @@ export function connectTo(path: string, timeout: number): Database {
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
   }
-  return new (sqlite().DatabaseSync)(path, { timeout });
+  const database = new (sqlite().DatabaseSync)(path, { timeout });
+  // Each statement is prepared once. A discarded one would keep its last values in memory until it was collected.
+  const [prepare, statements] = [database.prepare.bind(database), new Map<string, StatementSync>()];
+  database.prepare = (sql): StatementSync => statements.get(sql) ?? (statements.set(sql, prepare(sql)).get(sql) as StatementSync);
+  return database;
 }
 
 /** Opens a database whose commits survive a power cut, and that others can read while it is written. */
