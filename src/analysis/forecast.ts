@@ -1,54 +1,60 @@
 import type { Flight, Progress } from '../schedule/flight.js';
 import { Scheduler } from '../schedule/scheduler.js';
+import type { StepQueue } from '../schedule/stepQueue.js';
 import { type BatchLimits, CHUNK_ROWS, type Work } from '../schedule/work.js';
 
-/** How fast an org works on one object. */
-export type OrgSpeed = {
+/** How an org shares out its work. */
+export type OrgShape = {
   workers: number;
   pickUpMs: number;
-  /** On an otherwise idle org. */
-  msPerRow: number;
   /** How much dearer a row gets for each other batch that is running. */
   crowding: number;
 };
 
-/** From a published load of a million children of Account: 12,696 s serially and 653 s in parallel. */
-export const TYPICAL_SPEED: OrgSpeed = { workers: 25, pickUpMs: 2000, msPerRow: 12.6, crowding: 0.011 };
+/** `msPerRow` is on an otherwise idle org. `after` has the places of the steps that must end first. */
+export type ForecastStep = { work: Work; limits: BatchLimits; msPerRow: number; after: number[] };
 
-export type ForecastBatch = { step: number; rows: number; sentMs: number; startMs: number; endMs: number };
-export type Forecast = { durationMs: number; polls: number; batches: ForecastBatch[] };
+export type TimedBatch = { step: number; rows: number; startMs: number; endMs: number };
+export type Forecast = { durationMs: number; polls: number; batches: TimedBatch[] };
 
-type Running = ForecastBatch & { flight: Flight; done: number; chunkEndMs?: number };
+type Running = TimedBatch & { flight: Flight; msPerRow: number; sentMs: number; done: number; chunkEndMs?: number };
 
-/** Runs the real scheduler on a virtual clock, for steps that go side by side. */
-export function forecast(steps: Array<{ work: Work; limits: BatchLimits }>, speed: OrgSpeed): Forecast {
+export const rowCost = (msPerRow: number, { crowding }: OrgShape, running: number): number =>
+  msPerRow * (1 + crowding * (running - 1));
+
+/** Runs the real scheduler on a virtual clock. */
+export function forecast(steps: ForecastStep[], org: OrgShape): Forecast {
   const scheduler = new Scheduler();
-  const queues = steps.map(({ work, limits }) => scheduler.addStep(work, limits));
-  const batches: ForecastBatch[] = [];
+  const queues: Array<StepQueue | undefined> = steps.map(() => undefined);
+  const isLoaded = (step: number): boolean => queues[step]?.backlog.rowsLeft === 0 && queues[step].inFlight === 0;
+  const batches: TimedBatch[] = [];
   let inOrg: Running[] = [];
   let [now, polls] = [0, 0];
 
   for (;;) {
+    for (const [step, { work, limits, after }] of steps.entries())
+      if (after.every(isLoaded)) queues[step] ??= scheduler.addStep(work, limits);
     for (let flight; (flight = scheduler.next(now));) {
       flight.acceptedAt = now;
       const step = queues.indexOf(flight.queue);
-      inOrg.push({ flight, step, rows: flight.rows.length, sentMs: now, startMs: NaN, endMs: NaN, done: 0 });
+      const times = { sentMs: now, startMs: NaN, endMs: NaN };
+      inOrg.push({ flight, step, rows: flight.rows.length, msPerRow: steps[step].msPerRow, done: 0, ...times });
     }
     if (inOrg.length === 0) break;
     const until = now + scheduler.pollDelay(now);
-    work(inOrg, now, until, speed);
+    letOrgWork(inOrg, now, until, org);
     [now, polls] = [until, polls + 1];
     scheduler.observe(
       inOrg.map((batch) => [batch.flight, progressOf(batch, now)]),
       now,
     );
-    for (const { flight, step, rows, sentMs, startMs, endMs } of inOrg.filter(hasEnded)) {
+    for (const { flight, step, rows, startMs, endMs } of inOrg.filter(hasEnded)) {
       scheduler.release(flight);
-      batches.push({ step, rows, sentMs, startMs, endMs });
+      batches.push({ step, rows, startMs, endMs });
     }
     inOrg = inOrg.filter((batch) => !hasEnded(batch));
   }
-  return { durationMs: batches.reduce((last, { endMs }) => Math.max(last, endMs), 0), polls, batches };
+  return { durationMs: now, polls, batches };
 }
 
 const hasEnded = (batch: Running): boolean => batch.done === batch.rows;
@@ -60,12 +66,12 @@ function progressOf(batch: Running, now: number): Progress {
 }
 
 /** Lets the workers take batches first come, first served, and save them a chunk at a time. */
-function work(inOrg: Running[], from: number, until: number, speed: OrgSpeed): void {
+function letOrgWork(inOrg: Running[], from: number, until: number, org: OrgShape): void {
   const queued = inOrg.filter((batch) => Number.isNaN(batch.startMs));
   const running = new Set(inOrg.filter((batch) => batch.chunkEndMs !== undefined));
   const chunkRows = (batch: Running): number => Math.min(CHUNK_ROWS, batch.rows - batch.done);
   const startChunk = (batch: Running, now: number): void => {
-    batch.chunkEndMs = now + chunkRows(batch) * speed.msPerRow * (1 + speed.crowding * (running.size - 1));
+    batch.chunkEndMs = now + chunkRows(batch) * rowCost(batch.msPerRow, org, running.size);
   };
 
   for (let now = from; ;) {
@@ -76,7 +82,7 @@ function work(inOrg: Running[], from: number, until: number, speed: OrgSpeed): v
         undefined,
       );
     const nextStart =
-      queued.length > 0 && running.size < speed.workers ? Math.max(now, queued[0].sentMs + speed.pickUpMs) : Infinity;
+      queued.length > 0 && running.size < org.workers ? Math.max(now, queued[0].sentMs + org.pickUpMs) : Infinity;
     now = Math.min(nextStart, ending?.chunkEndMs ?? Infinity);
     if (now > until) return;
     if (now === nextStart || !ending) {

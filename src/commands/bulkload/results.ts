@@ -3,15 +3,18 @@ import { Messages } from '@salesforce/core';
 import { Flags, SfCommand } from '@salesforce/sf-plugins-core';
 import { runIdFlag } from '../../cli/runFlags.js';
 import { type ResultFile, writeResultFiles } from '../../output/resultFiles.js';
+import { shellWord } from '../../output/shellWord.js';
 import { summaryText } from '../../output/summary.js';
 import { count } from '../../output/text.js';
+import { writeWhole } from '../../output/writeWhole.js';
 import { withRun } from '../../run/findRun.js';
 import { isFinished, reportOf, type RunReport } from '../../run/report.js';
+import type { RunStore } from '../../store/runStore.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'bulkload.results');
 
-export type ResultsResult = RunReport & { files: ResultFile[] };
+export type ResultsResult = RunReport & { files: ResultFile[]; report?: string };
 
 export default class BulkloadResults extends SfCommand<ResultsResult> {
   public static override readonly summary = messages.getMessage('summary');
@@ -21,30 +24,39 @@ export default class BulkloadResults extends SfCommand<ResultsResult> {
   public static override readonly flags = {
     'run-id': runIdFlag,
     'output-dir': Flags.directory({ summary: messages.getMessage('flags.output-dir.summary'), char: 'd' }),
+    report: Flags.file({ summary: messages.getMessage('flags.report.summary') }),
   };
 
   public async run(): Promise<ResultsResult> {
     const { flags } = await this.parse(BulkloadResults);
-    const folder = flags['output-dir'];
+    const { 'output-dir': folder, report } = flags;
     const result = await withRun(flags['run-id'], async (store) =>
       store.atOneMoment(async () => ({
         ...reportOf(store),
         files: folder ? await writeResultFiles(store, folder) : [],
+        report: report && (await writeReport(store, report)),
       })),
     );
     if (folder && isFinished(result.state)) {
       result.nextCommand =
         result.rows.failed + result.rows.unprocessed > 0
-          ? `sf bulkload retry --run-id ${result.runId} --fixed ${/^[\w./\\:-]+$/.test(folder) ? folder : `"${folder}"`}`
+          ? `sf bulkload retry --run-id ${result.runId} --fixed ${shellWord(folder)}`
           : undefined;
     }
     this.log(summaryText(result, Infinity));
-    if (folder)
-      this.log(
-        ['', ...result.files.map(({ path, rows }) => messages.getMessage('info.wrote', [path, count(rows)]))].join(
-          '\n',
-        ),
-      );
+    const written = result.files.map(({ path, rows }) => messages.getMessage('info.wrote', [path, count(rows)]));
+    if (report) written.push(messages.getMessage('info.wroteReport', [report]));
+    if (written.length > 0) this.log(['', ...written].join('\n'));
     return result;
   }
+}
+
+/** Loaded here, so that plain results start without the analysis. */
+async function writeReport(store: RunStore, path: string): Promise<string> {
+  const [{ reviewRun }, { runReport }] = await Promise.all([
+    import('../../analysis/afterRun.js'),
+    import('../../output/report/runReport.js'),
+  ]);
+  writeWhole(path, runReport(await reviewRun(store)));
+  return path;
 }

@@ -54,6 +54,16 @@ export async function resolverFor(column: Column, inOrg: Matches | undefined, is
   };
 }
 
+/** The row of the plan that a preview's stand-in for an Id stands for. */
+export function rowBehindStandIn(id: string): { step: number; row: number } | undefined {
+  const [before, step, row] = id.split('~');
+  return before === '' && row ? { step: parseInt(step, 36), row: Number(row) } : undefined;
+}
+
+/** The row failed because a resolver found no parent for it, or several. */
+export const isAboutParent = (error: string): boolean =>
+  /^(PARENT_NOT_SAVED|AMBIGUOUS_LOOKUP):|^INVALID_FIELD:.*": no [^"]+ has this [^"]+$/s.test(error);
+
 export const hasUnsavedRows = ({ ledger, count }: StepRows): boolean => ledger.tally.succeeded < count;
 
 const namesRecordById = ({ fromSteps, parents, field }: Column, value: string): boolean =>

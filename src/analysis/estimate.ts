@@ -1,0 +1,75 @@
+import { isValue } from '../prepare/matchKey.js';
+import { batchLimits } from '../run/budget.js';
+import type { Work } from '../schedule/work.js';
+import { forecast, type ForecastStep, type TimedBatch } from './forecast.js';
+import type { Preview, StepPreview } from './preview.js';
+import { type Basis, SPREADS } from './speed.js';
+
+export type Estimate = {
+  /** From the start of `run` to its end: `prepareSeconds` on this computer, and then `loadSeconds` in the org. */
+  seconds: number;
+  lowSeconds: number;
+  highSeconds: number;
+  prepareSeconds: number;
+  loadSeconds: number;
+  /** The weakest among the steps. */
+  basis: Basis;
+  /** The run that showed the speed. */
+  basisRunId?: string;
+};
+
+export const toSeconds = (ms: number): number => Math.round(ms / 100) / 10;
+
+/** In the timeline, a second pass has the number of its step. */
+export async function estimateLoad(
+  preview: Preview,
+): Promise<{ estimate: Estimate; timeline: TimedBatch[]; polls: number; stepMs: number[] }> {
+  const passes = await passesOf(preview);
+  const { durationMs, polls, batches } = forecast(passes, preview.shape);
+  const stepMs = preview.steps.map(() => 0);
+  for (const [pass, ofPass] of Map.groupBy(batches, ({ step }) => step)) {
+    const startMs = ofPass.reduce((first, batch) => Math.min(first, batch.startMs), Infinity);
+    const endMs = ofPass.reduce((last, batch) => Math.max(last, batch.endMs), 0);
+    stepMs[passes[pass].step] += preview.shape.pickUpMs + endMs - startMs;
+  }
+
+  const bases = Object.keys(SPREADS);
+  const { basis, runId } = preview.steps
+    .map(({ speed }) => speed)
+    .reduce((one, other) => (bases.indexOf(other.basis) > bases.indexOf(one.basis) ? other : one));
+  const ms = preview.spent.ms + durationMs;
+  const estimate = {
+    seconds: toSeconds(ms),
+    lowSeconds: toSeconds(ms * SPREADS[basis][0]),
+    highSeconds: toSeconds(ms * SPREADS[basis][1]),
+    prepareSeconds: toSeconds(preview.spent.ms),
+    loadSeconds: toSeconds(durationMs),
+    basis,
+    basisRunId: runId,
+  };
+  return { estimate, timeline: batches.map((batch) => ({ ...batch, step: passes[batch.step].step })), polls, stepMs };
+}
+
+/** Each step's rows, and then the second passes. */
+async function passesOf({ steps, allowances }: Preview): Promise<Array<ForecastStep & { step: number }>> {
+  const allRows = steps.reduce((sum, { rows }) => sum + rows.count, 0);
+  const passOf = (step: number, work: Work, waitsFor: Array<StepPreview['rows']>): ForecastStep & { step: number } => {
+    const { rows, round, speed } = steps[step];
+    const size = { lines: work.rows.length, bytes: round.bytes, share: work.rows.length / Math.max(allRows, 1) };
+    const after = waitsFor.map((parent) => steps.findIndex((each) => each.rows === parent));
+    return { step, work, limits: batchLimits(rows.step, size, allowances), msPerRow: speed.msPerRow, after };
+  };
+
+  const passes = steps.map(({ rows, round }, step) => passOf(step, round.work, rows.waitsFor));
+  for (const [step, { rows, round }] of steps.entries()) {
+    const late = rows.columns.filter(({ isDeferred }) => isDeferred);
+    if (late.length === 0) continue;
+    const isLinked = new Uint8Array(rows.count);
+    await rows.file.scan((cells, row) => {
+      isLinked[row] = Number(late.some((column) => isValue(column.valueOf(cells, row))));
+    });
+    const work = { ...round.work, rows: round.work.rows.filter((row) => isLinked[row]) };
+    passes.push(passOf(step, work, [rows, ...late.flatMap(({ parents }) => parents.map((parent) => parent.rows))]));
+  }
+  return passes;
+}

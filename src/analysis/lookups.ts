@@ -1,0 +1,83 @@
+import { pointsAtData } from '../locks/rules.js';
+import { CurrentRecords } from '../prepare/locking/currentRecords.js';
+import type { LockColumn } from '../prepare/locking/keyCollector.js';
+import { KeyColumn } from '../prepare/locking/keyColumn.js';
+import { LineMaker } from '../prepare/rounds/lineMaker.js';
+import type { ConnectedOrg } from '../salesforce/connect.js';
+import { type Field, fieldNamed } from '../salesforce/describe.js';
+import type { StepPreview } from './preview.js';
+
+type Keys = Pick<LockColumn, 'keys' | 'names'>;
+
+/** The records that a step's rows point at through one field: those that the file names, and those that they have now. */
+export type Lookup = { field: Field; lockReason?: LockColumn['reason']; named?: Keys; current?: Keys };
+
+/** A record that rows point at. `added` counts the rows that do not point at it yet. */
+export type Target = { id: string; rows: number; added: number };
+
+export const isOwner = ({ field }: Pick<Lookup, 'field'>): boolean => field.name === 'OwnerId';
+
+/** The locking lookups come from the preparation. Owners and the other lookups, which a run has no need of, take a pass. */
+export async function lookupsOf(step: StepPreview, org: ConnectedOrg): Promise<Lookup[]> {
+  const direct = step.round.lockColumns.filter(({ name, field }) => field?.name === name);
+  const locking = [...Map.groupBy(direct, ({ name }) => name).values()].map((columns): Lookup => ({
+    field: columns[0].field as Field,
+    lockReason: columns[0].reason,
+    named: columns.find(({ isCurrent }) => !isCurrent),
+    current: columns.find(({ isCurrent }) => isCurrent),
+  }));
+  const others = new Set(step.rows.columns.map(({ field }) => field).filter(pointsAtData));
+  const owner = fieldNamed(step.rows.object, 'OwnerId');
+  const isLoaded = step.rows.columns.some(({ field }) => field === owner);
+  // Which of an upsert's rows make a record, and so go to the running user, shows in their having no owner yet.
+  if (owner && (isLoaded || step.rows.step.operation === 'upsert')) others.add(owner);
+  for (const { field } of locking) others.delete(field);
+  return [...locking, ...(others.size > 0 ? await readLookups(step, [...others], org) : [])];
+}
+
+async function readLookups({ rows, round }: StepPreview, fields: Field[], org: ConnectedOrg): Promise<Lookup[]> {
+  const { identity } = rows;
+  const columns = [identity ?? [], rows.columns.filter(({ field }) => fields.includes(field))].flat();
+  const pass = { ...round.pass, columns };
+  const isSent = new Uint8Array(rows.count);
+  for (const row of round.work.rows) isSent[row] = 1;
+  const isWanted = (row: number): boolean => isSent[row] === 1;
+
+  const maker = await LineMaker.of(pass, org, { needsId: () => true, isPreview: true, isWanted });
+  const named = maker.slots
+    .map(({ field }, place) => ({ field, place }))
+    .filter(({ field }) => fields.includes(field))
+    .map((slot) => ({ ...slot, column: new KeyColumn(rows.count, { keepsNames: true }) }));
+  const records = identity && new CurrentRecords(pass, 0, new Map(fields.map(({ name }) => [name, true])));
+  await rows.file.scan((cells, row, line) => {
+    const values = maker.valuesOf(cells, row, line, false);
+    if (typeof values === 'string') return;
+    for (const { place, column } of named) column.set(row, values[place]);
+    records?.add(row, values);
+  }, isWanted);
+
+  const current = await records?.fetch(org, round.work.rows);
+  return fields.map((field) => ({
+    field,
+    named: named.find((each) => each.field === field)?.column,
+    current: current?.get(field.name),
+  }));
+}
+
+/** The heaviest first. A row that moves counts for both of its parents, since it locks both. */
+export function targetsOf({ named, current }: Lookup, rows: Uint32Array): Target[] {
+  const targets = new Map<number, Target>();
+  const add = (key: number, column: Keys | undefined, added: number): void => {
+    let target = targets.get(key);
+    if (!target) targets.set(key, (target = { id: column?.names?.get(key) ?? '', rows: 0, added: 0 }));
+    target.rows++;
+    target.added += added;
+  };
+  for (const row of rows) {
+    const now = current?.keys[row] ?? 0;
+    const next = named?.keys[row] ?? 0;
+    if (now !== 0) add(now, current, 0);
+    if (next !== 0 && next !== now) add(next, named, 1);
+  }
+  return [...targets.values()].sort((one, other) => other.rows - one.rows);
+}

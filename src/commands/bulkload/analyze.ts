@@ -1,0 +1,86 @@
+import { Messages } from '@salesforce/core';
+import { Flags, SfCommand } from '@salesforce/sf-plugins-core';
+import { type Analysis, analyze } from '../../analysis/analyze.js';
+import { analyzeFiles, type FileAnalysis, type FileStep } from '../../analysis/fileShape.js';
+import { isAtLeast, SEVERITIES } from '../../analysis/finding.js';
+import { withPreview } from '../../analysis/preview.js';
+import { type LoadFlags, loadFlags, stepSettings } from '../../cli/loadFlags.js';
+import { planFromFlags } from '../../cli/planFromFlags.js';
+import { analysisText } from '../../output/analysisView.js';
+import { analysisReport, filesReport } from '../../output/report/analysisReport.js';
+import { type SharingFiles, writeSharingFiles } from '../../output/sharingFiles.js';
+import { whileReading } from '../../output/whileReading.js';
+import { writeWhole } from '../../output/writeWhole.js';
+import { listFiles, stemOf } from '../../plan/draft/listFiles.js';
+import type { Plan } from '../../plan/schema.js';
+import { connect, type ConnectedOrg } from '../../salesforce/connect.js';
+
+Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
+const messages = Messages.loadMessages('sf-plugin-bulkload', 'bulkload.analyze');
+
+export type AnalyzeResult = (Analysis | FileAnalysis) & { report?: string; sharingFiles?: SharingFiles };
+
+type Found = { analysis: Analysis | FileAnalysis; page: () => string };
+
+export default class BulkloadAnalyze extends SfCommand<AnalyzeResult> {
+  public static override readonly summary = messages.getMessage('summary');
+  public static override readonly description = messages.getMessage('description');
+  public static override readonly examples = messages.getMessages('examples');
+
+  public static override readonly flags = {
+    'target-org': Flags.optionalOrg({ summary: messages.getMessage('flags.target-org.summary') }),
+    'api-version': Flags.orgApiVersion(),
+    ...loadFlags,
+    report: Flags.file({ summary: messages.getMessage('flags.report.summary') }),
+    'sharing-dir': Flags.directory({ summary: messages.getMessage('flags.sharing-dir.summary') }),
+    'fail-on': Flags.option({ summary: messages.getMessage('flags.fail-on.summary'), options: SEVERITIES })(),
+  };
+
+  public async run(): Promise<AnalyzeResult> {
+    const { flags } = await this.parse(BulkloadAnalyze);
+    const { report, 'sharing-dir': folder, 'fail-on': least } = flags;
+    const org = flags['target-org'] && connect(flags['target-org'], flags['api-version']);
+    if (folder && !org) throw messages.createError('error.sharingNeedsOrg', [], [], 2);
+    const { analysis, page } = await (org ? this.inOrg(flags, org) : inFiles(flags));
+    const result: AnalyzeResult = { ...analysis, report };
+    this.log(analysisText(analysis));
+
+    if (folder && org && 'sharing' in analysis) {
+      const { verdict, deferral } = analysis.sharing;
+      if (verdict === 'defer' && !deferral?.groups)
+        result.sharingFiles = writeSharingFiles(folder, deferral, org.client.session);
+      this.log(`\n${result.sharingFiles?.instructions ?? messages.getMessage('info.noSharingFiles')}`);
+    }
+    if (report) {
+      writeWhole(report, page());
+      this.log(`\n${messages.getMessage('info.wrote', [report])}`);
+    }
+    if (least && analysis.findings.some(({ severity }) => isAtLeast(severity, least))) {
+      this.log(`\n${messages.getMessage('info.failed', [least])}`);
+      process.exitCode = 1;
+    }
+    return result;
+  }
+
+  private async inOrg(flags: LoadFlags, org: ConnectedOrg): Promise<Found> {
+    const { analysis, timeline } = await whileReading(this, async (events) =>
+      withPreview(await planOfFiles(flags), org, events, analyze),
+    );
+    return { analysis, page: () => analysisReport(analysis, timeline) };
+  }
+}
+
+async function planOfFiles(flags: LoadFlags): Promise<Plan> {
+  const plan = await planFromFlags(flags);
+  if (plan.migration) throw messages.createError('error.migration', [], [], 2);
+  return plan;
+}
+
+/** With no org to ask, files need no object. */
+async function inFiles(flags: LoadFlags): Promise<Found> {
+  const stepOf = (file: string): FileStep => ({ ...stepSettings(flags), name: flags.sobject ?? stemOf(file), file });
+  const analysis = await analyzeFiles(
+    flags.file && !flags.plan ? listFiles(flags.file).map(stepOf) : (await planOfFiles(flags)).steps,
+  );
+  return { analysis, page: () => filesReport(analysis) };
+}

@@ -1,0 +1,42 @@
+import chalk from 'chalk';
+import type { Outline } from '../analysis/outline.js';
+import type { Inference } from '../plan/draft/draftStep.js';
+import { table } from './table.js';
+import { count, duration, printable } from './text.js';
+import { allowanceTable, basisText, orderNotes, rangeText, stepTable, words } from './wording.js';
+import { sections, wrap } from './wrap.js';
+
+export function outlineText(outline: Outline): string {
+  const { org, steps, estimate } = outline;
+  const total = steps.reduce((sum, { rows }) => sum + rows, 0);
+  const [stepRows, allowances] = [stepTable(steps), allowanceTable(outline)];
+  return sections(
+    [
+      chalk.bold(wrap(words('estimate', duration(estimate.seconds), count(total), rangeText(estimate)))),
+      wrap(words('into', org.username)),
+      chalk.dim(wrap(basisText(estimate))),
+    ],
+    [table(stepRows.header, stepRows.rows), ...orderNotes(steps).map((note) => wrap(note))],
+    [table(allowances.header, allowances.rows)],
+  );
+}
+
+export function planText(outline: Outline, inferences: Inference[]): string {
+  const inferred = [...Map.groupBy(inferences, ({ step }) => step)].map(([step, ofStep]) => [
+    chalk.bold(printable(step)),
+    ...ofStep.map(({ text, needsLook }) => (needsLook ? chalk.yellow(wrap(text, '  ! ')) : wrap(text, '  - '))),
+  ]);
+  const problems = [
+    ...outline.steps
+      .filter(({ badRows }) => badRows > 0)
+      .map(({ name, badRows }) => words('badRows', name, count(badRows))),
+    ...outline.allowances
+      .filter(({ needed, remaining }) => needed > (remaining ?? Infinity))
+      .map(({ name }) => words('doesNotFit', words(`allowance.${name}`))),
+  ];
+  return sections(
+    inferred.flat(),
+    [outlineText(outline)],
+    problems.map((problem) => chalk.red(wrap(problem))),
+  );
+}

@@ -1,0 +1,76 @@
+import type { RunReview } from '../../analysis/afterRun.js';
+import { percent } from '../../analysis/finding.js';
+import type { TimedBatch } from '../../analysis/forecast.js';
+import type { StepReport } from '../../run/report.js';
+import { messages } from '../messages.js';
+import { count, duration, shortened } from '../text.js';
+import { tableOf, words } from '../wording.js';
+import { levelChart, timelineChart } from './charts.js';
+import type { Content, Markup } from './markup.js';
+import { type Figure, findingsSection, loadTitle, note, page, pair, section, table } from './page.js';
+
+const MOST_CAUSES = 50;
+
+export function runReport({ report, findings, timeline, orgTime }: RunReview): string {
+  const { runId, state, org, rows, steps, stop, notes } = report;
+  const apexShare = percent(Math.min(orgTime.apexMs / orgTime.processingMs || 0, 1));
+  const figures: Figure[] = [
+    [words('column.saved'), count(rows.succeeded), words('figure.failed', count(rows.failed))],
+    [
+      words('column.time'),
+      duration(report.elapsedSeconds),
+      words('figure.spent', count(report.batches), count(report.apiCalls)),
+    ],
+    [words('figure.throughput'), count(report.rowsPerMinute), words('figure.throughput.note')],
+    [words('figure.parallelism'), report.parallelism.toFixed(1), words('figure.parallelism.note')],
+    [words('figure.apex'), duration(orgTime.apexMs / 1000), words('figure.apex.note', apexShare)],
+  ];
+  const outcome = messages.getMessage(`state.${state}`, [count(rows.succeeded), count(rows.total)]);
+  const subtitle = `${outcome} ${messages.getMessage('summary.run', [runId, org.username])}.`;
+  const stepRows = steps.map(
+    ({ name, operation, rows: { total, succeeded, failed, unprocessed, unknown }, batches }) => [
+      name,
+      operation,
+      total,
+      succeeded,
+      failed,
+      unprocessed,
+      unknown,
+      batches,
+    ],
+  );
+  const columns = ['step', 'operation', 'rows', 'saved', 'failed', 'unprocessed', 'unknown', 'batches'];
+  return page({ kind: words('report.run'), title: loadTitle(steps, rows.total), subtitle }, figures, [
+    section(words('report.steps'), table(tableOf(columns, stepRows)), [stop?.message ?? [], notes].flat().map(note)),
+    timeline.length > 0 && charts(timeline, steps),
+    causes(steps),
+    findingsSection(findings),
+  ]);
+}
+
+function charts(timeline: TimedBatch[], steps: StepReport[]): Content {
+  const over = (key: string, levelOf: (batch: TimedBatch) => number): Markup =>
+    section(words(key), levelChart(words(key), timeline, levelOf));
+  const [title, names] = [words('report.actual'), steps.map(({ name }) => name)];
+  return [
+    section(title, timelineChart(title, timeline, names), note(words('report.timelineKey'))),
+    pair(
+      over('report.throughput', ({ rows, startMs, endMs }) => (rows * 60_000) / Math.max(endMs - startMs, 1)),
+      over('report.parallelism', () => 1),
+    ),
+  ];
+}
+
+function causes(steps: StepReport[]): Content {
+  const rows = steps
+    .flatMap(({ name, causes: ofStep }) => ofStep.map((cause) => ({ name, ...cause })))
+    .sort((one, other) => other.rows - one.rows)
+    .slice(0, MOST_CAUSES)
+    .map(({ name, rows: failed, code, example }) => [
+      name,
+      failed,
+      code,
+      shortened(example.replace(`${code}:`, ''), 400),
+    ]);
+  return rows.length > 0 && section(words('report.causes'), table(tableOf(['step', 'rows', 'cause', 'example'], rows)));
+}
