@@ -1,6 +1,8 @@
 import { Messages } from '@salesforce/core';
 import type { SfCommand } from '@salesforce/sf-plugins-core';
+import { messages as migrationMessages } from '../migration/messages.js';
 import { deleteQuestionText } from '../output/deleteQuestion.js';
+import { migrationText } from '../output/migrationView.js';
 import { ProgressView } from '../output/progress.js';
 import { summaryText } from '../output/summary.js';
 import { printable } from '../output/text.js';
@@ -30,6 +32,12 @@ export async function showRun(
 ): Promise<RunReport> {
   const progress = await ProgressView.create(command);
   const ask = askerFor(command);
+  const asking = <T>(textOf: (facts: T) => string, question: string): ((facts: T) => Promise<boolean>) | undefined =>
+    ask &&
+    (async (facts) => {
+      progress.interject(() => command.log(textOf(facts)));
+      return ask(question);
+    });
   let runId = '';
   const events: RunEvents = {
     onStart: (id) => (runId = id),
@@ -37,12 +45,8 @@ export async function showRun(
     onWarning: (warning) => progress.interject(() => command.warn(printable(warning))),
     onProgress: (report) => progress.update(report),
     onTrouble: (reason) => progress.trouble(reason),
-    confirmDelete:
-      ask &&
-      (async (question) => {
-        progress.interject(() => command.log(deleteQuestionText(question)));
-        return ask(messages.getMessage('delete.question'));
-      }),
+    confirmDelete: asking(deleteQuestionText, messages.getMessage('delete.question')),
+    confirmMigration: asking(migrationText, migrationMessages.getMessage('question')),
   };
   // The journal is right at every instant, so there is nothing to tidy.
   const interrupted = interruption(() =>

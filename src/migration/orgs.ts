@@ -15,9 +15,9 @@ export function refuseSameOrg({ source, target }: Orgs): void {
 
 /** An org that will not say what it is counts as production, which is the safe mistake on either side. */
 export async function factsOf({ client }: ConnectedOrg): Promise<OrgFacts> {
-  type Organization = { IsSandbox: boolean; OrganizationType: string };
-  const [org] =
-    (await unlessRefused(query<Organization>(client, 'SELECT IsSandbox, OrganizationType FROM Organization'))) ?? [];
+  const ask = async (field: string): Promise<unknown> =>
+    (await unlessRefused(query(client, `SELECT ${field} FROM Organization`)))?.[0]?.[field];
   const { orgId: id, username } = client.session;
-  return { id, username, isProduction: !org || (!org.IsSandbox && org.OrganizationType !== 'Developer Edition') };
+  const isProduction = (await ask('IsSandbox')) !== true && (await ask('OrganizationType')) !== 'Developer Edition';
+  return { id, username, isProduction };
 }

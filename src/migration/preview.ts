@@ -1,10 +1,53 @@
+import { join } from 'node:path';
 import type { Migration } from '../plan/schema.js';
+import { readAllowances, RECORD_STORAGE_MB } from '../salesforce/limits.js';
+import { scratchFolder } from '../store/folders.js';
+import type { Subset } from '../store/subset.js';
 import type { Orgs } from './orgs.js';
-import type { MigrationPreview } from './summary.js';
-import { checkTemplate } from './template.js';
+import { countRoots } from './roots.js';
+import type { MigrationPreview, StorageFit } from './summary.js';
+import { type Survey, withSurvey } from './survey.js';
+
+/** A person account is two records. */
+const STORAGE_MB = `iif(kind = '-person', 2, 1) * ${RECORD_STORAGE_MB}`;
+const IS_NEW = 'isCopied AND target IS NULL';
 
 /** Counts what a migration would do, from the Ids and keys of its records. It changes neither org. */
-export async function previewMigration(migration: Migration, orgs: Orgs): Promise<MigrationPreview> {
-  await checkTemplate(migration, orgs);
-  throw new Error('Counting a migration is not implemented yet.');
+export const previewMigration = async (migration: Migration, orgs: Orgs): Promise<MigrationPreview> =>
+  withSurvey(migration, orgs, { path: join(scratchFolder(), 'subset.db') }, async (survey) => ({
+    ...survey.summary,
+    storage: await storageFit(survey),
+  }));
+
+async function storageFit(survey: Survey): Promise<StorageFit> {
+  const { subset, target, template } = survey;
+  const storageOf = (condition: string): number =>
+    subset.number(`SELECT total(${STORAGE_MB}) FROM record WHERE ${condition}`);
+  const neededMb = storageOf(IS_NEW);
+  const { storageMb } = await readAllowances(target.client);
+  if (!storageMb) return { neededMb };
+  const leftMb = Math.max(storageMb.remaining, 0);
+  if (neededMb > leftMb) return { neededMb, leftMb, largestLimit: lastRootThatFits(subset, leftMb), isEstimate: false };
+
+  const roots = subset.ids('wave = 0').count;
+  const available = roots === template.root.limit ? ((await countRoots(survey)) ?? Infinity) : roots;
+  if (available <= roots) return { neededMb, leftMb, largestLimit: roots, isEstimate: false };
+  const eachMb = Math.max(storageOf('isCopied') / roots, RECORD_STORAGE_MB);
+  const largestLimit = Math.min(available, roots + Math.floor((leftMb - neededMb) / eachMb));
+  return { neededMb, leftMb, largestLimit, isEstimate: true };
+}
+
+function lastRootThatFits(subset: Subset, leftMb: number): number {
+  // A record's rank is that of the first root to bring it: as a child, and then as a parent that is required.
+  const isLower = 'other.rank < coalesce(record.rank, other.rank + 1)';
+  const toChildren = `UPDATE record SET rank = other.rank FROM (
+      SELECT child, min(rank) AS rank FROM link JOIN record ON id = parent WHERE isVia GROUP BY child
+    ) other WHERE seq = other.child AND wave NOT NULL AND ${isLower}`;
+  const toParents = `UPDATE record SET rank = other.rank FROM (
+      SELECT parent, min(rank) AS rank FROM link JOIN record ON seq = child WHERE isRequired GROUP BY parent
+    ) other WHERE id = other.parent AND ${isLower}`;
+  for (const spread of [toChildren, toParents]) while (subset.run(spread) > 0);
+
+  const sums = `SELECT rank, sum(total(${STORAGE_MB})) OVER (ORDER BY rank) AS mb FROM record WHERE ${IS_NEW} GROUP BY rank`;
+  return subset.number(`SELECT min(rank) - 1 FROM (${sums}) WHERE mb > ?`, leftMb);
 }

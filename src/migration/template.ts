@@ -9,7 +9,7 @@ export const MATCHED_OBJECTS = ['User', 'Group', 'RecordType'];
 export type Child = { object: string; via: string[]; where?: string };
 
 /** A migration whose names are spelled as the source spells them, and whose children all name their lookups. */
-export type Template = Migration & { children: Child[] };
+export type Template = Omit<Migration, 'children'> & { children: Child[] };
 
 export async function checkTemplate(migration: Migration, orgs: Orgs): Promise<Template> {
   refuseSameOrg(orgs);

@@ -1,4 +1,5 @@
 import { copyFileSync, existsSync } from 'node:fs';
+import { adaptColumns } from '../migration/columns.js';
 import type { Step } from '../plan/schema.js';
 import type { OrgSchema } from '../salesforce/describe.js';
 import type { StoredRows } from '../store/runRecord.js';
@@ -44,5 +45,7 @@ export async function readPlan(store: RunStore, schema: OrgSchema, events: Readi
     const object = await schema.describe(step.object);
     steps.push(new StepRows(index, step, object, { bindings, stored }, store.rowFile(stored), store.ledger(index)));
   }
-  return linkSteps(steps);
+  const ordered = linkSteps(steps);
+  if (store.record.plan.migration) await adaptColumns(ordered, schema);
+  return ordered;
 }

@@ -1,4 +1,4 @@
-import { isDelete } from '../plan/schema.js';
+import { isDelete, type Plan } from '../plan/schema.js';
 import { type Cascade, countCascades } from '../prepare/cascade.js';
 import { planLocks } from '../prepare/locking/lockPlan.js';
 import { mainPass } from '../prepare/rounds/pass.js';
@@ -26,6 +26,12 @@ export function refuseUnaskedDelete({ store }: RunContext, confirm?: ConfirmDele
   if (!confirm && !consent.delete && plan.steps.some(({ operation }) => isDelete(operation))) {
     throw messages.createError('error.deleteNeedsConsent', [], [], 2);
   }
+}
+
+export function checkStepName({ steps }: Plan, name: string | undefined): void {
+  const names = steps.map((step) => step.name);
+  if (name !== undefined && !names.includes(name))
+    throw messages.createError('error.unknownStep', [name, names.join(', ')], [], 2);
 }
 
 /** Every check that can refuse a run, made before its first batch. */

@@ -1,3 +1,4 @@
+import { keepRecordMap } from '../migration/history.js';
 import { Bulk2 } from '../salesforce/bulk/bulk2.js';
 import { RunIndex } from '../store/runIndex.js';
 import { RunStore } from '../store/runStore.js';
@@ -46,6 +47,7 @@ export async function cleanRuns(runIds: string[]): Promise<CleanResult> {
         : 0;
     result.jobsDeleted += deleted;
     result.jobsLeft += jobs.length - deleted;
+    keepRecordMap(store);
     index.markCleaned(
       runId,
       store.record.steps.map((_, step) => rowsInOrg(store, step)),

@@ -1,4 +1,5 @@
-import { readPlan, type ReadingEvents } from '../prepare/readPlan.js';
+import type { MigrationEvents } from '../migration/expand.js';
+import { readPlan } from '../prepare/readPlan.js';
 import type { StepRows } from '../prepare/stepRows.js';
 import { Bulk1 } from '../salesforce/bulk/bulk1.js';
 import { Bulk2 } from '../salesforce/bulk/bulk2.js';
@@ -6,24 +7,31 @@ import type { ConnectedOrg } from '../salesforce/connect.js';
 import { readAllowances } from '../salesforce/limits.js';
 import type { RunIndex } from '../store/runIndex.js';
 import type { RunStore } from '../store/runStore.js';
-import { admit, type ConfirmDelete, refuseUnaskedDelete } from './admit.js';
+import { admit, checkStepName, type ConfirmDelete, refuseUnaskedDelete } from './admit.js';
 import { conclude, isWorthResuming, stopOf } from './conclude.js';
 import type { RunContext } from './context.js';
 import { Halt } from './halt.js';
 import { loadSteps } from './loadSteps.js';
 import { messages } from './messages.js';
+import { connectToOrgOf } from './orgOfRun.js';
 import { shortAllowance } from './preflight.js';
 import { reportOf, type RunReport } from './report.js';
 
 /** How the engine speaks to whoever started it. It never prints. */
-export type RunEvents = ReadingEvents & {
+export type RunEvents = MigrationEvents & {
   onStart?(runId: string): void;
   onProgress?(report: RunReport): void;
   onTrouble?(reason: string): void;
   confirmDelete?: ConfirmDelete;
 };
 
-export type DriveOptions = { events: RunEvents; waitMs?: number; untilStep?: string };
+export type DriveOptions = {
+  events: RunEvents;
+  waitMs?: number;
+  untilStep?: string;
+  /** The org that a new migration reads. */
+  source?: ConnectedOrg;
+};
 
 const SAVE_EVERY_MS = 1000;
 
@@ -100,6 +108,12 @@ async function readAndLoad(
   if (record.phase === 'reading') {
     if (store.isCancelRequested) return;
     refuseUnaskedDelete(context, events.confirmDelete);
+    if (record.plan.migration) {
+      const { expandMigration } = await import('../migration/expand.js');
+      const source = options.source ?? (await connectToOrgOf(store, undefined, record.source));
+      await expandMigration(context, source, index, events);
+      checkStepName(record.plan, untilStep);
+    }
   }
 
   const steps = await readPlan(store, org.schema, events);

@@ -4,15 +4,15 @@ import { shortId } from '../salesforce/ids.js';
 import type { RunStore } from '../store/runStore.js';
 import { messages } from './messages.js';
 
-/** The run's own org, by its Id: an alias may have moved, and a refreshed sandbox keeps its usernames. */
-export async function connectToOrgOf({ id, record }: RunStore, given?: Org): Promise<ConnectedOrg> {
-  const isOwn = (orgId = ''): boolean => shortId(orgId) === shortId(record.org.id);
+/** The run's own org, or its source, by its Id: an alias may have moved, and a refreshed sandbox keeps its usernames. */
+export async function connectToOrgOf({ id, record }: RunStore, given?: Org, org = record.org): Promise<ConnectedOrg> {
+  const isOwn = (orgId = ''): boolean => shortId(orgId) === shortId(org.id);
   if (given && !isOwn(given.getOrgId()))
-    throw messages.createError('error.otherOrg', [id, record.org.id, given.getUsername(), given.getOrgId()]);
-  if (given) return connect(given, record.org.apiVersion);
+    throw messages.createError('error.otherOrg', [id, org.id, given.getUsername(), given.getOrgId()]);
+  if (given) return connect(given, org.apiVersion);
 
   const logins = await AuthInfo.listAllAuthorizations(({ orgId }) => isOwn(orgId));
-  const login = logins.find(({ username }) => username === record.org.username) ?? logins.at(0);
-  if (!login) throw messages.createError('error.notLoggedIn', [id, record.org.id, record.org.username]);
-  return connect(await Org.create({ aliasOrUsername: login.username }), record.org.apiVersion);
+  const login = logins.find(({ username }) => username === org.username) ?? logins.at(0);
+  if (!login) throw messages.createError('error.notLoggedIn', [id, org.id, org.username]);
+  return connect(await Org.create({ aliasOrUsername: login.username }), org.apiVersion);
 }

@@ -30,6 +30,8 @@ const loadsOf = ({ id, record }: RunStore): Array<Omit<Load, 'rowsInOrg'>> =>
 
 /** Refuses a load that an earlier run is still making, or an insert that one has made. */
 export function refuseRepeats(store: RunStore, index: RunIndex): void {
+  // A migration inserts only what the target lacks, and `claimOrgs` keeps it apart from others.
+  if (store.record.plan.migration) return;
   for (const { orgId, object, operation, fingerprint, step } of loadsOf(store)) {
     const same = index
       .loadsOf(orgId, object)

@@ -1,12 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Org } from '@salesforce/core';
+import { claimOrgs } from '../migration/history.js';
 import type { Plan, Step } from '../plan/schema.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import { RunIndex } from '../store/runIndex.js';
 import { newRunRecord } from '../store/runRecord.js';
 import { RunStore } from '../store/runStore.js';
 import { applyCorrections } from './corrections.js';
-import { confirmCorrectedDeletes } from './admit.js';
+import { checkStepName, confirmCorrectedDeletes } from './admit.js';
 import { markCancelled } from './conclude.js';
 import { drive, type DriveOptions } from './drive.js';
 import { withRun } from './findRun.js';
@@ -21,12 +22,11 @@ export type StartOptions = DriveOptions & { force?: boolean; noPrompt?: boolean 
 export type ContinueOptions = StartOptions & { runId?: string; org?: Org; settings: Partial<Step> };
 
 export async function startRun(plan: Plan, org: ConnectedOrg, options: StartOptions): Promise<RunReport> {
-  checkStepName(plan, options.untilStep);
+  if (!plan.migration) checkStepName(plan, options.untilStep);
   const index = new RunIndex();
-  const record = newRunRecord(plan, org.client.session, {
-    repeat: options.force === true,
-    delete: options.noPrompt === true,
-  });
+  const noPrompt = options.noPrompt === true;
+  const consent = { repeat: options.force === true, delete: noPrompt, migration: noPrompt };
+  const record = newRunRecord(plan, org.client.session, consent, options.source?.client.session);
   const store = RunStore.create(RunIndex.newRunId(), record);
   try {
     index.add(store.id);
@@ -44,6 +44,7 @@ export const resumeRun = async (options: ContinueOptions): Promise<RunReport> =>
     if (store.isFinished) return reportOf(store, false);
     const org = await prepareToContinue(store, index, options, 'resume');
     store.record.consent.delete ||= options.noPrompt === true;
+    store.record.consent.migration ||= options.noPrompt === true;
     store.record.consent.repeat ||= options.force === true;
     return drive(store, org, index, options);
   });
@@ -98,14 +99,12 @@ async function prepareToContinue(
   command: string,
 ): Promise<ConnectedOrg> {
   const { plan } = store.record;
-  checkStepName(plan, options.untilStep);
+  if (plan.steps.length > 0) checkStepName(plan, options.untilStep);
+  if (plan.migration) {
+    claimOrgs(store, index);
+    plan.migration.tuning = { ...plan.migration.tuning, ...options.settings };
+  }
   if (!options.force) refuseIfOvertaken(store, index, command);
   for (const step of plan.steps) Object.assign(step, options.settings);
   return connectToOrgOf(store, options.org);
-}
-
-function checkStepName({ steps }: Plan, name: string | undefined): void {
-  const names = steps.map((step) => step.name);
-  if (name !== undefined && !names.includes(name))
-    throw messages.createError('error.unknownStep', [name, names.join(', ')], [], 2);
 }

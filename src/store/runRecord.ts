@@ -17,13 +17,17 @@ export type Stop = { reason: string; message: string; actions: string[] };
 /** Figures that only the driving process knows. */
 export type LiveFigures = { rowsPerMinute: number; running: number; secondsLeft?: number };
 
+export type OrgLogin = { id: string; username: string; apiVersion: string };
+
 /** All that a run keeps about itself, apart from rows, outcomes and batches. */
 export type RunRecord = {
   plan: Plan;
-  org: { id: string; username: string; apiVersion: string };
+  org: OrgLogin;
+  /** The org that a migration reads. */
+  source?: OrgLogin;
   createdAt: string;
   /** The user's answers, so that `resume` needs no flags. */
-  consent: { repeat: boolean; delete: boolean };
+  consent: { repeat: boolean; delete: boolean; migration?: boolean };
   /** "reading" lasts until all checks have passed; nothing is sent before. */
   phase: 'reading' | 'loading' | 'finished' | 'cancelled';
   stop?: Stop;
@@ -35,13 +39,19 @@ export type RunRecord = {
   live?: LiveFigures;
 };
 
+type Session = { orgId: string; username: string; apiVersion: string };
+
+const loginOf = ({ orgId, username, apiVersion }: Session): OrgLogin => ({ id: orgId, username, apiVersion });
+
 export const newRunRecord = (
   plan: Plan,
-  { orgId, username, apiVersion }: { orgId: string; username: string; apiVersion: string },
-  consent = { repeat: false, delete: false },
+  target: Session,
+  consent: RunRecord['consent'] = { repeat: false, delete: false },
+  source?: Session,
 ): RunRecord => ({
   plan,
-  org: { id: orgId, username, apiVersion },
+  org: loginOf(target),
+  source: source && loginOf(source),
   createdAt: new Date().toISOString(),
   consent,
   phase: 'reading',

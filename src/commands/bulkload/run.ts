@@ -2,8 +2,9 @@ import '../../cli/smallHeap.js';
 import { Messages } from '@salesforce/core';
 import { Flags, SfCommand } from '@salesforce/sf-plugins-core';
 import { loadFlags } from '../../cli/loadFlags.js';
+import { migrationFlags, sourceFromFlags } from '../../cli/migrationFlags.js';
 import { planFromFlags } from '../../cli/planFromFlags.js';
-import { drivingFlags, drivingOptions, EXIT_CODES, noPromptFlag } from '../../cli/runFlags.js';
+import { drivingFlags, drivingOptions, EXIT_CODES } from '../../cli/runFlags.js';
 import { showRun } from '../../cli/showRun.js';
 import type { RunReport } from '../../run/report.js';
 import { startRun } from '../../run/runs.js';
@@ -24,8 +25,9 @@ export default class BulkloadRun extends SfCommand<RunResult> {
     'target-org': Flags.requiredOrg(),
     'api-version': Flags.orgApiVersion(),
     ...loadFlags,
+    ...migrationFlags,
     ...drivingFlags,
-    'no-prompt': noPromptFlag,
+    'no-prompt': Flags.boolean({ summary: messages.getMessage('flags.no-prompt.summary') }),
     force: Flags.boolean({ summary: messages.getMessage('flags.force.summary') }),
   };
 
@@ -34,6 +36,7 @@ export default class BulkloadRun extends SfCommand<RunResult> {
     const options = { ...drivingOptions(flags), force: flags.force, noPrompt: flags['no-prompt'] };
     const plan = await planFromFlags(flags);
     const org = connect(flags['target-org'], flags['api-version']);
-    return showRun(this, async (events) => startRun(plan, org, { ...options, events }));
+    const source = sourceFromFlags(plan, flags);
+    return showRun(this, async (events) => startRun(plan, org, { ...options, source, events }));
   }
 }

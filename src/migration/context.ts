@@ -1,0 +1,28 @@
+import type { ConnectedOrg } from '../salesforce/connect.js';
+import { fetchRecords } from '../salesforce/query/fetchRecords.js';
+import type { RecordMap } from '../store/recordMap.js';
+import type { Subset, Values } from '../store/subset.js';
+import type { Layouts } from './layout.js';
+import type { Orgs } from './orgs.js';
+import { fieldOf, type Template } from './template.js';
+
+/** What every stage of reading a migration works with. */
+export type MigrationContext = Orgs & {
+  template: Template;
+  layouts: Layouts;
+  subset: Subset;
+  map: RecordMap;
+  onReading?(object: string): void;
+};
+
+/** Streams the records whose field `by` holds one of `values`, and perhaps others. */
+export async function fetchBy(
+  org: ConnectedOrg,
+  request: { object: string; by: string; fields: string[]; where?: string },
+  values: Values,
+  onRecord: (cells: string[]) => void,
+): Promise<void> {
+  if (values.count === 0) return;
+  const by = fieldOf(await org.schema.describe(request.object), request.by);
+  await fetchRecords(org, { ...request, ...values, by }, onRecord);
+}

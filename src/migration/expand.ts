@@ -1,0 +1,68 @@
+import type { Migration } from '../plan/schema.js';
+import type { ReadingEvents } from '../prepare/readPlan.js';
+import { readStep } from '../prepare/readStep.js';
+import type { RunContext } from '../run/context.js';
+import { Halted } from '../run/halt.js';
+import type { ConnectedOrg } from '../salesforce/connect.js';
+import type { RunIndex } from '../store/runIndex.js';
+import { claimOrgs } from './history.js';
+import { messages } from './messages.js';
+import { migrationNotes, migrationRisks } from './notes.js';
+import { factsOf, refuseSameOrg } from './orgs.js';
+import { rememberRoots } from './roots.js';
+import { stepsOf } from './steps.js';
+import type { MigrationSummary } from './summary.js';
+import { withSurvey } from './survey.js';
+
+export type MigrationEvents = ReadingEvents & {
+  /** Absent where nobody can answer. */
+  confirmMigration?: (summary: MigrationSummary) => Promise<boolean>;
+};
+
+/** Reads the source org into the run, as ordinary steps with their rows. From then on the run needs only the target. */
+export async function expandMigration(
+  { store, org, halt }: RunContext,
+  source: ConnectedOrg,
+  index: RunIndex,
+  events: MigrationEvents,
+): Promise<void> {
+  const { record } = store;
+  const orgs = { source, target: org };
+  refuseSameOrg(orgs);
+  claimOrgs(store, index);
+  // This is known at once, and the source may take long to read.
+  if (!record.consent.migration && !events.confirmMigration) await ask({ target: await factsOf(org), objects: [] });
+  halt.listen(() => halt.isAbrupt && source.client.abort(new Halted()));
+  source.client.onTrouble = org.client.onTrouble;
+  const options = {
+    path: store.pathOf('subset.db'),
+    runId: store.id,
+    onReading: (object: string) => events.onReading?.({ name: object, object, operation: 'insert', file: object }),
+  };
+
+  await withSurvey(record.plan.migration as Migration, orgs, options, async (survey) => {
+    const { summary } = survey;
+    const { confirmMigration } = events;
+    if (!record.consent.migration) await ask(summary, confirmMigration && (async () => confirmMigration(summary)));
+    const steps = stepsOf(survey);
+    record.steps = [];
+    record.plan.steps = [];
+    for (const { step, source: rows } of steps) {
+      const fileName = `step-${record.steps.length}.rows`;
+      // No column needs surveying, since an org writes its values in one way only.
+      const { stored } = await readStep(step, rows, [], store.pathOf(fileName));
+      record.plan.steps.push(step);
+      record.steps.push({ rows: { ...stored, fileName } });
+    }
+    record.notes = migrationNotes(summary);
+    rememberRoots(survey);
+  });
+  store.save();
+}
+
+async function ask(facts: Parameters<typeof migrationRisks>[0], confirm?: () => Promise<boolean>): Promise<void> {
+  const risks = migrationRisks(facts);
+  if (risks.length === 0) return;
+  if (!confirm) throw messages.createError('error.needsConsent', [risks.join(' ')], [], 2);
+  if (!(await confirm())) throw messages.createError('error.declined');
+}

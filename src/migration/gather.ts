@@ -1,0 +1,71 @@
+import { fetchBy, type MigrationContext } from './context.js';
+import { keeperFor } from './keeper.js';
+import { bringStandardPrices } from './priceBooks.js';
+import { blamingFilter, chooseRoots } from './roots.js';
+import { type Child, fieldOf, MATCHED_OBJECTS } from './template.js';
+
+/** Reads the roots, their children, and the parents that those need. Records that they only refer to are just noted. */
+export async function gather(context: MigrationContext): Promise<void> {
+  const { template, subset, layouts } = context;
+  // A mistake in any object's settings shows before anything is read.
+  for (const { object } of [template.root, ...template.children]) await layouts.of(object);
+
+  context.onReading?.(template.root.object);
+  await chooseRoots(context).catch(blamingFilter(template.root));
+  await readById(context, template.root.object, 0);
+  for (let wave = 0; subset.ids('wave = ?', wave).count > 0; wave++) {
+    for (const child of template.children) await readChildren(context, child, wave).catch(blamingFilter(child));
+  }
+
+  await bringParents(context);
+  await bringStandardPrices(context);
+  await bringParents(context);
+  subset.run("INSERT OR IGNORE INTO record (id, object) SELECT parent, parentObject FROM link WHERE field <> ''");
+}
+
+/** Reads the records of `object` that were added to the subset after `lastSeq`. */
+async function readById(context: MigrationContext, object: string, lastSeq: number): Promise<void> {
+  const { source, subset, layouts } = context;
+  const layout = await layouts.of(object);
+  const keep = await keeperFor(context, layout);
+  const ids = subset.ids('object = ? AND +seq > ?', object, lastSeq);
+  await fetchBy(source, { object, by: 'Id', fields: layout.read }, ids, (cells) => {
+    const seq = subset.find(cells[0])?.seq ?? 0;
+    if (seq > lastSeq) keep(seq, cells);
+  });
+}
+
+async function readChildren(context: MigrationContext, { object, via, where }: Child, wave: number): Promise<void> {
+  const { source, subset, layouts } = context;
+  const layout = await layouts.of(object);
+  const keep = await keeperFor(context, layout);
+  for (const by of via) {
+    const parentObjects = JSON.stringify(fieldOf(layout.source, by).referenceTo);
+    const parents = subset.ids('wave = ? AND +object IN (SELECT value FROM json_each(?))', wave, parentObjects);
+    if (parents.count > 0) context.onReading?.(object);
+    const place = layout.read.indexOf(by);
+    await fetchBy(source, { object, by, fields: layout.read, where }, parents, (cells) => {
+      const seq = subset.find(cells[place]) && subset.add(cells[0], object, wave + 1);
+      if (seq) keep(seq, cells);
+    });
+  }
+}
+
+async function bringParents(context: MigrationContext): Promise<void> {
+  const { source, target, subset } = context;
+  for (;;) {
+    const lastSeq = subset.number('SELECT max(seq) FROM record');
+    subset.run('INSERT OR IGNORE INTO record (id, object) SELECT parent, parentObject FROM link WHERE isRequired');
+    const added = subset.all<{ object: string }>(
+      'SELECT DISTINCT +object AS object FROM record WHERE seq > ?',
+      lastSeq,
+    );
+    if (added.length === 0) return;
+    for (const { object } of added.filter((each) => !MATCHED_OBJECTS.includes(each.object))) {
+      const [there, here] = await Promise.all([source.schema.find(object), target.schema.find(object)]);
+      if (!there || !here?.createable) continue;
+      context.onReading?.(object);
+      await readById(context, object, lastSeq);
+    }
+  }
+}

@@ -1,0 +1,82 @@
+import { lookAt } from '../run/findRun.js';
+import { hasRecord } from '../store/outcome.js';
+import { RecordMap } from '../store/recordMap.js';
+import { RunIndex } from '../store/runIndex.js';
+import type { RunStore } from '../store/runStore.js';
+import { messages } from './messages.js';
+
+// The record map is never written while a run loads. It is derived from the runs' ledgers, which no crash can outrun.
+
+/** Lets a migration start or go on, unless another between its orgs could then make the same records. */
+export function claimOrgs(store: RunStore, index: RunIndex): void {
+  withMapOf(store, (map) =>
+    map.atomically(() => {
+      let isLater = false;
+      for (const { id } of map.runs()) {
+        if (id === store.id) isLater = true;
+        else if (lookAt(id, isUnderWay)) throw messages.createError('error.unfinishedMigration', [id], [id, id]);
+        else if (isLater && index.hasLoads(id)) throw messages.createError('error.laterMigration', [store.id, id]);
+      }
+      map.saveRun({ id: store.id, isAbsorbed: false, isDoubtful: false });
+    }),
+  );
+}
+
+/** Brings the map up to date with all runs but one. It is in doubt if the last may have made records that it lacks. */
+export function catchUp(map: RecordMap, ownRunId?: string): { isInDoubt: boolean } {
+  const index = new RunIndex();
+  try {
+    return map.atomically(() => {
+      const started = (): ReturnType<RecordMap['runs']> =>
+        map.runs().filter(({ id }) => id !== ownRunId && index.hasLoads(id));
+      for (const { id } of started().filter(({ isAbsorbed }) => !isAbsorbed)) {
+        const wasFound = lookAt(id, (store) => (absorb(map, store, store.isFinished && !store.isDriven), true));
+        if (!wasFound) map.saveRun({ id, isAbsorbed: true, isDoubtful: true });
+      }
+      return { isInDoubt: started().at(-1)?.isDoubtful ?? false };
+    });
+  } finally {
+    index.close();
+  }
+}
+
+/** Keeps what a finished run has saved, before its folder goes. */
+export function keepRecordMap(store: RunStore): void {
+  withMapOf(store, (map) => {
+    if (map.runs().some(({ id, isAbsorbed }) => id === store.id && !isAbsorbed)) absorb(map, store, true);
+  });
+}
+
+/** One that has stopped before its first batch holds nobody up. It cannot be resumed once another has started. */
+const isUnderWay = (store: RunStore): boolean =>
+  store.isDriven || (!store.isFinished && store.record.steps.some((_, step) => store.journal.totals(step).batches > 0));
+
+function absorb(map: RecordMap, store: RunStore, isFinal: boolean): void {
+  const isDoubtful = store.record.plan.steps.some(
+    ({ operation }, step) => operation === 'insert' && store.tally(step).unknown > 0,
+  );
+  map.saveRun({ id: store.id, isAbsorbed: isFinal, isDoubtful }, savedPairs(store));
+}
+
+/** A migration's rows start with their source Id. */
+function* savedPairs(store: RunStore): Generator<[string, string]> {
+  for (const [step, { rows }] of store.record.steps.entries()) {
+    if (!rows || store.tally(step).withRecord === 0) continue;
+    const ledger = store.ledger(step);
+    let row = 0;
+    for (const { cells } of store.rowFile(rows).each(() => true)) {
+      if (hasRecord(ledger.outcomes[row]) && ledger.idOf(row)) yield [cells[0], ledger.idOf(row)];
+      row++;
+    }
+  }
+}
+
+function withMapOf({ record }: RunStore, use: (map: RecordMap) => void): void {
+  if (!record.source) return;
+  const map = new RecordMap(record.source.id, record.org.id);
+  try {
+    use(map);
+  } finally {
+    map.close();
+  }
+}

@@ -1,0 +1,51 @@
+import { fieldNamed } from '../salesforce/describe.js';
+import type { MigrationContext } from './context.js';
+import { hasPersons, type Layout } from './layout.js';
+
+/** An owner may be a queue even where describe names only User. */
+const OWNER_PREFIXES = [
+  ['005', 'User'],
+  ['00G', 'Group'],
+] as const;
+
+/** Puts a record that was read into the subset, with its lookups. */
+export type Keeper = (seq: number, cells: string[]) => void;
+
+export async function keeperFor({ source, subset }: MigrationContext, layout: Layout): Promise<Keeper> {
+  const { read, copied, lookups } = layout;
+  const isPolymorphic = lookups.some(({ field }) => field.referenceTo.length > 1 && field.name !== 'OwnerId');
+  const objects = new Map<string | null, string>([
+    ...(isPolymorphic ? await source.schema.objects() : []).map(({ keyPrefix, name }) => [keyPrefix, name] as const),
+    ...OWNER_PREFIXES,
+  ]);
+  const [personFlag, personContact, account] = ['IsPersonAccount', 'PersonContactId', 'AccountId'].map((name) =>
+    read.indexOf(name),
+  );
+  const isAccount = fieldNamed(layout.source, 'PersonContactId') !== undefined;
+  const keepsPersons = hasPersons(layout.target) && (isAccount || layout.source.name === 'Contact');
+  const link = 'INSERT INTO link VALUES (?, ?, ?, ?, ?, ?)';
+
+  return (seq, cells) => {
+    copied.forEach((field, place) => (cells[place + 1] = layout.masked(field, cells[place + 1])));
+    const isPerson = cells[personFlag] === 'true';
+    // The target makes a person's contact itself, along with the account.
+    const isImplied = isPerson && keepsPersons && !isAccount;
+    if (isPerson && keepsPersons) {
+      const ids = isAccount ? [cells[personContact], cells[0]] : [cells[0], cells[account]];
+      subset.run('INSERT OR IGNORE INTO person VALUES (?, ?)', ...ids);
+    }
+    if (isImplied) subset.run(link, seq, '', cells[account], 'Account', 0, 1);
+    else {
+      const kind = isPerson && keepsPersons ? '-person' : '';
+      subset.run('UPDATE record SET isCopied = 1, kind = ? WHERE seq = ?', kind, seq);
+    }
+    subset.run('INSERT INTO content VALUES (?, ?)', seq, JSON.stringify(cells));
+
+    for (const { field, place, isCopied, isVia, isRequired } of lookups) {
+      const parent = cells[place];
+      if (parent === '' || (isImplied && !isVia)) continue;
+      const parentObject = objects.get(parent.slice(0, 3)) ?? field.referenceTo[0];
+      subset.run(link, seq, isCopied ? field.name : '', parent, parentObject, +isVia, +isRequired);
+    }
+  };
+}

@@ -1,0 +1,140 @@
+import { type Field, fieldNamed, isRequired, type ObjectDescribe } from '../salesforce/describe.js';
+import type { Orgs } from './orgs.js';
+import type { ObjectCount, SkipReason } from './summary.js';
+import { fieldOf, type Template } from './template.js';
+
+/** Describe calls these optional, but the org saves no record without one of them. */
+const NEEDED_LOOKUPS = /\.PricebookEntryId$|^CampaignMember\.(Contact|Lead)Id$|^Order\.AccountId$/;
+
+/** The org works these out, and refuses them beside the fields that it works them out from. */
+const DERIVED_FIELDS = /^OpportunityLineItem\.TotalPrice$/;
+
+/** Every object has them, so listing them as not copied would only hide the others. */
+const SYSTEM_FIELDS = /^(Id|IsDeleted|SystemModstamp|(Created|LastModified)(Date|ById)|Last(Viewed|Referenced)Date)$/;
+
+const INVALID = '.invalid';
+
+/** Which fields of one object are read, and what becomes of each. */
+export type Layout = {
+  source: ObjectDescribe;
+  target: ObjectDescribe;
+  /** The fields that a record's cells hold: Id, then those that are copied, then those that are only looked at. */
+  read: string[];
+  /** As the target describes them. */
+  copied: Field[];
+  /** A blanked field has ''. */
+  constants: Array<{ field: Field; value: string }>;
+  lookups: Array<{ field: Field; place: number; isCopied: boolean; isVia: boolean; isRequired: boolean }>;
+  /** Gives a source value as the target is to hold it. */
+  masked(field: Field, value: string): string;
+  skipped: ObjectCount['skippedFields'];
+};
+
+export type LayoutOptions = {
+  masksEmails: boolean;
+  /** Only what it takes to count and match the records is read. */
+  isPreview: boolean;
+};
+
+export const isMatchKey = ({ externalId, unique }: Field): boolean => externalId && unique;
+
+export const hasPersons = (object: ObjectDescribe): boolean => fieldNamed(object, 'IsPersonAccount') !== undefined;
+
+export class Layouts {
+  /** In the order of their first use. */
+  public readonly known = new Map<string, Layout>();
+
+  public constructor(
+    private readonly template: Template,
+    private readonly orgs: Orgs,
+    private readonly options: LayoutOptions,
+  ) {}
+
+  public async of(object: string): Promise<Layout> {
+    if (!this.known.has(object)) this.known.set(object, await this.lay(object));
+    return this.known.get(object) as Layout;
+  }
+
+  private async lay(object: string): Promise<Layout> {
+    const { template, orgs, options } = this;
+    const [source, target] = await Promise.all([orgs.source, orgs.target].map(({ schema }) => schema.describe(object)));
+    const { fields, blank = [], constants: given = {} } = template.objects?.[object] ?? {};
+    const stated = [...Object.entries(given), ...blank.map((name) => [name, ''] as const)].map(([name, value]) => ({
+      name: (fieldNamed(target, name) ?? fieldOf(source, name)).name,
+      value,
+    }));
+    const listed = fields?.map((name) => fieldOf(source, name));
+    const via = template.children.flatMap((child) => (child.object === object ? child.via : []));
+    const sellsProducts = await this.sellsProducts();
+    const isNeeded = (field: Field): boolean =>
+      field.type === 'reference' &&
+      (isRequired(field) ||
+        NEEDED_LOOKUPS.test(`${object}.${field.name}`) ||
+        (sellsProducts && field.name === 'Pricebook2Id'));
+
+    const reasonToSkip = (field: Field): SkipReason | undefined => {
+      const twin = fieldNamed(target, field.name);
+      if (!twin) return 'missing';
+      if (!twin.createable) return field.createable ? 'readOnly' : 'computed';
+      if (DERIVED_FIELDS.test(`${object}.${field.name}`)) return 'computed';
+      if (field.type === 'base64') return 'binary';
+      const isWanted = !listed || listed.includes(field) || via.includes(field.name) || isNeeded(twin);
+      return isWanted ? undefined : 'unlisted';
+    };
+    const verdicts = source.fields
+      .filter(({ name, type }) => type !== 'address' && type !== 'location' && !stated.some((one) => one.name === name))
+      .map((field) => ({ field: field.name, reason: reasonToSkip(field) }));
+    const copied = verdicts
+      .flatMap(({ field, reason }) => (reason ? [] : fieldOf(target, field)))
+      .filter((field) => !options.isPreview || field.type === 'reference' || isMatchKey(field));
+
+    const lookedAt = ['IsPersonAccount', 'PersonContactId', ...(hasPersons(source) ? ['AccountId'] : []), ...via];
+    const read = [
+      ...new Set(
+        ['Id', ...copied.map(({ name }) => name), ...lookedAt].flatMap((name) => fieldNamed(source, name)?.name ?? []),
+      ),
+    ];
+    const lookups = read.flatMap((name, place) => {
+      const [field, twin] = [fieldOf(source, name), copied[place - 1] as Field | undefined];
+      const isCopied = place > 0 && twin !== undefined;
+      if (field.type !== 'reference' || !(isCopied || via.includes(name))) return [];
+      return { field, place, isCopied, isVia: via.includes(name), isRequired: isCopied && isNeeded(twin) };
+    });
+    const emails = copied.filter((field) => [field, fieldOf(source, field.name)].some(({ type }) => type === 'email'));
+
+    return {
+      source,
+      target,
+      read,
+      copied,
+      lookups,
+      constants: stated.flatMap(({ name, value }) => {
+        // What the target lacks is blank enough.
+        const field = value === '' ? fieldNamed(target, name) : fieldOf(target, name);
+        return field && (field.createable || value !== '') ? { field, value } : [];
+      }),
+      masked: (field, value) =>
+        options.masksEmails && emails.includes(field) ? invalidated(value, field.length) : value,
+      skipped: verdicts.flatMap(({ field, reason }) => (reason && !SYSTEM_FIELDS.test(field) ? { field, reason } : [])),
+    };
+  }
+
+  /** A line item's price must come from its parent's price book, so that lookup is then required too. */
+  private async sellsProducts(): Promise<boolean> {
+    const { root, children } = this.template;
+    const objects = await Promise.all(
+      [root, ...children].map(({ object }) => this.orgs.source.schema.describe(object)),
+    );
+    return objects.some((object) => fieldNamed(object, 'PricebookEntryId'));
+  }
+}
+
+/** An address that would outgrow its field loses the end of its domain, which no longer leads anywhere. */
+export function invalidated(address: string, length: number): string {
+  if (address === '' || address.toLowerCase().endsWith(INVALID)) return address;
+  const room = length - INVALID.length;
+  if (address.length <= room) return address + INVALID;
+  const at = address.lastIndexOf('@');
+  const cut = address.slice(0, Math.min(at, room - 2)).replace(/\.+$/, '') + address.slice(at);
+  return cut.slice(0, room).replace(/[.-]+$/, '') + INVALID;
+}

@@ -1,0 +1,110 @@
+import { matchKeyFor } from '../prepare/matchKey.js';
+import { type Field, type ObjectDescribe } from '../salesforce/describe.js';
+import { unlessRefused } from '../salesforce/errors.js';
+import { queryCount } from '../salesforce/query.js';
+import { fetchBy, type MigrationContext } from './context.js';
+import { hasPersons, isMatchKey, type Layout } from './layout.js';
+import { matchPrices, matchStandardBook } from './priceBooks.js';
+import { MATCHED_OBJECTS } from './template.js';
+
+/** Finds the subset's records in the target, and gives for each object how many there may be duplicated. */
+export async function matchRecords(context: MigrationContext, isMapInDoubt: boolean): Promise<Map<string, number>> {
+  const { source, target, subset } = context;
+  await matchStandardBook(context);
+  const objects = subset
+    .all<{ object: string }>("SELECT DISTINCT object FROM record ORDER BY object = 'PricebookEntry'")
+    .filter(({ object }) => !MATCHED_OBJECTS.includes(object));
+
+  const strangers = new Map<string, number>();
+  for (const { object } of objects) {
+    const [here, there] = await Promise.all([target.schema.find(object), source.schema.find(object)]);
+    if (!here?.queryable || !there) continue;
+    const mapped = await matchByMap(context, here);
+    const unmatched = (): number => subset.ids('object = ? AND target IS NULL', object).count;
+    const before = unmatched();
+    if (before === 0) continue;
+    const others = (await countOwnRecords(context, here)) - mapped;
+    if (others <= 0) continue;
+
+    await matchBySameId(context, object);
+    const layout = await context.layouts.of(object);
+    for (const field of layout.copied.filter(isMatchKey)) await matchByKey(context, layout, field);
+    if (object === 'PricebookEntry') await matchPrices(context);
+    // Where there is a map, the user has already been asked about the records that it lacks.
+    if (mapped === 0 || isMapInDoubt) strangers.set(object, Math.max(others - (before - unmatched()), 0));
+  }
+  await matchPersonContacts(context);
+  return strangers;
+}
+
+/** Gives the number of mapped records that the target still has. One that was deleted there is left to be made again. */
+async function matchByMap({ target, subset, map }: MigrationContext, object: ObjectDescribe): Promise<number> {
+  let alive = 0;
+  await fetchBy(
+    target,
+    { object: object.name, by: 'Id', fields: ['Id'] },
+    map.targets(object.keyPrefix ?? ''),
+    ([id]) => {
+      const source = map.sourceOf(id);
+      if (source === undefined) return;
+      alive++;
+      subset.setTarget(source, id);
+    },
+  );
+  return alive;
+}
+
+/** Leaves out what an org makes by itself. A count fails by taking too long, so that means a great many. */
+async function countOwnRecords({ target }: MigrationContext, object: ObjectDescribe): Promise<number> {
+  const flag =
+    object.name === 'Pricebook2' ? 'IsStandard' : object.name === 'Contact' && hasPersons(object) && 'IsPersonAccount';
+  const soql = `SELECT COUNT() FROM ${object.name}${flag ? ` WHERE ${flag} = false` : ''}`;
+  return (await unlessRefused(queryCount(target.client, soql))) ?? Number.MAX_SAFE_INTEGER;
+}
+
+const UNMATCHED = 'object = ? AND target IS NULL AND id NOT IN (SELECT contact FROM person)';
+
+/** A full or partial sandbox has production's Ids. */
+async function matchBySameId({ target, subset, map }: MigrationContext, object: string): Promise<void> {
+  await fetchBy(target, { object, by: 'Id', fields: ['Id'] }, subset.ids(UNMATCHED, object), ([id]) => {
+    if (map.sourceOf(id) === undefined) subset.setTarget(id, id);
+  });
+}
+
+async function matchByKey({ source, target, subset }: MigrationContext, layout: Layout, field: Field): Promise<void> {
+  const object = layout.source.name;
+  const keyOf = matchKeyFor(field);
+  const place = layout.copied.indexOf(field) + 1;
+  const fields = ['Id', field.name];
+  subset.clearPicks();
+  for (const { cells } of subset.rows(UNMATCHED, object)) if (cells[place]) subset.pick(keyOf(cells[place]), cells[0]);
+  // A lookup to a record outside the subset can be kept if the target has that record.
+  await fetchBy(
+    source,
+    { object, by: 'Id', fields },
+    subset.ids(`${UNMATCHED} AND NOT isCopied`, object),
+    ([id, value]) => {
+      if (value && subset.find(id)) subset.pick(keyOf(layout.masked(field, value)), id);
+    },
+  );
+  await fetchBy(target, { object, by: field.name, fields }, subset.picked(), ([id, value]) => {
+    const sourceId = subset.detailOf(keyOf(value));
+    if (sourceId) subset.setTarget(sourceId, id);
+  });
+}
+
+/** A person's contact is known wherever its account is. */
+async function matchPersonContacts({ target, subset }: MigrationContext): Promise<void> {
+  subset.clearPicks();
+  subset.run(`INSERT OR IGNORE INTO pick SELECT owner.target, contact FROM person
+    JOIN record owner ON owner.id = account JOIN record ON record.id = contact WHERE owner.target NOT NULL`);
+  await fetchBy(
+    target,
+    { object: 'Account', by: 'Id', fields: ['Id', 'PersonContactId'] },
+    subset.picked(),
+    ([id, contact]) => {
+      const source = subset.detailOf(id);
+      if (source && contact) subset.setTarget(source, contact);
+    },
+  );
+}

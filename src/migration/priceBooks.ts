@@ -1,0 +1,64 @@
+import type { ConnectedOrg } from '../salesforce/connect.js';
+import { query } from '../salesforce/query.js';
+import { fetchBy, type MigrationContext } from './context.js';
+import { keeperFor } from './keeper.js';
+
+const ENTRY = 'PricebookEntry';
+
+const standardBookOf = async ({ client }: ConnectedOrg): Promise<string | undefined> =>
+  (await query<{ Id: string }>(client, 'SELECT Id FROM Pricebook2 WHERE IsStandard = true')).at(0)?.Id;
+
+/** A product can get another price only once it has a standard one. */
+export async function bringStandardPrices(context: MigrationContext): Promise<void> {
+  const { source, subset, layouts } = context;
+  const layout = layouts.known.get(ENTRY);
+  const book = layout && (await standardBookOf(source));
+  if (!layout || !book) return;
+  const product = layout.read.indexOf('Product2Id');
+  if (product < 0) return;
+
+  subset.clearPicks();
+  for (const { cells } of subset.rows('object = ?', ENTRY)) subset.pick(cells[product]);
+  const keep = await keeperFor(context, layout);
+  const request = { object: ENTRY, by: 'Product2Id', fields: layout.read, where: `Pricebook2Id = '${book}'` };
+  await fetchBy(source, request, subset.picked(), (cells) => {
+    if (subset.detailOf(cells[product]) === undefined) return;
+    const seq = subset.add(cells[0], ENTRY);
+    if (seq) keep(seq, cells);
+    subset.run("UPDATE record SET kind = '-standard' WHERE id = ?", cells[0]);
+    subset.run("INSERT INTO link SELECT seq, '', ?, ?, 0, 1 FROM record WHERE id = ?", cells[0], ENTRY, cells[product]);
+  });
+}
+
+/** Every org has one, which nobody can make. */
+export async function matchStandardBook({ source, target, subset }: MigrationContext): Promise<void> {
+  if (subset.ids("object = 'Pricebook2'").count === 0 || !(await target.schema.find('Pricebook2'))) return;
+  const [from, to] = await Promise.all([standardBookOf(source), standardBookOf(target)]);
+  if (from && to) subset.run('UPDATE record SET isCopied = 0, target = ? WHERE id = ?', to, from);
+}
+
+/** A book has one price for a product in each currency, so an entry is known once its book and product are. */
+export async function matchPrices({ target, subset, layouts }: MigrationContext): Promise<void> {
+  const { read = [] } = layouts.known.get(ENTRY) ?? {};
+  const fields = ['Product2Id', 'Pricebook2Id', 'CurrencyIsoCode'].filter((name) => read.includes(name));
+  if (fields[1] !== 'Pricebook2Id') return;
+
+  subset.clearPicks();
+  for (const { cells } of subset.rows('object = ? AND target IS NULL', ENTRY)) {
+    const [product, book, ...currency] = fields.map((name) => cells[read.indexOf(name)]);
+    const parents = [product, book].map((id) => subset.find(id)?.target);
+    if (parents.every(Boolean)) subset.pick([...parents, ...currency].join(), cells[0]);
+  }
+  const products = subset.ids("object = 'Product2' AND target NOT NULL");
+  const values = (): Iterable<string> =>
+    Iterator.from(products.values()).map((id) => subset.find(id)?.target as string);
+  await fetchBy(
+    target,
+    { object: ENTRY, by: 'Product2Id', fields: ['Id', ...fields] },
+    { ...products, values },
+    ([id, ...key]) => {
+      const source = subset.detailOf(key.join());
+      if (source) subset.setTarget(source, id);
+    },
+  );
+}

@@ -1,0 +1,74 @@
+import type { Field } from '../salesforce/describe.js';
+import type { Subset } from '../store/subset.js';
+import type { MigrationContext } from './context.js';
+import { hasPersons, type Layout } from './layout.js';
+import { messages } from './messages.js';
+import type { Namesakes } from './namesakes.js';
+import { MATCHED_OBJECTS } from './template.js';
+
+/** How a lookup's value reaches the target. */
+export type Reference =
+  /** The target has the record. */
+  | { way: 'target'; value: string; replaces?: { owner: string; reason: 'missing' | 'inactive' } }
+  /** A step of this run makes the record, or the person account that brings it. */
+  | { way: 'source' | 'person'; value: string; step: string }
+  /** A record type that the target lacks. Its rows fail, and a retry finds it once it is deployed. */
+  | { way: 'name'; value: string }
+  | { way: 'empty'; value: '' };
+
+export type Rewriter = (layout: Layout, field: Field, id: string) => Reference;
+
+/** So many rows of a step have lookups that all reach the target like this one. */
+export type ReferenceCount = { step: string; object: string; field: string; reference: Reference; records: number };
+
+const EMPTY = { way: 'empty', value: '' } as const;
+
+/** Gives each record that is copied its step. A person's contact gets that of its account, if the account is new. */
+export function assignSteps(subset: Subset): void {
+  subset.run("UPDATE record SET step = object || kind || iif(target IS NULL, '', '-update') WHERE isCopied");
+  subset.run(`UPDATE record SET step = owner.step FROM person JOIN record owner ON owner.id = account
+    WHERE record.id = contact AND owner.target IS NULL`);
+}
+
+export function rewriterFor(subset: Subset, { of, fallbackOwner }: Namesakes): Rewriter {
+  return (layout, field, id) => {
+    const namesake = of.get(id);
+    const isOwner = field.name === 'OwnerId';
+    if (namesake?.target && !(isOwner && namesake.isInactive)) return { way: 'target', value: namesake.target };
+    if (isOwner || (id.startsWith('005') && !field.nillable)) {
+      const reason = namesake?.target ? 'inactive' : 'missing';
+      return { way: 'target', value: fallbackOwner.id, replaces: { owner: namesake?.name ?? id, reason } };
+    }
+    if (namesake && field.name === 'RecordTypeId') {
+      if (namesake.isPersonType && !hasPersons(layout.target)) return EMPTY;
+      // A business type of the same name must not stand in.
+      const name = namesake.isPersonType ? messages.getMessage('note.personType', [namesake.name]) : namesake.name;
+      return { way: 'name', value: name };
+    }
+
+    const record = subset.find(id);
+    if (record?.target) return { way: 'target', value: record.target };
+    return record?.step ? { way: record.isCopied ? 'source' : 'person', value: id, step: record.step } : EMPTY;
+  };
+}
+
+/** The fields that a step sends: an update has no create-only ones, and a person has no parent account. */
+export const isSentBy = (step: string, field: Field): boolean =>
+  (field.updateable || !step.endsWith('-update')) && !(step.startsWith('Account-person') && field.name === 'ParentId');
+
+/** Rewrites one lookup of each kind, and counts the rest. */
+export function countReferences({ subset, layouts }: MigrationContext, rewrite: Rewriter): ReferenceCount[] {
+  const kinds = subset.all<Omit<ReferenceCount, 'reference'> & { example: string }>(
+    `SELECT child.step, child.object, field, min(parent.id) AS example, count(*) AS records
+     FROM link CROSS JOIN record child ON child.seq = link.child CROSS JOIN record parent ON parent.id = link.parent
+     WHERE child.isCopied AND field <> ''
+     GROUP BY child.step, field, parent.step, parent.isCopied, parent.target IS NULL,
+       iif(parent.object IN (SELECT value FROM json_each(?)), parent.id, '')`,
+    JSON.stringify(MATCHED_OBJECTS),
+  );
+  return kinds.flatMap(({ example, ...kind }) => {
+    const layout = layouts.known.get(kind.object) as Layout;
+    const field = layout.copied[layout.read.indexOf(kind.field) - 1];
+    return isSentBy(kind.step, field) ? { ...kind, field: field.name, reference: rewrite(layout, field, example) } : [];
+  });
+}

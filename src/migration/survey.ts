@@ -1,0 +1,111 @@
+import type { Migration } from '../plan/schema.js';
+import { RecordMap } from '../store/recordMap.js';
+import { Subset } from '../store/subset.js';
+import type { MigrationContext } from './context.js';
+import { gather } from './gather.js';
+import { catchUp } from './history.js';
+import { hasPersons, Layouts } from './layout.js';
+import { matchRecords } from './match.js';
+import { findFallbackOwner, findNamesakes } from './namesakes.js';
+import { factsOf, type Orgs } from './orgs.js';
+import { assignSteps, countReferences, type ReferenceCount, type Rewriter, rewriterFor } from './references.js';
+import type { MigrationSummary, ObjectCount } from './summary.js';
+import { checkTemplate } from './template.js';
+
+/** A migration's records, read from the source and matched with the target's. */
+export type Survey = MigrationContext & { summary: MigrationSummary; references: ReferenceCount[]; rewrite: Rewriter };
+
+export type SurveyOptions = Pick<MigrationContext, 'onReading'> & {
+  /** Where the records lie meanwhile. */
+  path: string;
+  /** The run that the records are for. Without one, only what it takes to count them is read. */
+  runId?: string;
+};
+
+export async function withSurvey<T>(
+  migration: Migration,
+  orgs: Orgs,
+  { path, runId, onReading }: SurveyOptions,
+  use: (survey: Survey) => Promise<T>,
+): Promise<T> {
+  const template = await checkTemplate(migration, orgs);
+  const [source, target, fallbackOwner] = await Promise.all([
+    factsOf(orgs.source),
+    factsOf(orgs.target),
+    findFallbackOwner(orgs.target, template.fallbackOwner),
+  ]);
+  const masksEmails = template.maskEmails ?? source.isProduction;
+  const layouts = new Layouts(template, orgs, { masksEmails, isPreview: runId === undefined });
+  const [map, subset] = [new RecordMap(source.id, target.id), new Subset(path)];
+  const context = { ...orgs, template, layouts, subset, map, onReading };
+  try {
+    const { isInDoubt } = catchUp(map, runId);
+    await gather(context);
+    const strangers = await matchRecords(context, isInDoubt);
+    assignSteps(subset);
+    const rewrite = rewriterFor(subset, { of: await findNamesakes(context), fallbackOwner });
+    const references = countReferences(context, rewrite);
+    const objects = countObjects(context, strangers);
+    const summary = {
+      source,
+      target,
+      objects,
+      total: objects.reduce((sum, { records }) => sum + records, 0),
+      masksEmails,
+      fallbackOwner: fallbackOwner.username,
+      personsAsBusinesses: personsAsBusinesses(context),
+      ...differences(references),
+    };
+    return await use({ ...context, summary, references, rewrite });
+  } finally {
+    subset.remove();
+    map.close();
+  }
+}
+
+function countObjects({ template, layouts, subset }: MigrationContext, strangers: Map<string, number>): ObjectCount[] {
+  return [...layouts.known].flatMap(([object, { skipped }]) => {
+    const isChild = template.children.some((child) => child.object === object);
+    const role = object === template.root.object ? 'root' : isChild ? 'child' : 'parent';
+    const [{ records, toUpdate }] = subset.all<{ records: number; toUpdate: number }>(
+      'SELECT count(*) AS records, count(target) AS toUpdate FROM record WHERE object = ? AND isCopied',
+      object,
+    );
+    if (role === 'parent' && records === 0) return [];
+    const toInsert = records - toUpdate;
+    const unmatchedInTarget = toInsert > 0 ? (strangers.get(object) ?? 0) : 0;
+    return { object, role, records, toInsert, toUpdate, unmatchedInTarget, skippedFields: skipped };
+  });
+}
+
+function personsAsBusinesses({ layouts, subset }: MigrationContext): number {
+  const layout = layouts.known.get('Account');
+  if (!layout || !hasPersons(layout.source) || hasPersons(layout.target)) return 0;
+  return subset.number(
+    "SELECT count(*) FROM record JOIN content USING (seq) WHERE object = 'Account' AND cells ->> ? = 'true'",
+    `$[${layout.read.indexOf('IsPersonAccount')}]`,
+  );
+}
+
+function differences(
+  references: ReferenceCount[],
+): Pick<MigrationSummary, 'emptiedReferences' | 'replacedOwners' | 'missingRecordTypes'> {
+  // An object's inserts and updates are counted apart, and reported together.
+  const summed = <T extends object>(
+    detailOf: (count: ReferenceCount) => T | false | undefined,
+  ): Array<T & { object: string; records: number }> => {
+    const sums = new Map<string, T & { object: string; records: number }>();
+    for (const count of references) {
+      const detail = detailOf(count);
+      if (!detail) continue;
+      const key = JSON.stringify([count.object, detail]);
+      sums.set(key, { object: count.object, ...detail, records: count.records + (sums.get(key)?.records ?? 0) });
+    }
+    return [...sums.values()];
+  };
+  return {
+    emptiedReferences: summed(({ reference, field }) => reference.way === 'empty' && { field }),
+    replacedOwners: summed(({ reference }) => reference.way === 'target' && reference.replaces),
+    missingRecordTypes: summed(({ reference }) => reference.way === 'name' && { name: reference.value }),
+  };
+}

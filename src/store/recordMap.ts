@@ -1,0 +1,85 @@
+import { join } from 'node:path';
+import type { StatementSync } from 'node:sqlite';
+import { type Database, inTransaction, openDatabase } from './database.js';
+import { stateFolder } from './folders.js';
+import { paged } from './paging.js';
+
+const TABLES = `
+  CREATE TABLE record (source TEXT PRIMARY KEY, target TEXT UNIQUE NOT NULL) WITHOUT ROWID;
+  CREATE TABLE root (seq INTEGER PRIMARY KEY, selection TEXT NOT NULL, id TEXT NOT NULL, UNIQUE (selection, id));
+  CREATE TABLE run (seq INTEGER PRIMARY KEY, id TEXT UNIQUE NOT NULL, isAbsorbed INTEGER NOT NULL, isDoubtful INTEGER NOT NULL)`;
+
+export type MappedRun = {
+  id: string;
+  /** The map holds every record that the run is known to have saved. */
+  isAbsorbed: boolean;
+  /** The run may have made records whose Ids were never learned. */
+  isDoubtful: boolean;
+};
+
+/** What migrations from one org to another have to remember. It outlives their runs. */
+export class RecordMap {
+  private readonly database: Database;
+  private readonly selectSource: StatementSync;
+
+  public constructor(sourceOrgId: string, targetOrgId: string) {
+    this.database = openDatabase(join(stateFolder('maps'), `${sourceOrgId}-${targetOrgId}.db`), TABLES);
+    this.selectSource = this.database.prepare('SELECT source FROM record WHERE target = ?');
+  }
+
+  public sourceOf(target: string): string | undefined {
+    return this.selectSource.get(target)?.source as string | undefined;
+  }
+
+  /** The target Ids that start with an object's key prefix. */
+  public targets(keyPrefix: string): { count: number; values(): Iterable<string> } {
+    const from = 'FROM record WHERE target < ? AND target > ?';
+    const end = `${keyPrefix}~`;
+    const page = this.database.prepare(`SELECT target AS place, target AS value ${from} ORDER BY target LIMIT ?`);
+    return {
+      count: this.database.prepare(`SELECT count(*) n ${from}`).get(end, keyPrefix)?.n as number,
+      values: () => paged(page, [end], keyPrefix).map(({ value }) => value as string),
+    };
+  }
+
+  /** The roots that earlier migrations chose with this object and filter, in the order of their choosing. */
+  public roots(selection: string): Iterable<string> {
+    const page = 'SELECT seq AS place, id FROM root WHERE +selection = ? AND seq > ? ORDER BY seq LIMIT ?';
+    return paged(this.database.prepare(page), [selection]).map(({ id }) => id as string);
+  }
+
+  public addRoots(selection: string, ids: Iterable<string>): void {
+    const insert = this.database.prepare('INSERT OR IGNORE INTO root (selection, id) VALUES (?, ?)');
+    this.atomically(() => {
+      for (const id of ids) insert.run(selection, id);
+    });
+  }
+
+  /** Oldest first. */
+  public runs(): MappedRun[] {
+    return this.database
+      .prepare('SELECT * FROM run ORDER BY seq')
+      .all()
+      .map((run) => ({ id: run.id as string, isAbsorbed: run.isAbsorbed === 1, isDoubtful: run.isDoubtful === 1 }));
+  }
+
+  /** Stores a run's standing, together with the pairs of a source and a target Id that it has shown. */
+  public saveRun({ id, isAbsorbed, isDoubtful }: MappedRun, pairs: Iterable<[string, string]> = []): void {
+    const replace = this.database.prepare('REPLACE INTO record VALUES (?, ?)');
+    const upsert = `INSERT INTO run (id, isAbsorbed, isDoubtful) VALUES (?, ?, ?)
+      ON CONFLICT DO UPDATE SET isAbsorbed = excluded.isAbsorbed, isDoubtful = excluded.isDoubtful`;
+    this.atomically(() => {
+      for (const [source, target] of pairs) replace.run(source, target);
+      this.database.prepare(upsert).run(id, Number(isAbsorbed), Number(isDoubtful));
+    });
+  }
+
+  /** No other process changes the map meanwhile. */
+  public atomically<T>(change: () => T): T {
+    return inTransaction(this.database, change);
+  }
+
+  public close(): void {
+    this.database.close();
+  }
+}

@@ -1,0 +1,134 @@
+import { rmSync } from 'node:fs';
+import type { SQLInputValue, StatementSync } from 'node:sqlite';
+import { connectTo, type Database } from './database.js';
+import { paged } from './paging.js';
+
+/**
+ * - record: each source record that is read or referred to. `wave` is 0 for a root, the depth for a child, and null for
+ *   the rest. `rank` is the smallest limit that includes it. `step` will save it, and `target` is its Id in the target.
+ * - content: the cells of those that were read.
+ * - link: each lookup that is set. `field` is '' where it is not copied.
+ * - person: the contact that comes with each person account.
+ * - pick: a list of values for the job in hand.
+ */
+const TABLES = `
+  CREATE TABLE record (
+    seq INTEGER PRIMARY KEY, id TEXT UNIQUE NOT NULL, object TEXT NOT NULL, wave INTEGER, rank INTEGER,
+    isCopied INTEGER NOT NULL DEFAULT 0, kind TEXT NOT NULL DEFAULT '', step TEXT, target TEXT);
+  CREATE UNIQUE INDEX claimed ON record (target) WHERE target NOT NULL;
+  CREATE INDEX byObject ON record (object);
+  CREATE TABLE content (seq INTEGER PRIMARY KEY, cells TEXT NOT NULL);
+  CREATE TABLE link (child INTEGER, field TEXT, parent TEXT, parentObject TEXT, isVia INTEGER, isRequired INTEGER);
+  CREATE TABLE person (contact TEXT PRIMARY KEY, account TEXT UNIQUE NOT NULL);
+  CREATE TABLE pick (value TEXT UNIQUE NOT NULL, detail)`;
+
+export type Values = { count: number; values(): Iterable<string> };
+
+export type SubsetRecord = {
+  seq: number;
+  id: string;
+  object: string;
+  wave: number | null;
+  isCopied: number;
+  step: string | null;
+  target: string | null;
+};
+
+/** A migration's records while the source is read. They are on disk, so that their number does not matter. */
+export class Subset {
+  private readonly database: Database;
+  private readonly statements = new Map<string, StatementSync>();
+
+  public constructor(private readonly path: string) {
+    rmSync(path, { force: true });
+    this.database = connectTo(path, 0);
+    // Nothing here has to survive the process.
+    this.database.exec(
+      `PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -8000; BEGIN; ${TABLES}`,
+    );
+  }
+
+  public find(id: string): SubsetRecord | undefined {
+    const select = 'SELECT seq, id, object, wave, isCopied, step, target FROM record WHERE id = ?';
+    return this.statement(select).get(id) as SubsetRecord | undefined;
+  }
+
+  /** Gives the new record's `seq`, or undefined if the subset has it already. */
+  public add(id: string, object: string, wave: number | null = null): number | undefined {
+    const insert = this.statement('INSERT OR IGNORE INTO record (id, object, wave) VALUES (?, ?, ?)');
+    const { changes, lastInsertRowid } = insert.run(id, object, wave);
+    return changes > 0 ? Number(lastInsertRowid) : undefined;
+  }
+
+  /** The first finding counts, and no two records share a target. */
+  public setTarget(id: string, target: string): boolean {
+    return this.run('UPDATE OR IGNORE record SET target = ? WHERE id = ? AND target IS NULL', target, id) > 0;
+  }
+
+  /** The Ids of the records that meet an SQL condition. */
+  public ids(condition: string, ...parameters: SQLInputValue[]): Values {
+    return this.values('record', 'id', condition, parameters);
+  }
+
+  /** The records that meet an SQL condition and were read, in the order of their finding. */
+  public rows(condition: string, ...parameters: SQLInputValue[]): Iterable<{ cells: string[]; target: string | null }> {
+    const page = `SELECT seq AS place, cells, target FROM record JOIN content USING (seq)
+      WHERE ${condition} AND seq > ? ORDER BY seq LIMIT ?`;
+    return paged(this.statement(page), parameters).map(({ cells, target }) => ({
+      cells: JSON.parse(cells as string) as string[],
+      target: target as string | null,
+    }));
+  }
+
+  /** Adds to the list in hand, unless it has the value. */
+  public pick(value: string, detail: SQLInputValue = null): void {
+    this.run('INSERT OR IGNORE INTO pick VALUES (?, ?)', value, detail);
+  }
+
+  public picked(): Values {
+    return this.values('pick', 'value', 'true', []);
+  }
+
+  public detailOf(value: string): string | undefined {
+    return this.statement('SELECT detail FROM pick WHERE value = ?').get(value)?.detail as string | undefined;
+  }
+
+  public clearPicks(): void {
+    this.run('DELETE FROM pick');
+  }
+
+  /** Gives the number of rows changed. */
+  public run(sql: string, ...parameters: SQLInputValue[]): number {
+    return Number(this.statement(sql).run(...parameters).changes);
+  }
+
+  public all<T>(sql: string, ...parameters: SQLInputValue[]): T[] {
+    return this.statement(sql).all(...parameters) as T[];
+  }
+
+  public number(sql: string, ...parameters: SQLInputValue[]): number {
+    return Number(Object.values(this.statement(sql).get(...parameters) ?? {})[0] ?? 0);
+  }
+
+  public remove(): void {
+    this.database.close();
+    rmSync(this.path);
+  }
+
+  private values(table: string, column: string, condition: string, parameters: SQLInputValue[]): Values {
+    const from = `FROM ${table} WHERE ${condition}`;
+    const page = this.statement(
+      `SELECT rowid AS place, ${column} AS value ${from} AND rowid > ? ORDER BY rowid LIMIT ?`,
+    );
+    return {
+      count: this.number(`SELECT count(*) ${from}`, ...parameters),
+      values: () => paged(page, parameters).map(({ value }) => value as string),
+    };
+  }
+
+  private statement(sql: string): StatementSync {
+    let statement = this.statements.get(sql);
+    if (!statement) this.statements.set(sql, (statement = this.database.prepare(sql)));
+    return statement;
+  }
+}
