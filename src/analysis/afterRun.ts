@@ -4,6 +4,7 @@ import { toSeconds } from './estimate.js';
 import { skewInFile } from './fileShape.js';
 import { byWeight, type Finding, finding, percent } from './finding.js';
 import type { TimedBatch } from './forecast.js';
+import { pastTimeline } from './pastTimeline.js';
 
 /** What a run's own store shows, with no org to ask. */
 export type RunReview = {
@@ -18,16 +19,6 @@ const NOTABLE_APEX_SHARE = 0.2;
 
 export async function reviewRun(store: RunStore): Promise<RunReview> {
   const report = reportOf(store);
-  const batches = store.journal.timeline();
-  const firstAt = batches.at(0)?.sentAt ?? 0;
-  // The org tells how long a batch took, but not when it started.
-  const timeline = batches.map(({ step, rows, sentAt, endedAt, processingMs }) => ({
-    step,
-    rows,
-    startMs: Math.max(sentAt, endedAt - processingMs) - firstAt,
-    endMs: endedAt - firstAt,
-  }));
-
   const findings: Finding[] = [];
   const orgTime = { processingMs: 0, apexMs: 0 };
   for (const [index, { name: step, rows, lockFailures }] of report.steps.entries()) {
@@ -50,7 +41,7 @@ export async function reviewRun(store: RunStore): Promise<RunReview> {
     }
     findings.push(...(await storedSkew(store, index)));
   }
-  return { report, findings: byWeight(findings), timeline, orgTime };
+  return { report, findings: byWeight(findings), timeline: pastTimeline(store.journal.timeline()), orgTime };
 }
 
 async function storedSkew(store: RunStore, index: number): Promise<Finding[]> {

@@ -2,6 +2,7 @@ import { lockRules } from '../locks/rules.js';
 import { isDelete } from '../plan/schema.js';
 import { type Need, orderSteps } from '../plan/stepOrder.js';
 import { sameName } from '../salesforce/describe.js';
+import { yieldToLaterSteps } from './references/laterSteps.js';
 import type { Column, RowKey, StepRows } from './stepRows.js';
 
 /** The lookup can be left empty at first and set by an update. */
@@ -35,7 +36,11 @@ export function linkSteps(steps: StepRows[]): StepRows[] {
     needs,
   );
   for (const { column } of broken) if (column) column.isDeferred = true;
-  for (const rows of steps) rows.waitsFor = waitsFor[rows.index].map((index) => steps[index]);
+  for (const rows of steps) {
+    rows.waitsFor = waitsFor[rows.index].map((index) => steps[index]);
+    for (const column of rows.columns.filter(({ parents }) => parents.length > 0))
+      yieldToLaterSteps(rows, column, steps.slice(rows.index + 1));
+  }
   return order.map((index) => steps[index]);
 }
 

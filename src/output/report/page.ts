@@ -9,6 +9,7 @@ import { STYLE } from './style.js';
 export type Figure = [label: string, value: string, note?: string];
 
 const LONGEST_DETAIL = 500;
+const BARS_FOR_SCALE = 3;
 
 /** One file with no script, and a policy under which it could neither run one nor fetch anything. */
 export const page = (
@@ -51,13 +52,14 @@ function article({ code, severity, step, title, details, heaviest, costSeconds, 
   const cost = Boolean(costSeconds) && markup`<span class="cost">${words('cost', duration(costSeconds ?? 0))}</span>`;
   return markup`<article class="${severity}">
 <div class="soft">${cost}<span class="badge">${words(`severity.${severity}`)}</span>${[step, code].filter(Boolean).join(' · ')}</div>
-<h3>${title}</h3>${heaviest && skewChart(severity === 'info' ? heaviest.slice(0, 3) : heaviest)}
+<h3>${title}</h3>${heaviest && skewChart(heaviest)}
 ${details.length > 0 && markup`<ul>${details.map((detail) => markup`<li>${shortened(detail, LONGEST_DETAIL)}</li>`)}</ul>`}
 ${action !== '' && markup`<p class="action"><b>${words('action')}</b> ${action}</p>`}</article>`;
 }
 
 function skewChart(heaviest: Heavy[]): Markup {
-  const rows = heaviest.map((heavy): Bar => {
+  const skewed = heaviest.filter((heavy) => childrenOf(heavy) > SKEW_THRESHOLD).length;
+  const rows = heaviest.slice(0, skewed + BARS_FOR_SCALE).map((heavy): Bar => {
     const [all, inOrg] = [childrenOf(heavy), heavy.inOrg ?? 0];
     const parts: Bar['parts'] = [
       ['plain', inOrg],

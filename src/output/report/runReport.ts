@@ -53,7 +53,11 @@ function charts(timeline: TimedBatch[], steps: StepReport[]): Content {
     section(words(key), levelChart(words(key), timeline, levelOf));
   const [title, names] = [words('report.actual'), steps.map(({ name }) => name)];
   return [
-    section(title, timelineChart(title, timeline, names), note(words('report.timelineKey'))),
+    section(
+      title,
+      timelineChart(title, timeline, names),
+      note(`${words('report.timelineKey')} ${words('report.startsInferred')}`),
+    ),
     pair(
       over('report.throughput', ({ rows, startMs, endMs }) => (rows * 60_000) / Math.max(endMs - startMs, 1)),
       over('report.parallelism', () => 1),

@@ -21,6 +21,7 @@ section { margin: 14px 0; padding: 18px 20px; overflow-x: auto }
 .pair { grid-template-columns: repeat(auto-fit, minmax(min(400px, 100%), 1fr)); margin: 14px 0 }
 .pair section { margin: 0 }
 .figure { padding: 12px 16px }
+.figure span { display: block }
 .figure b { display: block; font-size: 24px; line-height: 1.3 }
 table { width: 100%; border-collapse: collapse }
 th, td { padding: 6px 12px 6px 0; border-bottom: 1px solid var(--line); text-align: left; vertical-align: top; overflow-wrap: normal }

@@ -58,7 +58,11 @@ function possibleLinks(child: DraftStep, parent: DraftStep): Link[] {
     keys.flatMap((key) => {
       const fields = column.field
         ? lookups.filter((field) => field.name === column.target)
-        : fieldsNamedBy(column, unfilled, child === parent ? [] : [parent.object.name, parent.object.label]);
+        : fieldsNamedBy(
+            column,
+            unfilled,
+            child === parent ? ['parent', 'manager'] : [parent.object.name, parent.object.label],
+          );
       return key === column ? [] : fields.map((field) => ({ child, column, field, parent, key }));
     }),
   );
@@ -71,8 +75,7 @@ function fieldsNamedBy({ name }: DraftColumn, fields: Field[], parentNames: stri
   const named = fields.filter(({ relationshipName, label }) =>
     speaksOf([relationshipName ?? '', label.replace(/ ID$/i, '')]),
   );
-  if (named.length > 0) return named;
-  return speaksOf(parentNames) || /parent|manager/i.test(name) ? fields : [];
+  return named.length === 0 && speaksOf(parentNames) ? fields : named;
 }
 
 /** Reads the parent's whole file, and keeps only the keys that its children's samples name. */
