@@ -61,7 +61,7 @@ export class StepRunner {
       try {
         await this.sendRound(round, jobs, this.enqueue(round, this.picker));
       } finally {
-        round.dispose();
+        round.lines.dispose();
       }
     }
   }

@@ -6,6 +6,8 @@ import type { BatchLimits, Cell, Work } from './work.js';
 export type BatchSizes = {
   /** Fewer would overspend the batch budget. */
   least: number;
+  /** With fewer, the rest could not fit in a firm budget. */
+  required: number;
   usual: number;
   /** More would come near the org's time limit. */
   most: number;
@@ -102,7 +104,9 @@ export class Backlog {
       : this.limits.budgetIsFirm && !first.retry
         ? sizes.least
         : 0;
-    const isWasteful = !batch.isFull && batch.rows.length < Math.min(least, wanted, this.rowsLeft / 4);
+    const isWasteful =
+      !batch.isFull &&
+      batch.rows.length < Math.max(Math.min(least, wanted, this.rowsLeft / 4), first.retry ? 0 : sizes.required);
     if (isWasteful && canWait) return void batch.undo();
     this.rowsLeft -= batch.rows.length;
     return batch;
@@ -116,8 +120,8 @@ export class Backlog {
 }
 
 /** The longest chain sets the finish time, so the lanes with the most rows left go first. */
-function urgencyOf({ lanes, retry }: Cell): number {
-  if (retry) return Number.MAX_SAFE_INTEGER;
+function urgencyOf({ rows, lanes, retry }: Cell): number {
+  if (retry) return Number.MAX_SAFE_INTEGER - rows[0];
   let [most, sum] = [0, 0];
   for (const { rowsLeft } of lanes) [most, sum] = [Math.max(most, rowsLeft), sum + rowsLeft];
   return most + (sum - most) / 4;

@@ -88,6 +88,7 @@ export class StepQueue {
     const usual = Math.max(smallest, msPerRow === undefined ? Math.min(even, FIRST_BATCH_ROWS) : even);
     return {
       least,
+      required: this.limits.budgetIsFirm ? Math.min(rowsLeft - (this.budgetLeft - 1) * ceiling, least, rowsLeft) : 0,
       most,
       usual: Math.min(most, Math.max(least, Math.round(Math.min(usual, most) / CHUNK_ROWS) * CHUNK_ROWS || most)),
       critical: (0.9 * (rowsLeft + this.rowsInFlight / 2)) / workers,

@@ -24,7 +24,8 @@ export function connectTo(path: string, timeout: number): Database {
   const database = new (sqlite().DatabaseSync)(path, { timeout });
   // Each statement is prepared once. A discarded one would keep its last values in memory until it was collected.
   const [prepare, statements] = [database.prepare.bind(database), new Map<string, StatementSync>()];
-  database.prepare = (sql): StatementSync => statements.get(sql) ?? (statements.set(sql, prepare(sql)).get(sql) as StatementSync);
+  database.prepare = (sql): StatementSync =>
+    statements.get(sql) ?? (statements.set(sql, prepare(sql)).get(sql) as StatementSync);
   return database;
 }
 

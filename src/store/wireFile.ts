@@ -31,10 +31,6 @@ export class WireFile {
     this.descriptor = openSync(this.path, 'r');
   }
 
-  public get size(): number {
-    return this.offsets.startOf(this.rows);
-  }
-
   public bytesOf(row: number): number {
     return this.offsets.lengthOf(row);
   }

@@ -6,6 +6,7 @@ import { findInOrg } from '../references/orgLookup.js';
 import { hasUnsavedRows, type Resolver, resolverFor } from '../references/resolver.js';
 import type { Column } from '../stepRows.js';
 import { BadCell } from '../values/badCell.js';
+import { holdsFile } from './attachments.js';
 import { isSelfLink, type Pass } from './pass.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
@@ -27,6 +28,8 @@ export type LineOptions = {
   isPreview: boolean;
   /** The rows that lines will be made of. */
   isWanted: (row: number) => boolean;
+  /** For a column that names files. */
+  resolveFile?: Resolver;
 };
 
 const LONGEST_QUOTED_VALUE = 80;
@@ -46,6 +49,7 @@ export class LineMaker {
       const [{ field, lookup }] = columns;
       const sources = columns.map((column) => ({
         column,
+        resolve: holdsFile(field) ? options.resolveFile : undefined,
         waitsAlways: mayWait && column.isDeferred === true,
         waitsIfCut: mayWait && isSelfLink(rows, column),
       }));

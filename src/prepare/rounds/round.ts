@@ -1,15 +1,14 @@
+import { dirname } from 'node:path';
 import { Messages } from '@salesforce/core';
-import { BATCH_LIMITS } from '../../salesforce/bulk/bulkApi.js';
-import { csvLine } from '../../salesforce/bulk/csv.js';
 import type { ConnectedOrg } from '../../salesforce/connect.js';
 import type { Work } from '../../schedule/work.js';
-import type { Manifest } from '../../store/journal.js';
 import { CREATED, Fate, OutcomeList, UNLINKED } from '../../store/outcome.js';
-import { WireFile } from '../../store/wireFile.js';
 import { KeyCollector, type LockColumn } from '../locking/keyCollector.js';
 import type { LockPlan } from '../locking/lockPlan.js';
 import { adoptFreeSuspects, type Suspect } from '../locking/suspects.js';
+import { Attachments, holdsFile } from './attachments.js';
 import { LineMaker } from './lineMaker.js';
+import { Lines } from './lines.js';
 import { mergeRows } from './mergeRows.js';
 import type { Pass } from './pass.js';
 import type { Selection } from './roundPicker.js';
@@ -26,9 +25,7 @@ export type Round = {
   lockColumns: LockColumn[];
   /** Records that automation may lock, and whether the rows are grouped by them. */
   suspects: Suspect[];
-  bodyOf(firstRows: number[]): Buffer;
-  manifestOf(firstRows: number[]): Manifest;
-  dispose(): void;
+  lines: Lines;
 };
 
 const MOST_FAILURES_IN_A_COMMIT = 10_000;
@@ -48,19 +45,19 @@ export async function prepareRound(
   for (const record of selection.repeats.values()) for (const row of record.rows) roles[row] = CARRIED;
   for (const row of selection.firstRows) roles[row] = FIRST;
 
+  const attachments = pass.columns.some(({ field }) => holdsFile(field))
+    ? new Attachments(dirname(rows.step.file))
+    : undefined;
   const maker = await LineMaker.of(pass, org, {
     needsId: (field) => isPreview || locks.needsId(field),
     isPreview,
     isWanted: (row) => roles[row] > 0,
+    resolveFile: attachments?.resolve,
   });
-  const header = csvLine(maker.slots.map(({ name }) => name));
-  const bytes = { all: 0, batch: BATCH_LIMITS.bytes - Buffer.byteLength(header) };
   const collector = new KeyCollector(pass, locks, maker.slots, isPreview);
-  const wire = isPreview ? undefined : new WireFile(wirePath, rows.count);
-  const carried = new Map<number, number[]>();
-  const unlinked = new Uint8Array(rows.count);
+  const lines = new Lines(pass, maker.slots, attachments, wirePath);
   let failures = new OutcomeList();
-  let lines = 0;
+  let count = 0;
 
   const fail = (row: number, error: string): void => {
     failures.add(
@@ -73,61 +70,28 @@ export async function prepareRound(
     rows.ledger.commit(failures);
     failures = new OutcomeList();
   };
-  const addLine = (row: number, values: string[], cells: string[], isUnlinked: boolean): void => {
-    const text = csvLine(values);
-    wire?.append(row, text);
-    bytes.all += wire ? 0 : text.length;
-    collector.add(row, values, cells);
-    if (isUnlinked) unlinked[row] = 1;
-    selection.firstRows[lines++] = row;
-  };
   const prepareRow = (cells: string[], row: number, line: number): void => {
     const record = selection.repeats.size > 0 ? selection.repeats.get(row) : undefined;
-    if (record) {
-      const merged = mergeRows(rows, maker, record, selection.isCut(row), fail);
-      if (merged) carried.set(row, merged.rows);
-      if (merged) addLine(row, merged.values, cells, merged.isUnlinked);
-      return;
-    }
-    const values = maker.valuesOf(cells, row, line, selection.isCut(row));
+    const merged = record && mergeRows(rows, maker, record, selection.isCut(row), fail);
+    const values = record ? merged?.values : maker.valuesOf(cells, row, line, selection.isCut(row));
     if (typeof values === 'string') fail(row, values);
-    else addLine(row, values, cells, maker.leftUnlinked);
+    if (typeof values !== 'object') return;
+    lines.add(row, values, merged?.isUnlinked ?? maker.leftUnlinked, merged?.rows);
+    collector.add(row, values, cells);
+    selection.firstRows[count++] = row;
   };
 
   try {
     await rows.file.scan(prepareRow, (row) => roles[row] === FIRST);
     rows.ledger.commit(failures);
-    wire?.seal();
-    const firstRows = selection.firstRows.subarray(0, lines);
+    const firstRows = selection.firstRows.subarray(0, count);
+    lines.seal(firstRows);
     const { lockColumns, suspects } = await collector.finish(org, firstRows);
-    const averageBytes = Math.ceil(bytes.all / lines);
-    bytes.all += wire?.size ?? 0;
-    const work = {
-      rows: firstRows,
-      keys: lockColumns.map(({ keys }) => keys),
-      bytesOf: (row: number) => wire?.bytesOf(row) ?? averageBytes,
-    };
+    const work = { rows: firstRows, keys: lockColumns.map(({ keys }) => keys), bytesOf: lines.bytesOf };
     adoptFreeSuspects(work, suspects, locks.automation);
-
-    return {
-      pass,
-      work,
-      bytes,
-      lockColumns,
-      suspects,
-      bodyOf: (batch) => (wire as WireFile).join(header, batch),
-      manifestOf: (batch) => ({
-        rows: batch,
-        merged: Object.fromEntries(
-          batch.filter((row) => carried.has(row)).map((row) => [row, carried.get(row) as number[]]),
-        ),
-        unlinked: batch.filter((row) => unlinked[row]),
-        isLinking: pass.isLinking,
-      }),
-      dispose: () => wire?.remove(),
-    };
+    return { pass, work, bytes: lines.bytes, lockColumns, suspects, lines };
   } catch (error) {
-    wire?.remove();
+    lines.dispose();
     throw error;
   }
 }

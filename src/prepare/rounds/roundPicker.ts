@@ -23,8 +23,8 @@ export class RoundPicker {
   private readonly records = new Map<number, number[]>();
   /** Rows that give different records one unique value. */
   private readonly rivals: number[][] = [];
-  /** How many rows a record's next line may carry, by its first row, after a line of several failed. */
-  private readonly spans = new Map<number, number>();
+  /** The last row of a record's line that failed, by its first row. Halving the rows up to there finds the one at fault. */
+  private readonly lastSuspects = new Map<number, number>();
 
   private constructor(private readonly rows: StepRows) {}
 
@@ -57,7 +57,7 @@ export class RoundPicker {
   /** A line that carried `rows` failed. True when it is worth sending fewer of them, to find the ones at fault. */
   public splitAfterFailure(rows: number[]): boolean {
     if (this.rounds >= MOST_ROUNDS) return false;
-    this.spans.set(this.recordOf(rows[0])[0], Math.ceil(rows.length / 2));
+    this.lastSuspects.set(this.recordOf(rows[0])[0], rows.at(-1) as number);
     return true;
   }
 
@@ -85,12 +85,13 @@ export class RoundPicker {
       }
       firstRows[lines++] = row;
       if (!record) continue;
-      const rows = record.filter(isDue).slice(0, this.spans.get(first));
+      const due = record.filter(isDue);
+      const suspects = due.filter((each) => each <= (this.lastSuspects.get(first) ?? -1));
+      const rows = suspects.length > 0 ? suspects.slice(0, Math.ceil(suspects.length / 2)) : due;
       repeats.set(row, {
         rows,
         savedLater: record.filter((later) => later > row && !isDue(later) && mayBeSaved(outcomes[later])),
       });
-      this.spans.delete(first);
     }
 
     // Rows that all wait for each other go together, and the second pass joins them.

@@ -74,8 +74,7 @@ export class RetryPolicy {
         backlog.putBack(rows, { notBefore, pieceRows: this.smallerPiece(rows.length, chunk) });
       } else if (
         cause === 'lock' &&
-        resends > RESENDS_BEFORE_SPLITTING &&
-        contention.limit === Infinity &&
+        resends > RESENDS_BEFORE_SPLITTING * (contention.limit === Infinity ? 1 : 2) &&
         this.smallBatches < this.budget
       ) {
         for (const part of splitByFamily(rows, familyOf)) {

@@ -31,7 +31,7 @@ export class JobPool {
     chosenApi: Api | undefined,
   ) {
     this.api = chosenApi ?? 'bulk1';
-    this.apiIsSettled = chosenApi !== undefined;
+    this.apiIsSettled = chosenApi !== undefined || spec.hasFiles;
   }
 
   /** Calls `use` with a job that has room. Nothing can retire the job between the check and the call. */

@@ -1,3 +1,4 @@
+import { holdsFile } from '../../prepare/rounds/attachments.js';
 import type { Pass } from '../../prepare/rounds/pass.js';
 import type { StepRows } from '../../prepare/stepRows.js';
 import type { JobSpec } from '../../salesforce/bulk/bulkApi.js';
@@ -7,13 +8,19 @@ import { looksLikeId } from '../../salesforce/ids.js';
 import { query, soqlText } from '../../salesforce/query.js';
 import { messages } from '../messages.js';
 
-export async function jobSpecOf({ rows, operation, identity, isLinking }: Pass, client: OrgClient): Promise<JobSpec> {
+export async function jobSpecOf(
+  { rows, operation, identity, isLinking, columns }: Pass,
+  client: OrgClient,
+): Promise<JobSpec> {
+  const hasFiles = columns.some(({ field }) => holdsFile(field));
+  if (hasFiles && rows.step.api === 'bulk2') throw messages.createError('error.filesNeedBulk1', [rows.step.name]);
   return {
     object: rows.object.name,
     operation,
     externalId: operation === 'upsert' ? identity?.field.name : undefined,
     assignmentRuleId: isLinking ? undefined : await assignmentRuleId(rows, client),
     serial: rows.step.serial === true,
+    hasFiles,
   };
 }
 

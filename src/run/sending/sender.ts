@@ -60,15 +60,15 @@ export class Sender {
   private async post(open: OpenJob, round: Round, offered: number[]): Promise<Posted> {
     const { store, apis, halt } = this.context;
     const api = apis[open.job.api];
-    let body = round.bodyOf(offered);
+    let body = round.lines.bodyOf(offered);
     // Lines with a key are told apart by it.
     const confusable =
       round.pass.operation === 'insert' || round.pass.operation === 'upsert' ? api.confusableLines(body) : new Set();
     const rows = offered.filter((_, line) => !confusable.has(line));
     const unsent = offered.filter((_, line) => confusable.has(line));
-    if (unsent.length > 0) body = round.bodyOf(rows);
+    if (unsent.length > 0) body = round.lines.bodyOf(rows);
 
-    const attempt = store.journal.begin(open.job, round.manifestOf(rows), api.evidenceOf(body));
+    const attempt = store.journal.begin(open.job, round.lines.manifestOf(rows), api.evidenceOf(body));
     try {
       store.journal.accept(attempt, await api.send(open.job.id, body));
       if (api.batchesPerJob === 1) store.journal.markClosed(open.job.id);

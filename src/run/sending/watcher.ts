@@ -64,8 +64,7 @@ export class Watcher {
     if (!status) return now - watched.changedAt > patienceMs ? GONE : undefined;
 
     const lines = attempt.manifest.rows.length;
-    if (status.state !== 'aborted' || !this.context.apis[attempt.api].abortsBlindly || status.rowsProcessed >= lines)
-      return status;
+    if (!status.mayStillRun || status.rowsProcessed >= lines) return status;
     // It has ended once its count has stood still for as long as its rows could take.
     const shownMs =
       status.processingMs > 0 && status.rowsProcessed > 0

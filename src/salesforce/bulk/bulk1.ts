@@ -19,6 +19,7 @@ import {
   UNSENT,
 } from './bulkApi.js';
 import { csvLine, parseReply } from './csv.js';
+import { isZip, rowsIn } from './zipBatch.js';
 
 type BatchInfo = Record<string, string>;
 
@@ -51,17 +52,23 @@ export class Bulk1 implements BulkApi {
   public readonly name = 'bulk1';
   /** Every poll lists all batches of the job. */
   public readonly batchesPerJob = 400;
-  public readonly abortsBlindly = false;
 
   public constructor(private readonly client: OrgClient) {}
 
-  public async createJob({ object, operation, externalId, assignmentRuleId, serial }: JobSpec): Promise<string> {
+  public async createJob({
+    object,
+    operation,
+    externalId,
+    assignmentRuleId,
+    serial,
+    hasFiles,
+  }: JobSpec): Promise<string> {
     const job = await this.postJob('job', {
       operation,
       object,
       externalIdFieldName: externalId,
       concurrencyMode: serial ? 'Serial' : 'Parallel',
-      contentType: 'CSV',
+      contentType: hasFiles ? 'ZIP_CSV' : 'CSV',
       assignmentRuleId,
     });
     return job.id;
@@ -72,11 +79,11 @@ export class Bulk1 implements BulkApi {
   }
 
   public evidenceOf(body: Buffer): Buffer {
-    return digest(body);
+    return digest(rowsIn(body));
   }
 
   public async send(jobId: string, body: Buffer): Promise<string> {
-    const headers = { 'content-type': 'text/csv; charset=UTF-8' };
+    const headers = { 'content-type': isZip(body) ? 'zip/csv' : 'text/csv; charset=UTF-8' };
     const path = this.client.async(`job/${jobId}/batch`);
     return (await this.client.send({ method: 'POST', path, headers, body, once: true }, asXml<BatchInfo>('batchInfo')))
       .id;
@@ -90,7 +97,7 @@ export class Bulk1 implements BulkApi {
       const path = this.client.async(`job/${jobId}/batch/${id}/request`);
       await this.client.send({ path }, async (reply) => {
         // Written out again, in case the org quotes or ends lines in its own way.
-        const body = parseReply(await buffer(reply.body))
+        const body = parseReply(rowsIn(await buffer(reply.body)))
           .map(csvLine)
           .join('');
         const place = waiting.indexOf(digest(body).toString('hex'));
@@ -121,7 +128,7 @@ export class Bulk1 implements BulkApi {
 
   public async results({ jobId, batchId, lines }: BatchRef & SentBatch, status: BatchStatus): Promise<LineResult[]> {
     const isWhole = status.state === 'completed';
-    if (!isWhole && status.rowsProcessed === 0) return new Array<LineResult>(lines).fill(UNSENT);
+    if (status.state === 'aborted' && status.rowsProcessed === 0) return new Array<LineResult>(lines).fill(UNSENT);
 
     const path = this.client.async(`job/${jobId}/batch/${batchId}/result`);
     let shortReads = 0;

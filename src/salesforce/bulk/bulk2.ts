@@ -38,11 +38,11 @@ const SAMPLED_JOBS = 1;
 export class Bulk2 implements BulkApi {
   public readonly name = 'bulk2';
   public readonly batchesPerJob = 1;
-  public readonly abortsBlindly = true;
 
   private listPages = 1;
   /** Jobs that this process has not asked to start. */
   private readonly neverStarted = new Set<string>();
+  private readonly abortedWhileOpen = new Set<string>();
 
   public constructor(private readonly client: OrgClient) {}
 
@@ -96,7 +96,9 @@ export class Bulk2 implements BulkApi {
       if (state === 'InProgress' && samples-- <= 0) return statuses.set(jobId, statusOf('running', {}));
       try {
         const job = await this.read(jobId);
-        return statuses.set(jobId, statusOf(STATES[job.state] ?? 'queued', job, job.errorMessage));
+        const status = statusOf(STATES[job.state] ?? 'queued', job, job.errorMessage);
+        const neverRan = this.abortedWhileOpen.has(jobId) && status.rowsProcessed + status.processingMs === 0;
+        return statuses.set(jobId, { ...status, mayStillRun: status.state === 'aborted' && !neverRan });
       } catch (error) {
         if (!isUnknownJob(error)) throw error;
         return statuses.set(jobId, GONE);
@@ -136,6 +138,7 @@ export class Bulk2 implements BulkApi {
     if ((await this.read(jobId)).state !== 'Open') return;
     try {
       await this.setState(jobId, 'Aborted');
+      this.abortedWhileOpen.add(jobId);
     } catch (error) {
       if (!(error instanceof OrgRefusal) || (await this.read(jobId)).state === 'Open') throw error;
     }

@@ -9,6 +9,8 @@ export type JobSpec = {
   externalId?: string;
   assignmentRuleId?: string;
   serial: boolean;
+  /** Its batches are zips with files beside the rows, which only Bulk API v1 takes. */
+  hasFiles: boolean;
 };
 
 export type BatchRef = { jobId: string; batchId: string };
@@ -22,6 +24,8 @@ export type BatchStatus = {
   processingMs: number;
   apexMs: number;
   message: string;
+  /** It is aborted, but may still be saving rows, and nothing will say when it has ended. */
+  mayStillRun?: boolean;
 };
 
 export const GONE: BatchStatus = {
@@ -50,8 +54,6 @@ export type SentBatch = { lines: number; evidence(): Buffer };
 export type BulkApi = {
   readonly name: Api;
   readonly batchesPerJob: number;
-  /** An aborted batch may still be saving rows, and nothing says when it has ended. */
-  readonly abortsBlindly: boolean;
 
   createJob(spec: JobSpec): Promise<string>;
   /** Splits off the lines of `body` whose results could be taken for another line's. They must go in another batch. */
