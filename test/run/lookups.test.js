@@ -1,0 +1,78 @@
+import { expect } from 'chai';
+import { load } from '../support/engine.js';
+import { useHome } from '../support/harness.js';
+import { addAccounts, csv } from '../support/loads.js';
+
+describe('lookups', () => {
+  const home = useHome();
+
+  it('finds a parent by any field, and lists the candidates where there are several', async () => {
+    const org = await home.startOrg();
+    const ids = org.insert(
+      'Account',
+      ["O'Neil \\ Sons", 'Twin', 'twin'].map((Name) => ({ Name })),
+    );
+    const { files } = await load(
+      home,
+      org,
+      csv('Name,Account__r.Name', ["A,o'neil \\ sons", 'B,Twin', "C,x') OR Name != ('"]),
+    );
+    expect(org.records('Memo__c').map(({ Name, Account__c }) => [Name, Account__c])).to.deep.equal([['A', ids[0]]]);
+    expect(files.failed[0].sf__Error)
+      .to.match(/^AMBIGUOUS_LOOKUP:line 3/)
+      .and.include(ids[1])
+      .and.include(ids[2]);
+    expect(files.failed[1].sf__Error).to.include('no Account has this Name');
+  });
+
+  it('clears a lookup that other rows give by external Id', async () => {
+    const org = await home.startOrg();
+    const [top] = addAccounts(org, 1);
+    const ids = org.insert('Account', [{ Name: 'A' }, { Name: 'B', ParentId: top }, { Name: 'C', ParentId: top }]);
+    await load(home, org, csv('Id,Parent.Ext__c', [`${ids[0]},A0`, `${ids[1]},#N/A`, `${ids[2]},`]), {
+      object: 'Account',
+      operation: 'update',
+    });
+    expect(ids.map((id) => org.record(id).ParentId)).to.deep.equal([top, null, top]);
+  });
+
+  it("takes a record type of the row's own object, and an owner by email", async () => {
+    const org = await home.startOrg();
+    const types = org.insert(
+      'RecordType',
+      ['Case', 'Account'].map((SobjectType) => ({ Name: 'Reseller', DeveloperName: 'Reseller', SobjectType })),
+    );
+    const owner = org.records('User').findLast(({ IsActive }) => IsActive);
+    const rows = [`A,Reseller,${owner.Email.toUpperCase()}`, 'B,Unheard,'];
+    const { files } = await load(home, org, csv('Name,RecordType.DeveloperName,Owner.Email', rows), {
+      object: 'Account',
+    });
+    expect(org.records('Account')).to.have.length(1);
+    expect(org.records('Account')[0]).to.include({ RecordTypeId: types[1], OwnerId: owner.Id });
+    expect(files.failed[0].sf__Error).to.include('no RecordType has this DeveloperName');
+  });
+
+  it('resolves a polymorphic lookup row by row, and refuses a row that names two parents', async () => {
+    const org = await home.startOrg();
+    const [contact] = org.insert('Contact', [{ LastName: 'C', Email: 'c@example.com' }]);
+    const [lead] = org.insert('Lead', [{ LastName: 'L', Company: 'L', Ext__c: 'L1' }]);
+    const { files } = await load(
+      home,
+      org,
+      csv('Subject,Contact:Who.Email,Lead:Who.Ext__c', ['A,c@example.com,', 'B,,L1', 'C,c@example.com,L1']),
+      { object: 'Task' },
+    );
+    expect(org.records('Task').map(({ Subject, WhoId }) => [Subject, WhoId])).to.have.deep.members([
+      ['A', contact],
+      ['B', lead],
+    ]);
+    expect(files.failed[0].sf__Error).to.include('another column gives WhoId');
+  });
+
+  it('applies an assignment rule given by name', async () => {
+    const org = await home.startOrg();
+    const rule = org.records('AssignmentRule').find(({ SobjectType }) => SobjectType === 'Case');
+    await load(home, org, 'Subject\nHelp\n', { object: 'Case', assignmentRule: rule.Name });
+    expect(org.records('Case')[0].OwnerId).to.match(/^00G/);
+  });
+});

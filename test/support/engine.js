@@ -1,0 +1,38 @@
+// Drives the engine in this process, for tests that need many runs: a real command costs a second to start.
+import { OrgClient } from '../../lib/salesforce/client.js';
+import { OrgSchema } from '../../lib/salesforce/describe.js';
+import { completePlan } from '../../lib/plan/planFile.js';
+import { writeResultFiles } from '../../lib/output/resultFiles.js';
+import { drive } from '../../lib/run/drive.js';
+import { withRun } from '../../lib/run/findRun.js';
+import { startRun } from '../../lib/run/runs.js';
+import { readResults } from './loads.js';
+
+export function connectTo(org) {
+  let { token } = org;
+  const renew = async (expired) => void (expired === token && (token = org.logIn()));
+  const { orgId, username, url: instanceUrl, apiVersion } = org;
+  const client = new OrgClient({ orgId, username, instanceUrl, apiVersion, token: () => token, renew });
+  return { client, schema: new OrgSchema(client) };
+}
+
+/** Loads `content` as one step, and gives the report with the result files' rows. */
+export async function load(home, org, content, step = {}, options = {}) {
+  process.env.SF_BULKLOAD_DIR = home.stateDir;
+  home.write('load.csv', content);
+  const plan = completePlan([{ object: 'Memo__c', file: 'load.csv', ...step }], home.dir);
+  return withFiles(home, await startRun(plan, connectTo(org), { events: {}, noPrompt: true, force: true, ...options }));
+}
+
+export async function resume(home, org, { runId }, options = {}) {
+  const report = await withRun(
+    runId,
+    (store, index) => store.tryLock() && drive(store, connectTo(org), index, { events: {}, ...options }),
+  );
+  return withFiles(home, report);
+}
+
+async function withFiles(home, report) {
+  await withRun(report.runId, (store) => writeResultFiles(store, home.path('out')));
+  return { ...report, files: readResults(home, report.steps[0].name) };
+}
