@@ -34,10 +34,14 @@ export async function expandMigration(
   if (!record.consent.migration && !events.confirmMigration) await ask({ target: await factsOf(org), objects: [] });
   halt.listen(() => halt.isAbrupt && source.client.abort(new Halted()));
   source.client.onTrouble = org.client.onTrouble;
+  const announced = new Set<string>();
   const options = {
     path: store.pathOf('subset.db'),
     runId: store.id,
-    onReading: (object: string) => events.onReading?.({ name: object, object, operation: 'insert', file: object }),
+    onReading(object: string): void {
+      if (!announced.has(object)) events.onReading?.({ name: object, object, operation: 'insert', file: object });
+      announced.add(object);
+    },
   };
 
   await withSurvey(record.plan.migration as Migration, orgs, options, async (survey) => {

@@ -58,13 +58,18 @@ export const isSentBy = (step: string, field: Field): boolean =>
 
 /** Rewrites one lookup of each kind, and counts the rest. */
 export function countReferences({ subset, layouts }: MigrationContext, rewrite: Rewriter): ReferenceCount[] {
-  const kinds = subset.all<Omit<ReferenceCount, 'reference'> & { example: string }>(
-    `SELECT child.step, child.object, field, min(parent.id) AS example, count(*) AS records
+  // GROUP BY would sort every link first.
+  subset.run(
+    `INSERT INTO tally SELECT
+       concat_ws('/', child.step, field, parent.step, parent.isCopied, parent.target IS NULL,
+         iif(parent.object IN (SELECT value FROM json_each(?)), parent.id, '')),
+       child.step, child.object, field, parent.id, 1
      FROM link CROSS JOIN record child ON child.seq = link.child CROSS JOIN record parent ON parent.id = link.parent
-     WHERE child.isCopied AND field <> ''
-     GROUP BY child.step, field, parent.step, parent.isCopied, parent.target IS NULL,
-       iif(parent.object IN (SELECT value FROM json_each(?)), parent.id, '')`,
+     WHERE child.isCopied AND field <> '' ON CONFLICT DO UPDATE SET records = records + 1`,
     JSON.stringify(MATCHED_OBJECTS),
+  );
+  const kinds = subset.all<Omit<ReferenceCount, 'reference'> & { example: string }>(
+    'SELECT step, object, field, example, records FROM tally ORDER BY kind',
   );
   return kinds.flatMap(({ example, ...kind }) => {
     const layout = layouts.known.get(kind.object) as Layout;

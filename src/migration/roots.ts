@@ -50,7 +50,7 @@ export function rememberRoots({ template, subset, map }: MigrationContext): void
 /** Names the filter at fault, which the org's own message may not. */
 export const blamingFilter =
   ({ object, where }: Selection) =>
-  (error: unknown): never => {
-    if (!where || !(error instanceof OrgRefusal)) throw error;
+  (error: Error): never => {
+    if (!where || !(error instanceof OrgRefusal || error.name === 'MalformedQueryError')) throw error;
     throw messages.createError('error.badFilter', [object, where, error.message]);
   };

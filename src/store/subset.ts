@@ -9,6 +9,7 @@ import { paged } from './paging.js';
  * - content: the cells of those that were read.
  * - link: each lookup that is set. `field` is '' where it is not copied.
  * - person: the contact that comes with each person account.
+ * - tally: how many links there are of each kind.
  * - pick: a list of values for the job in hand.
  */
 const TABLES = `
@@ -20,6 +21,7 @@ const TABLES = `
   CREATE TABLE content (seq INTEGER PRIMARY KEY, cells TEXT NOT NULL);
   CREATE TABLE link (child INTEGER, field TEXT, parent TEXT, parentObject TEXT, isVia INTEGER, isRequired INTEGER);
   CREATE TABLE person (contact TEXT PRIMARY KEY, account TEXT UNIQUE NOT NULL);
+  CREATE TABLE tally (kind TEXT PRIMARY KEY, step TEXT, object TEXT, field TEXT, example TEXT, records INTEGER);
   CREATE TABLE pick (value TEXT UNIQUE NOT NULL, detail)`;
 
 export type Values = { count: number; values(): Iterable<string> };
@@ -43,9 +45,7 @@ export class Subset {
     rmSync(path, { force: true });
     this.database = connectTo(path, 0);
     // Nothing here has to survive the process.
-    this.database.exec(
-      `PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -8000; BEGIN; ${TABLES}`,
-    );
+    this.database.exec(`PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN; ${TABLES}`);
   }
 
   public find(id: string): SubsetRecord | undefined {

@@ -104,6 +104,7 @@ describe('planning a migration', () => {
   });
 
   for (const [name, changes] of Object.entries({
+    BadFilterError: { root: { object: 'Account', where: '((' } },
     NotAChildError: { children: children('Product2') },
     MatchedObjectError: { children: children('User') },
     HoldsFilesError: { children: children('Attachment') },

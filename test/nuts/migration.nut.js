@@ -352,7 +352,7 @@ describe('migrating between two orgs', () => {
   });
 
   it('refuses one org on both sides and a bad filter, and asks before production', async () => {
-    const [prod, dev] = await startOrgs({}, {});
+    const [prod, dev] = await startOrgs();
     dev.insert('Contact', [{ LastName: 'Tester', Email: 'tester@example.com' }]);
     const toProduction = 'run -o prod --source-org dev --root Contact --json';
     const refusals = await Promise.all([
@@ -370,7 +370,7 @@ describe('migrating between two orgs', () => {
     only(prod, 'Contact', { Email: 'tester@example.com' });
   });
 
-  it('reads only the parents that are referred to', async () => {
+  it('plans and reads only the parents that are referred to', async () => {
     const [prod, dev] = await startOrgs();
     const accounts = prod.insert(
       'Account',
@@ -384,7 +384,14 @@ describe('migrating between two orgs', () => {
       'Memo__c',
       [7, 4000].map((n) => ({ Name: `M${n}`, Account__c: accounts[n], Case__c: cases[n] })),
     );
-    await succeeding(migrate('--root Memo__c'));
+    const { migration } = await succeeding(home.bulkload('plan -o dev --source-org prod --root Memo__c --json'));
+    expect(migration.objects.map(({ object, role, records }) => [object, role, records])).to.deep.equal([
+      ['Memo__c', 'root', 2],
+      ['Account', 'parent', 2],
+    ]);
+    expect(migration.emptiedReferences).to.deep.equal([{ object: 'Memo__c', field: 'Case__c', records: 2 }]);
+    prod.resetStatistics();
+    await succeeding(migrate());
     expect(namesIn(dev, 'Account')).to.deep.equal(['A4001', 'A8']);
     const queries = prod.requests
       .map(({ url }) => decodeURIComponent(url))
