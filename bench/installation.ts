@@ -22,7 +22,9 @@ export function install(): Installation {
     cpSync(inProject(name), join(plugin, name), { recursive: true });
   }
   if (!existsSync(stamp) || readFileSync(stamp, 'utf8') !== lock) {
-    const { version } = (JSON.parse(lock) as { packages: Record<string, { version: string }> }).packages['node_modules/@salesforce/cli'];
+    const { version } = (JSON.parse(lock) as { packages: Record<string, { version: string }> }).packages[
+      'node_modules/@salesforce/cli'
+    ];
     mkdirSync(cli, { recursive: true });
     writeFileSync(join(cli, 'package.json'), JSON.stringify({ dependencies: { '@salesforce/cli': version } }));
     run('npm install --ignore-scripts', cli);

@@ -8,7 +8,8 @@ delete process.env.BENCH_USAGE_FILE;
 function usage() {
   const figures = process.resourceUsage();
   // On Linux maxRSS starts at the size of the parent, which here holds a whole org.
-  if (process.platform === 'linux') figures.maxRSS = Number(/VmHWM:\s*(\d+)/.exec(readFileSync('/proc/self/status', 'utf8'))[1]);
+  if (process.platform === 'linux')
+    figures.maxRSS = Number(/VmHWM:\s*(\d+)/.exec(readFileSync('/proc/self/status', 'utf8'))[1]);
   return figures;
 }
 
