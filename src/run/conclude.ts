@@ -13,7 +13,8 @@ const RESUMABLE = /^(AllowanceTooSmall|BatchesUsedUp|MaxBatchesReached|WaitOver|
 export const isWorthResuming = (store: RunStore, reason: Error): boolean =>
   store.record.steps.some((_, step) => store.journal.totals(step).batches > 0) ||
   RESUMABLE.test(reason.name) ||
-  ((reason instanceof OrgOutage || isDiskFull(reason)) && store.record.phase !== 'reading');
+  reason instanceof OrgOutage ||
+  isDiskFull(reason);
 
 /** Decides what state the run is left in. */
 export function conclude({ store, halt }: RunContext): void {

@@ -36,8 +36,8 @@ export type DriveOptions = {
 const SAVE_EVERY_MS = 1000;
 
 /**
- * Takes a locked run as far as it can go: `run`, `resume`, `retry` and `cancel` are all this. It throws only for a new
- * run that has sent nothing and has nothing worth resuming; that run is then removed.
+ * Takes a locked run as far as it can go: `run`, `resume`, `retry` and `cancel` are all this. It throws only for a
+ * run that has sent nothing and would fail the same way again; a new one is then removed.
  */
 export async function drive(
   store: RunStore,
@@ -81,9 +81,11 @@ export async function drive(
   await readAndLoad(context, index, options, onTick).catch((error: unknown) => halt.abruptly(error));
   clearTimeout(timer);
 
-  if (halt.reason && options.isNew && !isWorthResuming(store, halt.reason)) {
-    index.forget(store.id);
-    store.remove();
+  if (halt.reason && !isWorthResuming(store, halt.reason) && (options.isNew || record.phase === 'reading')) {
+    if (options.isNew) {
+      index.forget(store.id);
+      store.remove();
+    }
     throw halt.reason;
   }
   try {

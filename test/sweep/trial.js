@@ -117,18 +117,11 @@ function expectOneOutcomeEach(org, files, count, touched) {
 async function loadInProcess(home, org, content, step, random, judge) {
   process.env.SF_BULKLOAD_PATIENCE = PATIENCE_SECONDS;
   const options = () => ({ waitMs: random() < 0.5 ? 20 + random() * 200 : undefined });
-  let [report, stops] = [undefined, 0];
   try {
-    while (!report || report.state === 'stopped') {
-      expect(stops, JSON.stringify(report?.stop)).to.be.below(MOST_STOPS);
-      // An org that is away before the file is read leaves no run, as nothing was sent.
-      const started = report ? resume(home, org, report, options()) : load(home, org, content, step, options());
-      report = await started.catch((error) =>
-        !report && error.name === 'OrgUnreachableError' ? undefined : Promise.reject(error),
-      );
-      if (report?.state === 'stopped' && report.rows.total > 0) judge(report.files);
-      if (report?.state !== 'stopped' && report) break;
-      stops++;
+    let [report, stops] = [await load(home, org, content, step, options()), 0];
+    for (; report.state === 'stopped'; report = await resume(home, org, report, options())) {
+      expect(++stops, JSON.stringify(report.stop)).to.be.below(MOST_STOPS);
+      if (report.rows.total > 0) judge(report.files);
     }
     return { files: report.files, stops };
   } finally {
@@ -140,9 +133,9 @@ async function loadWithKills(home, org, content, step, random) {
   home.write('load.csv', content);
   home.write('bulkload.json', JSON.stringify({ steps: [{ object: 'Memo__c', file: 'load.csv', ...step }] }));
   const env = { SF_BULKLOAD_PATIENCE: PATIENCE_SECONDS };
-  for (let stops = 0, hasRun = false; ; stops++) {
+  for (let stops = 0; ; stops++) {
     expect(stops).to.be.below(MOST_STOPS);
-    const running = home.bulkload(hasRun ? 'resume --json' : 'run -o org --no-prompt --json', { env });
+    const running = home.bulkload(stops > 0 ? 'resume --json' : 'run -o org --no-prompt --json', { env });
     if (stops < 3) {
       const [kind, nth] = [
         ['describe', 1],
@@ -155,10 +148,8 @@ async function loadWithKills(home, org, content, step, random) {
       const signal = random() < 0.8 ? 'SIGKILL' : 'SIGINT';
       void org.when(kind, 1 + Math.floor(random() * nth)).then(() => running.child.kill(signal));
     }
-    const { code, signal, json } = await running;
+    const { code, signal, stdout } = await running;
     if (code === 0 || code === 68) return { files: await resultsOf(home), stops };
-    hasRun = code !== 1;
-    if (code === 1) expect(json.name, json.message).to.equal('OrgUnreachableError');
-    else expect(signal ?? code).to.be.oneOf(['SIGKILL', 69, 130]);
+    expect(signal ?? code, stdout).to.be.oneOf(['SIGKILL', 69, 130]);
   }
 }

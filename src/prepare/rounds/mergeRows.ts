@@ -16,10 +16,11 @@ export function mergeRows(
   fail: (row: number, error: string) => void,
 ): Line | undefined {
   const merged: Line = { values: maker.slots.map(() => ''), rows: [], isUnlinked: false };
-  const isKey = maker.slots.map(({ field }) => field.name === (identity?.field.name ?? 'Id') || field.name === 'Id');
+  const isKey = maker.slots.map(({ field }) => field.name === 'Id' || field === identity?.field);
+  const savedLater = new Set(record.savedLater);
   for (const row of [...record.rows, ...record.savedLater].sort((one, other) => one - other)) {
     const { cells, line } = file.at(row);
-    if (record.savedLater.includes(row)) {
+    if (savedLater.has(row)) {
       maker.slots.forEach(({ sources }, place) => {
         if (!isKey[place] && sources.some(({ column }) => column.valueOf(cells, row) !== '')) merged.values[place] = '';
       });

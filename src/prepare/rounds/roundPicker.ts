@@ -74,11 +74,13 @@ export class RoundPicker {
 
     const firstRows = new Uint32Array(outcomes.length);
     const repeats: Selection['repeats'] = new Map();
+    const seen = new Set<number>();
     let [lines, waiting] = [0, 0];
     for (let row = 0; row < outcomes.length; row++) {
       const record = this.records.size > 0 ? this.records.get(row) : undefined;
-      if (!isDue(row) || (record && record.find(isDue) !== row)) continue;
       const first = record?.[0] ?? row;
+      if (!isDue(row) || (record && seen.has(first))) continue;
+      if (record) seen.add(first);
       if (outranked?.has(first) || hierarchy?.parentsOf(first).some(isUnsettled)) {
         waiting++;
         continue;

@@ -7,8 +7,8 @@ import { messages } from '../messages.js';
 import { fence } from './fence.js';
 import type { JobPool, OpenJob } from './jobPool.js';
 
-/** A Developer org allows five long requests at once. */
-const UPLOADS_AT_ONCE = 5;
+/** Enough to feed every worker over a slow link. Each holds a body of up to 10 MB. */
+const UPLOADS_AT_ONCE = 6;
 
 /** `attempt` is the batch that the org has. `unsent` are the rows that it surely does not have. */
 export type Sent = { attempt?: Attempt; unsent: number[]; wasInDoubt?: boolean };
