@@ -83,24 +83,31 @@ function skewOf(step: string, column: string, counts: ValueCounts): Finding[] {
   if (!(values[0]?.rows > 1)) return [];
   const skewed = values.filter(({ rows }) => rows > SKEW_THRESHOLD);
   const most = values[0].rows;
+  const parents = counts.isPartial ? say('over', MOST_VALUES) : values.length;
   const floorSeconds = toSeconds(most * TYPICAL.msPerRow);
   const about = {
     step,
-    evidence: { field: column, parents: values.length, skewed: skewed.length, mostChildren: most, floorSeconds },
+    evidence: {
+      field: column,
+      parents: counts.isPartial ? null : values.length,
+      skewed: skewed.length,
+      mostChildren: most,
+      floorSeconds,
+    },
     heaviest: values.slice(0, MOST_HEAVY).map(({ name, rows }) => ({ name, rows, added: rows, inOrg: null })),
   };
-  if (skewed.length === 0) return [finding('NO_SKEW', 'info', [column, values.length, most], { ...about, action: '' })];
+  if (skewed.length === 0) return [finding('NO_SKEW', 'info', [column, parents, most], { ...about, action: '' })];
   if (/^owner/i.test(column))
     return [finding('OWNERSHIP_SKEW', 'warning', [SKEW_THRESHOLD, step, skewed.length, most], about)];
   const code = /^account/i.test(column) || skewed[0].name.startsWith('001') ? 'ACCOUNT_SKEW' : 'LOOKUP_SKEW';
   const details = [say('skew.floorIfLocking', duration(floorSeconds))];
-  return [
-    finding(code, 'warning', [column, skewed.length, values.length, SKEW_THRESHOLD, most], { ...about, details }),
-  ];
+  return [finding(code, 'warning', [column, skewed.length, parents, SKEW_THRESHOLD, most], { ...about, details })];
 }
 
 /** Counts a column's values in bounded memory. */
 class ValueCounts {
+  /** Some rare values were forgotten. */
+  public isPartial = false;
   private readonly counts = new Map<string, { name: string; rows: number }>();
 
   public add(value: string): void {
@@ -110,6 +117,7 @@ class ValueCounts {
     if (known) known.rows++;
     else this.counts.set(key, { name: value, rows: 1 });
     if (this.counts.size <= MOST_VALUES) return;
+    this.isPartial = true;
     const kept = this.sorted()[MOST_VALUES / 2].rows;
     for (const [each, { rows }] of this.counts) if (rows <= kept) this.counts.delete(each);
   }

@@ -35,6 +35,12 @@ export async function lookupsOf(step: StepPreview, org: ConnectedOrg): Promise<L
   return [...locking, ...(others.size > 0 ? await readLookups(step, [...others], org) : [])];
 }
 
+/** The lines of an upsert that match no record. */
+export async function countUnmatched(step: StepPreview, org: ConnectedOrg): Promise<number> {
+  const [{ current }] = await readLookups(step, [fieldNamed(step.rows.object, 'Id') as Field], org);
+  return step.round.work.rows.filter((row) => !current?.keys[row]).length;
+}
+
 async function readLookups({ rows, round }: StepPreview, fields: Field[], org: ConnectedOrg): Promise<Lookup[]> {
   const { identity } = rows;
   const columns = [identity ?? [], rows.columns.filter(({ field }) => fields.includes(field))].flat();
@@ -48,7 +54,8 @@ async function readLookups({ rows, round }: StepPreview, fields: Field[], org: C
     .map(({ field }, place) => ({ field, place }))
     .filter(({ field }) => fields.includes(field))
     .map((slot) => ({ ...slot, column: new KeyColumn(rows.count, { keepsNames: true }) }));
-  const records = identity && new CurrentRecords(pass, 0, new Map(fields.map(({ name }) => [name, true])));
+  const records =
+    identity && new CurrentRecords(pass, 0, new Map(fields.map(({ name, type }) => [name, type === 'reference'])));
   await rows.file.scan((cells, row, line) => {
     const values = maker.valuesOf(cells, row, line, false);
     if (typeof values === 'string') return;

@@ -1,8 +1,9 @@
-import { isDelete, type Operation } from '../plan/schema.js';
+import type { Operation } from '../plan/schema.js';
 import { RECORD_STORAGE_MB } from '../salesforce/limits.js';
 import { type Estimate, estimateLoad, toSeconds } from './estimate.js';
 import type { TimedBatch } from './forecast.js';
-import type { Preview, StepPreview } from './preview.js';
+import { countUnmatched } from './lookups.js';
+import type { Preview } from './preview.js';
 
 export type StepOutline = {
   name: string;
@@ -32,6 +33,9 @@ export type Outline = {
   allowances: AllowanceUse[];
 };
 
+/** A load that takes more of what is left leaves too little for the org's other work, or for a second try. */
+export const SAFE_SHARE = 0.5;
+
 /** Sending a batch and fetching its results; in Bulk 2.0 each batch is a job with three result files. */
 const CALLS_FOR_A_BATCH = { bulk1: 2, bulk2: 7 };
 const CALLS_FOR_A_JOB = 2;
@@ -52,15 +56,15 @@ export async function outlineOf(preview: Preview): Promise<{ outline: Outline; t
     seconds: toSeconds(stepMs[place]),
   }));
 
-  const sum = (figure: (step: StepPreview, place: number) => number): number =>
-    preview.steps.reduce((total, step, place) => total + figure(step, place), 0);
-  const loadCalls = sum(
-    ({ rows }, place) => steps[place].batches * CALLS_FOR_A_BATCH[rows.step.api ?? 'bulk1'] + CALLS_FOR_A_JOB,
+  const loadCalls = preview.steps.reduce(
+    (sum, { rows }, place) =>
+      sum + steps[place].batches * CALLS_FOR_A_BATCH[rows.step.api ?? 'bulk1'] + CALLS_FOR_A_JOB,
+    0,
   );
   const needs = [
     ['batches', timeline.length],
     ['apiCalls', preview.spent.apiCalls + polls + loadCalls],
-    ['storageMb', Math.round(sum(mostNewRecords) * RECORD_STORAGE_MB * 10) / 10],
+    ['storageMb', await storageNeeded(preview)],
   ] as const;
   const allowances = needs.map(([name, needed]) => ({
     name,
@@ -71,9 +75,12 @@ export async function outlineOf(preview: Preview): Promise<{ outline: Outline; t
   return { outline: { org: { id, username }, steps, estimate, allowances }, timeline };
 }
 
-/** An upsert's row is known to have a record only where that record has a parent which it locks. */
-function mostNewRecords({ rows, round }: StepPreview): number {
-  if (rows.step.operation === 'update' || isDelete(rows.step.operation)) return 0;
-  const current = round.lockColumns.filter(({ isCurrent }) => isCurrent);
-  return round.work.rows.reduce((sum, row) => sum + Number(current.every(({ keys }) => keys[row] === 0)), 0);
+/** Telling an upsert's new rows from the others takes a query, so all count as new unless storage would then be tight. */
+async function storageNeeded({ org, steps, allowances }: Preview): Promise<number> {
+  const saving = steps.filter(({ rows }) => rows.step.operation === 'insert' || rows.step.operation === 'upsert');
+  let records = saving.reduce((sum, { round }) => sum + round.work.rows.length, 0);
+  const isTight = records * RECORD_STORAGE_MB > (allowances.storageMb?.remaining ?? Infinity) * SAFE_SHARE;
+  for (const step of saving.filter(({ rows }) => isTight && rows.identity))
+    records -= step.round.work.rows.length - (await countUnmatched(step, org));
+  return Math.round(records * RECORD_STORAGE_MB * 10) / 10;
 }

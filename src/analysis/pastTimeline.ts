@@ -18,7 +18,7 @@ export function pastTimeline(batches: BatchRecord[]): TimedBatch[] {
       const worker = freeAt.indexOf(Math.min(...freeAt));
       const sentMs = batch.sentAt - firstAt;
       const startMs = Math.max(sentMs + pickUpMs, freeAt[worker]);
-      if (startMs > sentMs + slackOf(batch) + pickUpMs) return undefined;
+      if (startMs > sentMs + slackOf(batch)) return undefined;
       freeAt[worker] = startMs + batch.processingMs;
       timeline.push({ step: batch.step, rows: batch.rows, startMs, endMs: freeAt[worker] });
     }

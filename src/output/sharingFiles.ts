@@ -7,7 +7,7 @@ import { words } from './wording.js';
 import { wrap } from './wrap.js';
 import { writeWhole } from './writeWhole.js';
 
-/** The commands to run before and after the load, and all the steps as text, which README.txt holds too. */
+/** The commands to run before and after the load, and all the steps as text, which sharing-steps.txt holds too. */
 export type SharingFiles = { folder: string; suspend: string[]; resume: string[]; instructions: string };
 
 const SETTINGS = { rules: 'deferSharingRules', groups: 'deferGroupMembership' };
@@ -42,7 +42,7 @@ export function writeSharingFiles(
     ...resume.map((command) => `   ${command}`),
     wrap(words('sharing.check'), '4. '),
   ].join('\n');
-  writeWhole(join(folder, 'README.txt'), `${instructions}\n`);
+  writeWhole(join(folder, 'sharing-steps.txt'), `${instructions}\n`, '--sharing-dir');
   return { folder, suspend, resume, instructions };
 }
 
@@ -50,5 +50,5 @@ function writeXml(path: string, root: string, content: object): void {
   const xml = new XMLBuilder({ ignoreAttributes: false, format: true }).build({
     [root]: { '@_xmlns': METADATA_NAMESPACE, ...content },
   });
-  writeWhole(path, `<?xml version="1.0" encoding="UTF-8"?>\n${xml}`);
+  writeWhole(path, `<?xml version="1.0" encoding="UTF-8"?>\n${xml}`, '--sharing-dir');
 }

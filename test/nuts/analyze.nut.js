@@ -8,7 +8,7 @@ const codesOf = (result) => result.findings.map(({ code }) => code);
 
 describe('analyze', () => {
   const home = useHome();
-  const analyze = (flags) => home.bulkload(`analyze -o org --json ${flags}`);
+  const analyze = (flags, options) => home.bulkload(`analyze -o org --json ${flags}`, options);
 
   describe('a skewed file with bad rows, in an org with automation', () => {
     const HOSTILE = '<img src=x onerror=alert(1)>\u001b[2J';
@@ -49,13 +49,15 @@ describe('analyze', () => {
       const good = csv('Name,Ext__c,Account__r.Ext__c,Amount__c,Case__c', 11_951, (n) => `M,M${n},A${parentOf(n)},1,`);
       home.write('memos.csv', `${good}M,B1,A2,lots,\nM,B2,A2,few,\nM,B3,Nobody,1,\nM,M7,A2,1,\nM,B4,A2,1,${gone}\n`);
       org.resetStatistics();
-      ({ result, code } = await analyze('-f memos.csv -s Memo__c --fail-on error --report out/page.html'));
+      home.write('scratch/mine', '');
+      const env = { TMPDIR: home.path('scratch'), TEMP: home.path('scratch') };
+      ({ result, code } = await analyze('-f memos.csv -s Memo__c --fail-on error --report out/page.html', { env }));
     });
 
-    it('changes nothing, spends few calls, leaves no run, and fails the gate', () => {
+    it('changes nothing, spends few calls, leaves no copy of the rows, and fails the gate', () => {
       expect(org.statistics()).to.include({ rowsSaved: 0, batches: 0 });
       expect(org.statistics().apiCalls).to.be.below(45);
-      expect(readdirSync(home.stateDir)).not.to.include('runs');
+      expect(readdirSync(home.path('scratch'))).to.deep.equal(['mine']);
       expect(code).to.equal(1);
     });
 
@@ -181,7 +183,11 @@ describe('analyze', () => {
     it('does not resume what the org had suspended before', async () => {
       org.configure({ deferSharingRules: true });
       await analyze(`${FLAGS} groups`);
-      expect(readdirSync(home.path('groups'))).to.deep.equal(['1-suspend-groups', '2-resume-groups', 'README.txt']);
+      expect(readdirSync(home.path('groups'))).to.deep.equal([
+        '1-suspend-groups',
+        '2-resume-groups',
+        'sharing-steps.txt',
+      ]);
     });
 
     it('reports what the user may not read as unknown, and goes on', async () => {
@@ -219,6 +225,23 @@ describe('analyze', () => {
     expect(found(result, 'BATCH_LIMIT')).to.deep.include({ severity: 'error', evidence: { needed: 1, remaining: 0 } });
     expect(codesOf(result)).to.include.members(['HARD_DELETE', 'NO_AUTOMATION']);
     expect(org.count('Account')).to.equal(3);
+  });
+
+  it("counts only an upsert's new rows against tight storage, and keeps a data file that --report names", async () => {
+    const org = await home.startOrg({ allowances: { storageMb: 3 } });
+    org.insert(
+      'Project__c',
+      times(1024, (n) => ({ Name: 'P', Ext__c: `P${n}` })),
+    );
+    const text = csv('Name,Ext__c', 1126, (n) => `P,P${n}`);
+    home.write('projects.csv', text);
+    const flags = '-f projects.csv -s Project__c -i Ext__c --fail-on warning';
+    const { code, result } = await analyze(flags);
+    expect([code, result.allowances[2]]).to.deep.equal([0, { name: 'storageMb', needed: 0.2, remaining: 1 }]);
+    expect([(await analyze(`${flags} --report projects.csv`)).code, home.read('projects.csv')]).to.deep.equal([
+      2,
+      text,
+    ]);
   });
 
   it('reports on a run, and then estimates from what it showed', async () => {

@@ -131,6 +131,23 @@ describe('plan', () => {
     expect(home.read('circle/plan.json')).to.equal(text);
   });
 
+  it('drafts a migration, which analyze sends back to plan', async () => {
+    const source = await home.startOrg({}, { alias: 'source' });
+    const ids = source.insert('Account', [{ Name: 'S1' }, { Name: 'S2' }]);
+    source.insert(
+      'Contact',
+      [...ids, ...ids].map((AccountId) => ({ LastName: 'C', AccountId })),
+    );
+    const { result } = await plan('--source-org source --root Account --limit 1 --child Contact -p move.json');
+    expect(result.migration.total).to.equal(3);
+    expect(JSON.parse(home.read('move.json')).migration.children).to.deep.equal([
+      { object: 'Contact', via: ['AccountId'] },
+    ]);
+    const { code, stderr } = await home.bulkload('analyze -o org -p move.json');
+    expect(code).to.equal(2);
+    expect(stderr).to.include('sf bulkload plan --source-org');
+  });
+
   it('names a mistake in a plan by its path', async () => {
     home.write(
       'typo.json',

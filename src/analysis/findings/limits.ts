@@ -1,10 +1,7 @@
 import { type Finding, finding, say } from '../finding.js';
-import type { AllowanceUse } from '../outline.js';
+import { type AllowanceUse, SAFE_SHARE } from '../outline.js';
 
 const CODES = { batches: 'BATCH_LIMIT', apiCalls: 'API_LIMIT', storageMb: 'STORAGE_LIMIT' };
-
-/** A load that takes more of what is left leaves too little for the org's other work, or for a second try. */
-const SAFE_SHARE = 0.5;
 
 export function limitFindings(allowances: AllowanceUse[]): Finding[] {
   const findings = allowances.flatMap(({ name, needed, remaining }) =>

@@ -56,7 +56,7 @@ export async function ownerFindings(
   }
 
   if (!users)
-    return [...findings, finding('OWNERS_UNKNOWN', 'info', [], { step: settings.name, evidence: { rows: null } })];
+    return [...findings, finding('OWNERS_UNKNOWN', 'warning', [], { step: settings.name, evidence: { rows: null } })];
   const inactive = targets.filter(({ id, added }) => added > 0 && users.get(shortId(id))?.IsActive === false);
   const rows = inactive.reduce((sum, { added }) => sum + added, 0);
   if (rows === 0) return findings;

@@ -6,6 +6,7 @@ import { isAtLeast, SEVERITIES } from '../../analysis/finding.js';
 import { withPreview } from '../../analysis/preview.js';
 import { type LoadFlags, loadFlags, stepSettings } from '../../cli/loadFlags.js';
 import { planFromFlags } from '../../cli/planFromFlags.js';
+import { reportFlag } from '../../cli/reportFlag.js';
 import { analysisText } from '../../output/analysisView.js';
 import { analysisReport, filesReport } from '../../output/report/analysisReport.js';
 import { type SharingFiles, writeSharingFiles } from '../../output/sharingFiles.js';
@@ -31,7 +32,7 @@ export default class BulkloadAnalyze extends SfCommand<AnalyzeResult> {
     'target-org': Flags.optionalOrg({ summary: messages.getMessage('flags.target-org.summary') }),
     'api-version': Flags.orgApiVersion(),
     ...loadFlags,
-    report: Flags.file({ summary: messages.getMessage('flags.report.summary') }),
+    report: reportFlag({ summary: messages.getMessage('flags.report.summary') }),
     'sharing-dir': Flags.directory({ summary: messages.getMessage('flags.sharing-dir.summary') }),
     'fail-on': Flags.option({ summary: messages.getMessage('flags.fail-on.summary'), options: SEVERITIES })(),
   };
@@ -52,7 +53,7 @@ export default class BulkloadAnalyze extends SfCommand<AnalyzeResult> {
       this.log(`\n${result.sharingFiles?.instructions ?? messages.getMessage('info.noSharingFiles')}`);
     }
     if (report) {
-      writeWhole(report, page());
+      writeWhole(report, page(), '--report');
       this.log(`\n${messages.getMessage('info.wrote', [report])}`);
     }
     if (least && analysis.findings.some(({ severity }) => isAtLeast(severity, least))) {

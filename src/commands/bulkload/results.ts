@@ -1,6 +1,7 @@
 import '../../cli/smallHeap.js';
 import { Messages } from '@salesforce/core';
 import { Flags, SfCommand } from '@salesforce/sf-plugins-core';
+import { reportFlag } from '../../cli/reportFlag.js';
 import { runIdFlag } from '../../cli/runFlags.js';
 import { type ResultFile, writeResultFiles } from '../../output/resultFiles.js';
 import { shellWord } from '../../output/shellWord.js';
@@ -24,7 +25,7 @@ export default class BulkloadResults extends SfCommand<ResultsResult> {
   public static override readonly flags = {
     'run-id': runIdFlag,
     'output-dir': Flags.directory({ summary: messages.getMessage('flags.output-dir.summary'), char: 'd' }),
-    report: Flags.file({ summary: messages.getMessage('flags.report.summary') }),
+    report: reportFlag({ summary: messages.getMessage('flags.report.summary') }),
   };
 
   public async run(): Promise<ResultsResult> {
@@ -57,6 +58,6 @@ async function writeReport(store: RunStore, path: string): Promise<string> {
     import('../../analysis/afterRun.js'),
     import('../../output/report/runReport.js'),
   ]);
-  writeWhole(path, runReport(await reviewRun(store)));
+  writeWhole(path, runReport(await reviewRun(store)), '--report');
   return path;
 }

@@ -37,4 +37,5 @@ function asWritten(step: StepDraft, folder: string): object {
   return Object.fromEntries(stepSchema.keyof().options.map((key) => [key, written[key]]));
 }
 
-const writeJson = (path: string, json: object): void => writeWhole(path, `${JSON.stringify(json, null, 2)}\n`);
+const writeJson = (path: string, json: object): void =>
+  writeWhole(path, `${JSON.stringify(json, null, 2)}\n`, '--plan');
