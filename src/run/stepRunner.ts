@@ -100,7 +100,7 @@ export class StepRunner {
 
     memory.hiddenLocks.startRound(round);
     const stopListening = context.halt.listen(check);
-    dispatcher.serve(queue, (flight) => {
+    const stopServing = dispatcher.serve(queue, (flight) => {
       carrying++;
       void courier
         .carry(flight)
@@ -115,6 +115,7 @@ export class StepRunner {
     check();
     await promise;
     stopListening();
+    stopServing();
   }
 
   private stopEarly(error: string): void {

@@ -13,7 +13,7 @@ export type Resolver = (value: string) => string | BadCell;
 
 type PlannedRow = { rows: StepRows; row: number };
 
-const MOST_REMEMBERED = 100_000;
+const MOST_REMEMBERED = 10_000;
 const MOST_CANDIDATES = 5;
 
 /**

@@ -27,10 +27,11 @@ export class Dispatcher {
     context.halt.listen(() => this.wake());
   }
 
-  /** `carry` takes each batch of `queue` to the org and back. */
-  public serve(queue: StepQueue, carry: (flight: Flight) => void): void {
+  /** `carry` takes each batch of `queue` to the org and back, until the function that this gives is called. */
+  public serve(queue: StepQueue, carry: (flight: Flight) => void): () => void {
     this.carriers.set(queue, carry);
     this.wake();
+    return () => this.carriers.delete(queue);
   }
 
   /** Something has changed that may let a batch go. */

@@ -45,7 +45,9 @@ export async function fetchRecords(org: ConnectedOrg, request: RecordRequest, on
     forEachAtOnce(inLists(some, listQuery([]), REST_LIMIT), atOnce, async (list) => reader.byRest(listQuery(list)));
 
   const first = [...literals().take(MOST_ROWS_BY_REST + 1)];
-  if (first.length <= MOST_ROWS_BY_REST) return byRest(first, QUERIES_AT_ONCE);
+  // The fields of a very wide object leave no room for values in a URI.
+  const fitsInUri = REST_LIMIT.sizeOf(listQuery([])) < REST_LIMIT.most * 0.75;
+  if (first.length <= MOST_ROWS_BY_REST && fitsInUri) return byRest(first, QUERIES_AT_ONCE);
 
   const isMostOfObject =
     count > MOST_VALUES_IN_LISTS || (await sizeOf(org.client, object)) <= count * MOST_RECORDS_READ_FOR_A_VALUE;
