@@ -3,7 +3,7 @@ import { RECORD_STORAGE_MB } from '../salesforce/limits.js';
 import { type Estimate, estimateLoad, toSeconds } from './estimate.js';
 import type { TimedBatch } from './forecast.js';
 import { countUnmatched } from './lookups.js';
-import type { Preview } from './preview.js';
+import type { Preview, StepPreview } from './preview.js';
 
 export type StepOutline = {
   name: string;
@@ -75,12 +75,20 @@ export async function outlineOf(preview: Preview): Promise<{ outline: Outline; t
   return { outline: { org: { id, username }, steps, estimate, allowances }, timeline };
 }
 
-/** Telling an upsert's new rows from the others takes a query, so all count as new unless storage would then be tight. */
+/** Telling all of an upsert's new rows from the others takes a query, which is made only when storage is tight. */
 async function storageNeeded({ org, steps, allowances }: Preview): Promise<number> {
   const saving = steps.filter(({ rows }) => rows.step.operation === 'insert' || rows.step.operation === 'upsert');
-  let records = saving.reduce((sum, { round }) => sum + round.work.rows.length, 0);
-  const isTight = records * RECORD_STORAGE_MB > (allowances.storageMb?.remaining ?? Infinity) * SAFE_SHARE;
-  for (const step of saving.filter(({ rows }) => isTight && rows.identity))
-    records -= step.round.work.rows.length - (await countUnmatched(step, org));
-  return Math.round(records * RECORD_STORAGE_MB * 10) / 10;
+  const records = saving.map(mostNewRecords);
+  const megabytes = (): number => records.reduce((sum, count) => sum + count * RECORD_STORAGE_MB, 0);
+  if (megabytes() > (allowances.storageMb?.remaining ?? Infinity) * SAFE_SHARE) {
+    for (const [place, step] of saving.entries())
+      if (step.rows.identity) records[place] = await countUnmatched(step, org);
+  }
+  return Math.round(megabytes() * 10) / 10;
+}
+
+/** A row that locks a current parent has a record already. */
+function mostNewRecords({ round }: StepPreview): number {
+  const current = round.lockColumns.filter(({ isCurrent }) => isCurrent);
+  return round.work.rows.filter((row) => current.every(({ keys }) => keys[row] === 0)).length;
 }

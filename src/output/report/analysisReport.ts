@@ -35,9 +35,10 @@ export function analysisReport(analysis: Analysis, timeline: TimedBatch[]): stri
   const head = {
     kind: words('report.analysis'),
     title: loadTitle(steps, rowsOf(steps)),
-    subtitle: `${words('into', org.username)} ${basisText(estimate)}`,
+    subtitle: words('into', org.username),
   };
   return page(head, figures, [
+    note(basisText(estimate)),
     pair(worthComparing(steps).map(comparison)),
     timeline.length > 0 && section(title, timelineChart(title, timeline, names), note(words('report.timelineKey'))),
     findingsSection(findings),
