@@ -1,24 +1,13 @@
 import { Batch, type LockTable } from './batch.js';
+import { type BatchPlan, type BatchSizes, planBatch } from './batchPlan.js';
 import { cutIntoCells } from './cells.js';
 import type { BatchLimits, Cell, Work } from './work.js';
 
-/** How many rows the next batch should have. */
-export type BatchSizes = {
-  /** Fewer would overspend the batch budget. */
-  least: number;
-  /** With fewer, the rest could not fit in a firm budget. */
-  required: number;
-  usual: number;
-  /** More would come near the org's time limit. */
-  most: number;
-  /** A chain with this many rows left sets the finish time. */
-  critical: number;
-  /** Enough for the wait between two batches of a chain to matter little. */
-  efficient: number;
-};
-
 /** Blocked rows to look through for each row wanted, before waiting for a batch to end instead. */
 const SEARCH_DEPTH = 40;
+/** Blocked rows in a row after which a family is taken to be held by another step. */
+const MOST_MISSES = 20;
+/** Cells that are too large for what room is left, after which a batch goes as it is. */
 const MOST_MISFITS = 50;
 
 /** The rows of one step that wait to be sent. It cuts each batch when it is needed. */
@@ -78,38 +67,37 @@ export class Backlog {
   ): Batch | undefined {
     this.sortByUrgency();
     const batch = new Batch(this.work, this.locks, this.limits.bytes);
-    let first: Cell | undefined;
-    let [wanted, misfits] = [0, 0];
-    for (const cell of this.cells) {
-      if (!batch.mayEnter(cell) || (cell.retry && cell.retry.notBefore > now)) {
-        if (this.limits.serial) break;
-        continue;
-      }
-      const held = batch.rows.length;
-      if (held === 0 && urgencyOf(cell) < leastUrgency) break;
-      if (held === 0) [first, wanted] = [cell, rowsWanted(cell, sizes)];
-      const count = held === 0 ? wanted : roomFor(cell, first as Cell, held, wanted, sizes);
-      if (count > 0) batch.takeFrom(cell, count, this.limits.serial ? 1 : cell.tangle ? wanted * SEARCH_DEPTH : 20);
-      else misfits++;
+    const plan = this.fill(batch, sizes, now, leastUrgency);
+    if (!plan || batch.rows.length === 0) return undefined;
 
-      const isDone = batch.isFull || batch.rows.length >= enoughFor(first as Cell, wanted, sizes);
-      const isAlone = batch.rows.length > 0 && first?.retry?.pieceRows !== undefined;
-      const givesUp = misfits > MOST_MISFITS || batch.passedOver > Math.max(wanted, 500) * SEARCH_DEPTH;
-      if (isDone || isAlone || givesUp || (this.limits.serial && cell.rows.length > 0)) break;
-    }
-    if (!first || batch.rows.length === 0) return undefined;
-
-    const least = first.tangle
-      ? first.tangle.leastRows / 2
-      : this.limits.budgetIsFirm && !first.retry
-        ? sizes.least
-        : 0;
-    const isWasteful =
-      !batch.isFull &&
-      batch.rows.length < Math.max(Math.min(least, wanted, this.rowsLeft / 4), first.retry ? 0 : sizes.required);
-    if (isWasteful && canWait) return void batch.undo();
+    const worthSending = Math.max(
+      Math.min(plan.worthSending, plan.wanted, this.rowsLeft / 4),
+      batch.isRetry ? 0 : sizes.required,
+    );
+    if (canWait && !batch.isFull && batch.rows.length < worthSending) return void batch.undo();
     this.rowsLeft -= batch.rows.length;
     return batch;
+  }
+
+  private fill(batch: Batch, sizes: BatchSizes, now: number, leastUrgency: number): BatchPlan | undefined {
+    const { serial, budgetIsFirm } = this.limits;
+    let plan: BatchPlan | undefined;
+    let misfits = 0;
+    for (const cell of this.cells) {
+      const held = batch.rows.length;
+      if (held === 0 && urgencyOf(cell) < leastUrgency) break;
+      if (cell.rows.length > 0 && batch.mayEnter(cell) && (cell.retry?.notBefore ?? 0) <= now) {
+        if (held === 0 || !plan) plan = planBatch(cell, sizes, budgetIsFirm);
+        const count = held === 0 ? plan.wanted : plan.roomFor(cell, held);
+        if (count > 0) batch.takeFrom(cell, count, serial ? 1 : cell.tangle ? plan.wanted * SEARCH_DEPTH : MOST_MISSES);
+        else misfits++;
+        if (held === 0 && cell.lanes.length > 1) takeAlong(batch, cell, sizes.most);
+        const givesUp = misfits > MOST_MISFITS || batch.passedOver > Math.max(plan.wanted, 500) * SEARCH_DEPTH;
+        if (givesUp || batch.isFull || batch.rows.length >= plan.enough) break;
+      }
+      if (serial && cell.rows.length > 0) break;
+    }
+    return plan;
   }
 
   private sortByUrgency(): void {
@@ -127,36 +115,12 @@ function urgencyOf({ rows, lanes, retry }: Cell): number {
   return most + (sum - most) / 4;
 }
 
-/** The size of a batch that starts with `cell`. */
-function rowsWanted({ rows, lanes, tangle, retry }: Cell, sizes: BatchSizes): number {
-  if (retry?.pieceRows) return Math.min(retry.pieceRows, sizes.most);
-  if (tangle) {
-    const natural = lanes.some((lane) => lane.hot) ? Math.max(rows.length, sizes.efficient) : rows.length;
-    const wanted = Math.max(Math.min(natural, tangle.mostRows), tangle.leastRows / 0.6, sizes.least);
-    return Math.ceil(Math.min(wanted, sizes.most));
+/** Rows that need only one of the batch's lanes cost no further lane, so each batch takes its share of them. */
+function takeAlong(batch: Batch, { lanes }: Cell, mostRows: number): void {
+  const taken = batch.rows.length;
+  for (const { alone, rowsLeft } of lanes) {
+    if (!alone || taken === 0 || batch.isFull) continue;
+    const share = Math.ceil((alone.rows.length * taken) / (rowsLeft - alone.rows.length + taken));
+    batch.takeFrom(alone, Math.min(share, mostRows - batch.rows.length), MOST_MISSES);
   }
-  const goesWhole = lanes.length > 0 && (rows.length >= sizes.critical || rows.length <= sizes.usual * 1.5);
-  return goesWhole ? Math.min(Math.max(rows.length, sizes.usual), sizes.most) : sizes.usual;
-}
-
-/** A cell of a grid goes alone when it can, since each further cell takes lanes from other batches. */
-const enoughFor = ({ tangle, lanes }: Cell, wanted: number, sizes: BatchSizes): number =>
-  tangle && !lanes.some((lane) => lane.hot) && tangle.mostRows === Infinity
-    ? Math.min(wanted, Math.max(tangle.leastRows, sizes.least))
-    : wanted;
-
-/** How many rows of a further cell join a batch that holds `held`. A family is split only when the budget needs it. */
-function roomFor(cell: Cell, first: Cell, held: number, wanted: number, sizes: BatchSizes): number {
-  const room = wanted - held;
-  const needsMore = held < Math.max(sizes.least, first.tangle?.leastRows ?? 0);
-  if (cell.retry?.pieceRows) return 0;
-  if (
-    cell.tangle &&
-    !needsMore &&
-    !cell.lanes.some((lane) => lane.hot && first.lanes.includes(lane)) &&
-    cell.lanes.length > 0
-  )
-    return 0;
-  if (cell.rows.length <= Math.min(room * 2, sizes.most - held)) return cell.rows.length;
-  return cell.lanes.length === 0 || needsMore ? room : 0;
 }

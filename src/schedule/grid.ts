@@ -41,12 +41,18 @@ export function splitIntoGrid(tangle: Tangle, limits: BatchLimits): Cell[] {
   const sorted = sortIntoBuckets(rows, numbers.size, (row) => numbers.get(grid.cellOf(row)) as number);
   rows.set(sorted.rows);
   // A large batch would hold so many light keys that it left nothing for the others.
-  const sizes = { leastRows: plannedRows * LEAST_SHARE, mostRows: lightShare > 0.2 ? plannedRows * 1.2 : Infinity };
+  const sizes = {
+    plannedRows,
+    leastRows: plannedRows * LEAST_SHARE,
+    mostRows: lightShare > 0.2 ? plannedRows * 1.2 : Infinity,
+  };
   return Array.from({ length: numbers.size }, (_, number) => {
     const cellRows = rows.subarray(sorted.starts[number], sorted.starts[number + 1]);
     const lanes = lanesOf(tangle, grid, cellRows[0]);
     for (const lane of lanes) lane.rowsLeft += cellRows.length;
-    return { rows: cellRows, lanes, tangle: sizes };
+    const cell = { rows: cellRows, lanes, tangle: sizes };
+    if (lanes.length === 1) lanes[0].alone = cell;
+    return cell;
   });
 }
 
@@ -120,8 +126,13 @@ function insertInOrder(set: Int32Array, count: number, value: number): number {
   return count + 1;
 }
 
-const batchesFor = (grid: Grid, plannedRows: number): number =>
-  grid.cellRows.values().reduce((sum, rows) => sum + Math.min(1, rows / (plannedRows * LEAST_SHARE)), 0);
+/** Rows that need only one lane ride along with the others, whose cells are that much larger. */
+function batchesFor({ cellRows, lanes }: Grid, plannedRows: number): number {
+  const total = (sizes: number[]): number => sizes.reduce((sum, rows) => sum + rows, 0);
+  const crossing = [...cellRows].filter(([cell]) => cell > lanes.length).map(([, rows]) => rows);
+  const growth = total([...cellRows.values()]) / total(crossing);
+  return total(crossing.map((rows) => Math.min(1, (rows * growth) / (plannedRows * LEAST_SHARE))));
+}
 
 function lanesOf({ shared, columns }: Tangle, grid: Grid, row: number): Lane[] {
   const numbers = Array.from({ length: columns }, (_, column) => grid.laneOfKey[shared.at(row, column)] ?? -1);

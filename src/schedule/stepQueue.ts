@@ -1,4 +1,5 @@
-import { Backlog, type BatchSizes } from './backlog.js';
+import { Backlog } from './backlog.js';
+import type { BatchSizes } from './batchPlan.js';
 import type { LockTable } from './batch.js';
 import { Contention } from './contention.js';
 import { type BatchLimits, CHUNK_ROWS, type Work } from './work.js';

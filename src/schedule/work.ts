@@ -31,6 +31,8 @@ export type Lane = {
   started?: boolean;
   /** Much heavier than the other lanes of its grid, so it sets the finish time. */
   hot?: boolean;
+  /** In a grid, the rows that need no other lane. */
+  alone?: Cell;
 };
 
 /** Rows that are best sent together. */
@@ -38,7 +40,7 @@ export type Cell = {
   rows: Uint32Array;
   lanes: Lane[];
   /** Set for a part of a family that is too large to send as one chain. */
-  tangle?: { leastRows: number; mostRows: number };
+  tangle?: { plannedRows: number; leastRows: number; mostRows: number };
   /** Set for rows that came back. With `pieceRows` they go in batches of their own. */
   retry?: { notBefore: number; pieceRows?: number };
 };
