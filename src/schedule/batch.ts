@@ -67,7 +67,7 @@ export class Batch {
 
   /** Gives the rows back to their cells. */
   public undo(): void {
-    for (const { cell, from, count } of this.takings) {
+    for (const { cell, from, count } of this.takings.toReversed()) {
       cell.rows = from;
       for (const lane of cell.lanes) lane.rowsLeft += count;
     }
