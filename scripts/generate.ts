@@ -19,7 +19,7 @@ dev('snapshot:generate', '--filepath', join(FRESH, 'command-snapshot.json'));
 dev('schema:generate', '--filepath', join(FRESH, 'schemas'));
 writeFileSync(
   join(FRESH, 'schemas', 'bulkload-plan.schema.json'),
-  `${JSON.stringify(z.toJSONSchema(planSchema, { io: 'input' }), null, 2)}\n`,
+  `${JSON.stringify(z.toJSONSchema(planSchema, { io: 'input', target: 'draft-7' }), null, 2)}\n`,
 );
 const reference = join(FRESH, 'docs', 'commands.md');
 writeFileSync(

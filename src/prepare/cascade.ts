@@ -1,4 +1,5 @@
 import pLimit from 'p-limit';
+import { IDS_IN_A_QUERY } from '../salesforce/childCounts.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import { unlessRefused } from '../salesforce/errors.js';
 import { queryCount, soqlText } from '../salesforce/query.js';
@@ -8,7 +9,6 @@ import type { StepRows } from './stepRows.js';
 /** Children that a delete takes along. `count` is absent where the user may not count them. */
 export type Cascade = { object: string; field: string; count?: number; isEstimate: boolean };
 
-const IDS_IN_A_QUERY = 400;
 const MOST_IDS = 2000;
 
 /** Bookkeeping that goes with any record, and that nobody would miss. */

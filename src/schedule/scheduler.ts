@@ -64,7 +64,8 @@ export class Scheduler {
     for (const [flight, { state, rowsProcessed, processingMs }] of progress) {
       if (flight.startedAt === undefined && state !== 'queued') {
         flight.startedAt = now - processingMs;
-        this.pace.sawStart(flight.startedAt - (flight.acceptedAt ?? flight.cutAt));
+        // Not from when it was accepted: a busy client hears of that late, and would take the org for quicker than it is.
+        this.pace.sawStart(flight.startedAt - flight.cutAt);
       }
       if (state !== flight.state || rowsProcessed > flight.rowsProcessed) this.lastChangeAt = now;
       if (rowsProcessed > flight.rowsProcessed && (processingMs > flight.processingMs || state === 'ended')) {
