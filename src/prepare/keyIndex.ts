@@ -1,6 +1,7 @@
 import { hashText } from '../locks/keys.js';
 
-const SECOND_SEED = 0x2545f491;
+/** For a second hash that is independent of the first. */
+export const SECOND_SEED = 0x2545f491;
 
 /** Finds a step's rows by a key, in nine bytes a row. Only hashes are held; `keyOf` reads a key back to make sure. */
 export class KeyIndex {

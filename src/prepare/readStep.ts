@@ -5,6 +5,7 @@ import type { RowSource } from '../source/rowSource.js';
 import { writeRowFile } from '../store/rowFile.js';
 import type { StoredRows } from '../store/runRecord.js';
 import { type Binding, CLEAR } from './columns/binding.js';
+import { RepeatCheck } from './repeatCheck.js';
 import { type ColumnFormats, FormatSurvey } from './values/formatSurvey.js';
 
 /** What was learned from seeing all of a step's rows. */
@@ -12,6 +13,8 @@ export type Survey = {
   formats: ColumnFormats;
   /** Lookup columns that clear the lookup in some row. */
   clearing: string[];
+  /** Key fields in which no value repeats. */
+  distinct: string[];
 };
 
 /** Copies `source` into a row file at `path`, and decides how its columns are read. */
@@ -24,11 +27,13 @@ export async function readStep(
   const formatSurvey = new FormatSurvey(step, bindings);
   const lookups = bindings.filter(({ lookup }) => lookup);
   const clearing = new Set(step.blankClears ? lookups : []);
+  const repeatChecks = RepeatCheck.forKeys(step, bindings);
   const sums = [0, 0];
   const rowFile = await writeRowFile(path, async (append) =>
     source.read((cells, line) => {
       formatSurvey.observe(cells, line);
       for (const binding of lookups) if (clears(binding.read(cells))) clearing.add(binding);
+      for (const check of repeatChecks) check.observe(cells);
       // Sums, so that the same rows in another order are still the same rows.
       const hash = crc32(append(cells, line));
       sums[0] = (sums[0] + hash) | 0;
@@ -36,7 +41,11 @@ export async function readStep(
     }),
   );
   const { formats, warnings } = formatSurvey.conclude();
-  const survey: Survey = { formats, clearing: [...clearing].map(({ column }) => column) };
+  const survey: Survey = {
+    formats,
+    clearing: [...clearing].map(({ column }) => column),
+    distinct: repeatChecks.filter((check) => check.isDistinct()).map(({ binding }) => binding.field.name),
+  };
   const blanks = source.header.map(() => '');
   const targets = bindings.map((binding) => [binding.field.name, binding.read(blanks)]);
   const load = [

@@ -39,6 +39,7 @@ export class StepRows {
   /** The steps whose records must be in the org first. */
   public waitsFor: StepRows[] = [];
 
+  private readonly distinct: string[];
   private readonly fieldKeys = new Map<Column, RowKey>();
   private readonly indexes = new Map<RowKey, KeyIndex>();
 
@@ -50,7 +51,8 @@ export class StepRows {
     public readonly file: RowFile,
     public readonly ledger: Ledger,
   ) {
-    const { formats, clearing } = parts.stored.survey as Survey;
+    const { formats, clearing, distinct } = parts.stored.survey as Survey;
+    this.distinct = distinct;
     this.header = parts.stored.header;
     this.columns = parts.bindings.map((binding) => {
       const convert = converterFor(binding, step, formats);
@@ -84,8 +86,15 @@ export class StepRows {
     return column && this.fieldKeys.get(column);
   }
 
+  /** For each field, 1 + the previous row with each row's value; or undefined where no value repeats. */
+  public async repeatsOf(fields: Field[]): Promise<Array<Uint32Array | undefined>> {
+    const doubtful = fields.filter(({ name }) => !this.distinct.includes(name));
+    const indexes = await this.buildIndexes(doubtful.map((field) => this.keyOn(field) as RowKey));
+    return fields.map((field) => indexes[doubtful.indexOf(field)]?.earlier);
+  }
+
   /** Indexes the rows by each of `keys`, in one pass. */
-  public async buildIndexes(keys: RowKey[]): Promise<KeyIndex[]> {
+  private async buildIndexes(keys: RowKey[]): Promise<KeyIndex[]> {
     const indexes = keys.map((key) => new KeyIndex(this.count, (row) => key.of(this.file.at(row).cells)));
     if (keys.length === 0) return indexes;
     await this.file.scan((cells, row) => {

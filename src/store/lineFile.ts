@@ -1,7 +1,7 @@
 import { closeSync, fsyncSync, openSync, readSync, writeFileSync } from 'node:fs';
 import { OWNER_ONLY } from './database.js';
 
-export const BUFFER_BYTES = 1 << 20;
+const WRITE_CHARACTERS = 1 << 16;
 const BLOCK_SHIFT = 8;
 
 /** Where each numbered line of a file starts, in four bytes a line. */
@@ -31,45 +31,29 @@ export class LineOffsets {
   }
 }
 
-/** Writes a new file through a buffer. */
+/** Writes a new file, many lines at a time. */
 export class FileWriter {
-  /** Bytes written so far. */
-  public size = 0;
-
   private readonly descriptor: number;
-  private readonly buffer = Buffer.allocUnsafe(BUFFER_BYTES);
-  private filled = 0;
+  private waiting = '';
 
   public constructor(path: string) {
     this.descriptor = openSync(path, 'w', OWNER_ONLY.file);
   }
 
   public write(text: string): void {
-    const mostBytes = text.length * 3;
-    if (this.filled + mostBytes > BUFFER_BYTES) this.flush();
-    if (mostBytes > BUFFER_BYTES) {
-      writeFileSync(this.descriptor, text);
-      this.size += Buffer.byteLength(text);
-      return;
-    }
-    const bytes = this.buffer.write(text, this.filled);
-    this.filled += bytes;
-    this.size += bytes;
+    this.waiting += text;
+    if (this.waiting.length >= WRITE_CHARACTERS) this.finish();
   }
 
   /** With `durably`, the file survives a power cut once this returns. */
   public finish({ durably } = { durably: false }): void {
-    this.flush();
+    writeFileSync(this.descriptor, this.waiting);
+    this.waiting = '';
     if (durably) fsyncSync(this.descriptor);
   }
 
   public close(): void {
     closeSync(this.descriptor);
-  }
-
-  private flush(): void {
-    writeFileSync(this.descriptor, this.buffer.subarray(0, this.filled));
-    this.filled = 0;
   }
 }
 

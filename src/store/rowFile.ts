@@ -1,7 +1,9 @@
 import { isAscii } from 'node:buffer';
 import { closeSync, openSync, readSync } from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { BUFFER_BYTES, FileWriter, LineOffsets, readExactly } from './lineFile.js';
+import { FileWriter, LineOffsets, readExactly } from './lineFile.js';
+
+const BUFFER_BYTES = 1 << 20;
 
 // ASCII's own separators, which text hardly ever holds. Splitting on them is four times as fast as parsing JSON.
 const [ESCAPE, ROW_END, CELL_END] = ['\x1d', '\x1e', '\x1f'];

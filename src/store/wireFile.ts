@@ -4,6 +4,7 @@ import { FileWriter, LineOffsets, readExactly } from './lineFile.js';
 /** Rows as they will be sent, by row number, so that building a batch only copies bytes. It is made anew on resume. */
 export class WireFile {
   private readonly offsets: LineOffsets;
+  private size = 0;
   private writer?: FileWriter;
   private descriptor?: number;
 
@@ -17,14 +18,14 @@ export class WireFile {
 
   /** Rows come in rising order. */
   public append(row: number, line: string): void {
-    const writer = this.writer as FileWriter;
-    this.offsets.mark(row, writer.size);
-    writer.write(line);
+    this.offsets.mark(row, this.size);
+    this.size += Buffer.byteLength(line);
+    this.writer?.write(line);
   }
 
   public seal(): void {
     const writer = this.writer as FileWriter;
-    this.offsets.mark(this.rows, writer.size);
+    this.offsets.mark(this.rows, this.size);
     writer.finish();
     writer.close();
     this.writer = undefined;

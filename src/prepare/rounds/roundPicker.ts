@@ -1,5 +1,5 @@
 import { Fate, fateOf, hasRecord, UNLINKED } from '../../store/outcome.js';
-import type { RowKey, StepRows } from '../stepRows.js';
+import type { StepRows } from '../stepRows.js';
 import { Hierarchy } from './hierarchy.js';
 
 /** The rows of one round. No two lines are for one record, and none needs another, so they may go in any order. */
@@ -34,8 +34,8 @@ export class RoundPicker {
       (column) => column.field.unique && column !== rows.identity && rows.step.operation !== 'update',
     );
     const keyed = rows.identity ? [rows.identity, ...unique] : unique;
-    const indexes = await rows.buildIndexes(keyed.map(({ field }) => rows.keyOn(field) as RowKey));
-    indexes.forEach(({ earlier }, place) => {
+    const repeats = await rows.repeatsOf(keyed.map(({ field }) => field));
+    repeats.forEach((earlier, place) => {
       for (const group of groupsOf(earlier)) {
         if (keyed[place] !== rows.identity) picker.rivals.push(group);
         else for (const row of group) picker.records.set(row, group);
