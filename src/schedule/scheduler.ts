@@ -9,6 +9,7 @@ const SHORTEST_POLL_MS = 10;
 const LONGEST_POLL_MS = 30_000;
 /** Behind a deep queue each batch of a chain waits as long as it runs, or longer. */
 const CHAIN_ALERT_SHARE = 0.4;
+const SAFETY_MARGIN = 1.15;
 
 /** Decides which batch goes next and when to look at the org again. It does no I/O and is told the time, in ms. */
 export class Scheduler {
@@ -37,13 +38,15 @@ export class Scheduler {
     const rowsAhead = this.queues.reduce((sum, queue) => sum + queue.backlog.rowsLeft + queue.rowsInFlight / 2, 0);
     const hasCriticalChain =
       waiting.length > 0 && waiting[0].chain > (CHAIN_ALERT_SHARE * rowsAhead) / this.pace.workers;
-    const hasRoom = hasCriticalChain ? this.hasFreeWorker(now) : this.needsDeeperQueue();
+    // Another step is never slowed to the chain's pace, since later steps may be waiting for it.
+    const needed = waiting.length === 1 ? rowsAhead / waiting[0].chain : Infinity;
+    const hasRoom = hasCriticalChain ? this.hasFreeWorker(now, needed) : this.needsDeeperQueue();
     this.isStocked = !hasRoom && !hasCriticalChain && waiting.length > 0;
     if (!hasRoom && !hasCriticalChain) return undefined;
 
     for (const { queue } of waiting) {
       if (queue.isPaused || queue.inFlight >= queue.parallelLimit) continue;
-      const sizes = queue.sizes(this.pace.workers, this.gapMs, hasCriticalChain);
+      const sizes = queue.sizes(this.pace.workers, this.gapMs, hasCriticalChain ? this.gapsBesideChain : Infinity);
       // The chain that sets the finish time never waits for room.
       const leastUrgency = hasRoom ? 0 : Math.max((0.9 * rowsAhead) / this.pace.workers, sizes.usual);
       const batch = queue.backlog.cut(sizes, now, { canWait: queue.inFlight > 0, leastUrgency });
@@ -107,16 +110,24 @@ export class Scheduler {
     return this.pace.pickUpMs * 1.25;
   }
 
-  /** A short queue: the next batch of a chain must find a worker at once. */
-  private hasFreeWorker(now: number): boolean {
-    const { workers } = this.pace;
+  /**
+   * Beside a chain, short batches free a worker every few seconds, so that its next batch never waits long for one.
+   * Until the number of workers is known, many may be waiting ahead of it, so they are shorter still.
+   */
+  private get gapsBesideChain(): number {
+    return this.pace.measuredWorkers ? 15 : 3;
+  }
+
+  /** A short queue: the next batch of a chain must find a worker at once. `needed` workers would end all work with it. */
+  private hasFreeWorker(now: number, needed: number): boolean {
+    const { workers, measuredWorkers } = this.pace;
     const busyMs = this.flights.values().reduce((sum, flight) => sum + (flight.expectedMs ?? Infinity), 0);
     const betweenBatches = Math.min(Math.floor((workers * this.gapMs * this.flights.size) / busyMs) || 0, workers * 4);
     const probes =
-      this.pace.isSaturated(now) || !this.pace.hasStarted
-        ? 0
-        : Math.ceil(workers / (this.pace.measuredWorkers ? 8 : 3));
-    return this.flights.size < workers + betweenBatches + probes;
+      this.pace.isSaturated(now) || !this.pace.hasStarted ? 0 : Math.ceil(workers / (measuredWorkers ? 8 : 3));
+    // More than are needed would only slow the chain, as every running batch slows the others.
+    const enough = measuredWorkers ? (needed * SAFETY_MARGIN * (workers + betweenBatches)) / workers : Infinity;
+    return this.flights.size < Math.min(workers + betweenBatches + probes, enough);
   }
 
   /** A deep queue, measured in time: no worker may run dry before the next batches can start. */

@@ -64,8 +64,8 @@ export class StepQueue {
     this.rowCeiling = Math.min(this.rowCeiling, rows);
   }
 
-  /** Batches start large and shrink towards the end, so that all workers finish together. */
-  public sizes(orgWorkers: number, gapMs: number, besideChain: boolean): BatchSizes {
+  /** Batches start large and shrink towards the end, so that all workers finish together. `longestInGaps` caps the usual batch's time, as a multiple of `gapMs`. */
+  public sizes(orgWorkers: number, gapMs: number, longestInGaps: number): BatchSizes {
     const { rowsLeft } = this.backlog;
     const workers = Math.min(orgWorkers, this.parallelLimit);
     const msPerRow = this.msPerRow === undefined ? undefined : Math.max(this.msPerRow, 1e-6);
@@ -83,9 +83,8 @@ export class StepQueue {
 
     const gapRows = msPerRow === undefined ? 0 : gapMs / msPerRow;
     const smallest = Math.max(CHUNK_ROWS, least, gapRows / 3, this.totalRows / workers / 100);
-    const efficient = gapRows * 10;
-    // Beside a chain, short batches free a worker every few seconds, so that its next batch never waits long for one.
-    const even = workers === 1 ? Infinity : Math.min(rowsLeft / workers / 2, besideChain ? efficient * 1.5 : Infinity);
+    const brief = longestInGaps === Infinity ? Infinity : Math.max(gapRows * longestInGaps, 2 * CHUNK_ROWS);
+    const even = workers === 1 ? Infinity : Math.min(rowsLeft / workers / 2, brief);
     const usual = Math.max(smallest, msPerRow === undefined ? Math.min(even, FIRST_BATCH_ROWS) : even);
     return {
       least,
@@ -93,7 +92,7 @@ export class StepQueue {
       most,
       usual: Math.min(most, Math.max(least, Math.round(Math.min(usual, most) / CHUNK_ROWS) * CHUNK_ROWS || most)),
       critical: (0.9 * (rowsLeft + this.rowsInFlight / 2)) / workers,
-      efficient,
+      efficient: gapRows * 10,
     };
   }
 }
