@@ -1,7 +1,9 @@
 import type { Field } from '../salesforce/describe.js';
 import { shortId } from '../salesforce/ids.js';
+import { plainDecimal } from '../salesforce/query/spelling.js';
 import { CLEAR } from './columns/binding.js';
 import type { BadCell } from './values/badCell.js';
+import { isNumeric } from './values/numbers.js';
 
 /** The converted cell sets its field to something. */
 export const isValue = (value: string | BadCell): value is string =>
@@ -13,8 +15,6 @@ export function matchKeyFor(
   ignoresCase = field.unique && !field.caseSensitive,
 ): (value: string) => string {
   if (field.type === 'id' || field.type === 'reference') return shortId;
-  if (/^(double|currency|percent|int|long)$/.test(field.type)) {
-    return (value) => value.replace(/^(-?)0+(?=\d)/, '$1').replace(/\.0*$|(\.\d*?)0+$/, '$1');
-  }
+  if (isNumeric(field)) return plainDecimal;
   return ignoresCase || field.type === 'email' ? (value) => value.trim().toLowerCase() : (value) => value.trim();
 }

@@ -1,5 +1,6 @@
 import { DECIMAL_SEPARATORS, type Step } from '../../plan/schema.js';
 import type { Field } from '../../salesforce/describe.js';
+import { plainDecimal } from '../../salesforce/query/spelling.js';
 import { type Converter, wrongType } from './badCell.js';
 import { isCurrencySign } from './currencies.js';
 import { meaningOf, type Readings } from './readings.js';
@@ -30,8 +31,8 @@ export function readNumber(text: string, field: Field): { readings: Readings; un
   let readings = SHAPES.map((shape) => {
     const [, whole, fraction = ''] = shape.exec(parts.digits) ?? [];
     if (whole === undefined || (parts.exponent && /\D/.test(whole))) return undefined;
-    const number = plainDecimal(whole.replace(/\D/g, ''), fraction, exponent);
-    return marks.negative && number !== '0' ? `-${number}` : number;
+    const number = `${whole.replace(/\D/g, '') || '0'}.${fraction || '0'}e${exponent}`;
+    return plainDecimal(marks.negative ? `-${number}` : number);
   });
   // 1,200 employees has one reading.
   if (isWhole(field) && readings.some((reading) => reading?.includes('.') === false)) {
@@ -52,14 +53,6 @@ function readMarks(before: string, after: string): { negative: boolean; unit: st
   const unit = marks.replace(/[-+()]/g, ' ').trim();
   if (unit !== '' && unit !== '%' && !isCurrencySign(unit)) return undefined;
   return { negative: signs === '-' || isBracketed, unit };
-}
-
-/** Moves the point as text, since a float holds only 15 of Salesforce's 18 digits. */
-function plainDecimal(whole: string, fraction: string, exponent: number): string {
-  const point = whole.length + exponent;
-  const digits = '0'.repeat(Math.max(0, -point)) + (whole + fraction).padEnd(point, '0');
-  const cut = Math.max(0, point);
-  return withoutFinalZeros(`${digits.slice(0, cut).replace(/^0+/, '') || '0'}.${digits.slice(cut)}`);
 }
 
 function withoutFinalZeros(decimal: string): string {
