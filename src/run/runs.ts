@@ -13,7 +13,7 @@ import { drive, type DriveOptions } from './drive.js';
 import { withRun } from './findRun.js';
 import { messages } from './messages.js';
 import { connectToOrgOf } from './orgOfRun.js';
-import { refuseIfOvertaken } from './repeats.js';
+import { refuseIfOvertaken, refuseRepeats } from './repeats.js';
 import { reportOf, type RunReport } from './report.js';
 
 export type StartOptions = DriveOptions & { force?: boolean; noPrompt?: boolean };
@@ -62,9 +62,13 @@ export const retryRun = async (
     if (options.fixedFolder && !options.noPrompt)
       await confirmCorrectedDeletes(store, org, options.events.confirmDelete);
     store.record.phase = 'loading';
-    store.save(() => {
-      store.isCancelRequested = false;
-      store.record.steps.forEach((_, step) => store.ledger(step).reopenFailed());
+    index.atomically(() => {
+      // Another run of the same rows may have saved them since this one failed to.
+      if (!options.force) refuseRepeats(store, index);
+      store.save(() => {
+        store.isCancelRequested = false;
+        store.record.steps.forEach((_, step) => store.ledger(step).reopenFailed());
+      });
     });
     store.removeStaleRowFiles();
     return drive(store, org, index, options);

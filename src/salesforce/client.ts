@@ -109,7 +109,7 @@ export class OrgClient {
       bodyTimeout: stallMs,
     });
     this.hasAnswered = true;
-    const reply = await acceptReply(response);
+    const reply = await acceptReply(response, request.path);
     try {
       return await read(reply);
     } finally {
@@ -119,12 +119,18 @@ export class OrgClient {
 
   private async renewSession(expired: string, renewals: number, refusal: OrgRefusal): Promise<void> {
     const { username, instanceUrl } = this.session;
+    const ended = new AbortController();
     try {
       if (renewals > MOST_RENEWALS_FOR_A_REQUEST) throw refusal;
-      await this.session.renew(expired);
+      // sf's own request would wait for half an hour.
+      const signal = AbortSignal.any([this.stopper.signal, ended.signal]);
+      const tooLate = sleep(this.patienceMs, undefined, { signal }).then(() => Promise.reject(refusal));
+      await Promise.race([this.session.renew(expired), tooLate]);
     } catch (error) {
       const reason = (error as Error).message;
       throw new OrgOutage(messages.createError('error.sessionEnded', [username, reason], [instanceUrl]));
+    } finally {
+      ended.abort();
     }
   }
 
@@ -132,7 +138,7 @@ export class OrgClient {
   private passingReason(error: unknown): string {
     if (error instanceof OrgRefusal) {
       // One code stands both for the cap on concurrent requests, which clears at once, and for the daily allowance.
-      if (/concurrent/i.test(error.reason)) return error.message;
+      if (/limit|quota/i.test(error.errorCode) && /concurrent/i.test(error.reason)) return error.message;
       if (error.errorCode === 'REQUEST_LIMIT_EXCEEDED' || /TotalRequests/i.test(error.reason)) {
         throw new OrgOutage(messages.createError('error.apiCallsUsedUp', [error.reason]));
       }

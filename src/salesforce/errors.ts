@@ -13,7 +13,11 @@ export class OrgRefusal extends SfError {
 
 /** A reply that is missing, cut short or not from the API. The request may have taken effect, or may yet. */
 export class LostReply extends SfError {
-  public constructor(reason: string) {
+  /** `setback` is a refusal or outage that came after the part of the work that is in doubt. */
+  public constructor(
+    reason: string,
+    public readonly setback?: Error,
+  ) {
     super(reason, 'LostReplyError');
   }
 }

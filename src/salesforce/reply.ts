@@ -21,8 +21,16 @@ export const asJson = async <T>(reply: Reply): Promise<T> => {
   }
 };
 
+/** A request that the server has no place for, which it may say in any form. */
+const UNSERVED_STATUSES = [400, 404, 405, 410, 414, 431, 501];
+/** Only the API is believed about a job, since rows would be given up on the word of a proxy. */
+const NAMES_A_JOB = /\/(job|jobs\/\w+)\/\w/;
+
 /** Gives a successful reply, and throws `OrgRefusal` or `LostReply` for any other. */
-export async function acceptReply({ statusCode, headers, body }: Dispatcher.ResponseData): Promise<Reply> {
+export async function acceptReply(
+  { statusCode, headers, body }: Dispatcher.ResponseData,
+  path: string,
+): Promise<Reply> {
   const reply = {
     headers,
     body: headers['content-encoding'] === 'gzip' ? pipeline(body, createGunzip(), () => {}) : body,
@@ -32,20 +40,17 @@ export async function acceptReply({ statusCode, headers, body }: Dispatcher.Resp
   if (statusCode < 300 && !isWebPage) return reply;
   const content = await asText(reply);
   const refused = statusCode >= 400 && statusCode < 500 && statusCode !== 429;
-  throw (
-    (refused && refusalIn(statusCode, content)) || new LostReply(`HTTP ${statusCode}${isWebPage ? ', a web page' : ''}`)
-  );
+  const error = errorIn(content);
+  const code = error?.errorCode ?? error?.exceptionCode ?? (statusCode === 401 ? 'INVALID_SESSION_ID' : undefined);
+  if (refused && code && !PASSING.test(code))
+    throw new OrgRefusal(statusCode, code, error?.message ?? error?.exceptionMessage ?? '');
+  const what = `HTTP ${statusCode}${isWebPage ? ', a web page' : ''}`;
+  const isUnserved = !code && UNSERVED_STATUSES.includes(statusCode) && !NAMES_A_JOB.test(path);
+  throw isUnserved ? new OrgRefusal(statusCode, 'NOT_SERVED', what) : new LostReply(what);
 }
 
 type ErrorBody = { errorCode?: string; message?: string; exceptionCode?: string; exceptionMessage?: string };
 const PASSING = /^(InternalServerError|Timeout|SERVER_UNAVAILABLE)$/;
-
-function refusalIn(status: number, content: string): OrgRefusal | undefined {
-  const error = errorIn(content);
-  const code = error?.errorCode ?? error?.exceptionCode ?? (status === 401 ? 'INVALID_SESSION_ID' : undefined);
-  if (!code || PASSING.test(code)) return undefined;
-  return new OrgRefusal(status, code, error?.message ?? error?.exceptionMessage ?? '');
-}
 
 function errorIn(content: string): ErrorBody | undefined {
   try {

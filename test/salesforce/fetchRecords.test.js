@@ -5,6 +5,7 @@ import { fieldNamed, OrgSchema } from '../../lib/salesforce/describe.js';
 import { fetchRecords } from '../../lib/salesforce/query/fetchRecords.js';
 import { streamQuery } from '../../lib/salesforce/query/streamQuery.js';
 import { startPracticeOrg } from '../../lib/simulator/practiceOrg.js';
+import { connectTo } from '../support/engine.js';
 
 describe('reading records from an org', () => {
   let org, accountIds, memoId;
@@ -101,6 +102,26 @@ describe('reading records from an org', () => {
       expectEachOnce(await fetched('Account', 'Id', ids), ids);
       expect(calls('createJob')).to.equal(1);
     });
+
+  it('reads an object so wide that its fields fill a URI', async () => {
+    const names = Array.from({ length: 500 }, (_, n) => `A_field_with_quite_a_long_name_${n}__c`);
+    const fields = names.map((name) => ({ name, type: 'string', length: 10 }));
+    const wide = await startPracticeOrg({ clock: 'instant', objects: { Account: { fields } } });
+    try {
+      const ids = wide.insert(
+        'Account',
+        accountIds.slice(0, 20).map((_, n) => ({ Name: 'Wide', [names[499]]: `v${n}` })),
+      );
+      const connection = connectTo(wide);
+      const by = fieldNamed(await connection.schema.describe('Account'), 'Id');
+      const rows = [];
+      const request = { object: 'Account', by, fields: ['Id', ...names], count: 1, values: () => [ids[7]] };
+      await fetchRecords(connection, request, (cells) => rows.push([cells[0], cells[500]]));
+      expect(rows).to.deep.equal([[ids[7], 'v7']]);
+    } finally {
+      await wide.close();
+    }
+  });
 
   it('spells values alike through either API', async () => {
     const fields = 'Name, Code__c, Quantity__c, Amount__c, Day__c, Moment__c, Time__c, Done__c';

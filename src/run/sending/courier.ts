@@ -12,11 +12,11 @@ import { messages } from '../messages.js';
 import type { FailureWatch } from '../outcomes/failureWatch.js';
 import type { HiddenLocks } from '../outcomes/hiddenLocks.js';
 import type { RetryCause, RetryPolicy } from '../outcomes/retryPolicy.js';
-import { kindOf } from '../outcomes/rowErrors.js';
+import { isBatchQuota, kindOf } from '../outcomes/rowErrors.js';
 import { fetchResults, settle, type WillResend } from '../outcomes/settle.js';
 import type { Dispatcher } from './dispatcher.js';
 import type { JobPool } from './jobPool.js';
-import { isBatchQuota, refusalToStop } from './sender.js';
+import { refusalToStop } from './sender.js';
 
 const DOWNLOADS_AT_ONCE = 4;
 
@@ -129,7 +129,7 @@ export class Courier {
   private causeOf(result: Parameters<WillResend>[1], status: BatchStatus): RetryCause | 'storage' | 'final' {
     if (result.fate === 'failed') return kindOf(result.error);
     if (result.fate === 'unsent')
-      return status.state === 'failed' && status.rowsProcessed === 0 && !this.context.halt.reason
+      return status.state !== 'aborted' && status.rowsProcessed === 0 && !this.context.halt.reason
         ? 'stalled'
         : 'unreached';
     // Sending it again is safe only where that cannot make a second record.

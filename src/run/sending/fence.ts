@@ -1,5 +1,4 @@
-import { isUnknownJob } from '../../salesforce/bulk/bulk1.js';
-import type { SentBatch } from '../../salesforce/bulk/bulkApi.js';
+import { isUnknownJob, type SentBatch } from '../../salesforce/bulk/bulkApi.js';
 import type { Attempt } from '../../store/journal.js';
 import type { RunContext } from '../context.js';
 

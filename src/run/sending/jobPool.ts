@@ -9,6 +9,7 @@ import { messages } from '../messages.js';
 export type OpenJob = {
   job: Job;
   batches: number;
+  hasTakenBatch: boolean;
   isRetired: boolean;
   /** Sends that have not ended. */
   sending: Set<Promise<unknown>>;
@@ -57,7 +58,7 @@ export class JobPool {
     this.apiIsSettled = true;
     const job = { id, step: this.step, api: this.api, isOpen: true };
     this.context.store.journal.addJob(job);
-    return { job, batches: 0, isRetired: false, sending: new Set(), doubted: [] };
+    return { job, batches: 0, hasTakenBatch: false, isRetired: false, sending: new Set(), doubted: [] };
   }
 
   private async createInOrg(): Promise<string> {

@@ -4,6 +4,7 @@ import { LostReply, OrgOutage, OrgRefusal } from '../../salesforce/errors.js';
 import type { Attempt } from '../../store/journal.js';
 import type { RunContext } from '../context.js';
 import { messages } from '../messages.js';
+import { isBatchQuota } from '../outcomes/rowErrors.js';
 import { fence } from './fence.js';
 import type { JobPool, OpenJob } from './jobPool.js';
 
@@ -71,25 +72,27 @@ export class Sender {
     const attempt = store.journal.begin(open.job, round.lines.manifestOf(rows), api.evidenceOf(body));
     try {
       store.journal.accept(attempt, await api.send(open.job.id, body));
+      open.hasTakenBatch = true;
       if (api.batchesPerJob === 1) store.journal.markClosed(open.job.id);
       return { attempt, unsent };
     } catch (error) {
       open.isRetired = true;
       if (error instanceof LostReply) {
         open.doubted.push(attempt);
+        const { setback } = error;
+        if (setback) halt.gently(setback instanceof OrgRefusal ? refusalToStop(setback) : setback);
         return { attempt, unsent, doubtedIn: open, trouble: error.message };
       }
       if (error instanceof OrgRefusal || error instanceof OrgOutage) store.journal.forget(attempt);
       if (!(error instanceof OrgRefusal)) throw error;
-      // A job is closed after a day, and can be closed or aborted in Setup.
-      if (/InvalidJob|NOT_FOUND/i.test(error.errorCode)) return { unsent: offered, trouble: error.message };
+      // A job is closed after a day, and can be closed or aborted in Setup. The code for that is not documented.
+      const mayBeClosed = open.hasTakenBatch || /InvalidJob|NOT_FOUND/i.test(error.errorCode);
+      if (mayBeClosed && !isBatchQuota(error.message)) return { unsent: offered, trouble: error.message };
       halt.gently(refusalToStop(error));
       return { unsent: offered };
     }
   }
 }
-
-export const isBatchQuota = (text: string): boolean => /ExceededQuota|ApiBatchItems|LIMIT_?EXCEEDED.*batch/i.test(text);
 
 export const refusalToStop = ({ message }: OrgRefusal): Error =>
   messages.createError(isBatchQuota(message) ? 'error.batchesUsedUp' : 'error.loadRefused', [message]);

@@ -3,7 +3,12 @@ import type { Flight, Progress } from '../../schedule/flight.js';
 import type { Attempt } from '../../store/journal.js';
 import type { RunContext } from '../context.js';
 
-type Watched = PromiseWithResolvers<BatchStatus> & { flight?: Flight; last?: BatchStatus; changedAt: number };
+type Watched = PromiseWithResolvers<BatchStatus> & {
+  flight?: Flight;
+  last?: BatchStatus;
+  hasRun?: boolean;
+  changedAt: number;
+};
 
 /** Polls the batches that are in the org, and tells each one's owner when it has ended. */
 export class Watcher {
@@ -61,6 +66,7 @@ export class Watcher {
     if (status?.state !== watched.last?.state || status?.rowsProcessed !== watched.last?.rowsProcessed)
       watched.changedAt = now;
     watched.last = status;
+    watched.hasRun ||= status?.state === 'running';
     if (!status) return now - watched.changedAt > patienceMs ? GONE : undefined;
 
     const lines = attempt.manifest.rows.length;
@@ -70,7 +76,9 @@ export class Watcher {
       status.processingMs > 0 && status.rowsProcessed > 0
         ? (status.processingMs / status.rowsProcessed) * lines
         : undefined;
-    const quietMs = 1.5 * (shownMs ?? watched.flight?.expectedMs ?? patienceMs / 20);
+    // Not every org counts rows before the end, so a batch that was seen to run gets longer.
+    const guessMs = patienceMs / (watched.hasRun || status.processingMs > 0 ? 2 : 20);
+    const quietMs = 1.5 * (shownMs ?? watched.flight?.expectedMs ?? guessMs);
     return now - watched.changedAt > quietMs ? status : undefined;
   }
 }

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { buffer } from 'node:stream/consumers';
 import { XMLParser } from 'fast-xml-parser';
 import type { OrgClient } from '../client.js';
-import { LostReply, OrgRefusal, unlessRefused } from '../errors.js';
+import { LostReply, OrgRefusal } from '../errors.js';
 import { longId } from '../ids.js';
 import { asText, type ReplyReader } from '../reply.js';
 import { jobInfoXml, readXml } from '../xml.js';
@@ -10,7 +10,9 @@ import {
   type BatchRef,
   type BatchStatus,
   type BulkApi,
+  emptyIfMissing,
   GONE,
+  isUnknownJob,
   type JobSpec,
   type LineResult,
   type SentBatch,
@@ -43,9 +45,6 @@ const asXml =
   <T>(root: string): ReplyReader<T> =>
   async (reply) =>
     readXml<T>(await asText(reply), root);
-
-export const isUnknownJob = (error: unknown): boolean =>
-  error instanceof OrgRefusal && /^(InvalidJob|NOT_FOUND|Gone)$/.test(error.errorCode);
 
 /** Bulk API v1: many batches to a job, one call to poll them all, and results in request order. */
 export class Bulk1 implements BulkApi {
@@ -85,8 +84,15 @@ export class Bulk1 implements BulkApi {
   public async send(jobId: string, body: Buffer): Promise<string> {
     const headers = { 'content-type': isZip(body) ? 'zip/csv' : 'text/csv; charset=UTF-8' };
     const path = this.client.async(`job/${jobId}/batch`);
-    return (await this.client.send({ method: 'POST', path, headers, body, once: true }, asXml<BatchInfo>('batchInfo')))
-      .id;
+    const sending = this.client.send(
+      { method: 'POST', path, headers, body, once: true },
+      asXml<BatchInfo>('batchInfo'),
+    );
+    const batch = await sending.catch((error: unknown) => {
+      // An error that the org itself cannot name may have come after it made the batch.
+      throw error instanceof OrgRefusal && error.errorCode === 'Unknown' ? new LostReply(error.message) : error;
+    });
+    return batch.id;
   }
 
   public async fence(jobId: string, doubted: SentBatch[], claimedIds: Set<string>): Promise<Array<string | undefined>> {
@@ -139,7 +145,7 @@ export class Bulk1 implements BulkApi {
       if (isShort && (isWhole || ++shortReads < 4)) throw new LostReply('a result file is cut short');
       return results.length > lines ? [] : results;
     };
-    const results = (await unlessRefused(this.client.send({ path }, read))) ?? [];
+    const results = await emptyIfMissing(this.client.send({ path }, read));
     const rest = !isWhole && results.length === status.rowsProcessed ? UNSENT : UNKNOWN;
     return Array.from({ length: lines }, (_, line) => results[line] ?? rest);
   }

@@ -4,12 +4,13 @@ import type { OrgClient } from '../client.js';
 import { LostReply, OrgRefusal, unlessRefused } from '../errors.js';
 import { longId } from '../ids.js';
 import { asText } from '../reply.js';
-import { isUnknownJob } from './bulk1.js';
 import {
   type BatchRef,
   type BatchStatus,
   type BulkApi,
+  emptyIfMissing,
   GONE,
+  isUnknownJob,
   type JobSpec,
   type LineResult,
   type SentBatch,
@@ -72,9 +73,9 @@ export class Bulk2 implements BulkApi {
     this.neverStarted.add(jobId);
     await this.client.send({ method: 'PUT', path: this.pathOf(jobId, '/batches'), headers, body, once: true }, asText);
     this.neverStarted.delete(jobId);
-    // Safe to repeat. A refusal may be of the repeat, so only the job's state can say what happened.
-    await this.setState(jobId, 'UploadComplete').catch((error: Error) => {
-      throw new LostReply(error.message);
+    // The job may start all the same, if a try whose reply was lost lands late.
+    await this.moveOn(jobId, 'UploadComplete').catch((error: Error) => {
+      throw new LostReply(error.message, isUnknownJob(error) ? undefined : error);
     });
     return jobId;
   }
@@ -109,7 +110,7 @@ export class Bulk2 implements BulkApi {
 
   public async results(batch: BatchRef & SentBatch, status: BatchStatus, keyColumn?: string): Promise<LineResult[]> {
     const { rowsProcessed, rowsFailed, state } = status;
-    if (state !== 'completed' && rowsProcessed === 0) return new Array<LineResult>(batch.lines).fill(UNSENT);
+    if (state === 'aborted' && !status.mayStillRun) return new Array<LineResult>(batch.lines).fill(UNSENT);
 
     const [header, ...lines] = parseBody(batch.evidence());
     const countsAddUp = state === 'completed' && rowsProcessed === lines.length;
@@ -135,13 +136,8 @@ export class Bulk2 implements BulkApi {
   }
 
   public async close(jobId: string): Promise<void> {
-    if ((await this.read(jobId)).state !== 'Open') return;
-    try {
-      await this.setState(jobId, 'Aborted');
+    if ((await this.read(jobId)).state === 'Open' && (await this.moveOn(jobId, 'Aborted')))
       this.abortedWhileOpen.add(jobId);
-    } catch (error) {
-      if (!(error instanceof OrgRefusal) || (await this.read(jobId)).state === 'Open') throw error;
-    }
   }
 
   /** Leaves a running job alone: it would run to its end all the same, and nothing would say when. */
@@ -180,7 +176,7 @@ export class Bulk2 implements BulkApi {
         };
       });
     });
-    return (await unlessRefused(echoes)) ?? [];
+    return emptyIfMissing(echoes);
   }
 
   private async listStates(): Promise<Map<string, string>> {
@@ -191,6 +187,17 @@ export class Bulk2 implements BulkApi {
 
   private async read(jobId: string): Promise<JobInfo> {
     return this.client.json({ path: this.pathOf(jobId) });
+  }
+
+  /** Takes a job out of its open state. False when it had left that already, as when a request is repeated. */
+  private async moveOn(jobId: string, state: string): Promise<boolean> {
+    try {
+      await this.setState(jobId, state);
+      return true;
+    } catch (error) {
+      if (!(error instanceof OrgRefusal) || (await this.read(jobId)).state === 'Open') throw error;
+      return false;
+    }
   }
 
   private async setState(jobId: string, state: string): Promise<JobInfo> {

@@ -1,4 +1,5 @@
 import type { Api, Operation } from '../../plan/schema.js';
+import { OrgRefusal } from '../errors.js';
 
 /** Salesforce's limits on one batch. Bulk 2.0 gets the same, so that each job is one batch inside the org. */
 export const BATCH_LIMITS = { rows: 10_000, bytes: 10_000_000 };
@@ -76,6 +77,18 @@ export type BulkApi = {
   /** Stops what has not started. */
   abort(jobId: string): Promise<void>;
 };
+
+export const isUnknownJob = (error: unknown): boolean =>
+  error instanceof OrgRefusal &&
+  (error.status === 404 || error.status === 410 || /^(InvalidJob|NOT_FOUND|Gone)$/i.test(error.errorCode));
+
+/** A result file that the org does not have is empty. One that it keeps from this user for now can be fetched later. */
+export const emptyIfMissing = async <T>(file: Promise<T[]>): Promise<T[]> =>
+  file.catch((error: unknown) => {
+    if (!(error instanceof OrgRefusal)) throw error;
+    if (error.status === 403 || /^(ExceededQuota|InvalidUser|FeatureNotEnabled)$/.test(error.errorCode)) throw error;
+    return [];
+  });
 
 type Counters = Partial<
   Record<

@@ -1,4 +1,4 @@
-import { looksLikeId, shortId } from '../ids.js';
+import { longId, looksLikeId, shortId } from '../ids.js';
 
 const NUMBER = /^[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?$/i;
 const TIME = /^((?:\d{4}-\d\d-\d\dT)?\d\d:\d\d:\d\d)(?:\.\d+)?(?:Z|\+00:?00)?$/;
@@ -8,7 +8,7 @@ function plain(cell: string): string {
   const text = cell.trim();
   if (text === '#N/A') return '';
   if (NUMBER.test(text)) return Number(text).toPrecision(15);
-  if (looksLikeId(text)) return shortId(text);
+  if (looksLikeId(text) && longId(text).startsWith(text)) return shortId(text);
   return TIME.exec(text)?.[1] ?? text.toLowerCase().replace(/\s+/g, ' ');
 }
 

@@ -61,7 +61,7 @@ export class Bulk1Query implements QueryJob {
         this.readBatchIds.add(batch.id);
       }
     }
-    if (records === 0) sink.header(Buffer.from(`"${this.fields.join('","')}"\n`));
+    if (records === 0) sink.header?.(Buffer.from(`"${this.fields.join('","')}"\n`));
     return records;
   }
 

@@ -34,6 +34,7 @@ export class Bulk2Query implements QueryJob {
 
   public async read(sink: CsvSink, waiting?: Waiting): Promise<number> {
     const total = await poll(async () => this.totalOnceComplete(), waiting);
+    if (total === 0 && !sink.header) return 0;
     let records = 0;
     for (let locator = ''; locator !== 'null';) {
       const page = new ResultFile(sink);

@@ -7,7 +7,7 @@ const messages = Messages.loadMessages('sf-plugin-bulkload', 'query');
 
 /** Takes CSV as the org wrote it, in whole lines. Every result file starts with the header again. */
 export type CsvSink = {
-  header(line: Buffer): void;
+  header?(line: Buffer): void;
   records(lines: Buffer, count: number): void;
 };
 
@@ -78,7 +78,7 @@ export class ResultFile {
     if (!this.hasHeader) {
       const headerEnd = lines.indexOf(NEWLINE) + 1;
       this.hasHeader = true;
-      this.sink.header(lines.subarray(0, headerEnd));
+      this.sink.header?.(lines.subarray(0, headerEnd));
       if (count > 1) this.deliver(lines.subarray(headerEnd), count - 1);
       return;
     }

@@ -38,7 +38,7 @@ export class RowReader {
     try {
       job = await Bulk2Query.start(this.client, soql, { allRows: this.allRows });
       const waiting = { expectedMs: this.lastJobMs, onReady: (waitedMs: number) => (this.lastJobMs = waitedMs) };
-      await job.read({ header: () => {}, records }, waiting);
+      await job.read({ records }, waiting);
       return true;
     } catch (error) {
       if (hasRows || !(error instanceof OrgRefusal || error instanceof QueryJobFailure)) throw error;

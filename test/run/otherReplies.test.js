@@ -1,0 +1,139 @@
+// Replies that the practice org never gives, but that nothing in Salesforce's guides rules out.
+import { once } from 'node:events';
+import { createServer, request } from 'node:http';
+import { buffer } from 'node:stream/consumers';
+import { expect } from 'chai';
+import { load, resume } from '../support/engine.js';
+import { useHome } from '../support/harness.js';
+import { addAccounts, csv, expectOrgToAgree, memoFile, times } from '../support/loads.js';
+
+const refusal = (errorCode, message, status = 400) => ({ status, body: JSON.stringify([{ errorCode, message }]) });
+
+describe('an org that answers in other ways', () => {
+  const home = useHome();
+  const servers = [];
+  before(() => (process.env.SF_BULKLOAD_PATIENCE = '1'));
+  after(() => {
+    delete process.env.SF_BULKLOAD_PATIENCE;
+    for (const server of servers) server.close().closeAllConnections();
+  });
+
+  /** `answer` gets "METHOD /path body" and a way to ask the practice org. Where it gives nothing, that org answers. */
+  async function start(answer, settings) {
+    const org = await home.startOrg(settings);
+    const server = createServer(async (incoming, outgoing) => {
+      const { method, url, headers } = incoming;
+      const sent = await buffer(incoming);
+      const ask = async () => {
+        const [reply] = await once(request(org.url + url, { method, headers }).end(sent), 'response');
+        return { status: reply.statusCode, headers: reply.headers, body: String(await buffer(reply)) };
+      };
+      const reply = (await answer(`${method} ${url} ${sent}`, ask, org)) ?? (await ask());
+      outgoing.writeHead(reply.status, reply.headers).end(reply.body);
+    });
+    servers.push(server);
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    const other = { ...org, url: `http://127.0.0.1:${server.address().port}` };
+    return { org, other, accounts: addAccounts(org, 20) };
+  }
+
+  async function loadMemos(answer, step, rows = 100) {
+    const { org, other, accounts } = await start(answer);
+    const report = await load(home, other, memoFile(rows, accounts), step, { waitMs: 4000 });
+    expectOrgToAgree(org, report.files);
+    return { org, report };
+  }
+
+  for (const [reason, reply] of [
+    ['BatchesUsedUp', refusal('LIMIT_EXCEEDED', 'ApiBatchItems Limit exceeded')],
+    ['LoadRefused', refusal('INVALIDJOBSTATE', 'Not now')],
+    ['OrgUnreachable', { status: 503, body: '' }],
+  ]) {
+    it(`stops with ${reason} when Bulk 2.0 takes uploads but never starts them`, async () => {
+      const { org, report } = await loadMemos((call) => (/UploadComplete/.test(call) ? reply : undefined), {
+        api: 'bulk2',
+      });
+      expect([report.stop.reason, report.rows.unprocessed]).to.deep.equal([reason, 100]);
+      const resumed = await resume(home, org, report);
+      expect(resumed.state).to.equal('succeeded');
+      expectOrgToAgree(org, resumed.files);
+    });
+  }
+
+  it('goes on in a new job whatever code a closed job is refused with', async () => {
+    let batches = 0;
+    const answer = (call) =>
+      /^POST \S+\/batch /.test(call) && ++batches === 2 ? refusal('InvalidOperation', 'The job is closed') : undefined;
+    const { report } = await loadMemos(answer, { serial: true, batchSize: 50 });
+    expect(report.state).to.equal('succeeded');
+  });
+
+  it('does not take an internal error for proof that a batch was not made', async () => {
+    let batches = 0;
+    const answer = async (call, ask) =>
+      /^POST \S+\/batch /.test(call) && ++batches === 2 ? (await ask()) && refusal('Unknown', 'Oops') : undefined;
+    const { report } = await loadMemos(answer, { serial: true, batchSize: 50 });
+    expect(report.state).to.equal('succeeded');
+  });
+
+  it('loads where endpoints are missing, and their 404 is not in the form of the API', async () => {
+    const page = { status: 404, headers: { 'content-type': 'text/html' }, body: '<html>Not found</html>' };
+    const { report } = await loadMemos(
+      (call) => (/^\w+ \S*(limits|query|async)/.test(call) ? page : undefined),
+      {},
+      1000,
+    );
+    expect([report.state, report.steps[0].api]).to.deep.equal(['succeeded', 'bulk2']);
+  });
+
+  for (const api of ['bulk1', 'bulk2']) {
+    it(`keeps results for later when the user may not fetch them now, on ${api}`, async () => {
+      const disabled = refusal('API_CURRENTLY_DISABLED', 'API is disabled for this User', 403);
+      const { org, report } = await loadMemos((call) => (/^GET \S+result/i.test(call) ? disabled : undefined), { api });
+      expect((await resume(home, org, report)).state).to.equal('succeeded');
+    });
+  }
+
+  it('reports rows as unknown when their job is gone, whatever the code', async () => {
+    const gone = refusal('InvalidUrl', 'No such job', 404);
+    const { report } = await loadMemos((call) => (/^GET \S+\/job\//.test(call) ? gone : undefined));
+    expect([report.state, report.rows.unknown]).to.deep.equal(['partial', 100]);
+  });
+
+  it('believes the result files of a failed Bulk 2.0 job that counts no rows', async () => {
+    const answer = async (call, ask) => {
+      if (!/^GET \S+\/ingest\/\w+ /.test(call)) return undefined;
+      const job = { ...JSON.parse((await ask()).body), state: 'Failed', numberRecordsProcessed: 0 };
+      return { status: 200, body: JSON.stringify(job) };
+    };
+    expect((await loadMemos(answer, { api: 'bulk2' })).report.state).to.equal('succeeded');
+  });
+
+  it('does not resend a batch with a column that the org does not know, though its name has "lock" in it', async () => {
+    const stateMessage = '<stateMessage>InvalidBatch : Field name not found : Block__c</stateMessage>';
+    const answer = async (call, ask) => {
+      if (!/^GET \S+\/batch /.test(call)) return undefined;
+      const { body } = await ask();
+      return { status: 200, body: body.replaceAll('<state>Queued</state>', `<state>Failed</state>${stateMessage}`) };
+    };
+    const { other, accounts } = await start(answer, { model: { workers: 0 } });
+    const { rows, batches } = await load(home, other, memoFile(10, accounts));
+    expect([rows.failed, batches]).to.deep.equal([10, 1]);
+  });
+
+  it('needs no result file of a query that found nothing', async () => {
+    const empty = { status: 200, body: '' };
+    const { other, accounts } = await start((call) => (/jobs\/query\/\w+\/results/.test(call) ? empty : undefined));
+    const rows = times(10_001, (row) => `M${row},${accounts[row % 20]}`);
+    expect((await load(home, other, csv('Ext__c,Account__c', rows), { externalId: 'Ext__c' })).state).to.equal(
+      'succeeded',
+    );
+  });
+
+  it('does not take names of 18 characters for Ids that Bulk 2.0 could confuse', async () => {
+    const { other } = await start(() => undefined);
+    const names = times(100, (row) => `Customer${String(row).padStart(10, '0')}`);
+    const { state, batches } = await load(home, other, csv('Name', names), { object: 'Account', api: 'bulk2' });
+    expect([state, batches]).to.deep.equal(['succeeded', 1]);
+  });
+});
