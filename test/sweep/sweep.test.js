@@ -1,4 +1,5 @@
 import { useHome } from '../support/harness.js';
+import { runPlanTrial } from './planTrial.js';
 import { runTrial } from './trial.js';
 
 describe('a load under faults', () => {
@@ -7,5 +8,9 @@ describe('a load under faults', () => {
   for (let seed = 1; seed <= 16; seed++)
     it(`saves each row at most once, and says which (seed ${seed})`, () => runTrial(home, seed));
 
-  it('does so when the process is killed too', () => runTrial(home, 17, { kills: true }));
+  for (const seed of [1, 3])
+    it(`keeps the order of the file through second passes, cancels and retries (seed ${seed})`, () =>
+      runPlanTrial(home, seed));
+
+  it('saves each row at most once when the process is killed too', () => runTrial(home, 17, { kills: true }));
 });

@@ -6,7 +6,7 @@ import { seededRandom } from '../../lib/simulator/random.js';
 import { load, resume } from '../support/engine.js';
 import { addAccounts, csv, resultsOf, times } from '../support/loads.js';
 
-const FAULTS = [
+export const FAULTS = [
   ...['dropBefore', 'dropAfter', 'serverError', 'serverErrorAfter', 'tooManyRequests', 'concurrencyLimit'].map(
     (kind) => ({ kind, rate: 0.08 }),
   ),
