@@ -17,6 +17,8 @@ export type StepReport = {
   rows: RowCounts;
   /** The unknown rows that are in batches whose results have not been fetched yet. */
   rowsInFlight: number;
+  /** The failed or unknown rows whose record is in the org, without its lookups to other rows of the load. */
+  incomplete: number;
   batches: number;
   /** Rows that the org failed on a lock, each time that it did. They are sent again. */
   lockFailures: number;
@@ -52,13 +54,14 @@ export type RunReport = {
 export const isFinished = (state: RunState): boolean =>
   state !== 'reading' && state !== 'running' && state !== 'stopped';
 
-export function exitCodeOf({ state, rows, batches }: RunReport): number {
+export function exitCodeOf({ state, rows, steps }: RunReport): number {
   if (!isFinished(state)) return 69;
   if (rows.succeeded === rows.total && state !== 'cancelled') return 0;
-  // A record whose second pass was cancelled is in the org, though its row counts as failed.
-  const savedNothing = rows.succeeded + rows.unknown === 0 && (rows.failed === 0 || batches === 0);
-  return state === 'failed' || (state === 'cancelled' && savedNothing) ? 1 : 68;
+  return mayHaveSaved(steps) ? 68 : 1;
 }
+
+const mayHaveSaved = (steps: StepReport[]): boolean =>
+  steps.some(({ rows, incomplete }) => rows.succeeded + rows.unknown + incomplete > 0);
 
 /** Reads no row's outcome, so it takes the same time for a run of any size. */
 export function reportOf(store: RunStore, isDriven = store.isDriven): RunReport {
@@ -66,7 +69,7 @@ export function reportOf(store: RunStore, isDriven = store.isDriven): RunReport 
   const apis = new Map(store.journal.jobs().map(({ step, api }) => [step, api]));
   const totals = record.steps.map((_, index) => store.journal.totals(index));
   const steps = record.plan.steps.map(({ name, object, operation, file }, index): StepReport => {
-    const { succeeded, failed, unknown, unprocessed, causes } = store.tally(index);
+    const { succeeded, failed, unknown, unprocessed, withRecord, causes } = store.tally(index);
     const total = record.steps[index].rows?.count ?? 0;
     const { batches, lockFailures } = totals[index];
     const rowsInFlight = Math.min(totals[index].rowsInFlight, total + unprocessed);
@@ -85,6 +88,7 @@ export function reportOf(store: RunStore, isDriven = store.isDriven): RunReport 
       api: apis.get(index),
       rows,
       rowsInFlight,
+      incomplete: withRecord - succeeded,
       batches,
       lockFailures,
       causes: Object.values(causes).sort((one, other) => other.rows - one.rows),
@@ -100,7 +104,7 @@ export function reportOf(store: RunStore, isDriven = store.isDriven): RunReport 
     unprocessed: count('unprocessed'),
     unknown: count('unknown'),
   };
-  const state = stateOf(store, rows, isDriven);
+  const state = stateOf(store, steps, isDriven);
   const loadingMs = store.journal.busyMs();
 
   return {
@@ -125,12 +129,11 @@ export function reportOf(store: RunStore, isDriven = store.isDriven): RunReport 
   };
 }
 
-function stateOf(store: RunStore, rows: RowCounts, isDriven: boolean): RunState {
-  const { record } = store;
+function stateOf({ record }: RunStore, steps: StepReport[], isDriven: boolean): RunState {
   if (record.phase === 'cancelled') return 'cancelled';
   if (record.phase !== 'finished') return !isDriven ? 'stopped' : record.phase === 'reading' ? 'reading' : 'running';
-  if (rows.succeeded === rows.total) return 'succeeded';
-  return rows.unknown > 0 || record.steps.some((_, step) => store.tally(step).withRecord > 0) ? 'partial' : 'failed';
+  if (steps.every(({ rows }) => rows.succeeded === rows.total)) return 'succeeded';
+  return mayHaveSaved(steps) ? 'partial' : 'failed';
 }
 
 const nextCommand = (runId: string, state: RunState): string =>

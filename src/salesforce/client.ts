@@ -16,6 +16,8 @@ export type Request = {
   body?: string | Uint8Array;
   /** The request must not take effect twice, so a lost reply is thrown to the caller instead of retried. */
   once?: boolean;
+  /** Work can go on without the answer, so after a few tries a lost reply is thrown instead of stopping it. */
+  optional?: boolean;
   /** The org may think for two minutes before it answers, as it may for a query. */
   slow?: boolean;
 };
@@ -23,6 +25,7 @@ export type Request = {
 const DEFAULT_PATIENCE_SECONDS = 120;
 const FIRST_CONTACT_PATIENCE_MS = 15_000;
 const SLOW_REPLY_MS = 130_000;
+const MOST_RETRIES_IF_OPTIONAL = 4;
 const MOST_RENEWALS_FOR_A_REQUEST = 3;
 
 /** The only way to an org: adds the session, renews it, and tries again for a bounded time. */
@@ -67,6 +70,7 @@ export class OrgClient {
         }
         const reason = this.passingReason(error);
         if (request.once && !(error instanceof OrgRefusal)) throw new LostReply(reason);
+        if (request.optional && failures >= MOST_RETRIES_IF_OPTIONAL) throw new LostReply(reason);
         // Capped, so that the hours in which a laptop was closed do not use up the patience.
         waitedMs += Math.min(performance.now() - startedAt, this.patienceMs / 2);
         waitedMs += await this.backOff(failures++, waitedMs, reason);

@@ -1,9 +1,9 @@
 import type { OrgClient } from './client.js';
 import type { ObjectSummary } from './describe.js';
-import { unlessRefused } from './errors.js';
+import { LostReply, unlessRefused } from './errors.js';
 import { query, soqlText } from './query.js';
 
-// Each of these gives undefined, never "none", when the user may not ask.
+// Each of these gives undefined, never "none", when the user may not ask or the org cannot answer.
 
 export type Trigger = { Name: string; NamespacePrefix: string | null } & Record<
   `Usage${'Before' | 'After'}${'Insert' | 'Update' | 'Delete'}`,
@@ -21,7 +21,13 @@ const answers = new WeakMap<OrgClient, Map<string, Promise<unknown[] | undefined
 async function ask<T>(client: OrgClient, soql: string, api?: 'tooling/query'): Promise<T[] | undefined> {
   const known = answers.get(client) ?? new Map<string, Promise<unknown[] | undefined>>();
   answers.set(client, known);
-  if (!known.has(soql)) known.set(soql, unlessRefused(query<T>(client, soql, api)));
+  if (!known.has(soql)) {
+    const answer = unlessRefused(query<T>(client, soql, api, { optional: true }));
+    known.set(
+      soql,
+      answer.catch((error: Error) => (error instanceof LostReply ? undefined : Promise.reject(error))),
+    );
+  }
   return known.get(soql) as Promise<T[] | undefined>;
 }
 

@@ -60,6 +60,15 @@ describe('an org that answers in other ways', () => {
     });
   }
 
+  it('loads although a question about automation always fails', async () => {
+    const { report } = await loadMemos(
+      (call) => (/FlowDefinitionView/.test(call) ? { status: 500, body: '' } : undefined),
+      {},
+      1000,
+    );
+    expect(report.state).to.equal('succeeded');
+  });
+
   it('goes on in a new job whatever code a closed job is refused with', async () => {
     let batches = 0;
     const answer = (call) =>

@@ -76,8 +76,9 @@ export class Watcher {
       status.processingMs > 0 && status.rowsProcessed > 0
         ? (status.processingMs / status.rowsProcessed) * lines
         : undefined;
-    // Not every org counts rows before the end, so a batch that was seen to run gets longer.
-    const guessMs = patienceMs / (watched.hasRun || status.processingMs > 0 ? 2 : 20);
+    // Not every org counts rows before the end, so only a job that a cancel caught while it was queued is soon believed.
+    const wasQueued = this.context.store.isCancelRequested && !watched.hasRun && status.processingMs === 0;
+    const guessMs = patienceMs / (wasQueued ? 20 : 2);
     const quietMs = 1.5 * (shownMs ?? watched.flight?.expectedMs ?? guessMs);
     return now - watched.changedAt > quietMs ? status : undefined;
   }
