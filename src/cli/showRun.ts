@@ -52,7 +52,11 @@ export async function showRun(
   const interrupted = interruption(() =>
     messages.createError('error.interrupted', [], [runId && ` --run-id ${runId}`], INTERRUPTED_EXIT_CODE),
   );
-  const report = await Promise.race([drive(events), interrupted]).finally(() => progress.stop());
+  const report = await Promise.race([drive(events), interrupted]).catch((error: unknown) => {
+    progress.stop();
+    throw error;
+  });
+  progress.stop(report.state);
   command.log(summaryText(report));
   process.exitCode = exitCode(report);
   return report;

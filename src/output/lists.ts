@@ -13,7 +13,7 @@ export function runsText(runs: RunReport[]): string {
   const loadOf = ({ steps }: RunReport): string =>
     steps.length === 1 ? `${steps[0].operation} ${steps[0].name}` : steps.map(({ name }) => name).join(', ');
   return table(
-    header('run', 'state', 'load', 'total', 'succeeded'),
+    header('run', 'state', 'load', 'total', 'done'),
     runs.map((run) => [run.runId, run.state, shortened(loadOf(run), 24), run.rows.total, run.rows.succeeded]),
   );
 }

@@ -2,8 +2,10 @@ import chalk from 'chalk';
 import { messages } from '../migration/messages.js';
 import { migrationNotes, migrationRisks, skippedLines } from '../migration/notes.js';
 import type { MigrationPreview, MigrationSummary, StorageFit } from '../migration/summary.js';
+import { orgName } from './orgName.js';
 import { table } from './table.js';
 import { count, printable } from './text.js';
+import { sections } from './wrap.js';
 
 /** What `plan` shows, and what a migration shows before it asks. */
 export function migrationText(summary: MigrationSummary | MigrationPreview): string {
@@ -22,17 +24,13 @@ export function migrationText(summary: MigrationSummary | MigrationPreview): str
       [messages.getMessage('row.total'), '', total, sum('toInsert'), sum('toUpdate')],
     ],
   );
-  const sections = [
-    [chalk.bold(printable(messages.getMessage('view.orgs', [source.username, target.username])))],
+  return sections(
+    [chalk.bold(printable(messages.getMessage('view.orgs', [orgName(source.username), orgName(target.username)])))],
     [counts],
     'storage' in summary ? storageLines(summary.storage) : [],
     [...migrationNotes(summary), ...skippedLines(summary, ['unlisted', 'computed'])].map(printable),
     migrationRisks(summary).map((risk) => chalk.yellow(printable(risk))),
-  ];
-  return sections
-    .filter((lines) => lines.length > 0)
-    .map((lines) => lines.join('\n'))
-    .join('\n\n');
+  );
 }
 
 function storageLines({ neededMb, leftMb, largestLimit = 0, isEstimate }: StorageFit): string[] {

@@ -1,6 +1,8 @@
 import chalk from 'chalk';
 import type { Outline } from '../analysis/outline.js';
 import type { Inference } from '../plan/draft/draftStep.js';
+import { counted } from './counted.js';
+import { orgName } from './orgName.js';
 import { table } from './table.js';
 import { count, duration, printable } from './text.js';
 import { allowanceTable, basisText, orderNotes, rangeText, stepTable, words } from './wording.js';
@@ -12,8 +14,8 @@ export function outlineText(outline: Outline): string {
   const [stepRows, allowances] = [stepTable(steps), allowanceTable(outline)];
   return sections(
     [
-      chalk.bold(wrap(words('estimate', duration(estimate.seconds), count(total), rangeText(estimate)))),
-      wrap(words('into', org.username)),
+      chalk.bold(wrap(words('estimate', duration(estimate.seconds), counted(total, 'row'), rangeText(estimate)))),
+      wrap(words('into', orgName(org.username))),
       chalk.dim(wrap(basisText(estimate))),
     ],
     [table(stepRows.header, stepRows.rows), ...orderNotes(steps).map((note) => wrap(note))],
@@ -26,10 +28,11 @@ export function planText(outline: Outline, inferences: Inference[]): string {
     chalk.bold(printable(step)),
     ...ofStep.map(({ text, needsLook }) => (needsLook ? chalk.yellow(wrap(text, '  ! ')) : wrap(text, '  - '))),
   ]);
+  const bad = outline.steps
+    .filter(({ badRows }) => badRows > 0)
+    .map(({ name, badRows }) => `${name} ${count(badRows)}`);
   const problems = [
-    ...outline.steps
-      .filter(({ badRows }) => badRows > 0)
-      .map(({ name, badRows }) => words('badRows', name, count(badRows))),
+    ...(bad.length > 0 ? [words('badRows', bad.join(', '))] : []),
     ...outline.allowances
       .filter(({ needed, remaining }) => needed > (remaining ?? Infinity))
       .map(({ name }) => words('doesNotFit', words(`allowance.${name}`))),

@@ -2,13 +2,14 @@ import { basename } from 'node:path';
 import type { MultiStageOutput } from '@oclif/multi-stage-output';
 import type { SfCommand } from '@salesforce/sf-plugins-core';
 import type { Step } from '../plan/schema.js';
-import type { RunReport } from '../run/report.js';
+import type { RunReport, RunState } from '../run/report.js';
+import { counted } from './counted.js';
 import { messages } from './messages.js';
-import { liveLine } from './summary.js';
+import { doneWord, liveLine } from './summary.js';
 import { bar, count, printable } from './text.js';
 
 type Screen = Pick<SfCommand<unknown>, 'jsonEnabled' | 'log' | 'spinner'>;
-type Live = { bar: string; rows: string; speed: string };
+type Live = { lines: string };
 
 const LOG_EVERY_MS = 10_000;
 const TROUBLE_SHOWN_MS = 5000;
@@ -54,42 +55,46 @@ export class ProgressView {
   public update(report: RunReport): void {
     const { succeeded, failed, total } = report.rows;
     const now = performance.now();
-    const rows = messages.getMessage('progress.rows', [count(succeeded), count(total), count(failed)]);
+    const rows = messages.getMessage('progress.rows', [
+      count(succeeded),
+      count(total),
+      doneWord(report.steps),
+      count(failed),
+    ]);
     if (this.Stages) {
       const share = (succeeded + failed) / Math.max(total, 1);
       const speed = now - this.lastTrouble.at < TROUBLE_SHOWN_MS ? this.lastTrouble.reason : liveLine(report);
       this.stages ??= this.startStages(this.Stages, report.runId);
-      this.stages.updateData({ bar: `${bar(share, 40)} ${Math.floor(share * 100)}%`, rows, speed });
+      this.stages.updateData({ lines: `${bar(share, 40)} ${Math.floor(share * 100)}%\n${rows}\n${speed}` });
     } else if (now - this.loggedAt >= LOG_EVERY_MS) {
       this.screen.log(
         this.loggedAt === -Infinity
-          ? messages.getMessage('progress.started', [report.runId, count(total)])
+          ? messages.getMessage('progress.started', [report.runId, counted(total - succeeded, 'row')])
           : `${rows} ${liveLine(report)}`,
       );
       this.loggedAt = now;
     }
   }
 
-  public stop(): void {
+  /** Without a `state`, the command was interrupted or has failed. */
+  public stop(state?: RunState): void {
     if (this.Stages) this.screen.spinner.stop();
-    this.stages?.updateData({ bar: undefined, rows: undefined, speed: undefined });
-    this.stages?.stop();
+    this.stages?.updateData({ lines: undefined });
+    this.stages?.stop(state === 'succeeded' ? 'completed' : state === 'failed' ? 'failed' : 'warning');
     this.screen.log();
   }
 
   private startStages(Stages: typeof MultiStageOutput, runId: string): MultiStageOutput<Live> {
     this.screen.spinner.stop();
     const stage = messages.getMessage('progress.stage', [runId]);
-    const lines = (['bar', 'rows', 'speed'] as const).map((line) => ({
-      type: 'message' as const,
-      get: (live?: Partial<Live>) => live?.[line],
-    }));
     const stages = new Stages<Live>({
       stages: [stage],
       jsonEnabled: false,
       showElapsedTime: false,
       timerUnit: 's',
-      postStagesBlock: lines,
+      design: { icons: { completed: { paddingRight: 1 }, warning: { paddingRight: 1 }, failed: { paddingRight: 1 } } },
+      // One message, since React would warn that several have the same key.
+      postStagesBlock: [{ type: 'message', get: (live) => live?.lines }],
     });
     stages.goto(stage);
     return stages;

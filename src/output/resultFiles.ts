@@ -20,10 +20,16 @@ const RESULT_COLUMNS = ['sf__Line', 'sf__Id', 'sf__Created', 'sf__Error'];
 
 /** Writes every row of the run, in input order, to the file for its outcome. */
 export async function writeResultFiles(store: RunStore, folder: string): Promise<ResultFile[]> {
-  mkdirSync(folder, { recursive: true });
   const files: ResultFile[] = [];
-  for (const [index, { rows }] of store.record.steps.entries()) {
-    if (rows) files.push(...(await writeStep(store, index, rows, folder)));
+  try {
+    mkdirSync(folder, { recursive: true });
+    for (const [index, { rows }] of store.record.steps.entries()) {
+      if (rows) files.push(...(await writeStep(store, index, rows, folder)));
+    }
+  } catch (error) {
+    // Windows refuses to replace a file that Excel has open.
+    const { syscall, message } = error as NodeJS.ErrnoException;
+    throw syscall ? messages.createError('error.resultFiles', [folder, message]) : error;
   }
   return files;
 }
@@ -43,6 +49,7 @@ async function writeStep(store: RunStore, index: number, stored: StoredRows, fol
     const path = join(folder, `${step}-${suffix}.csv`);
     return { file: { step, outcome: outcome as Verdict, path, rows: 0 }, writer: new FileWriter(`${path}.part`) };
   });
+  const files = outputs.map(({ file }) => file);
   const outputFor = Object.fromEntries(outputs.map((output) => [output.file.outcome, output]));
   try {
     for (const { writer } of outputs) writer.write(mark + csvLine(header));
@@ -60,21 +67,30 @@ async function writeStep(store: RunStore, index: number, stored: StoredRows, fol
     });
     for (const { writer } of outputs) writer.finish();
   } catch (error) {
-    for (const { file, writer } of outputs) {
-      writer.close();
-      rmSync(`${file.path}.part`);
-    }
+    for (const { writer } of outputs) writer.close();
+    removeParts(files);
     throw error;
   }
+  for (const { writer } of outputs) writer.close();
+  return putInPlace(files);
+}
 
-  return outputs.flatMap(({ file, writer }) => {
-    writer.close();
-    renameSync(`${file.path}.part`, file.path);
-    if (file.rows > 0 || file.outcome === 'succeeded' || file.outcome === 'failed') return file;
-    // It also replaced any file from an earlier look at the run, which would now mislead.
-    rmSync(file.path);
-    return [];
-  });
+function putInPlace(files: ResultFile[]): ResultFile[] {
+  try {
+    return files.filter(({ path, rows, outcome }) => {
+      const isKept = rows > 0 || outcome === 'succeeded' || outcome === 'failed';
+      // A file from an earlier look at the run would now mislead.
+      if (isKept) renameSync(`${path}.part`, path);
+      else rmSync(path, { force: true });
+      return isKept;
+    });
+  } finally {
+    removeParts(files);
+  }
+}
+
+function removeParts(files: ResultFile[]): void {
+  for (const { path } of files) rmSync(`${path}.part`, { force: true });
 }
 
 function rowsInFlight(store: RunStore, index: number, count: number): Uint8Array {

@@ -1,8 +1,12 @@
 import chalk from 'chalk';
 import type { RunReport, RunState, StepReport } from '../run/report.js';
+import type { Cause } from '../store/causes.js';
+import { counted } from './counted.js';
 import { messages } from './messages.js';
+import { orgName } from './orgName.js';
 import { table } from './table.js';
 import { count, duration, printable, shortened } from './text.js';
+import { sections } from './wrap.js';
 
 const COLORS: Record<RunState, (text: string) => string> = {
   reading: chalk.cyan,
@@ -14,31 +18,39 @@ const COLORS: Record<RunState, (text: string) => string> = {
   cancelled: chalk.yellow,
 };
 
-export function summaryText(report: RunReport, mostCauses = 3): string {
+export function summaryText(report: RunReport, mostCauses = 5, closingLines: string[] = []): string {
   const { runId, state, org, rows, steps, stop, notes } = report;
-  const headline = messages.getMessage(`state.${state}`, [count(rows.succeeded), count(rows.total)]);
   const unknownForGood = rows.unknown - steps.reduce((sum, step) => sum + step.rowsInFlight, 0);
-  const sections = [
-    [chalk.bold(COLORS[state](headline)), messages.getMessage('summary.run', [runId, org.username])],
+  return sections(
+    [chalk.bold(COLORS[state](headline(report))), messages.getMessage('summary.run', [runId, orgName(org.username)])],
     [stepTable(steps)],
     speedLines(report),
     causeLines(steps, mostCauses),
     unknownForGood > 0 ? [messages.getMessage('summary.unknown', [count(unknownForGood)])] : [],
     notes.map(printable),
     stop ? [chalk.yellow(printable(stop.message)), ...stop.actions.map(printable)] : [],
+    closingLines,
     report.nextCommand ? [`${messages.getMessage('summary.next')} ${chalk.bold(report.nextCommand)}`] : [],
-  ];
-  return sections
-    .filter((lines) => lines.length > 0)
-    .map((lines) => lines.join('\n'))
-    .join('\n\n');
+  );
 }
+
+export const headline = ({ state, rows, steps }: RunReport): string =>
+  messages.getMessage(`state.${state}`, [count(rows.succeeded), counted(rows.total, 'row'), doneWord(steps)]);
+
+/** What a success is in these steps: a key of the messages. */
+export function successOf(steps: StepReport[]): 'saved' | 'deleted' | 'done' {
+  const deletes = steps.filter(({ operation }) => operation === 'delete' || operation === 'hardDelete').length;
+  return deletes === 0 ? 'saved' : deletes === steps.length ? 'deleted' : 'done';
+}
+
+export const doneWord = (steps: StepReport[]): string =>
+  messages.getMessage(`column.${successOf(steps)}`).toLowerCase();
 
 /** Columns that hold only zeros are left out, so that the table fits 80 columns. */
 function stepTable(steps: StepReport[]): string {
   const figures: Record<string, (step: StepReport) => number> = {
     total: ({ rows }) => rows.total,
-    succeeded: ({ rows }) => rows.succeeded,
+    [successOf(steps)]: ({ rows }) => rows.succeeded,
     failed: ({ rows }) => rows.failed,
     inFlight: ({ rowsInFlight }) => rowsInFlight,
     unprocessed: ({ rows }) => rows.unprocessed,
@@ -67,16 +79,24 @@ export function liveLine({ live }: RunReport): string {
   if (!live?.rowsPerMinute) return messages.getMessage('progress.starting');
   return messages.getMessage('progress.speed', [
     count(live.rowsPerMinute),
-    live.running,
+    counted(live.running, 'batch'),
     duration(live.secondsLeft ?? 0),
   ]);
 }
 
+const isKnockOn = ({ code }: Cause): boolean => code === 'PARENT_NOT_SAVED';
+
+/** The commonest first, but rows that only follow their parent last: one bad parent can fail thousands. */
+export const causesOf = (steps: StepReport[]): Array<Cause & { name: string }> =>
+  steps
+    .flatMap(({ name, causes }) => causes.map((cause) => ({ ...cause, name })))
+    .sort((one, other) => Number(isKnockOn(one)) - Number(isKnockOn(other)) || other.rows - one.rows);
+
 function causeLines(steps: StepReport[], most: number): string[] {
-  const causes = steps
-    .flatMap(({ name, causes: ofStep }) => ofStep.map((cause) => ({ ...cause, name })))
-    .sort((one, other) => other.rows - one.rows);
-  if (causes.length === 0) return [];
+  const all = causesOf(steps);
+  if (all.length === 0) return [];
+  const causes = all.every(isKnockOn) ? all : all.filter((cause) => !isKnockOn(cause));
+  const knockOnRows = all.slice(causes.length).reduce((sum, { rows }) => sum + rows, 0);
   const width = count(causes[0].rows).length;
   const lines = causes
     .slice(0, most)
@@ -85,5 +105,6 @@ function causeLines(steps: StepReport[], most: number): string[] {
         `  ${count(rows).padStart(width)}  ${steps.length > 1 ? `${printable(name)}: ` : ''}${shortened(printable(example), 300)}`,
     );
   const more = causes.length > most ? [messages.getMessage('summary.moreCauses', [causes.length - most])] : [];
-  return [chalk.bold(messages.getMessage('summary.causes')), ...lines, ...more];
+  const knockOn = knockOnRows > 0 ? [messages.getMessage('summary.knockOn', [count(knockOnRows)])] : [];
+  return [chalk.bold(messages.getMessage('summary.causes')), ...lines, ...more, ...knockOn];
 }

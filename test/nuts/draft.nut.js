@@ -127,7 +127,7 @@ describe('plan', () => {
     expect(stdout)
       .to.include('Account gets Primary_Contact__c in a second pass')
       .and.match(/Batches in 24 hours +3 /);
-    expect(stdout).to.include('Contact: rows that would fail before they are sent: 1');
+    expect(stdout).to.include('Rows that would fail before they are sent: Contact 1');
     expect(home.read('circle/plan.json')).to.equal(text);
   });
 

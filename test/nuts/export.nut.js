@@ -39,7 +39,7 @@ describe('bulkload export', () => {
       home.sf(['data', 'export', 'bulk', '-o', 'org', '-q', QUERY, '--output-file', 'theirs.csv', '-w', '1', '--json']),
     ]);
     expect(ours.code, ours.stderr).to.equal(0);
-    expect(ours.stdout).to.equal('Records written: 300, to new/ours.csv\n');
+    expect(ours.stdout).to.equal('Wrote 300 records to new/ours.csv\n');
     expect(parse(home.read('new/ours.csv'))).to.deep.equal(withHeader(rows));
     expect(home.read('new/ours.csv')).to.equal(home.read('theirs.csv'));
     expect(org.jobs()).to.have.length(1);

@@ -1,9 +1,10 @@
 import { Messages } from '@salesforce/core';
-import { Flags, SfCommand } from '@salesforce/sf-plugins-core';
+import { Flags } from '@salesforce/sf-plugins-core';
 import { type Analysis, analyze } from '../../analysis/analyze.js';
 import { analyzeFiles, type FileAnalysis, type FileStep } from '../../analysis/fileShape.js';
 import { isAtLeast, SEVERITIES } from '../../analysis/finding.js';
 import { withPreview } from '../../analysis/preview.js';
+import { BulkloadCommand } from '../../cli/bulkloadCommand.js';
 import { type LoadFlags, loadFlags, stepSettings } from '../../cli/loadFlags.js';
 import { planFromFlags } from '../../cli/planFromFlags.js';
 import { reportFlag } from '../../cli/reportFlag.js';
@@ -23,7 +24,7 @@ export type AnalyzeResult = (Analysis | FileAnalysis) & { report?: string; shari
 
 type Found = { analysis: Analysis | FileAnalysis; page: () => string };
 
-export default class BulkloadAnalyze extends SfCommand<AnalyzeResult> {
+export default class BulkloadAnalyze extends BulkloadCommand<AnalyzeResult> {
   public static override readonly summary = messages.getMessage('summary');
   public static override readonly description = messages.getMessage('description');
   public static override readonly examples = messages.getMessages('examples');

@@ -1,5 +1,6 @@
 import { Messages } from '@salesforce/core';
-import { SfCommand } from '@salesforce/sf-plugins-core';
+import { BulkloadCommand } from '../../cli/bulkloadCommand.js';
+import { warnOfOtherRuns } from '../../cli/otherRuns.js';
 import { runIdFlag, runOrgFlag } from '../../cli/runFlags.js';
 import { showRun } from '../../cli/showRun.js';
 import { exitCodeOf, isFinished, type RunReport } from '../../run/report.js';
@@ -10,7 +11,7 @@ const messages = Messages.loadMessages('sf-plugin-bulkload', 'bulkload.cancel');
 
 export type CancelResult = RunReport;
 
-export default class BulkloadCancel extends SfCommand<CancelResult> {
+export default class BulkloadCancel extends BulkloadCommand<CancelResult> {
   public static override readonly summary = messages.getMessage('summary');
   public static override readonly description = messages.getMessage('description');
   public static override readonly examples = messages.getMessages('examples');
@@ -22,10 +23,12 @@ export default class BulkloadCancel extends SfCommand<CancelResult> {
 
   public async run(): Promise<CancelResult> {
     const { flags } = await this.parse(BulkloadCancel);
-    return showRun(
+    const result = await showRun(
       this,
       async (events) => cancelRun({ runId: flags['run-id'], org: flags['target-org'], events }),
       (report) => (isFinished(report.state) ? 0 : exitCodeOf(report)),
     );
+    if (!flags['run-id']) warnOfOtherRuns(this, 'cancel', result);
+    return result;
   }
 }

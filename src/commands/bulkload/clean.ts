@@ -1,5 +1,6 @@
 import { Messages } from '@salesforce/core';
-import { Flags, SfCommand } from '@salesforce/sf-plugins-core';
+import { Flags } from '@salesforce/sf-plugins-core';
+import { BulkloadCommand } from '../../cli/bulkloadCommand.js';
 import { askerFor } from '../../cli/showRun.js';
 import { runsText } from '../../output/lists.js';
 import { type CleanResult, cleanRuns, runsToClean } from '../../run/clean.js';
@@ -7,7 +8,7 @@ import { type CleanResult, cleanRuns, runsToClean } from '../../run/clean.js';
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'bulkload.clean');
 
-export default class BulkloadClean extends SfCommand<CleanResult> {
+export default class BulkloadClean extends BulkloadCommand<CleanResult> {
   public static override readonly summary = messages.getMessage('summary');
   public static override readonly description = messages.getMessage('description');
   public static override readonly examples = messages.getMessages('examples');

@@ -1,10 +1,12 @@
 import { readFile } from 'node:fs/promises';
 import { EOL } from 'node:os';
 import { Messages } from '@salesforce/core';
-import { Flags, SfCommand, toHelpSection } from '@salesforce/sf-plugins-core';
+import { Flags, toHelpSection } from '@salesforce/sf-plugins-core';
+import { BulkloadCommand } from '../../cli/bulkloadCommand.js';
 import { INTERRUPTED_EXIT_CODE, interruption } from '../../cli/interruption.js';
 import { exportQuery, type ExportResult } from '../../export/exportQuery.js';
 import { RESULT_FORMATS } from '../../export/formats.js';
+import { counted } from '../../output/counted.js';
 import { APIS, DELIMITERS } from '../../plan/schema.js';
 import { connect } from '../../salesforce/connect.js';
 
@@ -15,7 +17,7 @@ const BAD_FLAGS_EXIT_CODE = 2;
 /** The longest that a timer can run, about 24 days. */
 const LONGEST_WAIT_MINUTES = 35_000;
 
-export default class BulkloadExport extends SfCommand<ExportResult> {
+export default class BulkloadExport extends BulkloadCommand<ExportResult> {
   public static override readonly summary = messages.getMessage('summary');
   public static override readonly description = messages.getMessage('description');
   public static override readonly examples = messages.getMessages('examples');
@@ -106,10 +108,10 @@ export default class BulkloadExport extends SfCommand<ExportResult> {
       lineEnding: flags['line-ending'] ?? (EOL === '\r\n' ? 'CRLF' : 'LF'),
       waitMinutes: flags.wait && Math.min(flags.wait, LONGEST_WAIT_MINUTES),
       interruption: interruption(() => messages.createError('error.interrupted', [], [], INTERRUPTED_EXIT_CODE)),
-      onProgress: (records) => show(messages.getMessage('info.records', [records.toLocaleString()])),
+      onProgress: (records) => show(counted(records, 'record')),
     });
     spinner?.stop();
-    this.log(messages.getMessage('info.written', [result.totalSize.toLocaleString(), result.filePath]));
+    this.log(messages.getMessage('info.written', [counted(result.totalSize, 'record'), result.filePath]));
     return result;
   }
 }

@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
 import { Messages } from '@salesforce/core';
-import { Flags, SfCommand } from '@salesforce/sf-plugins-core';
+import { Flags } from '@salesforce/sf-plugins-core';
 import { type Outline, outlineOf } from '../../analysis/outline.js';
 import { withPreview } from '../../analysis/preview.js';
+import { BulkloadCommand } from '../../cli/bulkloadCommand.js';
 import { loadFlags, stepSettings } from '../../cli/loadFlags.js';
 import { type MigrationFlags, migrationFlags, sourceFromFlags } from '../../cli/migrationFlags.js';
 import { planFromFlags } from '../../cli/planFromFlags.js';
@@ -12,6 +13,7 @@ import { previewMigration } from '../../migration/preview.js';
 import type { MigrationPreview } from '../../migration/summary.js';
 import { draftMigration } from '../../migration/template.js';
 import { migrationText } from '../../output/migrationView.js';
+import { orgName } from '../../output/orgName.js';
 import { planText } from '../../output/planView.js';
 import { shellWord } from '../../output/shellWord.js';
 import { printable } from '../../output/text.js';
@@ -30,7 +32,7 @@ type Shown = (Outline & { inferences: Inference[] }) | { migration: MigrationPre
 
 export type PlanResult = { planFile: string; written: boolean } & Shown;
 
-export default class BulkloadPlan extends SfCommand<PlanResult> {
+export default class BulkloadPlan extends BulkloadCommand<PlanResult> {
   public static override readonly summary = messages.getMessage('summary');
   public static override readonly description = messages.getMessage('description');
   public static override readonly examples = messages.getMessages('examples');
@@ -104,6 +106,7 @@ export default class BulkloadPlan extends SfCommand<PlanResult> {
 
 function nextCommand({ plan }: MigrationFlags, org: ConnectedOrg, source?: ConnectedOrg): string {
   const flag = (name: string, value?: string): string => (value ? ` --${name} ${shellWord(value)}` : '');
-  const orgs = flag('target-org', org.client.session.username) + flag('source-org', source?.client.session.username);
+  const nameOf = ({ client }: ConnectedOrg): string => orgName(client.session.username);
+  const orgs = flag('target-org', nameOf(org)) + flag('source-org', source && nameOf(source));
   return `sf bulkload ${source ? 'run' : 'analyze'}${orgs}${flag('plan', plan)}`;
 }

@@ -1,12 +1,13 @@
 import '../../cli/smallHeap.js';
 import { Messages } from '@salesforce/core';
-import { Flags, SfCommand } from '@salesforce/sf-plugins-core';
+import { Flags } from '@salesforce/sf-plugins-core';
+import { BulkloadCommand } from '../../cli/bulkloadCommand.js';
 import { reportFlag } from '../../cli/reportFlag.js';
 import { runIdFlag } from '../../cli/runFlags.js';
+import { counted } from '../../output/counted.js';
 import { type ResultFile, writeResultFiles } from '../../output/resultFiles.js';
 import { shellWord } from '../../output/shellWord.js';
 import { summaryText } from '../../output/summary.js';
-import { count } from '../../output/text.js';
 import { writeWhole } from '../../output/writeWhole.js';
 import { withRun } from '../../run/findRun.js';
 import { isFinished, reportOf, type RunReport } from '../../run/report.js';
@@ -17,7 +18,7 @@ const messages = Messages.loadMessages('sf-plugin-bulkload', 'bulkload.results')
 
 export type ResultsResult = RunReport & { files: ResultFile[]; report?: string };
 
-export default class BulkloadResults extends SfCommand<ResultsResult> {
+export default class BulkloadResults extends BulkloadCommand<ResultsResult> {
   public static override readonly summary = messages.getMessage('summary');
   public static override readonly description = messages.getMessage('description');
   public static override readonly examples = messages.getMessages('examples');
@@ -44,10 +45,11 @@ export default class BulkloadResults extends SfCommand<ResultsResult> {
           ? `sf bulkload retry --run-id ${result.runId} --fixed ${shellWord(folder)}`
           : undefined;
     }
-    this.log(summaryText(result, Infinity));
-    const written = result.files.map(({ path, rows }) => messages.getMessage('info.wrote', [path, count(rows)]));
+    const written = result.files.map(({ path, rows }) =>
+      messages.getMessage('info.wrote', [path, counted(rows, 'row')]),
+    );
     if (report) written.push(messages.getMessage('info.wroteReport', [report]));
-    if (written.length > 0) this.log(['', ...written].join('\n'));
+    this.log(summaryText(result, Infinity, written));
     return result;
   }
 }

@@ -1,7 +1,9 @@
 import '../../cli/smallHeap.js';
 import { Messages } from '@salesforce/core';
-import { Flags, SfCommand } from '@salesforce/sf-plugins-core';
+import { Flags } from '@salesforce/sf-plugins-core';
+import { BulkloadCommand } from '../../cli/bulkloadCommand.js';
 import { tuningFlags, tuningSettings } from '../../cli/loadFlags.js';
+import { warnOfOtherRuns } from '../../cli/otherRuns.js';
 import { drivingFlags, drivingOptions, EXIT_CODES, noPromptFlag, runIdFlag, runOrgFlag } from '../../cli/runFlags.js';
 import { showRun } from '../../cli/showRun.js';
 import type { RunReport } from '../../run/report.js';
@@ -12,7 +14,7 @@ const messages = Messages.loadMessages('sf-plugin-bulkload', 'bulkload.resume');
 
 export type ResumeResult = RunReport;
 
-export default class BulkloadResume extends SfCommand<ResumeResult> {
+export default class BulkloadResume extends BulkloadCommand<ResumeResult> {
   public static override readonly summary = messages.getMessage('summary');
   public static override readonly description = messages.getMessage('description');
   public static override readonly examples = messages.getMessages('examples');
@@ -41,6 +43,8 @@ export default class BulkloadResume extends SfCommand<ResumeResult> {
       force: flags.force,
       noPrompt: flags['no-prompt'],
     };
-    return showRun(this, async (events) => resumeRun({ ...options, events }));
+    const report = await showRun(this, async (events) => resumeRun({ ...options, events }));
+    if (!options.runId) warnOfOtherRuns(this, 'resume', report);
+    return report;
   }
 }

@@ -1,6 +1,7 @@
 import '../../cli/smallHeap.js';
 import { Messages } from '@salesforce/core';
-import { Flags, SfCommand } from '@salesforce/sf-plugins-core';
+import { Flags } from '@salesforce/sf-plugins-core';
+import { BulkloadCommand } from '../../cli/bulkloadCommand.js';
 import { readingFlags, readingSettings, tuningFlags, tuningSettings } from '../../cli/loadFlags.js';
 import { drivingFlags, drivingOptions, EXIT_CODES, noPromptFlag, runIdFlag, runOrgFlag } from '../../cli/runFlags.js';
 import { showRun } from '../../cli/showRun.js';
@@ -12,7 +13,7 @@ const messages = Messages.loadMessages('sf-plugin-bulkload', 'bulkload.retry');
 
 export type RetryResult = RunReport;
 
-export default class BulkloadRetry extends SfCommand<RetryResult> {
+export default class BulkloadRetry extends BulkloadCommand<RetryResult> {
   public static override readonly summary = messages.getMessage('summary');
   public static override readonly description = messages.getMessage('description');
   public static override readonly examples = messages.getMessages('examples');

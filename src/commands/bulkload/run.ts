@@ -1,6 +1,7 @@
 import '../../cli/smallHeap.js';
 import { Messages } from '@salesforce/core';
-import { Flags, SfCommand } from '@salesforce/sf-plugins-core';
+import { Flags } from '@salesforce/sf-plugins-core';
+import { BulkloadCommand } from '../../cli/bulkloadCommand.js';
 import { loadFlags } from '../../cli/loadFlags.js';
 import { migrationFlags, sourceFromFlags } from '../../cli/migrationFlags.js';
 import { planFromFlags } from '../../cli/planFromFlags.js';
@@ -15,7 +16,7 @@ const messages = Messages.loadMessages('sf-plugin-bulkload', 'bulkload.run');
 
 export type RunResult = RunReport;
 
-export default class BulkloadRun extends SfCommand<RunResult> {
+export default class BulkloadRun extends BulkloadCommand<RunResult> {
   public static override readonly summary = messages.getMessage('summary');
   public static override readonly description = messages.getMessage('description');
   public static override readonly examples = messages.getMessages('examples');

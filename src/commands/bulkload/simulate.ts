@@ -1,6 +1,8 @@
 import { Errors } from '@oclif/core';
 import { Messages } from '@salesforce/core';
-import { Flags, SfCommand } from '@salesforce/sf-plugins-core';
+import { Flags } from '@salesforce/sf-plugins-core';
+import { BulkloadCommand } from '../../cli/bulkloadCommand.js';
+import { count } from '../../output/text.js';
 import { FAULT_KINDS } from '../../simulator/http/faultSpec.js';
 import type { Simulation } from '../../simulator/simulation.js';
 
@@ -25,7 +27,7 @@ const decimal = Flags.custom<number>({
       : Promise.reject(new Errors.CLIError(messages.getMessage('error.notANumber', [input]))),
 });
 
-export default class BulkloadSimulate extends SfCommand<SimulateResult> {
+export default class BulkloadSimulate extends BulkloadCommand<SimulateResult> {
   public static override readonly summary = messages.getMessage('summary');
   public static override readonly description = messages.getMessage('description');
   public static override readonly examples = messages.getMessages('examples');
@@ -103,7 +105,7 @@ export default class BulkloadSimulate extends SfCommand<SimulateResult> {
     if (kept.length > 0) this.warn(messages.getMessage('warning.samplesKept', [kept.join(', ')]));
     const { clock, speed } = org.settings;
     const pace = clock === 'instant' ? messages.getMessage('info.instant') : messages.getMessage('info.speed', [speed]);
-    this.log(messages.getMessage('info.ready', [alias, org.url, flags.accounts.toLocaleString('en-US'), pace]));
+    this.log(messages.getMessage('info.ready', [alias, org.url, count(flags.accounts), pace]));
     if (folder) this.log(messages.getMessage('info.try', [this.config.bin, alias, samples[0].path]));
     this.log(messages.getMessage('info.stop', [alias]));
     const sampleFiles = samples.map(({ path }) => path);
@@ -115,7 +117,7 @@ export default class BulkloadSimulate extends SfCommand<SimulateResult> {
     // The base class would exit at once, and leave the alias behind.
     for (const signal of STOP_SIGNALS) process.removeAllListeners(signal).on(signal, () => stop.abort());
     const { rowsSaved, batches, lockFailures, apiCalls } = await serve(stop.signal);
-    const figures = [rowsSaved, batches, lockFailures, apiCalls].map((figure) => figure.toLocaleString('en-US'));
+    const figures = [rowsSaved, batches, lockFailures, apiCalls].map(count);
     this.log(messages.getMessage('info.stopped', figures));
   }
 }

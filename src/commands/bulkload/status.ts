@@ -1,5 +1,6 @@
 import { Messages, Org } from '@salesforce/core';
-import { Flags, SfCommand } from '@salesforce/sf-plugins-core';
+import { Flags } from '@salesforce/sf-plugins-core';
+import { BulkloadCommand } from '../../cli/bulkloadCommand.js';
 import { orgWithoutDefault, runIdFlag } from '../../cli/runFlags.js';
 import { jobsText, runsText } from '../../output/lists.js';
 import { summaryText } from '../../output/summary.js';
@@ -12,7 +13,7 @@ const messages = Messages.loadMessages('sf-plugin-bulkload', 'bulkload.status');
 
 export type StatusResult = RunReport | { runs: RunReport[] } | OrgJobs;
 
-export default class BulkloadStatus extends SfCommand<StatusResult> {
+export default class BulkloadStatus extends BulkloadCommand<StatusResult> {
   public static override readonly summary = messages.getMessage('summary');
   public static override readonly description = messages.getMessage('description');
   public static override readonly examples = messages.getMessages('examples');

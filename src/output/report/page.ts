@@ -1,5 +1,6 @@
 import type { Finding, Heavy } from '../../analysis/finding.js';
 import { childrenOf, SKEW_THRESHOLD } from '../../analysis/weigh.js';
+import { counted } from '../counted.js';
 import { count, duration, shortened } from '../text.js';
 import { heavyText, type Table, tallyText, words } from '../wording.js';
 import { type Bar, bars } from './charts.js';
@@ -72,4 +73,4 @@ function skewChart(heaviest: Heavy[]): Markup {
 
 /** A title for a load of any number of steps. */
 export const loadTitle = (steps: Array<{ name: string }>, rows: number): string =>
-  words('report.title', count(rows), shortened(steps.map(({ name }) => name).join(', '), 90));
+  words('report.title', counted(rows, 'row'), shortened(steps.map(({ name }) => name).join(', '), 90));

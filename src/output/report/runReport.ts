@@ -3,6 +3,7 @@ import { percent } from '../../analysis/finding.js';
 import type { TimedBatch } from '../../analysis/forecast.js';
 import type { StepReport } from '../../run/report.js';
 import { messages } from '../messages.js';
+import { causesOf, headline, successOf } from '../summary.js';
 import { count, duration, shortened } from '../text.js';
 import { tableOf, words } from '../wording.js';
 import { levelChart, timelineChart } from './charts.js';
@@ -12,10 +13,10 @@ import { type Figure, findingsSection, loadTitle, note, page, pair, section, tab
 const MOST_CAUSES = 50;
 
 export function runReport({ report, findings, timeline, orgTime }: RunReview): string {
-  const { runId, state, org, rows, steps, stop, notes } = report;
+  const { runId, org, rows, steps, stop, notes } = report;
   const apexShare = percent(Math.min(orgTime.apexMs / orgTime.processingMs || 0, 1));
   const figures: Figure[] = [
-    [words('column.saved'), count(rows.succeeded), words('figure.failed', count(rows.failed))],
+    [words(`column.${successOf(steps)}`), count(rows.succeeded), words('figure.failed', count(rows.failed))],
     [
       words('column.time'),
       duration(report.elapsedSeconds),
@@ -25,8 +26,7 @@ export function runReport({ report, findings, timeline, orgTime }: RunReview): s
     [words('figure.parallelism'), report.parallelism.toFixed(1), words('figure.parallelism.note')],
     [words('figure.apex'), duration(orgTime.apexMs / 1000), words('figure.apex.note', apexShare)],
   ];
-  const outcome = messages.getMessage(`state.${state}`, [count(rows.succeeded), count(rows.total)]);
-  const subtitle = `${outcome} ${messages.getMessage('summary.run', [runId, org.username])}.`;
+  const subtitle = `${headline(report)} ${messages.getMessage('summary.run', [runId, org.username])}.`;
   const stepRows = steps.map(
     ({ name, operation, rows: { total, succeeded, failed, unprocessed, unknown }, batches }) => [
       name,
@@ -39,7 +39,7 @@ export function runReport({ report, findings, timeline, orgTime }: RunReview): s
       batches,
     ],
   );
-  const columns = ['step', 'operation', 'rows', 'saved', 'failed', 'unprocessed', 'unknown', 'batches'];
+  const columns = ['step', 'operation', 'rows', successOf(steps), 'failed', 'unprocessed', 'unknown', 'batches'];
   return page({ kind: words('report.run'), title: loadTitle(steps, rows.total), subtitle }, figures, [
     section(words('report.steps'), table(tableOf(columns, stepRows)), [stop?.message ?? [], notes].flat().map(note)),
     timeline.length > 0 && charts(timeline, steps),
@@ -66,9 +66,7 @@ function charts(timeline: TimedBatch[], steps: StepReport[]): Content {
 }
 
 function causes(steps: StepReport[]): Content {
-  const rows = steps
-    .flatMap(({ name, causes: ofStep }) => ofStep.map((cause) => ({ name, ...cause })))
-    .sort((one, other) => other.rows - one.rows)
+  const rows = causesOf(steps)
     .slice(0, MOST_CAUSES)
     .map(({ name, rows: failed, code, example }) => [
       name,
