@@ -16,7 +16,12 @@ export default defineConfig(
     languageOptions: { parserOptions: { projectService: true } },
     rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] },
   },
-  { files: ['src/commands/**/*.ts'], extends: [sfPlugin.configs.recommended] },
+  {
+    files: ['src/commands/**/*.ts'],
+    extends: [sfPlugin.configs.recommended],
+    // Commands extend SfCommand through BulkloadCommand, which adds no flags.
+    rules: { 'sf-plugin/only-extend-SfCommand': 'off', 'sf-plugin/spread-base-flags': 'off' },
+  },
   {
     files: ['src/**/*.ts'],
     plugins: { 'import-x': importX },

@@ -105,7 +105,8 @@ export function reportOf(store: RunStore, isDriven = store.isDriven): RunReport 
     unknown: count('unknown'),
   };
   const state = stateOf(store, steps, isDriven);
-  const loadingMs = store.journal.busyMs();
+  // A batch that was left in the org counts as being there until the run is resumed.
+  const loadingMs = Math.min(store.journal.busyMs(), record.elapsedMs);
 
   return {
     runId: store.id,
