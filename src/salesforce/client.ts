@@ -24,7 +24,10 @@ export type Request = {
 
 const DEFAULT_PATIENCE_SECONDS = 120;
 const FIRST_CONTACT_PATIENCE_MS = 15_000;
+const USUAL_REPLY_MS = 60_000;
 const SLOW_REPLY_MS = 130_000;
+/** One of several uploads that share a poor link. */
+const SLOWEST_BYTES_PER_MS = 20;
 const MOST_RETRIES_IF_OPTIONAL = 4;
 const MOST_RENEWALS_FOR_A_REQUEST = 3;
 
@@ -96,7 +99,9 @@ export class OrgClient {
   }
 
   private async sendOnce<T>(request: Request, token: string, read: ReplyReader<T>): Promise<T> {
-    const stallMs = this.patienceMs / 2;
+    // The wait for an answer starts with the upload, not after it.
+    const answerMs =
+      (request.slow ? SLOW_REPLY_MS : USUAL_REPLY_MS) + (request.body?.length ?? 0) / SLOWEST_BYTES_PER_MS;
     const isBulk1 = request.path.startsWith('/services/async/');
     this.apiCalls++;
     const response = await httpRequest(this.session.instanceUrl + request.path, {
@@ -109,8 +114,8 @@ export class OrgClient {
       body: request.body,
       dispatcher: this.dispatcher,
       signal: AbortSignal.any([this.stopper.signal]),
-      headersTimeout: request.slow ? (SLOW_REPLY_MS * this.patienceMs) / (DEFAULT_PATIENCE_SECONDS * 1000) : stallMs,
-      bodyTimeout: stallMs,
+      headersTimeout: Math.ceil((answerMs * this.patienceMs) / (DEFAULT_PATIENCE_SECONDS * 1000)),
+      bodyTimeout: this.patienceMs / 2,
     });
     this.hasAnswered = true;
     const reply = await acceptReply(response, request.path);

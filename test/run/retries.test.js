@@ -110,6 +110,12 @@ describe('errors from the org', () => {
     await expectResumeToFinish(org, report);
   });
 
+  it('keeps file order with serial when Bulk 2.0 needs two rows in different jobs', async () => {
+    const org = await home.startOrg();
+    await load(home, org, csv('Name', ['a', 'A', 'b']), { object: 'Account', api: 'bulk2', serial: true });
+    expect(org.records('Account').map(({ Name }) => Name)).to.deep.equal(['a', 'A', 'b']);
+  });
+
   it('turns to Bulk 2.0 when the org refuses v1', async () => {
     const [, report] = await start({ permissions: { bulk1: false } }, 1000);
     expect([report.state, report.steps[0].api]).to.deep.equal(['succeeded', 'bulk2']);

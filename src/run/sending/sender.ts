@@ -62,11 +62,16 @@ export class Sender {
     const { store, apis, halt } = this.context;
     const api = apis[open.job.api];
     let body = round.lines.bodyOf(offered);
-    // Lines with a key are told apart by it.
-    const confusable =
-      round.pass.operation === 'insert' || round.pass.operation === 'upsert' ? api.confusableLines(body) : new Set();
-    const rows = offered.filter((_, line) => !confusable.has(line));
-    const unsent = offered.filter((_, line) => confusable.has(line));
+    const {
+      operation,
+      rows: { step },
+    } = round.pass;
+    // Lines with an Id are told apart by it.
+    const confusable = operation === 'insert' || operation === 'upsert' ? api.confusableLines(body) : new Set<number>();
+    const [firstConfusable = Infinity] = confusable;
+    const waits = (line: number): boolean => (step.serial ? line >= firstConfusable : confusable.has(line));
+    const rows = offered.filter((_, line) => !waits(line));
+    const unsent = offered.filter((_, line) => waits(line));
     if (unsent.length > 0) body = round.lines.bodyOf(rows);
 
     const attempt = store.journal.begin(open.job, round.lines.manifestOf(rows), api.evidenceOf(body));
