@@ -19,4 +19,6 @@ function steerYoungGeneration(): void {
 
 letYoungGrow(false);
 setFlagsFromString('--heap-growing-percent=30');
+// The HTTP parser is WebAssembly. Optimising it takes 15 MB and gains nothing on so few requests.
+setFlagsFromString('--no-wasm-tier-up --no-wasm-dynamic-tiering');
 setInterval(steerYoungGeneration, LOOK_EVERY_MS).unref();
