@@ -13,10 +13,24 @@ function plain(cell: string): string {
 }
 
 const signatureOf = (cells: string[], columns: number[]): string =>
-  JSON.stringify(columns.map((column) => plain(cells[column] ?? '')));
+  columns.length === 1
+    ? plain(cells[columns[0]] ?? '')
+    : JSON.stringify(columns.map((column) => plain(cells[column] ?? '')));
+
+/** A column of text in which no two lines are alike, or -1. Most batches have one, which spares a look at all the others. */
+function tellingColumn(lines: string[][]): number {
+  return (lines[0] ?? []).findIndex((_, column) => {
+    const seen = new Set<string>();
+    // The org may round a number or a time into another line's.
+    return lines.every(
+      ({ [column]: cell }, line) => !NUMBER.test(cell) && !TIME.test(cell) && seen.add(plain(cell)).size > line,
+    );
+  });
+}
 
 /** Lines that differ from an earlier one only in ways that the echo may erase. Equal lines are interchangeable. */
 export function confusableLines([header, ...lines]: string[][]): Set<number> {
+  if (tellingColumn(lines) >= 0) return new Set();
   const columns = [...header.keys()];
   const firstSeen = new Map<string, string[]>();
   const confusable = new Set<number>();
@@ -51,7 +65,8 @@ export function matchEchoes(lines: string[][], echoes: string[][], keyColumn: nu
   };
 
   const columns = [...(lines[0] ?? []).keys()];
-  if (keyColumn >= 0) matchBy([keyColumn]);
+  const firstColumn = keyColumn >= 0 ? keyColumn : tellingColumn(lines);
+  if (firstColumn >= 0) matchBy([firstColumn]);
   if (taken.size < echoes.length) matchBy(columns);
   if (taken.size < echoes.length) {
     const isFaithful = (column: number): boolean => {
