@@ -68,8 +68,10 @@ export class Table {
 
   public set(row: number, field: Field, value: Value): void {
     const index = this.indexes[field.index];
-    if (index) {
-      leave(index, this.columns[field.index].get(row), row);
+    const before = index ? this.columns[field.index].get(row) : null;
+    // A Map counts deleted entries towards its limit of 2^24, which an upsert of ten million unchanged keys would reach.
+    if (index && !(typeof value === 'string' && value === before)) {
+      leave(index, before, row);
       enter(index, value, row);
     }
     this.columns[field.index].set(row, value);
