@@ -28,6 +28,7 @@ export class RetryPolicy {
   private readonly resends = new Map<RetryCause, Uint8Array>();
   /** Batches that were promised to rows that must go in small ones. */
   private smallBatches = 0;
+  private batchesEnded = 0;
   private largestCleanChunk = 0;
   private readonly failuresAtChunk = new Map<number, number>();
 
@@ -59,6 +60,7 @@ export class RetryPolicy {
     familyOf: (row: number) => number,
   ): void {
     const { backlog, contention } = this.queue;
+    this.batchesEnded++;
     const chunk = Math.min(batch.lines, CHUNK_ROWS);
     if (!byCause.has('smaller') && batch.status.rowsProcessed > batch.status.rowsFailed)
       this.largestCleanChunk = Math.max(this.largestCleanChunk, chunk);
@@ -87,13 +89,19 @@ export class RetryPolicy {
 
   /** Governor limits apply to a chunk, so only a batch below the chunk's size helps. */
   private smallerPiece(rows: number, chunk: number): number {
-    const pieceRows = Math.max(1, Math.floor(Math.min(chunk, rows) / 2));
+    // Rounded up, or an odd count would leave one row to a batch of its own.
+    const pieceRows = Math.ceil(Math.min(chunk, rows) / 2);
     const failures = (this.failuresAtChunk.get(chunk) ?? 0) + 1;
     this.failuresAtChunk.set(chunk, failures);
     const rowsAhead = this.queue.backlog.rowsLeft + this.queue.rowsInFlight + rows;
     const noneGetsThrough = failures >= MOST_FAILURES_AT_A_SIZE && this.largestCleanChunk < chunk && rows >= chunk;
-    if (noneGetsThrough && rowsAhead / pieceRows <= this.budget) this.queue.limitRows(pieceRows);
+    const batchesInAll = this.batchesEnded + this.queue.inFlight + rowsAhead / pieceRows;
     this.smallBatches += Math.ceil(rows / pieceRows);
+    if (noneGetsThrough && batchesInAll <= this.budget) {
+      this.queue.limitRows(pieceRows);
+      // The larger pieces that were promised are now cut too, into more batches.
+      this.smallBatches = Math.max(this.smallBatches, batchesInAll);
+    }
     return pieceRows;
   }
 }
