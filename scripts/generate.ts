@@ -3,8 +3,7 @@
 import { execFileSync } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { z } from 'zod';
-import { planSchema } from '../lib/plan/schema.js';
+import { planJsonSchema } from '../lib/plan/schema.js';
 
 const FRESH = join('tmp', 'generated');
 
@@ -17,10 +16,7 @@ for (const folder of ['docs', 'schemas']) mkdirSync(join(FRESH, folder), { recur
 
 dev('snapshot:generate', '--filepath', join(FRESH, 'command-snapshot.json'));
 dev('schema:generate', '--filepath', join(FRESH, 'schemas'));
-writeFileSync(
-  join(FRESH, 'schemas', 'bulkload-plan.schema.json'),
-  `${JSON.stringify(z.toJSONSchema(planSchema, { io: 'input', target: 'draft-7' }), null, 2)}\n`,
-);
+writeFileSync(join(FRESH, 'schemas', 'bulkload-plan.schema.json'), `${JSON.stringify(planJsonSchema(), null, 2)}\n`);
 const reference = join(FRESH, 'docs', 'commands.md');
 writeFileSync(
   reference,

@@ -101,6 +101,9 @@ export const planSchema = z
   })
   .refine(({ steps, migration }) => !steps !== !migration, 'needs either "steps" or "migration"');
 
+/** For editors: it ships in `schemas/`, and `plan` writes it beside each plan. */
+export const planJsonSchema = (): object => z.toJSONSchema(planSchema, { io: 'input', target: 'draft-7' });
+
 export type Operation = (typeof OPERATIONS)[number];
 export type Api = (typeof APIS)[number];
 

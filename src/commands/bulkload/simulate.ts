@@ -2,6 +2,7 @@ import { Errors } from '@oclif/core';
 import { Messages } from '@salesforce/core';
 import { Flags } from '@salesforce/sf-plugins-core';
 import { BulkloadCommand } from '../../cli/bulkloadCommand.js';
+import { onInterruption } from '../../cli/interruption.js';
 import { count } from '../../output/text.js';
 import { FAULT_KINDS } from '../../simulator/http/faultSpec.js';
 import type { Simulation } from '../../simulator/simulation.js';
@@ -17,8 +18,6 @@ export type SimulateResult = {
   pid: number;
   sampleFiles: string[];
 };
-
-const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGBREAK', 'SIGHUP'];
 
 const decimal = Flags.custom<number>({
   parse: async (input) =>
@@ -115,7 +114,7 @@ export default class BulkloadSimulate extends BulkloadCommand<SimulateResult> {
   private async serve({ serve }: Simulation): Promise<void> {
     const stop = new AbortController();
     // The base class would exit at once, and leave the alias behind.
-    for (const signal of STOP_SIGNALS) process.removeAllListeners(signal).on(signal, () => stop.abort());
+    onInterruption('on', () => stop.abort());
     const { rowsSaved, batches, lockFailures, apiCalls } = await serve(stop.signal);
     const figures = [rowsSaved, batches, lockFailures, apiCalls].map(count);
     this.log(messages.getMessage('info.stopped', figures));

@@ -1,10 +1,9 @@
 import { dirname, join, relative, resolve, sep } from 'node:path';
-import { z } from 'zod';
 import { writeWhole } from '../../output/writeWhole.js';
 import type { Survey } from '../../prepare/readStep.js';
 import { pinnedFormats } from '../../prepare/values/formats.js';
 import type { RunRecord } from '../../store/runRecord.js';
-import { type Migration, planSchema, type StepDraft, stepSchema } from '../schema.js';
+import { type Migration, planJsonSchema, type StepDraft, stepSchema } from '../schema.js';
 import type { DraftStep } from './draftStep.js';
 
 /** A copy beside the plan is found by any editor, offline, and on any computer that the folder moves to. */
@@ -26,7 +25,7 @@ export function pinFormats(draft: DraftStep, { rows }: RunRecord['steps'][number
 export function writePlan(path: string, content: { steps: StepDraft[] } | { migration: Migration }): void {
   const folder = dirname(resolve(path));
   const body = 'steps' in content ? { steps: content.steps.map((step) => asWritten(step, folder)) } : content;
-  writeJson(join(folder, SCHEMA_FILE), z.toJSONSchema(planSchema, { io: 'input', target: 'draft-7' }));
+  writeJson(join(folder, SCHEMA_FILE), planJsonSchema());
   writeJson(path, { $schema: `./${SCHEMA_FILE}`, version: 1, ...body });
 }
 
