@@ -4,6 +4,7 @@ import { isValue } from '../prepare/matchKey.js';
 import { sameName } from '../salesforce/describe.js';
 import { looksLikeId, shortId } from '../salesforce/ids.js';
 import { openCsvFile } from '../source/csvFile.js';
+import { detached } from '../source/detached.js';
 import type { RowSource } from '../source/rowSource.js';
 import { toSeconds } from './estimate.js';
 import { byWeight, type Finding, finding, say } from './finding.js';
@@ -115,7 +116,7 @@ class ValueCounts {
     const key = isId(value) ? shortId(value) : value.toLowerCase();
     const known = this.counts.get(key);
     if (known) known.rows++;
-    else this.counts.set(key, { name: value, rows: 1 });
+    else this.counts.set(detached(key), { name: detached(value), rows: 1 });
     if (this.counts.size <= MOST_VALUES) return;
     this.isPartial = true;
     const kept = this.sorted()[MOST_VALUES / 2].rows;

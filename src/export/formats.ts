@@ -1,5 +1,5 @@
-import { parse } from 'csv-parse/sync';
-import { stringify } from 'csv-stringify/sync';
+import Papa from 'papaparse';
+import { parseCsv } from '../salesforce/bulk/csv.js';
 
 export const RESULT_FORMATS = ['csv', 'json'] as const;
 export const LINE_ENDINGS = { LF: '\n', CRLF: '\r\n' };
@@ -21,21 +21,21 @@ export const copiedCsv = (): Format => eachPiece((lines) => lines);
 
 /** For Bulk API v1, which writes only commas and LF. Every cell is quoted, as the org does it. */
 export const rewrittenCsv = (delimiter: string, lineEnding: string): Format =>
-  eachPiece((lines) =>
-    stringify(parse(lines), { delimiter, record_delimiter: lineEnding, quoted: true, quoted_empty: true }),
-  );
+  eachPiece((lines) => Papa.unparse(parseCsv(lines), { delimiter, newline: lineEnding, quotes: true }) + lineEnding);
 
 /** An array with one object for each record. Values stay text, so that no digit is lost. */
 export function jsonArray(): Format {
-  let columns: string[] = [];
+  let keys: string[] = [];
   let separator = '';
   return {
     start(header) {
-      [columns] = parse(header);
+      keys = parseCsv(header)[0].map((name) => `${JSON.stringify(name)}:`);
       return '[';
     },
     records(lines) {
-      const objects = parse(lines, { columns }).map((record) => `\n  ${JSON.stringify(record)}`);
+      const objects = parseCsv(lines).map(
+        (cells) => `\n  {${cells.map((cell, column) => keys[column] + JSON.stringify(cell)).join()}}`,
+      );
       const piece = separator + objects.join(',');
       separator = ',';
       return piece;

@@ -44,7 +44,7 @@ export async function readStep(
   const survey: Survey = {
     formats,
     clearing: [...clearing].map(({ column }) => column),
-    distinct: repeatChecks.filter((check) => check.isDistinct()).map(({ binding }) => binding.field.name),
+    distinct: repeatChecks.filter(({ keys }) => keys.areDistinct()).map(({ binding }) => binding.field.name),
   };
   const blanks = source.header.map(() => '');
   const targets = bindings.map((binding) => [binding.field.name, binding.read(blanks)]);

@@ -2,7 +2,7 @@ import { createWriteStream } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { stringify } from 'csv-stringify/sync';
+import Papa from 'papaparse';
 import type { PracticeOrg } from './practiceOrg.js';
 import { seededRandom } from './random.js';
 
@@ -73,10 +73,12 @@ export function addSampleRecords(org: PracticeOrg, accounts: number): void {
 export async function writeSampleFiles(folder: string, options: SampleOptions): Promise<SampleFile[]> {
   const files = [await writeNew(join(folder, 'memos.csv'), memos(options))];
   for (const [object, rows] of Object.entries(relatedRecords('N', NEW_ACCOUNTS))) {
-    files.push(await writeNew(join(folder, 'related', `${object}.csv`), [stringify(rows, { header: true })]));
+    files.push(await writeNew(join(folder, 'related', `${object}.csv`), [csvOf(rows)]));
   }
   return files;
 }
+
+const csvOf = (rows: unknown[]): string => `${Papa.unparse(rows, { newline: '\n' })}\n`;
 
 /** In no order, and with a few parents that have far more rows than the rest. */
 function* memos({ accounts, rows, seed }: SampleOptions): Generator<string> {
@@ -94,7 +96,7 @@ function* memos({ accounts, rows, seed }: SampleOptions): Generator<string> {
       ['new', 'wip', 'done'][upTo(3) - 1],
       `Sample text, made for practice: note ${upTo(1_000_000)}`,
     ];
-    yield stringify(Array.from({ length: Math.min(ROWS_A_WRITE, rows - done) }, memo));
+    yield csvOf(Array.from({ length: Math.min(ROWS_A_WRITE, rows - done) }, memo));
   }
 }
 

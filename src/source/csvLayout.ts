@@ -1,7 +1,7 @@
-import { CsvError, parse } from 'csv-parse/sync';
 import type { Step } from '../plan/schema.js';
+import { CsvDialect } from './csvDialect.js';
 import { messages } from './csvMessages.js';
-import { readText, type TextFile } from './csvText.js';
+import { linesOf, readText, type TextFile } from './csvText.js';
 import { quoted } from './quoted.js';
 
 export type Delimiter = NonNullable<Step['delimiter']>;
@@ -47,7 +47,7 @@ export async function findLayout(file: TextFile, hints: LayoutHints): Promise<La
   const head = await readHead(file);
   const sepLine = SEP_LINE.exec(head);
   const stated = hints.delimiter ?? (sepLine ? delimiterOf(sepLine[1], file) : undefined);
-  const text = head.slice(sepLine?.[0].length).replace(/\r\n?/g, '\n');
+  const text = `${head.slice(sepLine?.[0].length)}\n`;
 
   const readings = (stated ? [stated] : (Object.keys(SEPARATORS) as Delimiter[])).map((delimiter) => ({
     delimiter,
@@ -60,7 +60,7 @@ export async function findLayout(file: TextFile, hints: LayoutHints): Promise<La
 
   const delimiter = best?.delimiter ?? readings[0].delimiter;
   const headerLine = best?.row.line ?? (sepLine ? 2 : 1);
-  const lines = head.split(/(?<=\n|\r(?!\n))/, headerLine);
+  const lines = linesOf(head).slice(0, headerLine);
   return {
     delimiter,
     headerLine,
@@ -86,30 +86,32 @@ function delimiterOf(separator: string, file: TextFile): Delimiter {
   return known[0] as Delimiter;
 }
 
-/** The rows that are not blank, as far as they can be read. Faults are left for the strict reading to report. */
+/** The first rows that are not blank, as far as they can be read. Faults are left for the strict reading to report. */
 function looseRows(text: string, delimiter: string): Row[] {
   const rows: Row[] = [];
   let line = 1;
   let afterBlank = false;
-  try {
-    parse(text, {
-      delimiter,
-      ltrim: true,
-      relax_quotes: true,
-      relax_column_count: true,
-      to: HEAD_ROWS,
-      on_record: (cells: string[], { lines }) => {
-        const filled = cells.map((cell) => cell.trim()).filter(Boolean);
-        if (filled.length > 0) rows.push({ cells, filled, line, afterBlank });
-        afterBlank = filled.length === 0;
-        line = lines + 1;
-        return null;
-      },
-    });
-  } catch (error) {
-    if (!(error instanceof CsvError)) throw error;
+  for (const { cells, height } of tolerantRows(text, delimiter).take(HEAD_ROWS)) {
+    const filled = cells.map((cell) => cell.trim()).filter(Boolean);
+    if (filled.length > 0) rows.push({ cells, filled, line, afterBlank });
+    afterBlank = filled.length === 0;
+    line += height;
   }
   return rows;
+}
+
+/** A row with a stray quote, as a title may have, is cut at every delimiter. */
+function* tolerantRows(text: string, delimiter: string): Generator<{ cells: string[]; height: number }> {
+  const dialect = new CsvDialect(delimiter, true);
+  let lines: string[] = [];
+  for (const line of linesOf(text)) {
+    // Only a quote can end a cell that has run over a line.
+    if (lines.push(line) > 1 && !line.includes('"')) continue;
+    const { rows, beforeStrayQuote } = dialect.rowsIn(lines.join(''));
+    if (rows.length === 0 && beforeStrayQuote === undefined) continue;
+    yield { cells: rows[0] ?? lines.join('').split(delimiter), height: lines.length };
+    lines = [];
+  }
 }
 
 /** Rows made mostly of column names. Values such as "Phone" are names too, so the row must also stand out from those above. */

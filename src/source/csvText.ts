@@ -10,7 +10,12 @@ const WORKBOOK = /^(?:504b0304|d0cf11e0)/;
 
 export type TextFile = { path: string; encoding: string };
 
-export const countBreaks = (text: string): number => text.match(/\r\n?|\n/g)?.length ?? 0;
+export const LINE_BREAK = /\r\n?|\n/g;
+
+export const countBreaks = (text: string): number => text.match(LINE_BREAK)?.length ?? 0;
+
+/** Each line with its break. */
+export const linesOf = (text: string): string[] => text.split(/(?<=\n|\r(?!\n))/);
 
 /** A byte-order mark outranks `encoding`, as it does in a browser. */
 export async function openText(path: string, encoding = 'utf-8'): Promise<TextFile> {

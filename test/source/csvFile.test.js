@@ -29,6 +29,7 @@ describe('reading a CSV file', () => {
     'trailing empty columns': ['Name,City,,\nA,B\n', 2],
     'trailing delimiters on rows alone': ['Name,City\nA,B,,\n', 2],
     'an empty first column': [',Name,City\n,A,B\n', 2],
+    'a space after a closing quote': ['Name,City\n"A" ,"B" ', 2],
     'spaces around delimiters': [' Name , "City"\nA, "B" \n', 2],
     "a Salesforce report's footer": [
       'Name,City\nA,B\n\n\n"Shops"\n"Copyright (c) 2000-2026 salesforce.com, inc. All rights reserved."\n"Org"\n',
@@ -147,14 +148,18 @@ describe('reading a CSV file', () => {
   });
 
   it('finds every row and its line, wherever the pieces of a large file end', async () => {
-    const cell = fc.string({ unit: fc.constantFrom('a', 'é', '😀', '"', ',', '\r\n', '\n', ' '), maxLength: 6 });
+    const cell = fc.string({
+      unit: fc.constantFrom('a', 'é', '😀', '"', ',', '\r\n', '\n', '\ra', ' ', '='),
+      maxLength: 6,
+    });
     const rows = (await fc.sample(fc.tuple(cell, cell), { seed: 5, numRuns: 20_000 })).map((cells) => ['k', ...cells]);
     let line = 2;
-    const expected = rows.map((cells) => [
-      (line += cells.join().split('\n').length) - cells.join().split('\n').length,
-      ...cells,
-    ]);
-    const text = stringify([['A', 'B', 'C'], ...rows], { record_delimiter: '\r\n', quoted_match: /\n/ });
+    const expected = rows.map((cells) => {
+      const numbered = [line, ...cells];
+      line += cells.join().split(/\r\n?|\n/).length;
+      return numbered;
+    });
+    const text = stringify([['A', 'B', 'C'], ...rows], { record_delimiter: '\r\n', quoted_match: /[\r\n]/ });
     expect((await read(text)).slice(1)).to.deep.equal(expected);
   });
 });

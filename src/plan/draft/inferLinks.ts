@@ -1,6 +1,7 @@
 import { isValue } from '../../prepare/matchKey.js';
 import type { Field } from '../../salesforce/describe.js';
 import { looksLikeId, shortId } from '../../salesforce/ids.js';
+import { detached } from '../../source/detached.js';
 import { quoted } from '../../source/quoted.js';
 import { isDelete } from '../schema.js';
 import { bare, type DraftColumn, type DraftStep } from './draftStep.js';
@@ -86,7 +87,7 @@ async function findKeys(parent: DraftStep, links: Link[], found: Map<DraftColumn
   await parent.file.read((cells) => {
     for (const key of keys) {
       const value = keyText(cells[key.place].trim());
-      if (wanted.has(value)) found.get(key)?.add(value);
+      if (wanted.has(value)) found.get(key)?.add(detached(value));
     }
   });
 }

@@ -1,3 +1,4 @@
+import { DistinctKeys } from '../../prepare/distinctKeys.js';
 import { namesId } from '../../prepare/columns/idColumn.js';
 import { isValue } from '../../prepare/matchKey.js';
 import type { OrgClient } from '../../salesforce/client.js';
@@ -46,13 +47,7 @@ async function orgHasSome({ object }: DraftStep, { values }: DraftColumn, client
 
 /** An external Id that the org lets repeat is a key only if the file does not repeat it: an upsert would merge those rows. */
 async function neverRepeating({ file }: DraftStep, columns: DraftColumn[]): Promise<DraftColumn | undefined> {
-  const seen = new Map(columns.map((column) => [column, new Set<string>()]));
-  await file.read((cells) => {
-    for (const [column, values] of seen) {
-      const value = cells[column.place].trim().toLowerCase();
-      if (values.has(value)) seen.delete(column);
-      else values.add(value);
-    }
-  });
-  return seen.keys().next().value;
+  const keys = columns.map(() => new DistinctKeys());
+  await file.read((cells) => columns.forEach(({ place }, at) => keys[at].add(cells[place].trim().toLowerCase())));
+  return columns.find((_, at) => keys[at].areDistinct());
 }

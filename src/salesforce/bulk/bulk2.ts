@@ -18,7 +18,7 @@ import {
   UNKNOWN,
   UNSENT,
 } from './bulkApi.js';
-import { parseBody, parseReply } from './csv.js';
+import { parseCsv, parseReply } from './csv.js';
 import { jobPages } from './jobList.js';
 import { confusableLines, matchEchoes } from './matchResults.js';
 
@@ -60,7 +60,7 @@ export class Bulk2 implements BulkApi {
   }
 
   public confusableLines(body: Buffer): Set<number> {
-    return confusableLines(parseBody(body));
+    return confusableLines(parseCsv(body));
   }
 
   /** Results are matched to the lines by their values. */
@@ -112,7 +112,7 @@ export class Bulk2 implements BulkApi {
     const { rowsProcessed, rowsFailed, state } = status;
     if (state === 'aborted' && !status.mayStillRun) return new Array<LineResult>(batch.lines).fill(UNSENT);
 
-    const [header, ...lines] = parseBody(batch.evidence());
+    const [header, ...lines] = parseCsv(batch.evidence());
     const countsAddUp = state === 'completed' && rowsProcessed === lines.length;
     const fetch = async (file: string, expected: number): Promise<Echo[]> =>
       countsAddUp && expected === 0 ? [] : this.echoes(this.pathOf(batch.jobId, file), header, expected, countsAddUp);

@@ -1,11 +1,11 @@
-import { parse } from 'csv-parse/sync';
+import Papa from 'papaparse';
 import { LostReply } from '../errors.js';
 
 const NEEDS_QUOTES = /[",\r\n]|^\s|\s$/;
 
 const csvCell = (cell: string): string => (NEEDS_QUOTES.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell);
 
-/** One line of CSV. It runs on every row, where csv-stringify takes three times as long. */
+/** One line of CSV. It runs on every row, where a library's general writer takes three times as long. */
 export function csvLine(cells: string[]): string {
   let line = csvCell(cells[0]);
   for (let column = 1; column < cells.length; column++) line += `,${csvCell(cells[column])}`;
@@ -13,13 +13,25 @@ export function csvLine(cells: string[]): string {
   return line === '' ? '""\n' : `${line}\n`;
 }
 
-/** The header and rows of a batch's body. */
-export const parseBody = (body: Buffer): string[][] => parse(body, { bom: true });
+/** The rows of well-formed CSV, such as a batch's body or a query's results. */
+export function parseCsv(bytes: Buffer): string[][] {
+  const text = bytes.toString();
+  // Naming the line ending spares a search for it.
+  const newline = text.includes('\r') ? undefined : '\n';
+  const { data, errors } = Papa.parse<string[]>(text, { delimiter: ',', newline });
+  if (text.endsWith('\n')) data.pop();
+  // In a single column an empty line is a row.
+  const isTable = data.some((cells) => cells.length > 1);
+  const rows = isTable ? data.filter((cells) => cells.length > 1 || cells[0] !== '') : data;
+  if (errors.length > 0 || rows.some(({ length }) => length !== rows[0].length))
+    throw new Error('The org sent CSV that is not well formed.');
+  return rows;
+}
 
-/** The rows of a file that the org sent. One that breaks off inside a row is fetched again. */
+/** The rows of a whole file that the org sent. One that breaks off inside a row is fetched again. */
 export function parseReply(file: Buffer): string[][] {
   try {
-    return parse(file, { bom: true, skip_empty_lines: true });
+    return parseCsv(file);
   } catch {
     throw new LostReply('a result file is cut short');
   }

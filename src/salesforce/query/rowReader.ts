@@ -1,4 +1,5 @@
-import { parse } from 'csv-parse/sync';
+import { detached } from '../../source/detached.js';
+import { parseCsv } from '../bulk/csv.js';
 import type { OrgClient } from '../client.js';
 import { OrgRefusal } from '../errors.js';
 import { Bulk2Query } from './bulk2Query.js';
@@ -23,7 +24,9 @@ export class RowReader {
   ) {}
 
   public async byRest(soql: string): Promise<void> {
-    for await (const rows of restRows(this.client, soql, this.fields, this.allRows)) this.deliver(rows);
+    for await (const rows of restRows(this.client, soql, this.fields, this.allRows)) {
+      for (const cells of rows) this.onRecord(cells);
+    }
   }
 
   /** Resolves to false, having given no row, when the org will not run the query as a job. */
@@ -33,7 +36,7 @@ export class RowReader {
     let hasRows = false;
     const records = (lines: Buffer): void => {
       hasRows = true;
-      this.deliver(parse(lines));
+      for (const cells of parseCsv(lines)) this.onRecord(cells.map(detached));
     };
     try {
       job = await Bulk2Query.start(this.client, soql, { allRows: this.allRows });
@@ -47,9 +50,5 @@ export class RowReader {
     } finally {
       await job?.discard();
     }
-  }
-
-  private deliver(rows: string[][]): void {
-    for (const cells of rows) this.onRecord(cells);
   }
 }
