@@ -1,7 +1,8 @@
 import { Messages } from '@salesforce/core';
 import { Flags } from '@salesforce/sf-plugins-core';
 import type { Interfaces } from '@oclif/core';
-import { APIS, DATE_FORMATS, DECIMAL_SEPARATORS, DELIMITERS, type StepDraft } from '../plan/schema.js';
+import { APIS, DATE_FORMATS, DECIMAL_SEPARATORS, DELIMITERS } from '../plan/choices.js';
+import type { StepDraft } from '../plan/schema.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'flags');

@@ -9,6 +9,7 @@ import { printable } from '../output/text.js';
 import type { RunEvents } from '../run/drive.js';
 import { exitCodeOf, type RunReport } from '../run/report.js';
 import { INTERRUPTED_EXIT_CODE, interruption } from './interruption.js';
+import { keepHeapSmall } from './smallHeap.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'output');
@@ -30,6 +31,7 @@ export async function showRun(
   drive: (events: RunEvents) => Promise<RunReport>,
   exitCode = exitCodeOf,
 ): Promise<RunReport> {
+  keepHeapSmall();
   const progress = await ProgressView.create(command);
   const ask = askerFor(command);
   const asking = <T>(textOf: (facts: T) => string, question: string): ((facts: T) => Promise<boolean>) | undefined =>

@@ -1,5 +1,3 @@
-// Imported first by the commands that stream rows. On a computer with much memory V8 lets garbage pile up, to 128 MB
-// in its young generation alone, and a plugin cannot choose the options that Node starts with.
 import { getHeapSpaceStatistics, setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 
@@ -17,8 +15,14 @@ function steerYoungGeneration(): void {
   runInNewContext("gc({ type: 'major', execution: 'sync', flavor: 'last-resort' })");
 }
 
-letYoungGrow(false);
-setFlagsFromString('--heap-growing-percent=30');
-// The HTTP parser is WebAssembly. Optimising it takes 15 MB and gains nothing on so few requests.
-setFlagsFromString('--no-wasm-tier-up --no-wasm-dynamic-tiering');
-setInterval(steerYoungGeneration, LOOK_EVERY_MS).unref();
+/**
+ * For work that streams rows. On a computer with much memory V8 lets garbage pile up, to 128 MB in its young generation
+ * alone, and a plugin cannot choose the options that Node starts with.
+ */
+export function keepHeapSmall(): void {
+  setFlagsFromString('--heap-growing-percent=30');
+  // The HTTP parser is WebAssembly. Optimising it takes 15 MB and gains nothing on so few requests.
+  setFlagsFromString('--no-wasm-tier-up --no-wasm-dynamic-tiering');
+  steerYoungGeneration();
+  setInterval(steerYoungGeneration, LOOK_EVERY_MS).unref();
+}

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Messages, SfError } from '@salesforce/core';
-import type { Api, DELIMITERS } from '../plan/schema.js';
+import type { DELIMITERS } from '../plan/choices.js';
+import type { Api } from '../plan/schema.js';
 import type { OrgClient } from '../salesforce/client.js';
 import { OrgOutage, OrgRefusal } from '../salesforce/errors.js';
 import { Bulk1Query } from '../salesforce/query/bulk1Query.js';

@@ -1,10 +1,5 @@
 import { z } from 'zod';
-
-export const OPERATIONS = ['insert', 'upsert', 'update', 'delete', 'hardDelete'] as const;
-export const APIS = ['bulk1', 'bulk2'] as const;
-export const DELIMITERS = ['BACKQUOTE', 'CARET', 'COMMA', 'PIPE', 'SEMICOLON', 'TAB'] as const;
-export const DATE_FORMATS = ['DMY', 'MDY', 'YMD'] as const;
-export const DECIMAL_SEPARATORS = ['.', ','] as const;
+import { APIS, DATE_FORMATS, DECIMAL_SEPARATORS, DELIMITERS, OPERATIONS } from './choices.js';
 
 const name = z.string().min(1);
 const count = z.int().positive();

@@ -29,7 +29,7 @@ export async function readStep(
   const clearing = new Set(step.blankClears ? lookups : []);
   const repeatChecks = RepeatCheck.forKeys(step, bindings);
   const sums = [0, 0];
-  const rowFile = await writeRowFile(path, async (append) =>
+  const rowFile = await writeRowFile(path, source.header.length, async (append) =>
     source.read((cells, line) => {
       formatSurvey.observe(cells, line);
       for (const binding of lookups) if (clears(binding.read(cells))) clearing.add(binding);

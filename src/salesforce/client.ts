@@ -119,10 +119,12 @@ export class OrgClient {
     });
     this.hasAnswered = true;
     const reply = await acceptReply(response, request.path);
+    // A reader meets the error when it reads, which need not be at once.
+    reply.body.on('error', () => {});
     try {
       return await read(reply);
     } finally {
-      reply.body.on('error', () => {}).destroy();
+      reply.body.destroy();
     }
   }
 

@@ -6,15 +6,21 @@ export const looksLikeId = (text: string): boolean => ID_SHAPE.test(text);
 /** The 15 case-sensitive characters that identify a record, whichever form the Id came in. */
 export const shortId = (id: string): string => id.slice(0, 15);
 
-export function longId(id: string): string {
-  let suffix = '';
-  for (let group = 0; group < 15; group += 5) {
-    let capitals = 0;
-    for (let position = 0; position < 5; position++) {
-      const code = id.charCodeAt(group + position);
-      if (code >= 65 && code <= 90) capitals |= 1 << position;
-    }
-    suffix += SUFFIX_LETTERS[capitals];
+/** The last three of 18 characters each record the capitals among five of the rest. */
+function suffixLetter(id: string, group: number): string {
+  let capitals = 0;
+  for (let position = 0; position < 5; position++) {
+    const code = id.charCodeAt(group * 5 + position);
+    if (code >= 65 && code <= 90) capitals |= 1 << position;
   }
-  return shortId(id) + suffix;
+  return SUFFIX_LETTERS[capitals];
 }
+
+const isLongId = (id: string): boolean =>
+  id.length === 18 &&
+  id[15] === suffixLetter(id, 0) &&
+  id[16] === suffixLetter(id, 1) &&
+  id[17] === suffixLetter(id, 2);
+
+export const longId = (id: string): string =>
+  isLongId(id) ? id : shortId(id) + suffixLetter(id, 0) + suffixLetter(id, 1) + suffixLetter(id, 2);

@@ -24,8 +24,7 @@ export async function* readRecords(file: TextFile, layout: Layout): AsyncGenerat
 const isBlank = (cell: string): boolean => cell.trim() === '' || cell === '\x1a' || cell === '```';
 
 /** A last CR may be half of a CRLF. */
-const endOfLastLine = (text: string): number =>
-  Math.max(text.lastIndexOf('\n'), text.slice(0, -1).lastIndexOf('\r')) + 1;
+const endOfLastLine = (text: string): number => text.lastIndexOf('\n') + 1 || text.slice(0, -1).lastIndexOf('\r') + 1;
 
 /** Numbers the rows by their lines, and carries an unfinished one over to the next piece of text. */
 class RecordReader {

@@ -1,7 +1,8 @@
 import { closeSync, fsyncSync, openSync, readSync, writeFileSync } from 'node:fs';
 import { OWNER_ONLY } from './database.js';
 
-const WRITE_CHARACTERS = 1 << 16;
+const WRITE_BYTES = 1 << 18;
+const MOST_BYTES_FOR_A_CHARACTER = 3;
 const BLOCK_SHIFT = 8;
 
 /** Where each numbered line of a file starts, in four bytes a line. */
@@ -34,21 +35,30 @@ export class LineOffsets {
 /** Writes a new file, many lines at a time. */
 export class FileWriter {
   private readonly descriptor: number;
-  private waiting = '';
+  private readonly waiting = Buffer.allocUnsafe(WRITE_BYTES);
+  private filled = 0;
 
   public constructor(path: string) {
     this.descriptor = openSync(path, 'w', OWNER_ONLY.file);
   }
 
-  public write(text: string): void {
-    this.waiting += text;
-    if (this.waiting.length >= WRITE_CHARACTERS) this.finish();
+  /** Gives the number of bytes that `text` takes. */
+  public write(text: string): number {
+    const mostBytes = text.length * MOST_BYTES_FOR_A_CHARACTER;
+    if (this.filled + mostBytes > WRITE_BYTES) this.finish();
+    if (mostBytes > WRITE_BYTES) {
+      writeFileSync(this.descriptor, text);
+      return Buffer.byteLength(text);
+    }
+    const bytes = this.waiting.write(text, this.filled);
+    this.filled += bytes;
+    return bytes;
   }
 
   /** With `durably`, the file survives a power cut once this returns. */
   public finish({ durably } = { durably: false }): void {
-    writeFileSync(this.descriptor, this.waiting);
-    this.waiting = '';
+    writeFileSync(this.descriptor, this.waiting.subarray(0, this.filled));
+    this.filled = 0;
     if (durably) fsyncSync(this.descriptor);
   }
 

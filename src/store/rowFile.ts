@@ -9,6 +9,7 @@ const BUFFER_BYTES = 1 << 20;
 const [ESCAPE, ROW_END, CELL_END] = ['\x1d', '\x1e', '\x1f'];
 const ROW_END_BYTE = ROW_END.charCodeAt(0);
 const SPECIAL = new RegExp(`[${ESCAPE}${ROW_END}${CELL_END}]`, 'g');
+const PLAIN_CELL = `[^${ESCAPE}${ROW_END}${CELL_END}]*`;
 const ESCAPED = new RegExp(`${ESCAPE}(\\d\\d)`, 'g');
 
 /** `line` is where the row starts in the user's file. */
@@ -17,13 +18,16 @@ export type StoredRow = { cells: string[]; line: number };
 /** Writes a row file: for each row the cells as typed, and then its line number. `append` gives the cells' text. */
 export async function writeRowFile(
   path: string,
+  columns: number,
   fill: (append: (cells: string[], line: number) => string) => Promise<void>,
 ): Promise<RowFile> {
   const writer = new FileWriter(path);
+  const plainRow = new RegExp(`^(?:${PLAIN_CELL}${CELL_END}){${columns - 1}}${PLAIN_CELL}$`);
   let count = 0;
   try {
     await fill((cells, line) => {
-      const text = (cells.some(holdsSpecial) ? cells.map(escape) : cells).join(CELL_END);
+      let text = cells.join(CELL_END);
+      if (!plainRow.test(text)) text = cells.map(escape).join(CELL_END);
       writer.write(text + CELL_END + line + ROW_END);
       count++;
       return text;
@@ -122,8 +126,6 @@ export class RowFile {
     }
   }
 }
-
-const holdsSpecial = (cell: string): boolean => cell.search(SPECIAL) >= 0;
 
 const escape = (cell: string): string => cell.replace(SPECIAL, (character) => ESCAPE + character.charCodeAt(0));
 

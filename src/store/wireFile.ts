@@ -19,8 +19,7 @@ export class WireFile {
   /** Rows come in rising order. */
   public append(row: number, line: string): void {
     this.offsets.mark(row, this.size);
-    this.size += Buffer.byteLength(line);
-    this.writer?.write(line);
+    this.size += (this.writer as FileWriter).write(line);
   }
 
   public seal(): void {

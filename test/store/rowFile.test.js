@@ -8,8 +8,11 @@ describe('RowFile', () => {
 
   it('gives back any cells, in order and by number, whatever separators they hold', async () => {
     const cell = fc.string({ unit: fc.constantFrom('\x1d', '\x1e', '\x1f', '3', '0', '\n', 'é', '😀') });
-    const property = fc.asyncProperty(fc.array(fc.array(cell, { minLength: 1 })), async (table) => {
-      const file = await writeRowFile(home.path('any.rows'), async (append) =>
+    const tables = fc
+      .integer({ min: 1, max: 4 })
+      .chain((width) => fc.array(fc.array(cell, { minLength: width, maxLength: width }), { minLength: 1 }));
+    const property = fc.asyncProperty(tables, async (table) => {
+      const file = await writeRowFile(home.path('any.rows'), table[0].length, async (append) =>
         table.forEach((cells, row) => append(cells, row + 2)),
       );
       const scanned = [];

@@ -39,7 +39,14 @@ export class LineMaker {
   /** The last row had a lookup that was left for the second pass. */
   public leftUnlinked = false;
 
-  private constructor(public readonly slots: Slot[]) {}
+  /** For each slot, the column whose converted cell is all that it needs, which is so for most. */
+  private readonly plainColumns: Array<Column | undefined>;
+
+  private constructor(public readonly slots: Slot[]) {
+    this.plainColumns = slots.map(({ sources: [{ column, resolve, waitsAlways, waitsIfCut }, ...others] }) =>
+      resolve || waitsAlways || waitsIfCut || others.length > 0 ? undefined : column,
+    );
+  }
 
   /** Looks up whatever the org cannot resolve itself. */
   public static async of(pass: Pass, org: ConnectedOrg, options: LineOptions): Promise<LineMaker> {
@@ -86,6 +93,13 @@ export class LineMaker {
     const values = new Array<string>(this.slots.length);
     this.leftUnlinked = false;
     for (let place = 0; place < values.length; place++) {
+      const plain = this.plainColumns[place];
+      if (plain) {
+        const value = plain.valueOf(cells, row);
+        if (typeof value !== 'string') return describe(value, plain, cells, line);
+        values[place] = value;
+        continue;
+      }
       let chosen = '';
       for (const { column, resolve, waitsAlways, waitsIfCut } of this.slots[place].sources) {
         let value = column.valueOf(cells, row);

@@ -1,4 +1,5 @@
-import { DATE_FORMATS, DECIMAL_SEPARATORS, type Step } from '../../plan/schema.js';
+import { DATE_FORMATS, DECIMAL_SEPARATORS } from '../../plan/choices.js';
+import type { Step } from '../../plan/schema.js';
 import { type Field, isRequired } from '../../salesforce/describe.js';
 import { quoted } from '../../source/quoted.js';
 import { type Binding, CLEAR, valueField } from '../columns/binding.js';

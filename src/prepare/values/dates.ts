@@ -1,4 +1,4 @@
-import { DATE_FORMATS } from '../../plan/schema.js';
+import { DATE_FORMATS } from '../../plan/choices.js';
 import type { Readings } from './readings.js';
 
 const LANGUAGES = ['en', 'de', 'fr', 'es', 'it', 'pt', 'nl'];

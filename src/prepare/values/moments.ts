@@ -1,4 +1,5 @@
-import { DATE_FORMATS, type Step } from '../../plan/schema.js';
+import { DATE_FORMATS } from '../../plan/choices.js';
+import type { Step } from '../../plan/schema.js';
 import { BadCell, type Converter, wrongType } from './badCell.js';
 import { ISO_DAY, readDate, UNKNOWN_CENTURY } from './dates.js';
 import { meaningOf } from './readings.js';

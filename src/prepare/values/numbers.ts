@@ -1,4 +1,5 @@
-import { DECIMAL_SEPARATORS, type Step } from '../../plan/schema.js';
+import { DECIMAL_SEPARATORS } from '../../plan/choices.js';
+import type { Step } from '../../plan/schema.js';
 import type { Field } from '../../salesforce/describe.js';
 import { plainDecimal } from '../../salesforce/query/spelling.js';
 import { type Converter, wrongType } from './badCell.js';

@@ -6,7 +6,7 @@ export function idConverter({ field, idsOf }: Binding): Converter {
   const malformed = field.relationshipName
     ? badCell('MALFORMED_ID', 'notAParentId', [field.relationshipName])
     : badCell('MALFORMED_ID', 'notAnId');
-  const prefixes = idsOf && new Set(idsOf.map(({ keyPrefix }) => keyPrefix));
+  const prefixes = idsOf?.map(({ keyPrefix }) => keyPrefix);
   const expected = (idsOf ?? []).slice(0, 4).map(({ name, keyPrefix }) => `${name} (${keyPrefix})`);
   if (idsOf && idsOf.length > expected.length) expected.push('…');
   const wrongObject = badCell(field.type === 'id' ? 'INVALID_ID_FIELD' : 'FIELD_INTEGRITY_EXCEPTION', 'wrongObject', [
@@ -16,7 +16,7 @@ export function idConverter({ field, idsOf }: Binding): Converter {
   return (text) => {
     if (!looksLikeId(text)) return malformed;
     const id = canonicalId(text);
-    return !prefixes || prefixes.has(id.slice(0, 3)) ? id : wrongObject;
+    return !prefixes || prefixes.some((prefix) => id.startsWith(prefix)) ? id : wrongObject;
   };
 }
 

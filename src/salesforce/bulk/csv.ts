@@ -13,12 +13,15 @@ export function csvLine(cells: string[]): string {
   return line === '' ? '""\n' : `${line}\n`;
 }
 
+// Made once: each call of Papa.parse leaves its rows in memory until a full collection.
+const [lfParser, crlfParser] = (['\n', '\r\n'] as const).map((newline) => new Papa.Parser({ delimiter: ',', newline }));
+const FIRST_ROW_ENDS_IN_CRLF = /^(?:"[^"]*"|[^"\n])*\r\n/;
+
 /** The rows of well-formed CSV, such as a batch's body or a query's results. */
 export function parseCsv(bytes: Buffer): string[][] {
-  const text = bytes.toString();
-  // Naming the line ending spares a search for it.
-  const newline = text.includes('\r') ? undefined : '\n';
-  const { data, errors } = Papa.parse<string[]>(text, { delimiter: ',', newline });
+  const text = new TextDecoder().decode(bytes);
+  const parser = FIRST_ROW_ENDS_IN_CRLF.test(text) ? crlfParser : lfParser;
+  const { data, errors } = parser.parse(text, 0, false) as Papa.ParseResult<string[]>;
   if (text.endsWith('\n')) data.pop();
   // In a single column an empty line is a row.
   const isTable = data.some((cells) => cells.length > 1);

@@ -1,7 +1,7 @@
 import { Messages } from '@salesforce/core';
 import type { OrgClient } from '../client.js';
 import { LostReply } from '../errors.js';
-import { asText } from '../reply.js';
+import { asText, type ReplyReader } from '../reply.js';
 import { poll, QueryJobFailure, type QueryJob, type Waiting } from './queryJob.js';
 import { ResultFile, type CsvSink } from './resultFile.js';
 
@@ -35,12 +35,7 @@ export class Bulk2Query implements QueryJob {
   public async read(sink: CsvSink, waiting?: Waiting): Promise<number> {
     const total = await poll(async () => this.totalOnceComplete(), waiting);
     if (total === 0 && !sink.header) return 0;
-    let records = 0;
-    for (let locator = ''; locator !== 'null';) {
-      const page = new ResultFile(sink);
-      locator = await this.readPage(locator, page, total - records);
-      records += page.records;
-    }
+    const records = await this.readFrom('', sink, total, Promise.resolve(0));
     if (records !== total) throw messages.createError('error.wrongRecordCount', [this.id, records, total]);
     return records;
   }
@@ -61,15 +56,29 @@ export class Bulk2Query implements QueryJob {
     return undefined;
   }
 
-  /** Resolves to the next page's locator. */
-  private async readPage(locator: string, page: ResultFile, recordsLeft: number): Promise<string> {
+  /**
+   * Reads the pages from `locator` on, once the `earlier` records are read, and resolves to the number of all. The org
+   * prepares each page while the one before it downloads.
+   */
+  private async readFrom(locator: string, sink: CsvSink, total: number, earlier: Promise<number>): Promise<number> {
     const from = locator && `&locator=${encodeURIComponent(locator)}`;
     const path = `${this.path}/results?maxRecords=${PAGE_RECORDS}${from}`;
-    return this.client.send({ path, headers: { accept: 'text/csv' }, slow: true }, async ({ headers, body }) => {
+    const page = new ResultFile(sink);
+    let later: Promise<number> | undefined;
+    const read: ReplyReader<number> = async ({ headers, body }) => {
       const next = headers['sforce-locator'];
       if (typeof next !== 'string') throw new LostReply(messages.getMessage('info.noLocator'));
-      await page.read(body, next === 'null' ? recordsLeft : Number(headers['sforce-numberofrecords']));
-      return next;
-    });
+      const before = await earlier;
+      if (next !== 'null' && !later) {
+        later = this.readFrom(next, sink, total, soFar);
+        // Its failure is seen below, after this page.
+        later.catch(() => {});
+      }
+      await page.read(body, next === 'null' ? total - before : Number(headers['sforce-numberofrecords']));
+      return before + page.records;
+    };
+    const soFar = this.client.send({ path, headers: { accept: 'text/csv' }, slow: true }, read);
+    const records = await soFar;
+    return later ?? records;
   }
 }

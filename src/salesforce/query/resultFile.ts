@@ -62,7 +62,7 @@ export class ResultFile {
     let { inQuotes } = this;
     let lines = 0;
     let end = 0;
-    for (let at = 0; at < bytes.length; at++) {
+    for (let at = 0, { length } = bytes; at < length; at++) {
       const byte = bytes[at];
       if (byte === QUOTE) inQuotes = !inQuotes;
       else if (byte === NEWLINE && !inQuotes) {
