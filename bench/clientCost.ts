@@ -1,82 +1,115 @@
 import { createReadStream, statSync } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { parse } from 'csv-parse';
+import type { PracticeOrg } from '../lib/simulator/practiceOrg.js';
 import { seededRandom, shuffle } from '../lib/simulator/random.js';
-import type { SettingsInput } from '../lib/simulator/settings.js';
+import { CostTable, SHORT } from './costTable.ts';
 import { MEMO_HEADER, memoLine, named } from './loads.ts';
-import { printTable, range, whole, Workbench } from './workbench.ts';
+import { range, whole, Workbench } from './workbench.ts';
 
-export type Shape = { rows: number; columns: number; withPeers: boolean };
+export type CostOptions = {
+  rows: number;
+  columns: number;
+  seed: number;
+  json: boolean;
+  withPeers: boolean;
+  isChosen: (scenario: string) => boolean;
+};
+
+type Scene = {
+  bench: Workbench;
+  org: PracticeOrg;
+  table: CostTable;
+  options: CostOptions;
+  measure: (name: string, command: string | string[], options?: { times: number }) => Promise<void>;
+};
 
 const MEMO_COLUMNS = 7;
+/** Later rows are blank in their extra columns, since the org keeps every value in memory. */
+const MOST_EXTRA_VALUES = 300_000_000;
 const LOAD = '-o org -f load.csv -s Memo__c';
-const EXPORT = [
-  '-o',
-  'org',
-  '-q',
-  'SELECT Id, Name, Account__c, Ext__c, Amount__c, Day__c, Body__c FROM Memo__c',
-  '--output-file',
-  'export.csv',
-];
+const QUERY = 'SELECT Id, Name, Account__c, Ext__c, Amount__c, Day__c, Body__c FROM Memo__c';
+const EXPORT = ['-o', 'org', '-q', QUERY, '--output-file', 'export.csv'];
+
+/** Each gets a fresh org. */
+const SCENARIOS: Record<string, (scene: Scene) => Promise<void>> = {
+  async insert({ bench, table, options, measure }) {
+    table.add('one bare pass of csv-parse', (await timeBareParse(bench.home.path('load.csv'))).toFixed(2), '', '');
+    await measure('bulkload analyze', `bulkload analyze ${LOAD}`);
+    await measure('bulkload plan', `bulkload plan ${LOAD}`);
+    await measure('bulkload run (insert)', `bulkload run ${LOAD}`);
+    await measure('bulkload status', 'bulkload status', SHORT);
+    await measure('org display', 'org display -o org', SHORT);
+    await measure('bulkload results', 'bulkload results --output-dir out');
+    const exports = { times: options.rows > 1_000_000 ? 1 : 5 };
+    await measure('bulkload export', ['bulkload', 'export', ...EXPORT], exports);
+    if (options.withPeers)
+      await measure('data export bulk', ['data', 'export', 'bulk', '-w', '10', ...EXPORT], exports);
+    await measure('bulkload clean', 'bulkload clean --no-prompt');
+  },
+  async upsert({ measure }) {
+    await measure('bulkload run (upsert, all records new)', `bulkload run ${LOAD} -i Ext__c`);
+    await measure('bulkload run (upsert, all records exist)', `bulkload run ${LOAD} -i Ext__c --force`);
+  },
+  async resume(scene) {
+    await stopBeforeSending(scene);
+    await scene.measure('bulkload resume (every row)', 'bulkload resume');
+  },
+  async retry(scene) {
+    await stopBeforeSending(scene);
+    await scene.measure('bulkload cancel', 'bulkload cancel');
+    await scene.measure('bulkload retry (every row)', 'bulkload retry');
+  },
+  bulk2: async ({ measure }) => measure('bulkload run --api bulk2 (insert)', `bulkload run ${LOAD} --api bulk2`),
+};
+
+const PEER_SCENARIOS: typeof SCENARIOS = {
+  'peer upsert': async ({ measure }) =>
+    measure('force data bulk upsert', `force data bulk upsert ${LOAD} -i Ext__c --wait 10`),
+  'peer import': async ({ measure }) =>
+    measure('data import bulk', `data import bulk ${LOAD} --line-ending LF --wait 10`),
+};
 
 /** Times every command against an org that answers at once, so that only the client's own work shows. */
-export async function measureClientCost({ rows, columns, withPeers }: Shape, seed: number): Promise<void> {
-  const extraFields = Array.from({ length: columns - MEMO_COLUMNS }, (_, index) => ({
-    name: `Extra${index}__c`,
-    type: 'string' as const,
-    length: 40,
-  }));
-  const settings: SettingsInput = { seed, objects: { Memo__c: { fields: extraFields } } };
-  const table: string[][] = [];
-
-  await Workbench.use(async (bench) => {
-    const measure = async (name: string, command: string | string[]): Promise<void> => {
-      const { seconds, cpuSeconds, peakMb } = await bench.sf(command);
-      table.push([`\`sf ${name}\``, seconds.toFixed(1), cpuSeconds.toFixed(1), whole(peakMb)]);
-      console.error(table.at(-1)?.join('  '));
-    };
-    const parentOf = shuffle(
-      range(rows).map((row) => row / 200),
-      seededRandom(seed),
-    );
-    const inFreshOrg = async (work: () => Promise<void>): Promise<void> => {
-      const org = await bench.home.startOrg(settings);
-      const accounts = named(org, 'Account', Math.ceil(rows / 200));
-      const header = [MEMO_HEADER, ...extraFields.map(({ name }) => name)].join(',');
-      const extras = (row: number): string =>
-        extraFields.map((_, column) => `,value ${(row + column) % 1000}`).join('');
-      bench.writeCsv('load.csv', header, range(rows), (row) => memoLine(row, accounts[parentOf[row]]) + extras(row));
-      await work();
-      await org.close();
-    };
-
-    await inFreshOrg(async () => {
-      table.push(['one bare pass of csv-parse', (await timeBareParse(bench.home.path('load.csv'))).toFixed(1), '', '']);
-      await measure('bulkload analyze', `bulkload analyze ${LOAD}`);
-      await measure('bulkload plan', `bulkload plan ${LOAD}`);
-      await measure('bulkload run (insert)', `bulkload run ${LOAD}`);
-      await measure('bulkload status', 'bulkload status');
-      await measure('bulkload status --json', 'bulkload status --json');
-      await measure('org display', 'org display -o org');
-      await measure('bulkload results', 'bulkload results --output-dir out');
-      await measure('bulkload export', ['bulkload', 'export', ...EXPORT]);
-      if (withPeers) await measure('data export bulk', ['data', 'export', 'bulk', '--wait', '10', ...EXPORT]);
-      await measure('bulkload run --json (upsert, all records exist)', `bulkload run ${LOAD} -i Ext__c --json`);
-      await measure('bulkload clean', 'bulkload clean --no-prompt');
+export async function measureClientCost(options: CostOptions): Promise<void> {
+  const table = new CostTable(options);
+  let megabytes = 0;
+  for (const [name, play] of Object.entries({ ...SCENARIOS, ...(options.withPeers && PEER_SCENARIOS) })) {
+    if (!options.isChosen(name)) continue;
+    await Workbench.use(async (bench) => {
+      const org = await setUp(bench, options);
+      megabytes = statSync(bench.home.path('load.csv')).size / 1e6;
+      await play({ bench, org, table, options, measure: async (...what) => table.measure(bench, ...what) });
     });
-    if (withPeers) {
-      await inFreshOrg(async () => measure('bulkload run (upsert, all records new)', `bulkload run ${LOAD} -i Ext__c`));
-      await inFreshOrg(async () => measure('bulkload run --api bulk2 (insert)', `bulkload run ${LOAD} --api bulk2`));
-      await inFreshOrg(async () =>
-        measure('force data bulk upsert', `force data bulk upsert ${LOAD} -i Ext__c --wait 10`),
-      );
-      await inFreshOrg(async () => measure('data import bulk', `data import bulk ${LOAD} --line-ending LF --wait 10`));
-    }
-    console.log(
-      `\n${whole(rows)} rows, ${columns} columns, ${whole(statSync(bench.home.path('load.csv')).size / 1e6)} MB`,
-    );
-  });
-  printTable(['Command', 'Seconds', 'CPU s', 'Peak MB'], table);
+  }
+  console.log(`\n${whole(options.rows)} rows, ${options.columns} columns, ${whole(megabytes)} MB`);
+  table.print();
+}
+
+async function setUp(bench: Workbench, { rows, columns, seed }: CostOptions): Promise<PracticeOrg> {
+  const extras = Array.from({ length: columns - MEMO_COLUMNS }, (_, index) => `Extra${index}__c`);
+  const fields = extras.map((name) => ({ name, type: 'string' as const, length: 40 }));
+  const org = await bench.home.startOrg({ seed, objects: { Memo__c: { fields } } });
+  const accounts = named(org, 'Account', Math.ceil(rows / 200));
+  const parentOf = shuffle(
+    range(rows).map((row) => row / 200),
+    seededRandom(seed),
+  );
+  const extraCells = (row: number): string =>
+    row * extras.length < MOST_EXTRA_VALUES
+      ? extras.map((_, column) => `,value ${(row + column) % 1000}`).join('')
+      : ','.repeat(extras.length);
+  const lineOf = (row: number): string => memoLine(row, accounts[parentOf[row]]) + extraCells(row);
+  bench.writeCsv('load.csv', [MEMO_HEADER, ...extras].join(','), range(rows), lineOf);
+  return org;
+}
+
+/** Leaves a run that has read its file and sent nothing. */
+async function stopBeforeSending({ bench, org }: Scene): Promise<void> {
+  const { batches } = org.settings.allowances;
+  org.configure({ allowances: { batches: 0 } });
+  await bench.sf(`bulkload run ${LOAD}`, [69]);
+  org.configure({ allowances: { batches } });
 }
 
 async function timeBareParse(path: string): Promise<number> {

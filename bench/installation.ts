@@ -1,36 +1,39 @@
-import { execSync } from 'node:child_process';
-import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { execFileSync, execSync } from 'node:child_process';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
-const inProject = (...path: string[]): string => join(fileURLToPath(new URL('..', import.meta.url)), ...path);
+const project = fileURLToPath(new URL('..', import.meta.url));
 
-export type Installation = { sf: string; plugin: string };
+/** `env` makes that `sf` find the plugin. */
+export type Installation = { sf: string; env: Record<string, string> };
 
 /**
- * `sf` and the plugin as users have them, each with its own dependencies. In a checkout they would share some and repeat
- * others, and `sf` would load TypeScript, all of which changes the time and memory of every command.
+ * `sf` and the packed plugin as users have them. Inside the checkout they would find its packages, and a linked plugin
+ * makes `sf` load TypeScript, all of which changes the time and memory of every command.
  */
 export function install(): Installation {
-  const [cli, plugin] = [inProject('tmp', 'bench', 'cli'), inProject('tmp', 'bench', 'plugin')];
-  const run = (command: string, cwd: string): unknown => execSync(command, { cwd, stdio: 'pipe' });
-  const lock = readFileSync(inProject('package-lock.json'), 'utf8');
-  const stamp = join(plugin, 'installed-lock.json');
+  const folder = mkdtempSync(join(tmpdir(), 'bulkload-bench-'));
+  process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
+  const run = (command: string, cwd: string): string => execSync(command, { cwd, stdio: 'pipe', encoding: 'utf8' });
 
-  for (const name of ['package.json', 'package-lock.json', 'lib', 'messages']) {
-    rmSync(join(plugin, name), { recursive: true, force: true });
-    cpSync(inProject(name), join(plugin, name), { recursive: true });
-  }
-  if (!existsSync(stamp) || readFileSync(stamp, 'utf8') !== lock) {
-    const { version } = (JSON.parse(lock) as { packages: Record<string, { version: string }> }).packages[
-      'node_modules/@salesforce/cli'
-    ];
-    mkdirSync(cli, { recursive: true });
-    writeFileSync(join(cli, 'package.json'), JSON.stringify({ dependencies: { '@salesforce/cli': version } }));
-    run('npm install --ignore-scripts', cli);
-    run('npm ci --omit=dev --ignore-scripts', plugin);
-    writeFileSync(stamp, lock);
-  }
-  run(`oclif manifest "${plugin}"`, plugin);
-  return { sf: join(cli, 'node_modules', '@salesforce', 'cli', 'bin', 'run.js'), plugin };
+  const cli = join(folder, 'cli');
+  const { version } = JSON.parse(readFileSync(join(project, 'node_modules/@salesforce/cli/package.json'), 'utf8')) as {
+    version: string;
+  };
+  mkdirSync(cli);
+  writeFileSync(join(cli, 'package.json'), JSON.stringify({ dependencies: { '@salesforce/cli': version } }));
+  run('npm install --ignore-scripts', cli);
+
+  const tarball = run(`npm pack --silent --pack-destination "${folder}"`, project).trim().split('\n').at(-1) as string;
+  const sf = join(cli, 'node_modules', '@salesforce', 'cli', 'bin', 'run.js');
+  const env = { SF_DATA_DIR: join(folder, 'data'), SF_CACHE_DIR: join(folder, 'cache') };
+  // "y" trusts the unsigned plugin.
+  execFileSync(process.execPath, [sf, 'plugins', 'install', `file:${join(folder, tarball)}`], {
+    env: { ...process.env, ...env, SF_DISABLE_TELEMETRY: 'true', SF_SKIP_NEW_VERSION_CHECK: 'true' },
+    input: 'y\n',
+    stdio: 'pipe',
+  });
+  return { sf, env };
 }

@@ -3,6 +3,7 @@ import { parseArgs } from 'node:util';
 import { measureClientCost } from './clientCost.ts';
 import { OURS, PEERS } from './contenders.ts';
 import { HARD_LOADS, type Load, MAIN_LOADS } from './loads.ts';
+import { measureMigration } from './migrationCost.ts';
 import { compareSchedules } from './schedules.ts';
 
 const { values, positionals } = parseArgs({
@@ -12,18 +13,20 @@ const { values, positionals } = parseArgs({
     scale: { type: 'string', default: '1' },
     columns: { type: 'string', default: '7' },
     only: { type: 'string', multiple: true },
+    json: { type: 'boolean', default: false },
     'no-peers': { type: 'boolean', default: false },
   },
 });
 const [seed, scale, withPeers] = [Number(values.seed), Number(values.scale), !values['no-peers']];
-const chosen = (loads: Load[]): Load[] =>
-  loads.filter(({ name }) => values.only?.some((part) => name.includes(part)) ?? true);
+const [rows, columns, { json }] = [Math.round(1_000_000 * scale), Number(values.columns), values];
+const isChosen = (name: string): boolean => values.only?.some((start) => name.startsWith(start)) ?? true;
+const chosen = (loads: Load[]): Load[] => loads.filter(({ name }) => isChosen(name));
 
 const PARTS: Record<string, (() => Promise<void>) | undefined> = {
   peers: async () => compareSchedules(chosen(MAIN_LOADS), withPeers ? [OURS, ...PEERS] : [OURS], { seed, scale }),
   hard: async () => compareSchedules(chosen(HARD_LOADS), [OURS], { seed, scale }),
-  cost: async () =>
-    measureClientCost({ rows: Math.round(1_000_000 * scale), columns: Number(values.columns), withPeers }, seed),
+  cost: async () => measureClientCost({ rows, columns, seed, json, withPeers, isChosen }),
+  migration: async () => measureMigration({ rows, json }),
 };
 
 console.log(`The org is a model. Seed ${seed}, Node ${process.version}, ${cpus().length} x ${cpus()[0].model}.`);

@@ -11,20 +11,19 @@ type Home = {
   path(name: string): string;
   read(name: string): string;
   startOrg(settings: SettingsInput, login?: { alias: string }): Promise<PracticeOrg>;
-  sf(args: string[], options?: { env: Record<string, string> }): Promise<Finished>;
+  sf(args: string[], options?: { env: Record<string, string | undefined> }): Promise<Finished>;
   close(): Promise<void>;
 };
 
 let installation: Installation | undefined;
 
-/** A temporary sf home with the plugin linked into the real `sf`, so that every contender starts the same way. */
+/** A temporary sf home with the plugin installed in the real `sf`, so that every contender starts the same way. */
 export class Workbench {
   public readonly home = createHome((installation ??= install()).sf) as unknown as Home;
 
   public static async use<T>(work: (bench: Workbench) => Promise<T>): Promise<T> {
     const bench = new Workbench();
     try {
-      await bench.sf(['plugins', 'link', (installation as Installation).plugin, '--no-install']);
       return await work(bench);
     } finally {
       await bench.home.close();
@@ -34,6 +33,9 @@ export class Workbench {
   public async sf(command: string | string[], expectedCodes = [0]): Promise<Measured> {
     const args = typeof command === 'string' ? command.split(' ') : command;
     const env = {
+      ...installation?.env,
+      // The tests share one, which users do not have.
+      NODE_COMPILE_CACHE: undefined,
       BENCH_USAGE_FILE: this.home.path('usage.json'),
       NODE_OPTIONS: `--import ${new URL('reportUsage.js', import.meta.url).href}`,
     };

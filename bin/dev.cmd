@@ -1,3 +1,3 @@
 @echo off
 
-node --import tsx "%~dp0\dev.js" %*
+node "%~dp0\dev.js" %*

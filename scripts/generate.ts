@@ -9,7 +9,7 @@ const FRESH = join('tmp', 'generated');
 
 const node = (...args: string[]): unknown =>
   execFileSync(process.execPath, args, { env: { ...process.env, NODE_ENV: 'development' } });
-const dev = (...args: string[]): unknown => node('--import', 'tsx', 'bin/dev.js', ...args);
+const dev = (...args: string[]): unknown => node('bin/dev.js', ...args);
 
 rmSync(FRESH, { recursive: true, force: true });
 for (const folder of ['docs', 'schemas']) mkdirSync(join(FRESH, folder), { recursive: true });

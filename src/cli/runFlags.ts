@@ -1,5 +1,6 @@
 import { Messages, Org } from '@salesforce/core';
 import { Flags, toHelpSection } from '@salesforce/sf-plugins-core';
+import type { ContinueOptions } from '../run/runs.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'flags');
@@ -20,6 +21,24 @@ export const drivingFlags = {
 };
 
 export const noPromptFlag = Flags.boolean({ summary: messages.getMessage('flags.no-prompt.summary') });
+
+/** What `resume` and `retry` make of the flags that they share. */
+export function continuingOptions(
+  flags: Parameters<typeof drivingOptions>[0] & {
+    'run-id'?: string;
+    'target-org'?: Org;
+    force: boolean;
+    'no-prompt': boolean;
+  },
+): Omit<ContinueOptions, 'events' | 'settings'> {
+  return {
+    ...drivingOptions(flags),
+    runId: flags['run-id'],
+    org: flags['target-org'],
+    force: flags.force,
+    noPrompt: flags['no-prompt'],
+  };
+}
 
 export const EXIT_CODES = toHelpSection(
   'ERROR CODES',

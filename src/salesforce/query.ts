@@ -1,7 +1,7 @@
-import type { OrgClient } from './client.js';
+import type { OrgClient, Request } from './client.js';
+import { pagesOf } from './pages.js';
 
 export type QueryRecord = Record<string, unknown>;
-type QueryPage<T> = { totalSize: number; records: T[]; nextRecordsUrl?: string | null };
 type QueryApi = 'query' | 'queryAll' | 'tooling/query';
 
 const ESCAPES: Record<string, string> = { '\n': '\\n', '\r': '\\r', '\t': '\\t', '\f': '\\f', '\b': '\\b' };
@@ -10,8 +10,10 @@ const ESCAPES: Record<string, string> = { '\n': '\\n', '\r': '\\r', '\t': '\\t',
 export const soqlText = (text: string): string =>
   `'${text.replace(/['"\\\n\r\t\f\b]/g, (character) => ESCAPES[character] ?? `\\${character}`)}'`;
 
-const firstPagePath = (client: OrgClient, soql: string, api: QueryApi): string =>
-  client.rest(`${api}?q=${encodeURIComponent(soql)}`);
+export const queryRequest = (client: OrgClient, soql: string, api: QueryApi): Request => ({
+  path: client.rest(`${api}?q=${encodeURIComponent(soql)}`),
+  slow: true,
+});
 
 /** Every record of a query whose answer is small enough to hold. */
 export async function query<T = QueryRecord>(
@@ -20,15 +22,9 @@ export async function query<T = QueryRecord>(
   api: QueryApi = 'query',
   { optional = false } = {},
 ): Promise<T[]> {
-  const records: T[] = [];
-  for (let path: QueryPage<T>['nextRecordsUrl'] = firstPagePath(client, soql, api); path;) {
-    const page: QueryPage<T> = await client.json({ path, slow: true, optional });
-    records.push(...page.records);
-    path = page.nextRecordsUrl;
-  }
-  return records;
+  return (await Array.fromAsync(pagesOf<T>(client, { ...queryRequest(client, soql, api), optional }))).flat();
 }
 
 /** The answer to `SELECT COUNT() FROM ...`. */
 export const queryCount = async (client: OrgClient, soql: string): Promise<number> =>
-  (await client.json<QueryPage<never>>({ path: firstPagePath(client, soql, 'query'), slow: true })).totalSize;
+  (await client.json<{ totalSize: number }>(queryRequest(client, soql, 'query'))).totalSize;

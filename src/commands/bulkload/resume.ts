@@ -3,7 +3,14 @@ import { Flags } from '@salesforce/sf-plugins-core';
 import { BulkloadCommand } from '../../cli/bulkloadCommand.js';
 import { tuningFlags, tuningSettings } from '../../cli/loadFlags.js';
 import { warnOfOtherRuns } from '../../cli/otherRuns.js';
-import { drivingFlags, drivingOptions, EXIT_CODES, noPromptFlag, runIdFlag, runOrgFlag } from '../../cli/runFlags.js';
+import {
+  continuingOptions,
+  drivingFlags,
+  EXIT_CODES,
+  noPromptFlag,
+  runIdFlag,
+  runOrgFlag,
+} from '../../cli/runFlags.js';
 import { showRun } from '../../cli/showRun.js';
 import type { RunReport } from '../../run/report.js';
 import { resumeRun } from '../../run/runs.js';
@@ -34,14 +41,7 @@ export default class BulkloadResume extends BulkloadCommand<ResumeResult> {
 
   public async run(): Promise<ResumeResult> {
     const { flags } = await this.parse(BulkloadResume);
-    const options = {
-      ...drivingOptions(flags),
-      runId: flags['run-id'],
-      org: flags['target-org'],
-      settings: tuningSettings(flags),
-      force: flags.force,
-      noPrompt: flags['no-prompt'],
-    };
+    const options = { ...continuingOptions(flags), settings: tuningSettings(flags) };
     const report = await showRun(this, async (events) => resumeRun({ ...options, events }));
     if (!options.runId) warnOfOtherRuns(this, 'resume', report);
     return report;

@@ -2,7 +2,14 @@ import { Messages } from '@salesforce/core';
 import { Flags } from '@salesforce/sf-plugins-core';
 import { BulkloadCommand } from '../../cli/bulkloadCommand.js';
 import { readingFlags, readingSettings, tuningFlags, tuningSettings } from '../../cli/loadFlags.js';
-import { drivingFlags, drivingOptions, EXIT_CODES, noPromptFlag, runIdFlag, runOrgFlag } from '../../cli/runFlags.js';
+import {
+  continuingOptions,
+  drivingFlags,
+  EXIT_CODES,
+  noPromptFlag,
+  runIdFlag,
+  runOrgFlag,
+} from '../../cli/runFlags.js';
 import { showRun } from '../../cli/showRun.js';
 import type { RunReport } from '../../run/report.js';
 import { retryRun } from '../../run/runs.js';
@@ -32,14 +39,10 @@ export default class BulkloadRetry extends BulkloadCommand<RetryResult> {
   public async run(): Promise<RetryResult> {
     const { flags } = await this.parse(BulkloadRetry);
     const options = {
-      ...drivingOptions(flags),
-      runId: flags['run-id'],
-      org: flags['target-org'],
+      ...continuingOptions(flags),
       fixedFolder: flags.fixed,
       reading: readingSettings(flags),
       settings: tuningSettings(flags),
-      force: flags.force,
-      noPrompt: flags['no-prompt'],
     };
     return showRun(this, async (events) => retryRun({ ...options, events }));
   }

@@ -1,4 +1,5 @@
 import type { OrgClient } from '../client.js';
+import { pagesOf } from '../pages.js';
 
 export type ListedJob = {
   id: string;
@@ -11,11 +12,5 @@ export type ListedJob = {
 };
 
 /** The org's load jobs of the last seven days, on both APIs, a thousand to a page and in no order. */
-export async function* jobPages(client: OrgClient): AsyncGenerator<ListedJob[]> {
-  type Page = { records: ListedJob[]; nextRecordsUrl?: string | null };
-  for (let path: Page['nextRecordsUrl'] = client.rest('jobs/ingest'); path;) {
-    const page: Page = await client.json({ path });
-    yield page.records;
-    path = page.nextRecordsUrl;
-  }
-}
+export const jobPages = (client: OrgClient): AsyncGenerator<ListedJob[]> =>
+  pagesOf(client, { path: client.rest('jobs/ingest') });

@@ -1,20 +1,19 @@
 import type { OrgClient } from '../client.js';
 import { sameName } from '../describe.js';
 import { LostReply } from '../errors.js';
-import type { QueryRecord } from '../query.js';
+import { type Page, pagesOf } from '../pages.js';
+import { type QueryRecord, queryRequest } from '../query.js';
 import { asText, type Reply } from '../reply.js';
 import { plainDecimal } from './spelling.js';
-
-type Page = { records: QueryRecord[]; nextRecordsUrl?: string | null };
 
 const keepDigits = (_key: string, value: unknown, context?: { source: string }): unknown =>
   typeof value === 'number' && context ? plainDecimal(context.source) : value;
 
 /** Numbers stay text, because a float cannot hold the 18 digits that a field can. */
-async function asExactPage(reply: Reply): Promise<Page> {
+async function asExactPage(reply: Reply): Promise<Page<QueryRecord>> {
   const body = await asText(reply);
   try {
-    return JSON.parse(body, keepDigits) as Page;
+    return JSON.parse(body, keepDigits) as Page<QueryRecord>;
   } catch {
     throw new LostReply('the reply is not JSON');
   }
@@ -38,10 +37,6 @@ export async function* restRows(
   allRows = false,
 ): AsyncGenerator<string[][]> {
   const paths = fields.map((field) => field.split('.'));
-  let path: Page['nextRecordsUrl'] = client.rest(`${allRows ? 'queryAll' : 'query'}?q=${encodeURIComponent(soql)}`);
-  while (path) {
-    const page: Page = await client.send({ path, headers: { accept: 'application/json' }, slow: true }, asExactPage);
-    yield page.records.map((record) => paths.map((fieldPath) => cellAt(record, fieldPath)));
-    path = page.nextRecordsUrl;
-  }
+  for await (const records of pagesOf(client, queryRequest(client, soql, allRows ? 'queryAll' : 'query'), asExactPage))
+    yield records.map((record) => paths.map((path) => cellAt(record, path)));
 }

@@ -1,0 +1,44 @@
+import { CostTable } from './costTable.ts';
+import { named } from './loads.ts';
+import { range, whole, Workbench } from './workbench.ts';
+
+/** Each child object, with its share of an account's 99 children, and the fields of one. */
+const CHILDREN: Array<[string, number, (account: string, number: number) => Record<string, string>]> = [
+  [
+    'Contact',
+    30,
+    (AccountId, number) => ({ AccountId, LastName: `Contact ${number}`, Email: `c${number}@example.com` }),
+  ],
+  ['Case', 20, (AccountId, number) => ({ AccountId, Subject: `Case ${number}` })],
+  ['Memo__c', 49, (Account__c, number) => ({ Account__c, Name: `Memo ${number}`, Ext__c: `M-${number}` })],
+];
+
+/** Copies related records between two orgs that answer at once, and then does it again. */
+export async function measureMigration({ rows, json }: { rows: number; json: boolean }): Promise<void> {
+  const table = new CostTable({ json });
+  await Workbench.use(async (bench) => {
+    const source = await bench.home.startOrg({ sandbox: false }, { alias: 'prod' });
+    const target = await bench.home.startOrg({}, { alias: 'dev' });
+    const accounts = named(source, 'Account', Math.ceil(rows / 100));
+    for (const [object, each, fieldsOf] of CHILDREN) {
+      const numbers = range(accounts.length * each).values();
+      source.insert(
+        object,
+        numbers.map((number) => fieldsOf(accounts[number % accounts.length], number)),
+      );
+    }
+
+    const children = CHILDREN.map(([object]) => `--child ${object}`).join(' ');
+    const migration = `-o dev --source-org prod --root Account ${children}`;
+    await table.measure(bench, 'bulkload plan (migration)', `bulkload plan ${migration}`);
+    for (const effect of ['inserts', 'updates']) {
+      await table.measure(bench, `bulkload run (migration, all ${effect})`, `bulkload run ${migration}`);
+      for (const [object, each] of CHILDREN) {
+        const count = target.eachRecord(object).reduce((sum) => sum + 1, 0);
+        if (count !== accounts.length * each) throw new Error(`The target has ${count} records of ${object}.`);
+      }
+    }
+  });
+  console.log(`\n${whole(rows)} related records`);
+  table.print();
+}
