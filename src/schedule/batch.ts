@@ -1,7 +1,14 @@
+import { KeyTable } from './keyTable.js';
 import type { Cell, Work } from './work.js';
 
 /** Which batch holds each key. One table serves all steps of a run, and it alone decides what may run together. */
-export type LockTable = Map<number, Batch>;
+export class LockTable extends KeyTable {
+  private holders = 0;
+
+  public newHolder(): number {
+    return ++this.holders;
+  }
+}
 
 /** A batch as it is filled, and the keys that it holds until it is released. */
 export class Batch {
@@ -13,6 +20,7 @@ export class Batch {
   /** It holds rows that were sent before. */
   public isRetry = false;
 
+  private readonly holder: number;
   private bytes = 0;
   private readonly keys: number[] = [];
   private readonly takings: Array<{ cell: Cell; from: Uint32Array; count: number }> = [];
@@ -21,7 +29,9 @@ export class Batch {
     private readonly work: Work,
     private readonly locks: LockTable,
     private readonly mostBytes: number,
-  ) {}
+  ) {
+    this.holder = locks.newHolder();
+  }
 
   public mayEnter(cell: Cell): boolean {
     return cell.lanes.every((lane) => lane.holder === undefined || lane.holder === this);
@@ -76,8 +86,8 @@ export class Batch {
 
   private isBlocked(row: number): boolean {
     for (const column of this.work.keys) {
-      const holder = column[row] === 0 ? undefined : this.locks.get(column[row]);
-      if (holder !== undefined && holder !== this) return true;
+      const holder = column[row] === 0 ? 0 : this.locks.get(column[row]);
+      if (holder !== 0 && holder !== this.holder) return true;
     }
     return false;
   }
@@ -87,8 +97,8 @@ export class Batch {
     this.bytes += this.work.bytesOf(row);
     for (const column of this.work.keys) {
       const key = column[row];
-      if (key === 0 || this.locks.has(key)) continue;
-      this.locks.set(key, this);
+      if (key === 0 || this.locks.get(key) !== 0) continue;
+      this.locks.set(key, this.holder);
       this.keys.push(key);
     }
   }

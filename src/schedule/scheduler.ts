@@ -1,4 +1,4 @@
-import type { LockTable } from './batch.js';
+import { LockTable } from './batch.js';
 import { Flight, type Progress } from './flight.js';
 import { OrgPace } from './orgPace.js';
 import { StepQueue } from './stepQueue.js';
@@ -16,7 +16,7 @@ export class Scheduler {
   public readonly pace = new OrgPace();
   public readonly flights = new Set<Flight>();
 
-  private readonly locks: LockTable = new Map();
+  private readonly locks = new LockTable();
   private readonly queues: StepQueue[] = [];
   private lastChangeAt = 0;
   private lastPollMs = 0;
@@ -29,7 +29,7 @@ export class Scheduler {
     return queue;
   }
 
-  /** The batch to send now, if any. It holds its keys until `finish`. */
+  /** The batch to send now, if any. It holds its keys until `release`. */
   public next(now: number): Flight | undefined {
     const waiting = this.queues
       .filter((queue) => queue.backlog.rowsLeft > 0)

@@ -1,3 +1,4 @@
+import { KeyTable } from './keyTable.js';
 import type { Work } from './work.js';
 
 /** Numbers the keys that more than one row has, from 0. A key that only one row has joins nothing. */
@@ -5,56 +6,31 @@ export class SharedKeys {
   /** Rows that have each shared key. */
   public readonly weights: Uint32Array;
 
-  // Open addressing in typed arrays: a Map of ten million keys would take a gigabyte.
-  private slotKeys = new Int32Array(1024);
-  private slotValues = new Int32Array(1024);
-  private used = 0;
+  /** First each key's weight, and then 1 + its number. */
+  private readonly table = new KeyTable();
 
   public constructor(private readonly work: Work) {
+    const { table } = this;
     for (const row of work.rows) {
       for (let column = 0; column < work.keys.length; column++) {
-        if (this.isNewInRow(row, column)) this.count(work.keys[column][row]);
+        const key = work.keys[column][row];
+        if (this.isNewInRow(row, column)) table.set(key, table.get(key) + 1);
       }
     }
     const weights: number[] = [];
-    this.slotValues.forEach((weight, slot) => (this.slotValues[slot] = weight > 1 ? weights.push(weight) - 1 : -1));
+    table.changeValues((weight) => (weight > 1 ? weights.push(weight) : 0));
     this.weights = Uint32Array.from(weights);
   }
 
   /** The number of the row's key in that column, or -1 when it has none that is shared. */
   public at(row: number, column: number): number {
     const key = this.work.keys[column][row];
-    return key === 0 ? -1 : this.slotValues[this.slotOf(key)];
+    return key === 0 ? -1 : this.table.get(key) - 1;
   }
 
   private isNewInRow(row: number, column: number): boolean {
     const { keys } = this.work;
     for (let earlier = 0; earlier < column; earlier++) if (keys[earlier][row] === keys[column][row]) return false;
     return keys[column][row] !== 0;
-  }
-
-  private count(key: number): void {
-    const slot = this.slotOf(key);
-    this.slotKeys[slot] = key;
-    if (this.slotValues[slot]++ === 0 && ++this.used > this.slotKeys.length * 0.7) this.grow();
-  }
-
-  private slotOf(key: number): number {
-    const mask = this.slotKeys.length - 1;
-    let slot = Math.imul(key, 0x9e3779b1) >>> Math.clz32(mask);
-    while (this.slotKeys[slot] !== 0 && this.slotKeys[slot] !== key) slot = (slot + 1) & mask;
-    return slot;
-  }
-
-  private grow(): void {
-    const [keys, values] = [this.slotKeys, this.slotValues];
-    this.slotKeys = new Int32Array(keys.length * 2);
-    this.slotValues = new Int32Array(keys.length * 2);
-    keys.forEach((key, old) => {
-      if (key === 0) return;
-      const slot = this.slotOf(key);
-      this.slotKeys[slot] = key;
-      this.slotValues[slot] = values[old];
-    });
   }
 }
