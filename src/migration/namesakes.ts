@@ -86,7 +86,7 @@ async function match(
     for (const key of allKeysOf(row)) candidates.get(key)?.push(row);
   };
   const count = await queryCount(target.client, `SELECT COUNT() FROM ${object}`);
-  await streamQuery(target, `SELECT ${to.fields.join(', ')} FROM ${object}`, collect, { count });
+  await streamQuery(target, { object, fields: to.fields, clauses: '', count }, collect);
 
   return wanted.map((row) => {
     const twin = allKeysOf(row)

@@ -7,7 +7,8 @@ import { messages } from './messages.js';
 
 type Selection = { object: string; where?: string };
 
-const fromClause = ({ object, where }: Selection): string => `FROM ${object}${where ? ` WHERE (${where})` : ''}`;
+const whereClause = ({ where }: Selection): string => (where ? ` WHERE (${where})` : '');
+const fromClause = (selection: Selection): string => `FROM ${selection.object}${whereClause(selection)}`;
 
 /** Undefined when the org will not say, as happens with a count that takes too long. */
 export const countRoots = async ({ source, template }: MigrationContext): Promise<number | undefined> =>
@@ -29,10 +30,12 @@ export async function chooseRoots(context: MigrationContext): Promise<void> {
     subset.run('DELETE FROM pick WHERE detail IS NULL');
   }
 
-  const order = [fieldNamed(await source.schema.describe(object), 'CreatedDate')?.name ?? [], 'Id'].flat().join(', ');
-  const soql = `SELECT ${order} ${fromClause(template.root)}${limit ? ` ORDER BY ${order} LIMIT ${limit}` : ''}`;
+  const fields = [fieldNamed(await source.schema.describe(object), 'CreatedDate')?.name ?? [], 'Id'].flat();
+  const clauses = whereClause(template.root) + (limit ? ` ORDER BY ${fields.join(', ')} LIMIT ${limit}` : '');
   const count = limit ?? (await countRoots(context));
-  await streamQuery(source, soql, (cells) => subset.pick(cells[cells.length - 1], cells[0]), { count });
+  await streamQuery(source, { object, fields, clauses, count }, (cells) =>
+    subset.pick(cells[cells.length - 1], cells[0]),
+  );
 
   // SQLite sorts numbers, the places of the earlier roots, before text.
   subset.run(
@@ -51,6 +54,6 @@ export function rememberRoots({ template, subset, map }: MigrationContext): void
 export const blamingFilter =
   ({ object, where }: Selection) =>
   (error: Error): never => {
-    if (!where || !(error instanceof OrgRefusal || error.name === 'MalformedQueryError')) throw error;
+    if (!where || !(error instanceof OrgRefusal)) throw error;
     throw messages.createError('error.badFilter', [object, where, error.message]);
   };

@@ -41,7 +41,7 @@ export async function withSurvey<T>(
   try {
     const { isInDoubt } = catchUp(map, runId);
     await gather(context);
-    const strangers = await matchRecords(context, isInDoubt);
+    const strangers = await map.whileReading(async () => matchRecords(context, isInDoubt));
     assignSteps(subset);
     const rewrite = rewriterFor(subset, { of: await findNamesakes(context), fallbackOwner });
     const references = countReferences(context, rewrite);

@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import type { StepRows } from '../prepare/stepRows.js';
 import { unlessRefused } from '../salesforce/errors.js';
 import type { Attempt } from '../store/journal.js';
@@ -6,7 +7,6 @@ import { kindOf } from './outcomes/rowErrors.js';
 import { fetchResults, settle, type WillResend } from './outcomes/settle.js';
 import type { Dispatcher } from './sending/dispatcher.js';
 import { fence } from './sending/fence.js';
-import pLimit from 'p-limit';
 
 /** Learns what became of every batch that an earlier process left in the org. Nothing new is sent until it has. */
 export async function reconcile(context: RunContext, dispatcher: Dispatcher, steps: StepRows[]): Promise<void> {
@@ -15,7 +15,6 @@ export async function reconcile(context: RunContext, dispatcher: Dispatcher, ste
   for (const ofJob of Map.groupBy(doubted, ({ jobId }) => jobId).values()) await fence(context, ofJob);
   if (context.store.isCancelRequested) await abortJobs(context, attempts);
 
-  const downloads = pLimit(4);
   const settling = attempts
     .filter(({ batchId }) => batchId)
     .map(async (attempt) => {
@@ -25,7 +24,7 @@ export async function reconcile(context: RunContext, dispatcher: Dispatcher, ste
       const staysPending: WillResend = (line, result) =>
         result.fate !== 'failed' || kindOf(result.error) !== 'final' || (merged[lines[line]]?.length ?? 1) > 1;
       const status = await dispatcher.watcher.untilEnded(attempt);
-      await downloads(async () =>
+      await dispatcher.downloads(async () =>
         settle(context, rows, attempt, status, await fetchResults(context, rows, attempt, status), staysPending),
       );
     });

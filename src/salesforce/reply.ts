@@ -12,14 +12,18 @@ export type ReplyReader<T> = (reply: Reply) => Promise<T>;
 
 export const asText: ReplyReader<string> = async ({ body }) => text(body);
 
-export const asJson = async <T>(reply: Reply): Promise<T> => {
-  const body = await asText(reply);
+/** Not `buffer` of node:stream/consumers, which leaves two more copies for the collector. */
+export const asBytes: ReplyReader<Buffer> = async ({ body }) => Buffer.concat((await body.toArray()) as Buffer[]);
+
+export const asJson = async <T>(reply: Reply): Promise<T> => parseJson(await asText(reply));
+
+export function parseJson<T>(body: string, reviver?: Parameters<typeof JSON.parse>[1]): T {
   try {
-    return JSON.parse(body) as T;
+    return JSON.parse(body, reviver) as T;
   } catch {
     throw new LostReply('the reply is not JSON');
   }
-};
+}
 
 /** A request that the server has no place for, which it may say in any form. */
 const UNSERVED_STATUSES = [400, 404, 405, 410, 414, 431, 501];

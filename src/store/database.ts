@@ -58,6 +58,16 @@ export function inTransaction<T>(database: Database, change: () => T): T {
   }
 }
 
+/** Lets `look` see the database as it is at one moment. Many small reads are also several times faster in it. */
+export async function atOneMoment<T>(database: Database, look: () => T | Promise<T>): Promise<T> {
+  database.exec('BEGIN');
+  try {
+    return await look();
+  } finally {
+    database.exec('COMMIT');
+  }
+}
+
 export const toBlob = (numbers: ArrayLike<number>): Uint8Array => new Uint8Array(Uint32Array.from(numbers).buffer);
 
 export const fromBlob = (blob: Uint8Array): Uint32Array => new Uint32Array(Uint8Array.from(blob).buffer);

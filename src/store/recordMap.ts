@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { StatementSync } from 'node:sqlite';
-import { type Database, inTransaction, openDatabase } from './database.js';
+import { atOneMoment, type Database, inTransaction, openDatabase } from './database.js';
 import { stateFolder } from './folders.js';
 import { paged } from './paging.js';
 
@@ -77,6 +77,10 @@ export class RecordMap {
   /** No other process changes the map meanwhile. */
   public atomically<T>(change: () => T): T {
     return inTransaction(this.database, change);
+  }
+
+  public async whileReading<T>(look: () => Promise<T>): Promise<T> {
+    return atOneMoment(this.database, look);
   }
 
   public close(): void {

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Database, inTransaction, openDatabase } from './database.js';
+import { atOneMoment, type Database, inTransaction, openDatabase } from './database.js';
 import { DriverLock } from './driverLock.js';
 import { removeFolder, runFolder, scratchFolder, stateFolder } from './folders.js';
 import { Journal, JOURNAL_TABLES } from './journal.js';
@@ -83,13 +83,10 @@ export class RunStore {
 
   /** Lets `look` see the run as it is at one moment, though another process is driving it. */
   public async atOneMoment<T>(look: () => T | Promise<T>): Promise<T> {
-    this.database.exec('BEGIN');
-    try {
+    return atOneMoment(this.database, async () => {
       this.record = this.read('record') as RunRecord;
-      return await look();
-    } finally {
-      this.database.exec('COMMIT');
-    }
+      return look();
+    });
   }
 
   public pathOf(fileName: string): string {

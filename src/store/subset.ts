@@ -1,5 +1,5 @@
 import { rmSync } from 'node:fs';
-import type { SQLInputValue, StatementSync } from 'node:sqlite';
+import type { SQLInputValue } from 'node:sqlite';
 import { connectTo, type Database } from './database.js';
 import { paged } from './paging.js';
 
@@ -39,7 +39,6 @@ export type SubsetRecord = {
 /** A migration's records while the source is read. They are on disk, so that their number does not matter. */
 export class Subset {
   private readonly database: Database;
-  private readonly statements = new Map<string, StatementSync>();
 
   public constructor(private readonly path: string) {
     rmSync(path, { force: true });
@@ -50,12 +49,12 @@ export class Subset {
 
   public find(id: string): SubsetRecord | undefined {
     const select = 'SELECT seq, id, object, wave, isCopied, step, target FROM record WHERE id = ?';
-    return this.statement(select).get(id) as SubsetRecord | undefined;
+    return this.database.prepare(select).get(id) as SubsetRecord | undefined;
   }
 
   /** Gives the new record's `seq`, or undefined if the subset has it already. */
   public add(id: string, object: string, wave: number | null = null): number | undefined {
-    const insert = this.statement('INSERT OR IGNORE INTO record (id, object, wave) VALUES (?, ?, ?)');
+    const insert = this.database.prepare('INSERT OR IGNORE INTO record (id, object, wave) VALUES (?, ?, ?)');
     const { changes, lastInsertRowid } = insert.run(id, object, wave);
     return changes > 0 ? Number(lastInsertRowid) : undefined;
   }
@@ -74,7 +73,7 @@ export class Subset {
   public rows(condition: string, ...parameters: SQLInputValue[]): Iterable<{ cells: string[]; target: string | null }> {
     const page = `SELECT seq AS place, cells, target FROM record JOIN content USING (seq)
       WHERE ${condition} AND seq > ? ORDER BY seq LIMIT ?`;
-    return paged(this.statement(page), parameters).map(({ cells, target }) => ({
+    return paged(this.database.prepare(page), parameters).map(({ cells, target }) => ({
       cells: JSON.parse(cells as string) as string[],
       target: target as string | null,
     }));
@@ -90,7 +89,7 @@ export class Subset {
   }
 
   public detailOf(value: string): string | undefined {
-    return this.statement('SELECT detail FROM pick WHERE value = ?').get(value)?.detail as string | undefined;
+    return this.database.prepare('SELECT detail FROM pick WHERE value = ?').get(value)?.detail as string | undefined;
   }
 
   public clearPicks(): void {
@@ -99,15 +98,15 @@ export class Subset {
 
   /** Gives the number of rows changed. */
   public run(sql: string, ...parameters: SQLInputValue[]): number {
-    return Number(this.statement(sql).run(...parameters).changes);
+    return Number(this.database.prepare(sql).run(...parameters).changes);
   }
 
   public all<T>(sql: string, ...parameters: SQLInputValue[]): T[] {
-    return this.statement(sql).all(...parameters) as T[];
+    return this.database.prepare(sql).all(...parameters) as T[];
   }
 
   public number(sql: string, ...parameters: SQLInputValue[]): number {
-    return Number(Object.values(this.statement(sql).get(...parameters) ?? {})[0] ?? 0);
+    return Number(Object.values(this.database.prepare(sql).get(...parameters) ?? {})[0] ?? 0);
   }
 
   public remove(): void {
@@ -117,18 +116,12 @@ export class Subset {
 
   private values(table: string, column: string, condition: string, parameters: SQLInputValue[]): Values {
     const from = `FROM ${table} WHERE ${condition}`;
-    const page = this.statement(
+    const page = this.database.prepare(
       `SELECT rowid AS place, ${column} AS value ${from} AND rowid > ? ORDER BY rowid LIMIT ?`,
     );
     return {
       count: this.number(`SELECT count(*) ${from}`, ...parameters),
       values: () => paged(page, parameters).map(({ value }) => value as string),
     };
-  }
-
-  private statement(sql: string): StatementSync {
-    let statement = this.statements.get(sql);
-    if (!statement) this.statements.set(sql, (statement = this.database.prepare(sql)));
-    return statement;
   }
 }

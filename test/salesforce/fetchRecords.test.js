@@ -47,9 +47,11 @@ describe('reading records from an org', () => {
     return rows;
   }
 
-  async function streamed(soql, options) {
+  async function streamed(object, fields, options) {
     const rows = [];
-    await streamQuery(connected(), soql, (cells) => rows.push(cells), options);
+    await streamQuery(connected(), { object, fields: fields.split(', '), clauses: '', ...options }, (cells) =>
+      rows.push(cells),
+    );
     return rows;
   }
 
@@ -128,14 +130,14 @@ describe('reading records from an org', () => {
     const parents = 'Account__r.ParentId, account__r.annualRevenue, Parent__r.Moment__c';
     const own = ['00123', '12345678901234', '', '2024-03-25', '2024-01-02T03:04:05.000Z', '03:04:05.000Z', 'false'];
     const expected = [[org.record(memoId).Name, ...own, accountIds[0], '912260031.5', '']];
-    expect(await streamed(`SELECT ${fields}, ${parents} FROM Memo__c`)).to.deep.equal(expected);
+    expect(await streamed('Memo__c', `${fields}, ${parents}`)).to.deep.equal(expected);
     expect([calls('createJob'), calls('query')]).to.deep.equal([1, 0]);
-    expect(await streamed(`SELECT ${fields}, ${parents} FROM Memo__c`, { count: 1 })).to.deep.equal(expected);
+    expect(await streamed('Memo__c', `${fields}, ${parents}`, { count: 1 })).to.deep.equal(expected);
     expect([calls('createJob'), calls('query')]).to.deep.equal([0, 1]);
   });
 
   it('streams through REST a query that Bulk refuses', async () => {
-    const rows = await streamed('SELECT Id FROM Account ORDER BY Id LIMIT 700 OFFSET 2');
+    const rows = await streamed('Account', 'Id', { clauses: 'ORDER BY Id LIMIT 700 OFFSET 2' });
     expect(rows.flat()).to.deep.equal(accountIds.slice(2, 702));
   });
 

@@ -1,4 +1,3 @@
-import pLimit from 'p-limit';
 import type { Round } from '../../prepare/rounds/round.js';
 import type { RoundPicker } from '../../prepare/rounds/roundPicker.js';
 import type { BatchStatus, LineResult } from '../../salesforce/bulk/bulkApi.js';
@@ -18,8 +17,6 @@ import type { Dispatcher } from './dispatcher.js';
 import type { JobPool } from './jobPool.js';
 import { refusalToStop } from './sender.js';
 
-const DOWNLOADS_AT_ONCE = 4;
-
 /** What a step keeps from one round to the next. */
 export type StepMemory = {
   queue: StepQueue;
@@ -32,8 +29,6 @@ export type StepMemory = {
 
 /** Takes each batch of one round to the org, brings its results back, and returns to the queue what must go again. */
 export class Courier {
-  private readonly downloads = pLimit(DOWNLOADS_AT_ONCE);
-
   public constructor(
     private readonly context: RunContext,
     private readonly dispatcher: Dispatcher,
@@ -61,7 +56,7 @@ export class Courier {
       context.halt.gently(messages.createError('error.jobAborted', [attempt.jobId]));
     if (status.state === 'failed' && isBatchQuota(status.message))
       context.halt.gently(messages.createError('error.batchesUsedUp', [status.message]));
-    await this.downloads(async () =>
+    await dispatcher.downloads(async () =>
       this.takeResults(flight, attempt, status, await fetchResults(context, round.pass.rows, attempt, status)),
     );
   }

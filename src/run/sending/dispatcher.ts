@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import type { Flight } from '../../schedule/flight.js';
 import { Scheduler } from '../../schedule/scheduler.js';
 import type { StepQueue } from '../../schedule/stepQueue.js';
@@ -8,12 +9,15 @@ import { Watcher } from './watcher.js';
 
 /** How often progress is reported and a request to cancel is looked for. */
 const TICK_MS = 250;
+const DOWNLOADS_AT_ONCE = 4;
 
 /** The loop of a run: it hands out the batches that the scheduler cuts, and polls the org when the scheduler says. */
 export class Dispatcher {
   public readonly scheduler = new Scheduler();
   public readonly sender: Sender;
   public readonly watcher: Watcher;
+  /** For all steps together, since each download holds a batch's results. */
+  public readonly downloads = pLimit(DOWNLOADS_AT_ONCE);
 
   private readonly carriers = new Map<StepQueue, (flight: Flight) => void>();
   private wakeUp?: () => void;

@@ -1,10 +1,9 @@
 import { createHash } from 'node:crypto';
-import { buffer } from 'node:stream/consumers';
 import { XMLParser } from 'fast-xml-parser';
 import type { OrgClient } from '../client.js';
 import { LostReply, OrgRefusal } from '../errors.js';
 import { longId } from '../ids.js';
-import { asText, type ReplyReader } from '../reply.js';
+import { asBytes, asText, type ReplyReader } from '../reply.js';
 import { jobInfoXml, readXml } from '../xml.js';
 import {
   type BatchRef,
@@ -103,7 +102,7 @@ export class Bulk1 implements BulkApi {
       const path = this.client.async(`job/${jobId}/batch/${id}/request`);
       await this.client.send({ path }, async (reply) => {
         // Written out again, in case the org quotes or ends lines in its own way.
-        const body = parseReply(rowsIn(await buffer(reply.body)))
+        const body = parseReply(rowsIn(await asBytes(reply)))
           .map(csvLine)
           .join('');
         const place = waiting.indexOf(digest(body).toString('hex'));
@@ -139,7 +138,7 @@ export class Bulk1 implements BulkApi {
     const path = this.client.async(`job/${jobId}/batch/${batchId}/result`);
     let shortReads = 0;
     const read: ReplyReader<LineResult[]> = async (reply) => {
-      const results = resultsIn(await buffer(reply.body));
+      const results = resultsIn(await asBytes(reply));
       const isShort = results.length < (isWhole ? lines : status.rowsProcessed);
       // The file of a failed batch may truly be short, so that one is believed in the end.
       if (isShort && (isWhole || ++shortReads < 4)) throw new LostReply('a result file is cut short');

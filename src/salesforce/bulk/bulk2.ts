@@ -1,9 +1,8 @@
-import { buffer } from 'node:stream/consumers';
 import pLimit from 'p-limit';
 import type { OrgClient } from '../client.js';
 import { LostReply, OrgRefusal, unlessRefused } from '../errors.js';
 import { longId } from '../ids.js';
-import { asText } from '../reply.js';
+import { asBytes, asText } from '../reply.js';
 import {
   type BatchRef,
   type BatchStatus,
@@ -161,7 +160,7 @@ export class Bulk2 implements BulkApi {
   private async echoes(path: string, header: string[], expected: number, mustBeWhole: boolean): Promise<Echo[]> {
     let shortReads = 0;
     const echoes = this.client.send({ path, headers: { accept: 'text/csv' } }, async (reply) => {
-      const [names = [], ...rows] = parseReply(await buffer(reply.body));
+      const [names = [], ...rows] = parseReply(await asBytes(reply));
       if (rows.length < expected && (mustBeWhole || ++shortReads < 4))
         throw new LostReply('a result file is cut short');
       const columnOf = (name: string): number => names.findIndex((each) => each.toLowerCase() === name.toLowerCase());

@@ -20,11 +20,10 @@ export class RowReader {
     private readonly client: OrgClient,
     private readonly fields: string[],
     private readonly onRecord: OnRecord,
-    private readonly allRows = false,
   ) {}
 
   public async byRest(soql: string): Promise<void> {
-    for await (const rows of restRows(this.client, soql, this.fields, this.allRows)) {
+    for await (const rows of restRows(this.client, soql, this.fields)) {
       for (const cells of rows) this.onRecord(cells);
     }
   }
@@ -39,7 +38,7 @@ export class RowReader {
       for (const cells of parseCsv(lines)) this.onRecord(cells.map(detached));
     };
     try {
-      job = await Bulk2Query.start(this.client, soql, { allRows: this.allRows });
+      job = await Bulk2Query.start(this.client, soql);
       const waiting = { expectedMs: this.lastJobMs, onReady: (waitedMs: number) => (this.lastJobMs = waitedMs) };
       await job.read({ records }, waiting);
       return true;
