@@ -124,7 +124,7 @@ describe('files as people save them', () => {
       [null, null],
       ['HQ', account],
     ]);
-    expect(json.warnings.join()).to.include('#N/A clears the field in 1 row');
+    expect(json.warnings.join()).to.include('#N/A clears the field in 1 of the rows');
 
     expect((await load('-f changes.csv -s Account -i Ext__c --blank-clears')).code).to.equal(0);
     expect(state()).to.deep.equal([

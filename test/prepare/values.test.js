@@ -142,7 +142,7 @@ describe('converting values', () => {
         '6/15/85': '1985-06-15',
         '6/15/45': /either century/,
       });
-      expect(warnings).to.include('two-digit year');
+      expect(warnings).to.include('the year has two digits');
     });
 
     it('turns times with a zone into UTC', () =>
@@ -231,7 +231,7 @@ describe('converting values', () => {
   it('leaves text as it is', async () => {
     const same = ['00123', '123', ' a ', '1.23E+13', 'NULL', '#1', '=1+1', '😀'.repeat(20), `${'a'.repeat(20)}  `];
     const warnings = await check('Name', Object.fromEntries(same.map((text) => [text, text])));
-    expect(warnings).to.match(/1 value.*shortened.*"1.23E\+13"/);
+    expect(warnings).to.match(/shortened .* 1 of the rows.*"1.23E\+13"/);
   });
 
   it('fails text that is too long, damaged or a spreadsheet error', async () => {
@@ -263,7 +263,7 @@ describe('converting values', () => {
         ['A', '', '', ''],
         ['B', '#N/A', 'false', ''],
       ]);
-      expect(warnings).to.match(/"Name": #N\/A clears the field in 2 row\(s\), first on line 3/);
+      expect(warnings).to.match(/"Name": #N\/A clears the field in 2 of the rows, first on line 3/);
     });
 
     it('lets blanks clear on request, but not a field that cannot be empty', async () => {
@@ -285,7 +285,7 @@ describe('converting values', () => {
     it('only warns of an empty required field', async () => {
       const { rows, warnings } = await prepare('LastName,Email\n,a@b.example\n', { object: 'Contact' });
       expect(rows).to.deep.equal([['', 'a@b.example']]);
-      expect(warnings).to.match(/"LastName": this required field is empty in 1 row/);
+      expect(warnings).to.match(/"LastName": this required field is empty in 1 of the rows/);
     });
   });
 });
