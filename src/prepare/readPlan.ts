@@ -27,7 +27,12 @@ export async function readPlan(store: RunStore, schema: OrgSchema, events: Readi
   for (const [index, { rows }] of store.record.steps.entries()) {
     const step = storedStep(store, index);
     const source = rows ? undefined : await openStepFile(step, step.file, schema);
-    opened.push({ step, source, ...(await mapColumns(step, (source ?? (rows as StoredRows)).header, schema)) });
+    const mapped = await mapColumns(step, (source ?? (rows as StoredRows)).header, schema).catch((error: unknown) => {
+      // A cancel sends nothing, so a field that the org has lost since must not keep it from settling what was sent.
+      if (source || !store.isCancelRequested) throw error;
+      return { bindings: [], warnings: [] };
+    });
+    opened.push({ step, source, ...mapped });
   }
 
   const steps: StepRows[] = [];

@@ -1,4 +1,6 @@
 import { expect } from 'chai';
+import sinon from 'sinon';
+import { withRun } from '../../lib/run/findRun.js';
 import { Journal } from '../../lib/store/journal.js';
 import { WireFile } from '../../lib/store/wireFile.js';
 import { connectTo, load, resume } from '../support/engine.js';
@@ -35,6 +37,24 @@ describe('a run that cannot go on', () => {
         expect(resumed.rows.succeeded, name).to.equal(300);
         expectOrgToAgree(org, resumed.files);
       }
+    });
+  }
+
+  for (const api of ['bulk1', 'bulk2']) {
+    it(`can be cancelled after the org has lost one of its fields, on ${api}`, async () => {
+      const org = await home.startOrg();
+      const stub = sinon.stub(Journal.prototype, 'end').throws(new Error('the process ends here'));
+      const stopped = await load(home, org, memoFile(300, addAccounts(org, 30)), { api }).finally(() => stub.restore());
+      expect(stopped.rows.unknown).to.be.above(0);
+
+      const changed = connectTo(org);
+      const memo = await changed.schema.describe('Memo__c');
+      memo.fields = memo.fields.filter(({ name }) => name !== 'Account__c');
+      await withRun(stopped.runId, (store) => (store.isCancelRequested = true));
+      const cancelled = await resume(home, org, stopped, {}, changed);
+      expect(cancelled.rows.unknown).to.equal(0);
+      expect(cancelled.stop).to.equal(undefined);
+      expectOrgToAgree(org, cancelled.files);
     });
   }
 

@@ -24,10 +24,10 @@ export async function load(home, org, content, step = {}, options = {}) {
   return withFiles(home, await startRun(plan, connectTo(org), { events: {}, noPrompt: true, force: true, ...options }));
 }
 
-export async function resume(home, org, { runId }, options = {}) {
+export async function resume(home, org, { runId }, options = {}, connected = connectTo(org)) {
   const report = await withRun(
     runId,
-    (store, index) => store.tryLock() && drive(store, connectTo(org), index, { events: {}, ...options }),
+    (store, index) => store.tryLock() && drive(store, connected, index, { events: {}, ...options }),
   );
   return withFiles(home, report);
 }
