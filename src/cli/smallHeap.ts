@@ -5,7 +5,7 @@ const MEGABYTE = 2 ** 20;
 const YOUNG_BYTES = 16 * MEGABYTE;
 /** Below this, giving memory back is not worth a pause. */
 const HARMLESS_BYTES = 260 * MEGABYTE;
-const TOLERATED_GROWTH_BYTES = 25 * MEGABYTE;
+const TOLERATED_GROWTH = 1.08;
 const LOOK_EVERY_MS = 100;
 
 /**
@@ -25,7 +25,7 @@ export function keepHeapSmall(): void {
     if (young <= YOUNG_BYTES * 2 && process.memoryUsage.rss() <= tolerated) return;
     // Only this kind of collection gives pages back to the system.
     collect({ type: 'major', execution: 'sync', flavor: 'last-resort' });
-    tolerated = Math.max(process.memoryUsage.rss() + TOLERATED_GROWTH_BYTES, HARMLESS_BYTES);
+    tolerated = Math.max(process.memoryUsage.rss() * TOLERATED_GROWTH, HARMLESS_BYTES);
   };
   steer();
   setInterval(steer, LOOK_EVERY_MS).unref();
