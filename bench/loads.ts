@@ -27,6 +27,9 @@ export type Load = {
   make(org: PracticeOrg, rows: number, random: () => number): LoadData;
 };
 
+/** Whole thousands, which every load can share out among its parents. */
+export const rowsOf = ({ rows }: Load, scale: number): number => Math.round((rows * scale) / 1000) * 1000;
+
 export const MEMO_HEADER = 'Name,Account__c,Ext__c,Amount__c,Day__c,Done__c,Body__c';
 
 /** Seven columns and about 100 bytes. */

@@ -2,6 +2,7 @@ import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { measureClientCost } from './clientCost.ts';
 import { OURS, PEERS } from './contenders.ts';
+import { compareEstimates } from './estimates.ts';
 import { HARD_LOADS, type Load, MAIN_LOADS } from './loads.ts';
 import { measureMigration } from './migrationCost.ts';
 import { compareSchedules } from './schedules.ts';
@@ -25,6 +26,7 @@ const chosen = (loads: Load[]): Load[] => loads.filter(({ name }) => isChosen(na
 const PARTS: Record<string, (() => Promise<void>) | undefined> = {
   peers: async () => compareSchedules(chosen(MAIN_LOADS), withPeers ? [OURS, ...PEERS] : [OURS], { seed, scale }),
   hard: async () => compareSchedules(chosen(HARD_LOADS), [OURS], { seed, scale }),
+  estimates: async () => compareEstimates(chosen(MAIN_LOADS), { seed, scale }),
   cost: async () => measureClientCost({ rows, columns, seed, json, withPeers, isChosen }),
   migration: async () => measureMigration({ rows, json }),
 };

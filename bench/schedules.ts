@@ -1,6 +1,6 @@
 import { seededRandom } from '../lib/simulator/random.js';
 import type { Contender } from './contenders.ts';
-import { boundOf, type Load } from './loads.ts';
+import { boundOf, type Load, rowsOf } from './loads.ts';
 import { printTable, whole, Workbench } from './workbench.ts';
 
 /** Gives each contender each load in a fresh org, and prints how long the org took. The first contender is ours. */
@@ -15,7 +15,7 @@ export async function compareSchedules(
     for (const contender of contenders) {
       const result = await Workbench.use(async (bench) => {
         const org = await bench.home.startOrg({ ...load.settings, seed });
-        const data = load.make(org, Math.round((load.rows * scale) / 1000) * 1000, seededRandom(seed));
+        const data = load.make(org, rowsOf(load, scale), seededRandom(seed));
         if (!contender.canLoad(data)) return undefined;
         org.resetStatistics();
         const outcome = await contender.load(bench, org, data);
