@@ -1,5 +1,6 @@
 import { AuthInfo, Org } from '@salesforce/core';
 import { connect, type ConnectedOrg } from '../salesforce/connect.js';
+import { despiteCutReplies } from '../salesforce/cutReplies.js';
 import { shortId } from '../salesforce/ids.js';
 import type { RunStore } from '../store/runStore.js';
 import { messages } from './messages.js';
@@ -14,5 +15,5 @@ export async function connectToOrgOf({ id, record }: RunStore, given?: Org, org 
   const logins = await AuthInfo.listAllAuthorizations(({ orgId }) => isOwn(orgId));
   const login = logins.find(({ username }) => username === org.username) ?? logins.at(0);
   if (!login) throw messages.createError('error.notLoggedIn', [id, org.id, org.username]);
-  return connect(await Org.create({ aliasOrUsername: login.username }), org.apiVersion);
+  return connect(await despiteCutReplies(async () => Org.create({ aliasOrUsername: login.username })), org.apiVersion);
 }

@@ -1,4 +1,5 @@
 import { AuthInfo, type Org } from '@salesforce/core';
+import { failingOnCutReply } from './cutReplies.js';
 
 export type Session = {
   readonly orgId: string;
@@ -35,7 +36,8 @@ export function sessionOf(org: Org, apiVersion?: string): Session {
     token: () => token,
     async renew(expired) {
       if (expired !== token) return;
-      renewal ??= fetchToken()
+      // Once only: the call that was cut off keeps sf's lock on the login until this process ends.
+      renewal ??= failingOnCutReply(fetchToken)
         .then((renewed) => void (token = renewed))
         .finally(() => (renewal = undefined));
       await renewal;

@@ -91,6 +91,24 @@ describe('stopping, resuming and retrying', () => {
     await expectAllSavedOnce(org, home.bulkload(`resume -i ${result.runId} --force`));
   });
 
+  it("starts although the reply to sf's own first request breaks off", async () => {
+    const org = await start({ faults: [{ kind: 'cutOff', matching: 'FROM Organization', nth: 1 }] });
+    await expectAllSavedOnce(org, home.bulkload(LOAD));
+    expect(org.statistics().faults).to.equal(1);
+  });
+
+  it('stops resumably when the reply with a new session breaks off', async () => {
+    const faults = [
+      { kind: 'expireSession', on: 'addBatch', nth: 2 },
+      { kind: 'cutOff', matching: 'oauth2/token', nth: 1 },
+    ];
+    const org = await start({ faults });
+    const { code, result } = await home.bulkload(LOAD);
+    expect([code, result.stop.reason]).to.deep.equal([69, 'SessionEnded']);
+    expect(result.stop.message).to.include('broke off');
+    await expectAllSavedOnce(org, home.bulkload('resume'));
+  });
+
   for (const api of ['bulk1', 'bulk2']) {
     it(`renews an ended session on ${api}, and otherwise stops and says how to log in`, async () => {
       const faults = [{ kind: 'expireSession', on: 'addBatch', nth: 2 }];

@@ -148,8 +148,8 @@ async function loadWithKills(home, org, content, step, random) {
       const signal = random() < 0.8 ? 'SIGKILL' : 'SIGINT';
       void org.when(kind, 1 + Math.floor(random() * nth)).then(() => running.child.kill(signal));
     }
-    const { code, signal, stdout } = await running;
+    const { code, signal, stdout, stderr } = await running;
     if (code === 0 || code === 68) return { files: await resultsOf(home), stops };
-    expect(signal ?? code, stdout).to.be.oneOf(['SIGKILL', 69, 130]);
+    expect(signal ?? code, stdout + stderr).to.be.oneOf(['SIGKILL', 69, 130]);
   }
 }

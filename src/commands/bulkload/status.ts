@@ -7,6 +7,7 @@ import { summaryText } from '../../output/summary.js';
 import { allRuns, statusOf } from '../../run/findRun.js';
 import type { OrgJobs } from '../../run/orgJobs.js';
 import type { RunReport } from '../../run/report.js';
+import { despiteCutReplies } from '../../salesforce/cutReplies.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'bulkload.status');
@@ -33,7 +34,8 @@ export default class BulkloadStatus extends BulkloadCommand<StatusResult> {
         import('../../run/orgJobs.js'),
         import('../../salesforce/connect.js'),
       ]);
-      return this.show(await orgJobs(connect(flags['target-org'] ?? (await Org.create({}))).client), jobsText);
+      const org = flags['target-org'] ?? (await despiteCutReplies(async () => Org.create({})));
+      return this.show(await orgJobs(connect(org).client), jobsText);
     }
     const orgId = flags['target-org']?.getOrgId();
     if (flags.all) return this.show({ runs: allRuns(orgId) }, ({ runs }) => runsText(runs));
