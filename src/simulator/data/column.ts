@@ -25,8 +25,6 @@ export class Column {
   }
 
   public set(row: number, value: Value): void {
-    // A field that stays empty takes no memory.
-    if (value === null && !this.pages[row >> PAGE_BITS]) return;
     const page = (this.pages[row >> PAGE_BITS] ??= new Float64Array(PAGE_ROWS).fill(NaN));
     page[row & (PAGE_ROWS - 1)] = value === null ? NaN : typeof value === 'string' ? this.keep(value) : Number(value);
   }
