@@ -9,9 +9,14 @@ export default defineConfig(
   { ignores: ['lib', 'tmp', 'test_session_*'] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
-  { files: ['test/**'], languageOptions: { globals: globals.mocha } },
+  {
+    files: ['test/**/*.ts'],
+    extends: [tseslint.configs.recommended],
+    languageOptions: { globals: globals.mocha },
+  },
   {
     files: ['**/*.ts'],
+    ignores: ['test/**'],
     extends: [tseslint.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] },

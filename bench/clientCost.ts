@@ -1,8 +1,8 @@
 import { createReadStream, statSync } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { parse } from 'csv-parse';
-import type { PracticeOrg } from '../lib/simulator/practiceOrg.js';
-import { seededRandom, shuffle } from '../lib/simulator/random.js';
+import type { PracticeOrg } from '../src/simulator/practiceOrg.js';
+import { seededRandom, shuffle } from '../src/simulator/random.js';
 import { CostTable, SHORT } from './costTable.ts';
 import { MEMO_HEADER, memoLine, named } from './loads.ts';
 import { range, whole, Workbench } from './workbench.ts';

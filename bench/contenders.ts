@@ -1,4 +1,4 @@
-import type { PracticeOrg } from '../lib/simulator/practiceOrg.js';
+import type { PracticeOrg } from '../src/simulator/practiceOrg.js';
 import { boundOf, type LoadData } from './loads.ts';
 import { range, type Workbench } from './workbench.ts';
 

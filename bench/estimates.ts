@@ -1,5 +1,5 @@
-import type { Estimate } from '../lib/analysis/estimate.js';
-import { seededRandom } from '../lib/simulator/random.js';
+import type { Estimate } from '../src/analysis/estimate.js';
+import { seededRandom } from '../src/simulator/random.js';
 import { type Load, rowsOf } from './loads.ts';
 import { printTable, range, Workbench } from './workbench.ts';
 

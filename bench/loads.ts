@@ -1,6 +1,6 @@
-import type { PracticeOrg } from '../lib/simulator/practiceOrg.js';
-import { shuffle } from '../lib/simulator/random.js';
-import type { SettingsInput } from '../lib/simulator/settings.js';
+import type { PracticeOrg } from '../src/simulator/practiceOrg.js';
+import { shuffle } from '../src/simulator/random.js';
+import type { SettingsInput } from '../src/simulator/settings.js';
 import { range } from './workbench.ts';
 
 /** A file and the org that it goes into. Rows are numbered in file order. */

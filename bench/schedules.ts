@@ -1,4 +1,4 @@
-import { seededRandom } from '../lib/simulator/random.js';
+import { seededRandom } from '../src/simulator/random.js';
 import type { Contender } from './contenders.ts';
 import { boundOf, type Load, rowsOf } from './loads.ts';
 import { printTable, whole, Workbench } from './workbench.ts';

@@ -1,6 +1,6 @@
 import { closeSync, openSync, writeFileSync } from 'node:fs';
-import type { PracticeOrg } from '../lib/simulator/practiceOrg.js';
-import type { SettingsInput } from '../lib/simulator/settings.js';
+import type { PracticeOrg } from '../src/simulator/practiceOrg.js';
+import type { SettingsInput } from '../src/simulator/settings.js';
 import { createHome } from '../test/support/harness.js';
 import { install, type Installation } from './installation.ts';
 

@@ -1,4 +1,4 @@
-import { isValue } from '../prepare/matchKey.js';
+import { isValue } from '../mapping/matchKey.js';
 import { batchLimits } from '../run/budget.js';
 import type { Work } from '../schedule/work.js';
 import { forecast, type ForecastStep, type TimedBatch } from './forecast.js';

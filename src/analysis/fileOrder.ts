@@ -1,4 +1,4 @@
-import { BATCH_LIMITS } from '../salesforce/bulk/bulkApi.js';
+import { BATCH_LIMITS } from '../transport/bulkApi.js';
 import { CHUNK_ROWS, type Work } from '../schedule/work.js';
 import { type OrgShape, rowCost } from './forecast.js';
 

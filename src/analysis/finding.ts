@@ -1,5 +1,5 @@
 import { Messages } from '@salesforce/core';
-import { count } from '../output/text.js';
+import { count } from '../model/text.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'findings');

@@ -1,4 +1,4 @@
-import type { Flight, Progress } from '../schedule/flight.js';
+import type { InFlightBatch, Progress } from '../schedule/inFlightBatch.js';
 import { Scheduler } from '../schedule/scheduler.js';
 import type { StepQueue } from '../schedule/stepQueue.js';
 import { type BatchLimits, CHUNK_ROWS, type Work } from '../schedule/work.js';
@@ -17,7 +17,13 @@ export type ForecastStep = { work: Work; limits: BatchLimits; msPerRow: number; 
 export type TimedBatch = { step: number; rows: number; startMs: number; endMs: number };
 export type Forecast = { durationMs: number; polls: number; batches: TimedBatch[] };
 
-type Running = TimedBatch & { flight: Flight; msPerRow: number; sentMs: number; done: number; chunkEndMs?: number };
+type Running = TimedBatch & {
+  flight: InFlightBatch;
+  msPerRow: number;
+  sentMs: number;
+  done: number;
+  chunkEndMs?: number;
+};
 
 export const rowCost = (msPerRow: number, { crowding }: OrgShape, running: number): number =>
   msPerRow * (1 + crowding * (running - 1));

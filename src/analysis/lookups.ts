@@ -1,8 +1,8 @@
 import { pointsAtData } from '../locks/rules.js';
-import { CurrentRecords } from '../prepare/locking/currentRecords.js';
-import type { LockColumn } from '../prepare/locking/keyCollector.js';
-import { KeyColumn } from '../prepare/locking/keyColumn.js';
-import { LineMaker } from '../prepare/rounds/lineMaker.js';
+import { CurrentRecords } from '../locks/currentRecords.js';
+import type { LockColumn } from '../locks/keyCollector.js';
+import { KeyColumn } from '../locks/keyColumn.js';
+import { LineMaker } from '../rows/rounds/lineMaker.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import { type Field, fieldNamed } from '../salesforce/describe.js';
 import type { StepPreview } from './preview.js';

@@ -1,4 +1,4 @@
-import type { Operation } from '../plan/schema.js';
+import type { Operation } from '../model/plan.js';
 import { RECORD_STORAGE_MB } from '../salesforce/limits.js';
 import { type Estimate, estimateLoad, toSeconds } from './estimate.js';
 import type { TimedBatch } from './forecast.js';
@@ -49,7 +49,7 @@ export async function outlineOf(preview: Preview): Promise<{ outline: Outline; t
     externalId: rows.step.externalId,
     file: rows.step.file,
     rows: rows.count,
-    badRows: rows.ledger.tally.failed,
+    badRows: rows.outcomes.tally.failed,
     after: rows.waitsFor.map(({ step }) => step.name),
     secondPass: rows.columns.filter(({ isDeferred }) => isDeferred).map(({ field }) => field.name),
     batches: timeline.filter(({ step }) => step === place).length,

@@ -1,10 +1,10 @@
-import type { Plan } from '../plan/schema.js';
-import { planLocks } from '../prepare/locking/lockPlan.js';
-import { readPlan, type ReadingEvents } from '../prepare/readPlan.js';
-import { mainPass } from '../prepare/rounds/pass.js';
-import { prepareRound, type Round } from '../prepare/rounds/round.js';
-import { RoundPicker, type Selection } from '../prepare/rounds/roundPicker.js';
-import type { StepRows } from '../prepare/stepRows.js';
+import type { Plan } from '../model/plan.js';
+import { planLocks } from '../locks/lockPlan.js';
+import { readPlan, type ReadingEvents } from '../rows/readPlan.js';
+import { mainPass } from '../rows/rounds/pass.js';
+import { prepareRound, type Round } from '../rows/rounds/round.js';
+import { RoundPicker, type Selection } from '../rows/rounds/roundPicker.js';
+import type { StepRows } from '../rows/stepRows.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import { type Allowances, readAllowances } from '../salesforce/limits.js';
 import { RunIndex } from '../store/runIndex.js';

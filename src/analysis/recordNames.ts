@@ -1,9 +1,9 @@
-import { isValue } from '../prepare/matchKey.js';
-import { rowBehindStandIn } from '../prepare/references/resolver.js';
+import { isValue } from '../mapping/matchKey.js';
+import { rowBehindStandIn } from '../rows/references/resolver.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import type { Field, ObjectDescribe } from '../salesforce/describe.js';
-import { unlessRefused } from '../salesforce/errors.js';
-import { looksLikeId, shortId } from '../salesforce/ids.js';
+import { unlessRefused } from '../model/errors.js';
+import { looksLikeId, shortId } from '../model/ids.js';
 import { query, soqlText } from '../salesforce/query.js';
 import { say } from './finding.js';
 import type { Preview } from './preview.js';

@@ -1,4 +1,4 @@
-import { shortId } from '../salesforce/ids.js';
+import { shortId } from '../model/ids.js';
 import type { Role } from '../salesforce/sharing.js';
 
 /** An org's role hierarchy. The top is level 1. */

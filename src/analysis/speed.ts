@@ -1,4 +1,4 @@
-import type { Operation } from '../plan/schema.js';
+import type { Operation } from '../model/plan.js';
 import { sameName } from '../salesforce/describe.js';
 import type { LoadTarget, MeasuredSpeed } from '../store/runIndex.js';
 import { type OrgShape, rowCost } from './forecast.js';

@@ -1,8 +1,8 @@
 import { Messages } from '@salesforce/core';
 import { Flags } from '@salesforce/sf-plugins-core';
 import type { Interfaces } from '@oclif/core';
-import { APIS, DATE_FORMATS, DECIMAL_SEPARATORS, DELIMITERS } from '../plan/choices.js';
-import type { StepDraft } from '../plan/schema.js';
+import { APIS, DATE_FORMATS, DECIMAL_SEPARATORS, DELIMITERS } from '../model/choices.js';
+import type { StepDraft } from '../model/plan.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'flags');
@@ -28,6 +28,7 @@ export const whatFlags = {
   mapping: Flags.file({ ...about('mapping', 'Load'), dependsOn: ['file'] }),
   'assignment-rule': Flags.string({ ...about('assignment-rule', 'Load'), dependsOn: ['file'] }),
   'blank-clears': Flags.boolean(about('blank-clears', 'Load')),
+  'skip-loaded': Flags.boolean(about('skip-loaded', 'Load')),
   'line-ending': Flags.option({ ...about('line-ending', 'File format'), options: ['CRLF', 'LF'] as const })(),
 };
 
@@ -38,6 +39,8 @@ export const readingFlags = {
   'date-format': Flags.option({ ...about('date-format', 'File format'), options: DATE_FORMATS })(),
   'time-zone': Flags.string(about('time-zone', 'File format')),
   'decimal-separator': Flags.option({ ...about('decimal-separator', 'File format'), options: DECIMAL_SEPARATORS })(),
+  'null-token': Flags.string({ ...about('null-token', 'File format'), multiple: true }),
+  verbatim: Flags.boolean(about('verbatim', 'File format')),
 };
 
 /** How to send it. Nothing needs these. */
@@ -67,6 +70,8 @@ export const readingSettings = (flags: LoadFlags): Partial<StepDraft> =>
     dateFormat: flags['date-format'],
     timeZone: flags['time-zone'],
     decimalSeparator: flags['decimal-separator'],
+    nullTokens: flags['null-token'],
+    verbatim: flags.verbatim,
   });
 
 export const tuningSettings = (flags: LoadFlags): Partial<StepDraft> =>
@@ -95,6 +100,7 @@ export function stepSettings(flags: LoadFlags): Partial<StepDraft> {
     mapping: flags.mapping,
     assignmentRule: flags['assignment-rule'],
     blankClears: flags['blank-clears'],
+    repeats: flags['skip-loaded'] ? ('skip' as const) : undefined,
     ...readingSettings(flags),
     ...tuningSettings(flags),
   });

@@ -1,7 +1,7 @@
 import type { Interfaces } from '@oclif/core';
 import { Flags } from '@salesforce/sf-plugins-core';
 import { messages } from '../migration/messages.js';
-import type { Migration, Plan } from '../plan/schema.js';
+import type { Migration, Plan } from '../model/plan.js';
 import { connect, type ConnectedOrg } from '../salesforce/connect.js';
 import { type LoadFlags, stepSettings, tuningSettings } from './loadFlags.js';
 import { orgWithoutDefault } from './runFlags.js';

@@ -1,7 +1,7 @@
 import { Messages } from '@salesforce/core';
 import { messages as migrationMessages } from '../migration/messages.js';
 import { completePlan, DEFAULT_PLAN_FILE, readPlanFile } from '../plan/planFile.js';
-import type { Plan } from '../plan/schema.js';
+import type { Plan } from '../model/plan.js';
 import { stepSettings } from './loadFlags.js';
 import { type MigrationFlags, migrationFromFlags } from './migrationFlags.js';
 

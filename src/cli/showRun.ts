@@ -5,7 +5,7 @@ import { deleteQuestionText } from '../output/deleteQuestion.js';
 import { migrationText } from '../output/migrationView.js';
 import { ProgressView } from '../output/progress.js';
 import { summaryText } from '../output/summary.js';
-import { printable } from '../output/text.js';
+import { printable } from '../model/text.js';
 import type { RunEvents } from '../run/drive.js';
 import { exitCodeOf, type RunReport } from '../run/report.js';
 import { INTERRUPTED_EXIT_CODE, interruption } from './interruption.js';

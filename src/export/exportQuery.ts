@@ -1,16 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Messages, SfError } from '@salesforce/core';
-import type { DELIMITERS } from '../plan/choices.js';
-import type { Api } from '../plan/schema.js';
+import type { DELIMITERS } from '../model/choices.js';
+import type { Api } from '../model/plan.js';
 import type { OrgClient } from '../salesforce/client.js';
-import { OrgOutage, OrgRefusal } from '../salesforce/errors.js';
+import { OrgOutage, OrgRefusal } from '../model/errors.js';
 import { Bulk1Query } from '../salesforce/query/bulk1Query.js';
 import { Bulk2Query } from '../salesforce/query/bulk2Query.js';
 import type { QueryJob } from '../salesforce/query/queryJob.js';
 import type { CsvSink } from '../salesforce/query/resultFile.js';
 import { SEPARATORS } from '../source/csvLayout.js';
 import { copiedCsv, jsonArray, LINE_ENDINGS, rewrittenCsv, type Format, type RESULT_FORMATS } from './formats.js';
-import { OutputFile } from './outputFile.js';
+import { OutputFile } from '../store/outputFile.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'bulkload.export');

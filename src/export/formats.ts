@@ -1,5 +1,5 @@
 import Papa from 'papaparse';
-import { parseCsv } from '../salesforce/bulk/csv.js';
+import { parseCsv } from '../salesforce/csv.js';
 
 export const RESULT_FORMATS = ['csv', 'json'] as const;
 export const LINE_ENDINGS = { LF: '\n', CRLF: '\r\n' };

@@ -1,11 +1,4 @@
-/** FNV-1a, with a final mix so that Ids which differ in one character spread evenly. */
-export function hashText(text: string, length = text.length, seed = 0x811c9dc5): number {
-  let hash = seed;
-  for (let index = 0; index < length; index++) hash = Math.imul(hash ^ text.charCodeAt(index), 0x01000193);
-  hash = Math.imul(hash ^ (hash >>> 16), 0x85ebca6b);
-  hash = Math.imul(hash ^ (hash >>> 13), 0xc2b2ae35);
-  return hash ^ (hash >>> 16);
-}
+import { hashText } from '../model/hash.js';
 
 // A lock key is a hash, never 0. Two records that share one are merely kept apart for no reason.
 

@@ -1,4 +1,4 @@
-import { isDelete, type Operation } from '../plan/schema.js';
+import { isDelete, type Operation } from '../model/plan.js';
 import { type Field, fieldNamed, type ObjectDescribe } from '../salesforce/describe.js';
 
 export type LockReason = 'standard' | 'masterDetail' | 'requiredLookup' | 'restrictedLookup';

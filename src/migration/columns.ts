@@ -1,7 +1,7 @@
-import { CLEAR } from '../prepare/columns/binding.js';
-import type { Column, RowKey, StepRows } from '../prepare/stepRows.js';
+import { CLEAR } from '../mapping/columns/binding.js';
+import type { Column, RowKey, StepRows } from '../rows/stepRows.js';
 import type { OrgSchema } from '../salesforce/describe.js';
-import { hasRecord } from '../store/outcome.js';
+import { hasRecord } from '../model/outcome.js';
 import { fieldOf } from './template.js';
 
 /** In the step of new person accounts, the column with the source's Id of each one's contact. */
@@ -46,6 +46,6 @@ async function findByAccount(column: Column, schema: OrgSchema): Promise<void> {
   column.valueOf = (cells, row) => {
     const value = contactOf(cells, row);
     const account = typeof value === 'string' ? accounts.last(value) : -1;
-    return account >= 0 && hasRecord(rows.ledger.outcomes[account]) ? rows.ledger.idOf(account) : value;
+    return account >= 0 && hasRecord(rows.outcomes.byRow[account]) ? rows.outcomes.idOf(account) : value;
   };
 }

@@ -1,8 +1,8 @@
-import type { Migration } from '../plan/schema.js';
-import type { ReadingEvents } from '../prepare/readPlan.js';
-import { readStep } from '../prepare/readStep.js';
+import type { Migration } from '../model/plan.js';
+import type { ReadingEvents } from '../rows/readPlan.js';
+import { readStep } from '../rows/readStep.js';
 import type { RunContext } from '../run/context.js';
-import { Halted } from '../run/halt.js';
+import { RunAborted } from '../run/stopController.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import type { RunIndex } from '../store/runIndex.js';
 import { claimOrgs } from './history.js';
@@ -21,7 +21,7 @@ export type MigrationEvents = ReadingEvents & {
 
 /** Reads the source org into the run, as ordinary steps with their rows. From then on the run needs only the target. */
 export async function expandMigration(
-  { store, org, halt }: RunContext,
+  { store, org, stop }: RunContext,
   source: ConnectedOrg,
   index: RunIndex,
   events: MigrationEvents,
@@ -32,7 +32,7 @@ export async function expandMigration(
   claimOrgs(store, index);
   // This is known at once, and the source may take long to read.
   if (!record.consent.migration && !events.confirmMigration) await ask({ target: await factsOf(org), objects: [] });
-  halt.listen(() => halt.isAbrupt && source.client.abort(new Halted()));
+  stop.listen(() => stop.isAborted && source.client.abort(new RunAborted()));
   source.client.onTrouble = org.client.onTrouble;
   const announced = new Set<string>();
   const options = {

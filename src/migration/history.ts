@@ -1,11 +1,11 @@
 import { lookAt } from '../run/findRun.js';
-import { hasRecord } from '../store/outcome.js';
+import { hasRecord } from '../model/outcome.js';
 import { RecordMap } from '../store/recordMap.js';
 import { RunIndex } from '../store/runIndex.js';
 import type { RunStore } from '../store/runStore.js';
 import { messages } from './messages.js';
 
-// The record map is never written while a run loads. It is derived from the runs' ledgers, which no crash can outrun.
+// The record map is never written while a run loads. It is derived from the runs' outcomeStores, which no crash can outrun.
 
 /** Lets a migration start or go on, unless another between its orgs could then make the same records. */
 export function claimOrgs(store: RunStore, index: RunIndex): void {
@@ -62,10 +62,10 @@ function absorb(map: RecordMap, store: RunStore, isFinal: boolean): void {
 function* savedPairs(store: RunStore): Generator<[string, string]> {
   for (const [step, { rows }] of store.record.steps.entries()) {
     if (!rows || store.tally(step).withRecord === 0) continue;
-    const ledger = store.ledger(step);
+    const outcomes = store.outcomes(step);
     let row = 0;
     for (const { cells } of store.rowFile(rows).each(() => true)) {
-      if (hasRecord(ledger.outcomes[row]) && ledger.idOf(row)) yield [cells[0], ledger.idOf(row)];
+      if (hasRecord(outcomes.byRow[row]) && outcomes.idOf(row)) yield [cells[0], outcomes.idOf(row)];
       row++;
     }
   }

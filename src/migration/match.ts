@@ -1,6 +1,6 @@
-import { matchKeyFor } from '../prepare/matchKey.js';
+import { matchKeyFor } from '../mapping/matchKey.js';
 import { type Field, type ObjectDescribe } from '../salesforce/describe.js';
-import { unlessRefused } from '../salesforce/errors.js';
+import { unlessRefused } from '../model/errors.js';
 import { queryCount } from '../salesforce/query.js';
 import { fetchBy, type MigrationContext } from './context.js';
 import { hasPersons, isMatchKey, type Layout } from './layout.js';

@@ -1,4 +1,4 @@
-import { count } from '../output/text.js';
+import { count } from '../model/text.js';
 import { messages } from './messages.js';
 import type { MigrationSummary, SkipReason } from './summary.js';
 

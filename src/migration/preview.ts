@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Migration } from '../plan/schema.js';
+import type { Migration } from '../model/plan.js';
 import { readAllowances, RECORD_STORAGE_MB } from '../salesforce/limits.js';
 import { scratchFolder } from '../store/folders.js';
 import type { Subset } from '../store/subset.js';

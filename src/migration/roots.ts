@@ -1,5 +1,5 @@
 import { fieldNamed } from '../salesforce/describe.js';
-import { OrgRefusal, unlessRefused } from '../salesforce/errors.js';
+import { OrgRefusal, unlessRefused } from '../model/errors.js';
 import { queryCount } from '../salesforce/query.js';
 import { streamQuery } from '../salesforce/query/streamQuery.js';
 import { fetchBy, type MigrationContext } from './context.js';

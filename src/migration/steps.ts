@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { Step } from '../plan/schema.js';
+import type { Step } from '../model/plan.js';
 import type { Field } from '../salesforce/describe.js';
 import type { RowSource } from '../source/rowSource.js';
 import { asCell, PERSON_CONTACT_KEY, PERSON_SUFFIX } from './columns.js';

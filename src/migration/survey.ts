@@ -1,4 +1,4 @@
-import type { Migration } from '../plan/schema.js';
+import type { Migration } from '../model/plan.js';
 import { RecordMap } from '../store/recordMap.js';
 import { Subset } from '../store/subset.js';
 import type { MigrationContext } from './context.js';

@@ -1,4 +1,4 @@
-import type { Migration } from '../plan/schema.js';
+import type { Migration } from '../model/plan.js';
 import { type Field, fieldNamed, isRequired, nearestNames, type ObjectDescribe } from '../salesforce/describe.js';
 import { messages } from './messages.js';
 import { type Orgs, refuseSameOrg } from './orgs.js';

@@ -4,7 +4,7 @@ import type { FileAnalysis, FileShape } from '../analysis/fileShape.js';
 import type { Finding, Heavy, Severity } from '../analysis/finding.js';
 import { childrenOf, SKEW_THRESHOLD } from '../analysis/weigh.js';
 import { outlineText } from './planView.js';
-import { bar, duration, printable, shortened } from './text.js';
+import { bar, duration, printable, shortened } from '../model/text.js';
 import { table } from './table.js';
 import { heavyText, shapeTable, tallyText, timingRows, words, worthComparing } from './wording.js';
 import { sections, wrap } from './wrap.js';

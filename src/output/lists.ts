@@ -2,7 +2,7 @@ import type { OrgJobs } from '../run/orgJobs.js';
 import type { RunReport } from '../run/report.js';
 import { messages } from './messages.js';
 import { table } from './table.js';
-import { shortened } from './text.js';
+import { shortened } from '../model/text.js';
 
 const MOST_JOBS_SHOWN = 30;
 

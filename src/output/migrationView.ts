@@ -4,7 +4,7 @@ import { migrationNotes, migrationRisks, skippedLines } from '../migration/notes
 import type { MigrationPreview, MigrationSummary, StorageFit } from '../migration/summary.js';
 import { orgName } from './orgName.js';
 import { table } from './table.js';
-import { count, printable } from './text.js';
+import { count, printable } from '../model/text.js';
 import { sections } from './wrap.js';
 
 /** What `plan` shows, and what a migration shows before it asks. */

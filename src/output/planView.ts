@@ -1,10 +1,10 @@
 import chalk from 'chalk';
 import type { Outline } from '../analysis/outline.js';
-import type { Inference } from '../plan/draft/draftStep.js';
+import type { Inference } from '../draft/draftStep.js';
 import { counted } from './counted.js';
 import { orgName } from './orgName.js';
 import { table } from './table.js';
-import { count, duration, printable } from './text.js';
+import { count, duration, printable } from '../model/text.js';
 import { allowanceTable, basisText, orderNotes, rangeText, stepTable, words } from './wording.js';
 import { sections, wrap } from './wrap.js';
 

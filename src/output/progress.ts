@@ -1,12 +1,12 @@
 import { basename } from 'node:path';
 import type { MultiStageOutput } from '@oclif/multi-stage-output';
 import type { SfCommand } from '@salesforce/sf-plugins-core';
-import type { Step } from '../plan/schema.js';
+import type { Step } from '../model/plan.js';
 import type { RunReport, RunState } from '../run/report.js';
 import { counted } from './counted.js';
 import { messages } from './messages.js';
 import { doneWord, liveLine } from './summary.js';
-import { bar, count, printable } from './text.js';
+import { bar, count, printable } from '../model/text.js';
 
 type Screen = Pick<SfCommand<unknown>, 'jsonEnabled' | 'log' | 'spinner'>;
 type Live = { lines: string };

@@ -1,16 +1,16 @@
 import { mkdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { csvLine } from '../salesforce/bulk/csv.js';
+import { csvLine } from '../salesforce/csv.js';
 import { escapeFormula } from '../source/formulaEscape.js';
 import { FileWriter } from '../store/lineFile.js';
-import { CREATED, hasRecord, type Verdict, verdictOf } from '../store/outcome.js';
+import { CREATED, hasRecord, type ReportedOutcome, reportedOutcomeOf } from '../model/outcome.js';
 import type { StoredRows } from '../store/runRecord.js';
 import type { RunStore } from '../store/runStore.js';
 import { messages } from './messages.js';
 
-export type ResultFile = { step: string; outcome: Verdict; path: string; rows: number };
+export type ResultFile = { step: string; outcome: ReportedOutcome; path: string; rows: number };
 
-const SUFFIXES: Record<Verdict, string> = {
+const SUFFIXES: Record<ReportedOutcome, string> = {
   succeeded: 'success',
   failed: 'failed',
   unprocessed: 'unprocessed',
@@ -36,7 +36,7 @@ export async function writeResultFiles(store: RunStore, folder: string): Promise
 
 async function writeStep(store: RunStore, index: number, stored: StoredRows, folder: string): Promise<ResultFile[]> {
   const step = store.record.plan.steps[index].name;
-  const [ledger, rowFile] = [store.ledger(index), store.rowFile(stored)];
+  const [outcomes, rowFile] = [store.outcomes(index), store.rowFile(stored)];
   const inFlight = rowsInFlight(store, index, stored.count);
   const inFlightNote = messages.getMessage('results.inFlight');
   // The input may itself be a result file, whose Ids go on in the same column.
@@ -47,21 +47,24 @@ async function writeStep(store: RunStore, index: number, stored: StoredRows, fol
 
   const outputs = Object.entries(SUFFIXES).map(([outcome, suffix]) => {
     const path = join(folder, `${step}-${suffix}.csv`);
-    return { file: { step, outcome: outcome as Verdict, path, rows: 0 }, writer: new FileWriter(`${path}.part`) };
+    return {
+      file: { step, outcome: outcome as ReportedOutcome, path, rows: 0 },
+      writer: new FileWriter(`${path}.part`),
+    };
   });
   const files = outputs.map(({ file }) => file);
   const outputFor = Object.fromEntries(outputs.map((output) => [output.file.outcome, output]));
   try {
     for (const { writer } of outputs) writer.write(mark + csvLine(header));
     await rowFile.scan((cells, row, line) => {
-      const outcome = ledger.outcomes[row];
+      const outcome = outcomes.byRow[row];
       const givenId = inputId < 0 ? '' : cells.splice(inputId, 1)[0];
       for (let column = 0; column < cells.length; column++) cells[column] = escapeFormula(cells[column]);
       const [id, created] = hasRecord(outcome)
-        ? [ledger.idOf(row), String((outcome & CREATED) > 0)]
+        ? [outcomes.idOf(row), String((outcome & CREATED) > 0)]
         : [escapeFormula(givenId), ''];
-      cells.push(String(line), id, created, inFlight[row] ? inFlightNote : escapeFormula(ledger.errorOf(row)));
-      const { file, writer } = outputFor[inFlight[row] ? 'unknown' : verdictOf(outcome)];
+      cells.push(String(line), id, created, inFlight[row] ? inFlightNote : escapeFormula(outcomes.errorOf(row)));
+      const { file, writer } = outputFor[inFlight[row] ? 'unknown' : reportedOutcomeOf(outcome)];
       writer.write(csvLine(cells));
       file.rows++;
     });

@@ -5,7 +5,7 @@ import { type Deferral, METADATA_NAMESPACE } from '../salesforce/sharing.js';
 import { shellWord } from './shellWord.js';
 import { words } from './wording.js';
 import { wrap } from './wrap.js';
-import { writeWhole } from './writeWhole.js';
+import { writeWhole } from '../store/writeWhole.js';
 
 /** The commands to run before and after the load, and all the steps as text, which sharing-steps.txt holds too. */
 export type SharingFiles = { folder: string; suspend: string[]; resume: string[]; instructions: string };

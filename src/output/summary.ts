@@ -5,7 +5,7 @@ import { counted } from './counted.js';
 import { messages } from './messages.js';
 import { orgName } from './orgName.js';
 import { table } from './table.js';
-import { count, duration, printable, shortened } from './text.js';
+import { count, duration, printable, shortened } from '../model/text.js';
 import { sections } from './wrap.js';
 
 const COLORS: Record<RunState, (text: string) => string> = {

@@ -1,5 +1,5 @@
 import chalk from 'chalk';
-import { count, printable } from './text.js';
+import { count, printable } from '../model/text.js';
 
 /** Aligned columns, with numbers to the right. sf's own table draws with React, which would double the time of `status`. */
 export function table(header: string[], rows: Array<Array<string | number>>): string {

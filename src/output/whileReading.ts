@@ -1,8 +1,8 @@
 import { basename } from 'node:path';
 import type { SfCommand } from '@salesforce/sf-plugins-core';
-import type { ReadingEvents } from '../prepare/readPlan.js';
+import type { ReadingEvents } from '../rows/readPlan.js';
 import { messages } from './messages.js';
-import { printable } from './text.js';
+import { printable } from '../model/text.js';
 
 /** On a terminal, shows which file `work` is reading. */
 export async function whileReading<T>(

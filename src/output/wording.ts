@@ -5,7 +5,7 @@ import type { FileShape } from '../analysis/fileShape.js';
 import type { Timing } from '../analysis/findings/locks.js';
 import type { Finding, Heavy } from '../analysis/finding.js';
 import type { Outline, StepOutline } from '../analysis/outline.js';
-import { count, duration } from './text.js';
+import { count, duration } from '../model/text.js';
 
 // What the terminal and the HTML report both say about an analysis.
 

@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import { printable } from './text.js';
+import { printable } from '../model/text.js';
 
 const WIDTH = 80;
 const COMMAND = /(?:^ *|: )sf [a-z]/;

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { Messages } from '@salesforce/core';
-import { type Plan, planSchema, type Step, type StepDraft } from './schema.js';
+import { type Plan, planSchema, type Step, type StepDraft } from '../model/plan.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'planFile');

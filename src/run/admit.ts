@@ -1,9 +1,9 @@
-import { isDelete, type Plan } from '../plan/schema.js';
-import { type Cascade, countCascades } from '../prepare/cascade.js';
-import { planLocks } from '../prepare/locking/lockPlan.js';
-import { mainPass } from '../prepare/rounds/pass.js';
-import { readPlan } from '../prepare/readPlan.js';
-import type { StepRows } from '../prepare/stepRows.js';
+import { isDelete, type Plan } from '../model/plan.js';
+import { type Cascade, countCascades } from '../rows/cascade.js';
+import { planLocks } from '../locks/lockPlan.js';
+import { mainPass } from '../rows/rounds/pass.js';
+import { readPlan } from '../rows/readPlan.js';
+import type { StepRows } from '../rows/stepRows.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import type { RunIndex } from '../store/runIndex.js';
 import type { RunStore } from '../store/runStore.js';
@@ -66,7 +66,7 @@ export async function confirmCorrectedDeletes(
 async function confirmDeletes(steps: StepRows[], org: ConnectedOrg, confirm?: ConfirmDelete): Promise<void> {
   const asked = [];
   for (const rows of steps.filter(({ step }) => isDelete(step.operation))) {
-    const { succeeded, unknown } = rows.ledger.tally;
+    const { succeeded, unknown } = rows.outcomes.tally;
     const left = rows.count - succeeded - unknown;
     if (left > 0 && !confirm) throw messages.createError('error.deleteNeedsConsent', [], [], 2);
     if (left > 0)

@@ -1,5 +1,5 @@
-import type { Step } from '../plan/schema.js';
-import { BATCH_LIMITS } from '../salesforce/bulk/bulkApi.js';
+import type { Step } from '../model/plan.js';
+import { BATCH_LIMITS } from '../transport/bulkApi.js';
 import type { Allowances } from '../salesforce/limits.js';
 import type { BatchLimits } from '../schedule/work.js';
 

@@ -1,5 +1,5 @@
 import { keepRecordMap } from '../migration/history.js';
-import { Bulk2 } from '../salesforce/bulk/bulk2.js';
+import { Bulk2 } from '../transport/bulk2/bulk2Api.js';
 import { RunIndex } from '../store/runIndex.js';
 import { RunStore } from '../store/runStore.js';
 import { connectToOrgOf } from './orgOfRun.js';

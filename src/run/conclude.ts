@@ -1,7 +1,7 @@
 import { SfError } from '@salesforce/core';
-import { linkingError } from '../prepare/rounds/round.js';
-import { OrgOutage } from '../salesforce/errors.js';
-import { awaitsLinks, Fate } from '../store/outcome.js';
+import { linkingError } from '../rows/rounds/round.js';
+import { OrgOutage } from '../model/errors.js';
+import { awaitsLinks, RowState } from '../model/outcome.js';
 import type { Stop } from '../store/runRecord.js';
 import type { RunStore } from '../store/runStore.js';
 import type { RunContext } from './context.js';
@@ -17,7 +17,7 @@ export const isWorthResuming = (store: RunStore, reason: Error): boolean =>
   isDiskFull(reason);
 
 /** Decides what state the run is left in. */
-export function conclude({ store, halt }: RunContext): void {
+export function conclude({ store, stop }: RunContext): void {
   const { record } = store;
   const isSettled = store.journal.unsettled().length === 0;
   const isLoaded =
@@ -26,7 +26,7 @@ export function conclude({ store, halt }: RunContext): void {
     !record.steps.some((_, step) => store.tally(step).unlinked > 0);
   if (isSettled && isLoaded) record.phase = 'finished';
   else if (isSettled && store.isCancelRequested) markCancelled(store);
-  else record.stop = stopOf(halt.reason as Error);
+  else record.stop = stopOf(stop.reason as Error);
 }
 
 /** A record whose lookups were still to be set is reported as failed, so that nobody takes it for complete. */
@@ -34,7 +34,7 @@ export function markCancelled(store: RunStore): void {
   const error = linkingError(messages.getMessage('row.cancelled'));
   store.record.steps.forEach((_, step) => {
     if (store.tally(step).unlinked === 0) return;
-    store.ledger(step).revise((outcome) => (awaitsLinks(outcome) ? outcome | Fate.failed : undefined), error);
+    store.outcomes(step).revise((outcome) => (awaitsLinks(outcome) ? outcome | RowState.failed : undefined), error);
   });
   store.record.phase = 'cancelled';
 }

@@ -1,14 +1,13 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Step } from '../plan/schema.js';
-import { type ReadingEvents, storedStep } from '../prepare/readPlan.js';
-import { mapColumns } from '../prepare/columns/mapColumns.js';
-import { openStepFile } from '../prepare/columns/openStepFile.js';
-import { readStep, type Survey } from '../prepare/readStep.js';
-import { pinnedFormats } from '../prepare/values/formatSurvey.js';
+import type { Step } from '../model/plan.js';
+import { bindStoredStep, type ReadingEvents, storedStep } from '../rows/readPlan.js';
+import { openStepFile } from '../mapping/columns/openStepFile.js';
+import { readStep, type Survey } from '../rows/readStep.js';
+import { pinnedFormats } from '../mapping/values/tableProfile.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import { sameName } from '../salesforce/describe.js';
-import { verdictOf } from '../store/outcome.js';
+import { reportedOutcomeOf } from '../model/outcome.js';
 import type { StoredRows } from '../store/runRecord.js';
 import type { RunStore } from '../store/runStore.js';
 import { messages } from './messages.js';
@@ -47,15 +46,16 @@ export async function applyCorrections(
     for (const path of pathsOf(step)) await readCorrections(step, path, stored.header, org, corrected);
     if (corrected.size === 0) continue;
 
-    const { outcomes } = store.ledger(index);
+    const outcomes = store.outcomes(index).byRow;
     const read = async (onRow: (cells: string[], line: number) => void): Promise<void> =>
       store.rowFile(stored).scan((cells, row, line) => {
-        const isUnsaved = verdictOf(outcomes[row]) === 'failed' || verdictOf(outcomes[row]) === 'unprocessed';
+        const isUnsaved =
+          reportedOutcomeOf(outcomes[row]) === 'failed' || reportedOutcomeOf(outcomes[row]) === 'unprocessed';
         onRow((isUnsaved && corrected.get(line)) || cells, line);
         corrected.delete(line);
       });
     const fileName = `step-${index}.${Date.now()}.rows`;
-    const { bindings } = await mapColumns(step, stored.header, org.schema);
+    const { bindings } = await bindStoredStep(step, stored, org.schema);
     events.onReading?.(step);
     const rewritten = await readStep(
       step,

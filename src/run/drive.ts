@@ -1,16 +1,13 @@
 import type { MigrationEvents } from '../migration/expand.js';
-import { readPlan } from '../prepare/readPlan.js';
-import type { StepRows } from '../prepare/stepRows.js';
-import { Bulk1 } from '../salesforce/bulk/bulk1.js';
-import { Bulk2 } from '../salesforce/bulk/bulk2.js';
+import { readPlan } from '../rows/readPlan.js';
+import type { StepRows } from '../rows/stepRows.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import { readAllowances } from '../salesforce/limits.js';
 import type { RunIndex } from '../store/runIndex.js';
 import type { RunStore } from '../store/runStore.js';
 import { admit, checkStepName, type ConfirmDelete, refuseUnaskedDelete } from './admit.js';
 import { conclude, isWorthResuming, stopOf } from './conclude.js';
-import type { RunContext } from './context.js';
-import { Halt } from './halt.js';
+import { createContext, type RunContext } from './context.js';
 import { loadSteps } from './loadSteps.js';
 import { messages } from './messages.js';
 import { connectToOrgOf } from './orgOfRun.js';
@@ -47,15 +44,8 @@ export async function drive(
 ): Promise<RunReport> {
   const { record } = store;
   const { events, waitMs } = options;
-  const halt = new Halt(org.client);
-  const note = (text: string): void => void (record.notes.includes(text) || record.notes.push(text));
-  const context: RunContext = {
-    store,
-    org,
-    halt,
-    note,
-    apis: { bulk1: new Bulk1(org.client), bulk2: new Bulk2(org.client) },
-  };
+  const context = createContext(store, org);
+  const { stop } = context;
 
   const before = { elapsedMs: record.elapsedMs - performance.now(), apiCalls: record.apiCalls };
   let savedAt = 0;
@@ -77,16 +67,16 @@ export async function drive(
   const timer =
     waitMs === undefined
       ? undefined
-      : setTimeout(() => halt.abruptly(messages.createError('error.waitOver')), Math.min(waitMs, 2 ** 31 - 1));
-  await readAndLoad(context, index, options, onTick).catch((error: unknown) => halt.abruptly(error));
+      : setTimeout(() => stop.abort(messages.createError('error.waitOver')), Math.min(waitMs, 2 ** 31 - 1));
+  await readAndLoad(context, index, options, onTick).catch((error: unknown) => stop.abort(error));
   clearTimeout(timer);
 
-  if (halt.reason && !isWorthResuming(store, halt.reason) && (options.isNew || record.phase === 'reading')) {
+  if (stop.reason && !isWorthResuming(store, stop.reason) && (options.isNew || record.phase === 'reading')) {
     if (options.isNew) {
       index.forget(store.id);
       store.remove();
     }
-    throw halt.reason;
+    throw stop.reason;
   }
   try {
     conclude(context);
@@ -104,7 +94,7 @@ async function readAndLoad(
   options: DriveOptions & { isNew?: boolean },
   onTick: () => void,
 ): Promise<void> {
-  const { store, org, halt } = context;
+  const { store, org, stop } = context;
   const { record } = store;
   const { events, untilStep } = options;
   if (record.phase === 'reading') {
@@ -122,7 +112,7 @@ async function readAndLoad(
   const allowances = await readAllowances(org.client);
   if (record.phase === 'reading') await admit(context, steps, index, events.confirmDelete);
   const shortage = options.isNew ? shortAllowance(steps, allowances) : undefined;
-  if (shortage) return halt.gently(shortage);
+  if (shortage) return stop.drain(shortage);
 
   if (!store.isCancelRequested) for (const rows of steps) reopenAfterEarlyStop(store, rows);
   await loadSteps(context, steps, {
@@ -133,9 +123,9 @@ async function readAndLoad(
   });
 }
 
-function reopenAfterEarlyStop(store: RunStore, { index, ledger }: StepRows): void {
+function reopenAfterEarlyStop(store: RunStore, { index, outcomes }: StepRows): void {
   const step = store.record.steps[index];
   if (!step.reopenFailed) return;
   step.reopenFailed = false;
-  store.save(() => ledger.reopenFailed());
+  store.save(() => outcomes.reopenFailed());
 }

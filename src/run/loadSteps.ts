@@ -1,4 +1,4 @@
-import type { StepRows } from '../prepare/stepRows.js';
+import type { StepRows } from '../rows/stepRows.js';
 import type { Allowances } from '../salesforce/limits.js';
 import type { RunIndex } from '../store/runIndex.js';
 import type { RunContext } from './context.js';
@@ -21,7 +21,7 @@ export async function loadSteps(
   steps: StepRows[],
   { allowances, index, until, onTick }: LoadOptions,
 ): Promise<void> {
-  const { store, halt } = context;
+  const { store, stop } = context;
   const dispatcher = new Dispatcher(context);
   const shape = { allowances, pendingRows: pendingRows(store), hasSeveralSteps: steps.length > 1 };
   const wanted = until ? steps.slice(0, steps.indexOf(until) + 1) : steps;
@@ -31,11 +31,11 @@ export async function loadSteps(
   let cancelling: Promise<void> | undefined;
   const cancelIfAsked = (): void => {
     if (cancelling || !store.isCancelRequested) return;
-    halt.gently(messages.createError('error.cancelled'));
+    stop.drain(messages.createError('error.cancelled'));
     cancelling = dispatcher.sender
       .idle()
       .then(async () => abortJobs(context, store.journal.unsettled()))
-      .catch((error) => halt.abruptly(error));
+      .catch((error) => stop.abort(error));
   };
   const work = async (): Promise<void> => {
     await reconcile(context, dispatcher, steps);
@@ -51,16 +51,16 @@ export async function loadSteps(
 
   for (const runner of runners) for (const note of runner.notes()) context.note(note);
   meter.saveSpeeds(runners, index);
-  if (wanted.length < steps.length) halt.gently(messages.createError('error.stepReached', [until?.step.name]));
+  if (wanted.length < steps.length) stop.drain(messages.createError('error.stepReached', [until?.step.name]));
   // Every outcome is stored by now, so an org that has just gone away changes nothing.
-  if (!halt.isAbrupt) await closeJobs(context).catch(() => undefined);
+  if (!stop.isAborted) await closeJobs(context).catch(() => undefined);
 }
 
-async function runInOrder(runners: StepRunner[], { halt }: RunContext): Promise<void> {
+async function runInOrder(runners: StepRunner[], { stop }: RunContext): Promise<void> {
   const loaded = new Map<StepRows, Promise<void>>();
   const after = async (steps: StepRows[], action: () => Promise<void>): Promise<void> => {
     await Promise.all(steps.map(async (rows) => loaded.get(rows)));
-    await action().catch((error) => halt.abruptly(error));
+    await action().catch((error) => stop.abort(error));
   };
   for (const runner of runners)
     loaded.set(

@@ -1,5 +1,5 @@
-import type { Api } from '../plan/schema.js';
-import { jobPages } from '../salesforce/bulk/jobList.js';
+import type { Api } from '../model/plan.js';
+import { jobPages } from '../salesforce/jobList.js';
 import type { OrgClient } from '../salesforce/client.js';
 import { type Allowances, readAllowances } from '../salesforce/limits.js';
 import { allRuns, lookAt } from './findRun.js';

@@ -1,7 +1,7 @@
 import { AuthInfo, Org } from '@salesforce/core';
 import { connect, type ConnectedOrg } from '../salesforce/connect.js';
 import { despiteCutReplies } from '../salesforce/cutReplies.js';
-import { shortId } from '../salesforce/ids.js';
+import { shortId } from '../model/ids.js';
 import type { RunStore } from '../store/runStore.js';
 import { messages } from './messages.js';
 

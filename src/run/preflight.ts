@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
-import type { StepRows } from '../prepare/stepRows.js';
-import { BATCH_LIMITS } from '../salesforce/bulk/bulkApi.js';
+import type { StepRows } from '../rows/stepRows.js';
+import { BATCH_LIMITS } from '../transport/bulkApi.js';
 import { type Allowances, RECORD_STORAGE_MB } from '../salesforce/limits.js';
 import { fewestBatches } from './budget.js';
 import { messages } from './messages.js';

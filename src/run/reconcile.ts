@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
-import type { StepRows } from '../prepare/stepRows.js';
-import { unlessRefused } from '../salesforce/errors.js';
+import type { StepRows } from '../rows/stepRows.js';
+import { unlessRefused } from '../model/errors.js';
 import type { Attempt } from '../store/journal.js';
 import type { RunContext } from './context.js';
 import { kindOf } from './outcomes/rowErrors.js';
@@ -22,14 +22,14 @@ export async function reconcile(context: RunContext, dispatcher: Dispatcher, ste
       const { merged, rows: lines } = attempt.manifest;
       // Whatever stays pending is picked up by the next round, which has the retry policy.
       const staysPending: WillResend = (line, result) =>
-        result.fate !== 'failed' || kindOf(result.error) !== 'final' || (merged[lines[line]]?.length ?? 1) > 1;
+        result.state !== 'failed' || kindOf(result.error) !== 'final' || (merged[lines[line]]?.length ?? 1) > 1;
       const status = await dispatcher.watcher.untilEnded(attempt);
       await dispatcher.downloads(async () =>
         settle(context, rows, attempt, status, await fetchResults(context, rows, attempt, status), staysPending),
       );
     });
   dispatcher.wake();
-  await Promise.all(settling.map(async (each) => each.catch((error) => context.halt.abruptly(error))));
+  await Promise.all(settling.map(async (each) => each.catch((error) => context.stop.abort(error))));
 }
 
 /** Stops the batches among `attempts` that have not started. */

@@ -1,4 +1,4 @@
-import type { Api, Operation } from '../plan/schema.js';
+import type { Api, Operation } from '../model/plan.js';
 import type { Cause } from '../store/causes.js';
 import type { LiveFigures, Stop } from '../store/runRecord.js';
 import type { RunStore } from '../store/runStore.js';
@@ -104,7 +104,7 @@ export function reportOf(store: RunStore, isDriven = store.isDriven): RunReport 
     unprocessed: count('unprocessed'),
     unknown: count('unknown'),
   };
-  const state = stateOf(store, steps, isDriven);
+  const state = runStateOf(store, steps, isDriven);
   // A batch that was left in the org counts as being there until the run is resumed.
   const loadingMs = Math.min(store.journal.busyMs(), record.elapsedMs);
 
@@ -130,7 +130,7 @@ export function reportOf(store: RunStore, isDriven = store.isDriven): RunReport 
   };
 }
 
-function stateOf({ record }: RunStore, steps: StepReport[], isDriven: boolean): RunState {
+function runStateOf({ record }: RunStore, steps: StepReport[], isDriven: boolean): RunState {
   if (record.phase === 'cancelled') return 'cancelled';
   if (record.phase !== 'finished') return !isDriven ? 'stopped' : record.phase === 'reading' ? 'reading' : 'running';
   if (steps.every(({ rows }) => rows.succeeded === rows.total)) return 'succeeded';

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Org } from '@salesforce/core';
 import { claimOrgs } from '../migration/history.js';
-import type { Plan, Step } from '../plan/schema.js';
+import type { Plan, Step } from '../model/plan.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import { RunIndex } from '../store/runIndex.js';
 import { newRunRecord } from '../store/runRecord.js';
@@ -67,7 +67,7 @@ export const retryRun = async (
       if (!options.force) refuseRepeats(store, index);
       store.save(() => {
         store.isCancelRequested = false;
-        store.record.steps.forEach((_, step) => store.ledger(step).reopenFailed());
+        store.record.steps.forEach((_, step) => store.outcomes(step).reopenFailed());
       });
     });
     store.removeStaleRowFiles();

@@ -1,18 +1,18 @@
-import { planLocks } from '../prepare/locking/lockPlan.js';
-import { linkingPass, mainPass, type Pass } from '../prepare/rounds/pass.js';
-import { prepareRound, type Round } from '../prepare/rounds/round.js';
-import { RoundPicker } from '../prepare/rounds/roundPicker.js';
-import type { StepRows } from '../prepare/stepRows.js';
+import { planLocks } from '../locks/lockPlan.js';
+import { linkingPass, mainPass, type Pass } from '../rows/rounds/pass.js';
+import { prepareRound, type Round } from '../rows/rounds/round.js';
+import { RoundPicker } from '../rows/rounds/roundPicker.js';
+import type { StepRows } from '../rows/stepRows.js';
 import type { Allowances } from '../salesforce/limits.js';
 import type { StepQueue } from '../schedule/stepQueue.js';
-import { Fate } from '../store/outcome.js';
+import { RowState } from '../model/outcome.js';
 import { batchLimits, politeBatches } from './budget.js';
 import type { RunContext } from './context.js';
 import { messages } from './messages.js';
 import { FailureWatch } from './outcomes/failureWatch.js';
 import { HiddenLocks } from './outcomes/hiddenLocks.js';
 import { RetryPolicy } from './outcomes/retryPolicy.js';
-import { Courier, type StepMemory } from './sending/courier.js';
+import { BatchRunner, type StepMemory } from './sending/batchRunner.js';
 import type { Dispatcher } from './sending/dispatcher.js';
 import { JobPool } from './sending/jobPool.js';
 import { jobSpecOf } from './sending/jobSpec.js';
@@ -37,12 +37,12 @@ export class StepRunner {
   }
 
   public async loadRecords(): Promise<void> {
-    if (this.rows.ledger.outcomes.includes(Fate.pending)) await this.runPass(mainPass(this.rows));
+    if (this.rows.outcomes.byRow.includes(RowState.pending)) await this.runPass(mainPass(this.rows));
   }
 
   /** Fills in the lookups that had to wait for other rows. */
   public async linkRecords(): Promise<void> {
-    if (this.rows.ledger.tally.unlinked > 0) await this.runPass(linkingPass(this.rows));
+    if (this.rows.outcomes.tally.unlinked > 0) await this.runPass(linkingPass(this.rows));
   }
 
   public notes(): string[] {
@@ -51,12 +51,12 @@ export class StepRunner {
 
   private async runPass(pass: Pass): Promise<void> {
     const { context, rows } = this;
-    const { org, halt, store } = context;
-    if (halt.reason) return;
+    const { org, stop, store } = context;
+    if (stop.reason) return;
     const locks = await planLocks(pass, org, this.shape.hasSeveralSteps);
     const jobs = new JobPool(context, rows.index, await jobSpecOf(pass, org.client), rows.step.api);
     this.picker ??= await RoundPicker.of(rows);
-    for (let selection; !halt.reason && (selection = this.picker.next({ isLinking: pass.isLinking }));) {
+    for (let selection; !stop.reason && (selection = this.picker.next({ isLinking: pass.isLinking }));) {
       const round = await prepareRound(pass, selection, locks, org, store.pathOf(`step-${rows.index}.wire`));
       try {
         await this.sendRound(round, jobs, this.enqueue(round, this.picker));
@@ -78,7 +78,7 @@ export class StepRunner {
     const queue = this.dispatcher.scheduler.addStep(work, limits);
     const policy = new RetryPolicy(queue, rows.count, rows.step.maxBatches ?? politeBatches(shape.allowances));
     const failures = new FailureWatch(
-      rows.ledger.tally.succeeded > 0,
+      rows.outcomes.tally.succeeded > 0,
       this.context.store.record.steps[rows.index].earlyStops ?? 0,
     );
     return (this.memory = { queue, picker, policy, failures, hiddenLocks: new HiddenLocks(), batchesSent: 0 });
@@ -88,23 +88,23 @@ export class StepRunner {
   private async sendRound(round: Round, jobs: JobPool, memory: StepMemory): Promise<void> {
     const { context, dispatcher } = this;
     const { queue, failures } = memory;
-    const courier = new Courier(context, dispatcher, memory, round, jobs);
+    const batchRunner = new BatchRunner(context, dispatcher, memory, round, jobs);
     const { promise, resolve } = Promise.withResolvers<void>();
     let carrying = 0;
     const check = (): void => {
       queue.isPaused = failures.looksHopeless;
       if (carrying > 0) return;
-      if (queue.backlog.rowsLeft === 0 || context.halt.reason) resolve();
+      if (queue.backlog.rowsLeft === 0 || context.stop.reason) resolve();
       else if (queue.isPaused) this.stopEarly(failures.example);
     };
 
     memory.hiddenLocks.startRound(round);
-    const stopListening = context.halt.listen(check);
+    const stopListening = context.stop.listen(check);
     const stopServing = dispatcher.serve(queue, (flight) => {
       carrying++;
-      void courier
+      void batchRunner
         .carry(flight)
-        .catch((error) => context.halt.abruptly(error))
+        .catch((error) => context.stop.abort(error))
         .then(() => {
           dispatcher.scheduler.release(flight);
           carrying--;
@@ -119,10 +119,10 @@ export class StepRunner {
   }
 
   private stopEarly(error: string): void {
-    const { store, halt } = this.context;
+    const { store, stop } = this.context;
     const record = store.record.steps[this.rows.index];
     record.earlyStops = (record.earlyStops ?? 0) + 1;
     record.reopenFailed = true;
-    halt.gently(messages.createError('error.everyRowFails', [this.rows.step.name, error]));
+    stop.drain(messages.createError('error.everyRowFails', [this.rows.step.name, error]));
   }
 }

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Messages } from '@salesforce/core';
 import { EnvHttpProxyAgent, request as httpRequest } from 'undici';
-import { LostReply, OrgOutage, OrgRefusal } from './errors.js';
+import { LostReply, OrgOutage, OrgRefusal } from '../model/errors.js';
 import { acceptReply, asJson, type ReplyReader } from './reply.js';
 import type { Session } from './session.js';
 

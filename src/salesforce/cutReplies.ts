@@ -1,4 +1,4 @@
-import { LostReply } from './errors.js';
+import { LostReply } from '../model/errors.js';
 
 const MOST_TRIES = 5;
 

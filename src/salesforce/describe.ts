@@ -1,7 +1,7 @@
 import { Messages } from '@salesforce/core';
 import { distance } from 'fastest-levenshtein';
 import type { OrgClient } from './client.js';
-import { OrgRefusal, unlessRefused } from './errors.js';
+import { OrgRefusal, unlessRefused } from '../model/errors.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'salesforce');

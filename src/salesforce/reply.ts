@@ -2,7 +2,7 @@ import { pipeline, type Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { createGunzip } from 'node:zlib';
 import type { Dispatcher } from 'undici';
-import { LostReply, OrgRefusal } from './errors.js';
+import { LostReply, OrgRefusal } from '../model/errors.js';
 import { readXml } from './xml.js';
 
 export type Reply = { headers: Dispatcher.ResponseData['headers']; body: Readable };

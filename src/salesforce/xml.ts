@@ -1,5 +1,5 @@
 import { XMLBuilder, XMLParser } from 'fast-xml-parser';
-import { LostReply } from './errors.js';
+import { LostReply } from '../model/errors.js';
 
 const NAMESPACE = 'http://www.force.com/2009/06/asyncapi/dataload';
 const parser = new XMLParser({ parseTagValue: false, removeNSPrefix: true });

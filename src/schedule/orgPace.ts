@@ -1,4 +1,4 @@
-import type { Flight } from './flight.js';
+import type { InFlightBatch } from './inFlightBatch.js';
 
 /** A published load reached 24.5. A few more show whether the org has more. */
 const WORKERS_GUESS = 32;
@@ -38,7 +38,7 @@ export class OrgPace {
   }
 
   /** Takes in one look at all batches in flight. */
-  public observe(flights: Iterable<Flight>, now: number): void {
+  public observe(flights: Iterable<InFlightBatch>, now: number): void {
     let [running, overdue, longestMs] = [0, 0, 0];
     for (const flight of flights) {
       if (flight.state === 'running') running++;

@@ -1,5 +1,5 @@
 import { LockTable } from './batch.js';
-import { Flight, type Progress } from './flight.js';
+import { InFlightBatch, type Progress } from './inFlightBatch.js';
 import { OrgPace } from './orgPace.js';
 import { StepQueue } from './stepQueue.js';
 import type { BatchLimits, Work } from './work.js';
@@ -14,7 +14,7 @@ const SAFETY_MARGIN = 1.15;
 /** Decides which batch goes next and when to look at the org again. It does no I/O and is told the time, in ms. */
 export class Scheduler {
   public readonly pace = new OrgPace();
-  public readonly flights = new Set<Flight>();
+  public readonly flights = new Set<InFlightBatch>();
 
   private readonly locks = new LockTable();
   private readonly queues: StepQueue[] = [];
@@ -30,7 +30,7 @@ export class Scheduler {
   }
 
   /** The batch to send now, if any. It holds its keys until `release`. */
-  public next(now: number): Flight | undefined {
+  public next(now: number): InFlightBatch | undefined {
     const waiting = this.queues
       .filter((queue) => queue.backlog.rowsLeft > 0)
       .map((queue) => ({ queue, chain: queue.backlog.longestChain }))
@@ -51,7 +51,7 @@ export class Scheduler {
       const leastUrgency = hasRoom ? 0 : Math.max((0.9 * rowsAhead) / this.pace.workers, sizes.usual);
       const batch = queue.backlog.cut(sizes, now, { canWait: queue.inFlight > 0, leastUrgency });
       if (!batch) continue;
-      const flight = new Flight(queue, batch, now);
+      const flight = new InFlightBatch(queue, batch, now);
       queue.spend(batch.isRetry);
       queue.inFlight++;
       queue.rowsInFlight += batch.rows.length;
@@ -63,7 +63,7 @@ export class Scheduler {
   }
 
   /** Takes in one look at the org, which was asked for at `askedAt`. */
-  public observe(progress: Iterable<[Flight, Progress]>, now: number, askedAt = now): void {
+  public observe(progress: Iterable<[InFlightBatch, Progress]>, now: number, askedAt = now): void {
     for (const [flight, { state, rowsProcessed, processingMs }] of progress) {
       if (flight.startedAt === undefined && state !== 'queued') {
         flight.startedAt = now - processingMs;
@@ -81,7 +81,7 @@ export class Scheduler {
   }
 
   /** The batch can no longer touch any record, so its keys are free. */
-  public release(flight: Flight): void {
+  public release(flight: InFlightBatch): void {
     if (!this.flights.delete(flight)) return;
     flight.batch.release();
     flight.queue.inFlight--;

@@ -3,7 +3,7 @@ import { messages } from './csvMessages.js';
 import { type CsvRecord, readRecords } from './csvRecords.js';
 import { openText } from './csvText.js';
 import { unescapeFormula } from './formulaEscape.js';
-import { quoted } from './quoted.js';
+import { quoted } from '../model/quoted.js';
 import { withoutReportFooter } from './reportFooter.js';
 import type { RowSource } from './rowSource.js';
 

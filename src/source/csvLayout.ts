@@ -1,8 +1,8 @@
-import type { Step } from '../plan/schema.js';
+import type { Step } from '../model/plan.js';
 import { CsvDialect } from './csvDialect.js';
 import { messages } from './csvMessages.js';
 import { linesOf, readText, type TextFile } from './csvText.js';
-import { quoted } from './quoted.js';
+import { quoted } from '../model/quoted.js';
 
 export type Delimiter = NonNullable<Step['delimiter']>;
 

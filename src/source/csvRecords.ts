@@ -2,7 +2,7 @@ import { CsvDialect } from './csvDialect.js';
 import { type Layout, SEPARATORS } from './csvLayout.js';
 import { messages } from './csvMessages.js';
 import { readText, type TextFile } from './csvText.js';
-import { quoted } from './quoted.js';
+import { quoted } from '../model/quoted.js';
 
 /** Five times what Salesforce takes in a record, which leaves room for columns that are not loaded. */
 const LONGEST_ROW = 2_000_000;

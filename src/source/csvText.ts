@@ -2,7 +2,7 @@ import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
 import { messages } from './csvMessages.js';
-import { quoted } from './quoted.js';
+import { quoted } from '../model/quoted.js';
 
 const MARKS = { efbbbf: 'utf-8', fffe: 'utf-16le', feff: 'utf-16be' };
 /** How .xlsx, .ods and .numbers files begin, and how .xls files do. */

@@ -1,4 +1,4 @@
-import type { Api } from '../plan/schema.js';
+import type { Api } from '../model/plan.js';
 import { type Database, fromBlob, inTransaction, toBlob } from './database.js';
 
 export const JOURNAL_TABLES = `

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
-import type { Operation } from '../plan/schema.js';
+import type { Operation } from '../model/plan.js';
 import { type Database, inTransaction, openDatabase } from './database.js';
 import { stateFolder } from './folders.js';
 

@@ -1,4 +1,4 @@
-import type { Plan } from '../plan/schema.js';
+import type { Plan } from '../model/plan.js';
 
 /** A step's rows, once its source has been read whole. */
 export type StoredRows = {

@@ -4,11 +4,11 @@ import { atOneMoment, type Database, inTransaction, openDatabase } from './datab
 import { DriverLock } from './driverLock.js';
 import { removeFolder, runFolder, scratchFolder, stateFolder } from './folders.js';
 import { Journal, JOURNAL_TABLES } from './journal.js';
-import { Ledger, LEDGER_TABLES, readTally, type Tally } from './ledger.js';
+import { OutcomeStore, OUTCOME_TABLES, readTally, type Tally } from './outcomeStore.js';
 import { RowFile } from './rowFile.js';
 import type { RunRecord, StoredRows } from './runRecord.js';
 
-const TABLES = `CREATE TABLE run (name TEXT PRIMARY KEY, json TEXT NOT NULL); ${JOURNAL_TABLES}; ${LEDGER_TABLES}`;
+const TABLES = `CREATE TABLE run (name TEXT PRIMARY KEY, json TEXT NOT NULL); ${JOURNAL_TABLES}; ${OUTCOME_TABLES}`;
 const databasePath = (folder: string): string => join(folder, 'run.db');
 
 /** One run's folder. Anyone may read it; only the holder of its lock changes it, but for asking to cancel. */
@@ -17,7 +17,7 @@ export class RunStore {
   public record: RunRecord;
 
   private lock?: DriverLock;
-  private readonly ledgers = new Map<number, Ledger>();
+  private readonly outcomeStores = new Map<number, OutcomeStore>();
   private readonly rowFiles = new Map<string, RowFile>();
 
   private constructor(
@@ -107,10 +107,10 @@ export class RunStore {
     }
   }
 
-  public ledger(step: number): Ledger {
-    if (!this.ledgers.has(step))
-      this.ledgers.set(step, new Ledger(this.database, step, this.record.steps[step].rows?.count ?? 0));
-    return this.ledgers.get(step) as Ledger;
+  public outcomes(step: number): OutcomeStore {
+    if (!this.outcomeStores.has(step))
+      this.outcomeStores.set(step, new OutcomeStore(this.database, step, this.record.steps[step].rows?.count ?? 0));
+    return this.outcomeStores.get(step) as OutcomeStore;
   }
 
   public tally(step: number): Tally {

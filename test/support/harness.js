@@ -18,7 +18,7 @@ import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSy
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { startPracticeOrg } from '../../lib/simulator/practiceOrg.js';
+import { startPracticeOrg } from '../../src/simulator/practiceOrg.js';
 
 const inProject = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 

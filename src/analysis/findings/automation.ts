@@ -1,5 +1,5 @@
 import { lockRules } from '../../locks/rules.js';
-import { isDelete, type Operation } from '../../plan/schema.js';
+import { isDelete, type Operation } from '../../model/plan.js';
 import { lookAt } from '../../run/findRun.js';
 import type { OrgClient } from '../../salesforce/client.js';
 import type { ConnectedOrg } from '../../salesforce/connect.js';

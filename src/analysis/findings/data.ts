@@ -1,7 +1,7 @@
-import { isAboutParent } from '../../prepare/references/resolver.js';
-import type { StepRows } from '../../prepare/stepRows.js';
+import { isAboutParent } from '../../rows/references/resolver.js';
+import type { StepRows } from '../../rows/stepRows.js';
 import { type Cause, causeOf } from '../../store/causes.js';
-import { Fate, fateOf } from '../../store/outcome.js';
+import { RowState, stateOf } from '../../model/outcome.js';
 import { type Finding, finding, listed, say } from '../finding.js';
 import type { StepPreview } from '../preview.js';
 
@@ -10,7 +10,7 @@ const MOST_ROWS_SAMPLED = 20_000;
 
 /** The rows that would fail before they are sent, by cause, and the keys that repeat. */
 export function dataFindings({ rows, repeatedKeys }: StepPreview): Finding[] {
-  const causes = Object.values(rows.ledger.tally.causes).sort((one, other) => other.rows - one.rows);
+  const causes = Object.values(rows.outcomes.tally.causes).sort((one, other) => other.rows - one.rows);
   const lines = sampleLines(rows);
   const failing = (code: string, some: Cause[]): Finding[] => {
     const count = some.reduce((sum, cause) => sum + cause.rows, 0);
@@ -31,11 +31,11 @@ export function dataFindings({ rows, repeatedKeys }: StepPreview): Finding[] {
   return [...failing('BAD_CELLS', cells), ...failing('MISSING_PARENTS', parents), ...duplicates(rows, repeatedKeys)];
 }
 
-function sampleLines({ ledger, file, count }: StepRows): Map<string, string[]> {
+function sampleLines({ outcomes, file, count }: StepRows): Map<string, string[]> {
   const lines = new Map<string, string[]>();
   for (let row = 0, seen = 0; row < count && seen < MOST_ROWS_SAMPLED; row++) {
-    if (fateOf(ledger.outcomes[row]) !== Fate.failed) continue;
-    const cause = causeOf(ledger.errorOf(row));
+    if (stateOf(outcomes.byRow[row]) !== RowState.failed) continue;
+    const cause = causeOf(outcomes.errorOf(row));
     const samples = lines.get(cause) ?? [];
     if (samples.length < SAMPLE_LINES) lines.set(cause, [...samples, String(file.at(row).line)]);
     seen++;

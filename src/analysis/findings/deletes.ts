@@ -1,5 +1,5 @@
-import { isDelete } from '../../plan/schema.js';
-import { type Cascade, countCascades } from '../../prepare/cascade.js';
+import { isDelete } from '../../model/plan.js';
+import { type Cascade, countCascades } from '../../rows/cascade.js';
 import type { ConnectedOrg } from '../../salesforce/connect.js';
 import { type Finding, finding, say } from '../finding.js';
 import type { StepPreview } from '../preview.js';

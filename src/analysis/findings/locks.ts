@@ -1,5 +1,5 @@
-import { duration } from '../../output/text.js';
-import type { LockColumn } from '../../prepare/locking/keyCollector.js';
+import { duration } from '../../model/text.js';
+import type { LockColumn } from '../../locks/keyCollector.js';
 import { measureSkew } from '../../schedule/families.js';
 import { toSeconds } from '../estimate.js';
 import { inFileOrder } from '../fileOrder.js';

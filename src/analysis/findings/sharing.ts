@@ -1,5 +1,5 @@
 import { takesGroupLock } from '../../locks/rules.js';
-import { isDelete } from '../../plan/schema.js';
+import { isDelete } from '../../model/plan.js';
 import type { OrgClient } from '../../salesforce/client.js';
 import { sharingModel } from '../../salesforce/setup.js';
 import { type Deferral, deferralSettings, groupCount, sharingRuleCounts } from '../../salesforce/sharing.js';

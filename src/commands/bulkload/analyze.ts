@@ -12,9 +12,9 @@ import { analysisText } from '../../output/analysisView.js';
 import { analysisReport, filesReport } from '../../output/report/analysisReport.js';
 import { type SharingFiles, writeSharingFiles } from '../../output/sharingFiles.js';
 import { whileReading } from '../../output/whileReading.js';
-import { writeWhole } from '../../output/writeWhole.js';
-import { listFiles, stemOf } from '../../plan/draft/listFiles.js';
-import type { Plan } from '../../plan/schema.js';
+import { writeWhole } from '../../store/writeWhole.js';
+import { listFiles, stemOf } from '../../draft/listFiles.js';
+import type { Plan } from '../../model/plan.js';
 import { connect, type ConnectedOrg } from '../../salesforce/connect.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);

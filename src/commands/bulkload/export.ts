@@ -7,7 +7,7 @@ import { INTERRUPTED_EXIT_CODE, interruption } from '../../cli/interruption.js';
 import { exportQuery, type ExportResult } from '../../export/exportQuery.js';
 import { RESULT_FORMATS } from '../../export/formats.js';
 import { counted } from '../../output/counted.js';
-import { APIS, DELIMITERS } from '../../plan/choices.js';
+import { APIS, DELIMITERS } from '../../model/choices.js';
 import { connect } from '../../salesforce/connect.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);

@@ -16,13 +16,13 @@ import { migrationText } from '../../output/migrationView.js';
 import { orgName } from '../../output/orgName.js';
 import { planText } from '../../output/planView.js';
 import { shellWord } from '../../output/shellWord.js';
-import { printable } from '../../output/text.js';
+import { printable } from '../../model/text.js';
 import { whileReading } from '../../output/whileReading.js';
-import type { DraftStep, Inference } from '../../plan/draft/draftStep.js';
-import { draftSteps } from '../../plan/draft/draftSteps.js';
-import { pinFormats, writePlan } from '../../plan/draft/writePlan.js';
+import type { DraftStep, Inference } from '../../draft/draftStep.js';
+import { draftSteps } from '../../draft/draftSteps.js';
+import { pinFormats, writePlan } from '../../draft/writePlan.js';
 import { DEFAULT_PLAN_FILE } from '../../plan/planFile.js';
-import type { Migration, Plan } from '../../plan/schema.js';
+import type { Migration, Plan } from '../../model/plan.js';
 import { connect, type ConnectedOrg } from '../../salesforce/connect.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);

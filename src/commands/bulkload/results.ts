@@ -7,7 +7,7 @@ import { counted } from '../../output/counted.js';
 import { type ResultFile, writeResultFiles } from '../../output/resultFiles.js';
 import { shellWord } from '../../output/shellWord.js';
 import { summaryText } from '../../output/summary.js';
-import { writeWhole } from '../../output/writeWhole.js';
+import { writeWhole } from '../../store/writeWhole.js';
 import { withRun } from '../../run/findRun.js';
 import { isFinished, reportOf, type RunReport } from '../../run/report.js';
 import type { RunStore } from '../../store/runStore.js';

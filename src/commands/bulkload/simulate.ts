@@ -3,7 +3,7 @@ import { Messages } from '@salesforce/core';
 import { Flags } from '@salesforce/sf-plugins-core';
 import { BulkloadCommand } from '../../cli/bulkloadCommand.js';
 import { onInterruption } from '../../cli/interruption.js';
-import { count } from '../../output/text.js';
+import { count } from '../../model/text.js';
 import { FAULT_KINDS } from '../../simulator/http/faultSpec.js';
 import type { Simulation } from '../../simulator/simulation.js';
 

@@ -1,7 +1,7 @@
 import type { Analysis } from '../../analysis/analyze.js';
 import type { FileAnalysis } from '../../analysis/fileShape.js';
 import type { TimedBatch } from '../../analysis/forecast.js';
-import { count, duration } from '../text.js';
+import { count, duration } from '../../model/text.js';
 import {
   allowanceTable,
   basisText,

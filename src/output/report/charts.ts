@@ -1,5 +1,5 @@
 import type { TimedBatch } from '../../analysis/forecast.js';
-import { count, duration } from '../text.js';
+import { count, duration } from '../../model/text.js';
 import { type Markup, markup } from './markup.js';
 import { STEP_COLORS } from './style.js';
 

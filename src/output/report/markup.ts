@@ -1,4 +1,4 @@
-import { printable } from '../text.js';
+import { printable } from '../../model/text.js';
 
 /** Text that is HTML already. Anything else that `markup` is given is escaped, so data stays text. */
 export class Markup {

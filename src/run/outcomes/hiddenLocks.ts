@@ -1,5 +1,5 @@
-import { suspectsNamedIn } from '../../prepare/locking/suspects.js';
-import type { Round } from '../../prepare/rounds/round.js';
+import { suspectsNamedIn } from '../../locks/suspects.js';
+import type { Round } from '../../rows/rounds/round.js';
 import type { StepQueue } from '../../schedule/stepQueue.js';
 import { messages } from '../messages.js';
 import { contestedIds } from './rowErrors.js';

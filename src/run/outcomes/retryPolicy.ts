@@ -1,4 +1,4 @@
-import type { BatchStatus } from '../../salesforce/bulk/bulkApi.js';
+import type { BatchStatus } from '../../transport/bulkApi.js';
 import type { StepQueue } from '../../schedule/stepQueue.js';
 import { CHUNK_ROWS } from '../../schedule/work.js';
 import { type ErrorKind, isTimeout } from './rowErrors.js';

@@ -1,4 +1,4 @@
-import { looksLikeId } from '../../salesforce/ids.js';
+import { looksLikeId } from '../../model/ids.js';
 import { codeOf } from '../../store/causes.js';
 
 export type ErrorKind = 'lock' | 'passing' | 'internal' | 'smaller' | 'storage' | 'final';

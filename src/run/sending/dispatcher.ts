@@ -1,9 +1,9 @@
 import pLimit from 'p-limit';
-import type { Flight } from '../../schedule/flight.js';
+import type { InFlightBatch } from '../../schedule/inFlightBatch.js';
 import { Scheduler } from '../../schedule/scheduler.js';
 import type { StepQueue } from '../../schedule/stepQueue.js';
 import type { RunContext } from '../context.js';
-import { Halted } from '../halt.js';
+import { RunAborted } from '../stopController.js';
 import { Sender } from './sender.js';
 import { Watcher } from './watcher.js';
 
@@ -19,7 +19,7 @@ export class Dispatcher {
   /** For all steps together, since each download holds a batch's results. */
   public readonly downloads = pLimit(DOWNLOADS_AT_ONCE);
 
-  private readonly carriers = new Map<StepQueue, (flight: Flight) => void>();
+  private readonly carriers = new Map<StepQueue, (flight: InFlightBatch) => void>();
   private wakeUp?: () => void;
   private isAwake = false;
   private pollAt = Infinity;
@@ -28,11 +28,11 @@ export class Dispatcher {
   public constructor(private readonly context: RunContext) {
     this.sender = new Sender(context);
     this.watcher = new Watcher(context);
-    context.halt.listen(() => this.wake());
+    context.stop.listen(() => this.wake());
   }
 
   /** `carry` takes each batch of `queue` to the org and back, until the function that this gives is called. */
-  public serve(queue: StepQueue, carry: (flight: Flight) => void): () => void {
+  public serve(queue: StepQueue, carry: (flight: InFlightBatch) => void): () => void {
     this.carriers.set(queue, carry);
     this.wake();
     return () => this.carriers.delete(queue);
@@ -46,16 +46,16 @@ export class Dispatcher {
 
   /** Runs until `work` has ended, which it does by itself once the run is halted. */
   public async runUntil(work: Promise<unknown>, onTick: () => void): Promise<void> {
-    const { halt } = this.context;
+    const { stop } = this.context;
     let isDone = false;
-    const done = work.catch((error) => halt.abruptly(error)).then(() => ((isDone = true), this.wake()));
+    const done = work.catch((error) => stop.abort(error)).then(() => ((isDone = true), this.wake()));
     const ticker = setInterval(() => this.guarded(onTick), TICK_MS);
     while (!isDone) {
       try {
-        if (halt.isAbrupt) this.watcher.abandon(new Halted());
+        if (stop.isAborted) this.watcher.abandon(new RunAborted());
         else await this.turn();
       } catch (error) {
-        halt.abruptly(error);
+        stop.abort(error);
       }
       await this.sleep();
     }
@@ -72,7 +72,7 @@ export class Dispatcher {
       // Lets the batches that have ended give up their keys.
       await new Promise(setImmediate);
     }
-    for (let flight; !this.context.halt.reason && (flight = scheduler.next(performance.now()));) {
+    for (let flight; !this.context.stop.reason && (flight = scheduler.next(performance.now()));) {
       this.carriers.get(flight.queue)?.(flight);
     }
     if (watcher.attempts.length === 0) return;
@@ -87,7 +87,7 @@ export class Dispatcher {
 
   private async sleep(): Promise<void> {
     const now = performance.now();
-    const until = this.context.halt.isAbrupt ? Infinity : Math.min(this.pollAt, this.scheduler.nextRetryAt(now));
+    const until = this.context.stop.isAborted ? Infinity : Math.min(this.pollAt, this.scheduler.nextRetryAt(now));
     let timer;
     await new Promise<void>((resolve) => {
       this.wakeUp = resolve;
@@ -101,7 +101,7 @@ export class Dispatcher {
     try {
       action();
     } catch (error) {
-      this.context.halt.abruptly(error);
+      this.context.stop.abort(error);
     }
   }
 }

@@ -1,4 +1,4 @@
-import { isUnknownJob, type SentBatch } from '../../salesforce/bulk/bulkApi.js';
+import { isUnknownJob, type SentBatch } from '../../transport/bulkApi.js';
 import type { Attempt } from '../../store/journal.js';
 import type { RunContext } from '../context.js';
 

@@ -1,6 +1,6 @@
-import type { Api } from '../../plan/schema.js';
-import type { JobSpec } from '../../salesforce/bulk/bulkApi.js';
-import { OrgRefusal } from '../../salesforce/errors.js';
+import type { Api } from '../../model/plan.js';
+import type { JobSpec } from '../../transport/bulkApi.js';
+import { OrgRefusal } from '../../model/errors.js';
 import type { Attempt, Job } from '../../store/journal.js';
 import type { RunContext } from '../context.js';
 import { messages } from '../messages.js';

@@ -1,10 +1,10 @@
-import { holdsFile } from '../../prepare/rounds/attachments.js';
-import type { Pass } from '../../prepare/rounds/pass.js';
-import type { StepRows } from '../../prepare/stepRows.js';
-import type { JobSpec } from '../../salesforce/bulk/bulkApi.js';
+import { holdsFile } from '../../rows/rounds/attachments.js';
+import type { Pass } from '../../rows/rounds/pass.js';
+import type { StepRows } from '../../rows/stepRows.js';
+import type { JobSpec } from '../../transport/bulkApi.js';
 import type { OrgClient } from '../../salesforce/client.js';
 import { sameName } from '../../salesforce/describe.js';
-import { looksLikeId } from '../../salesforce/ids.js';
+import { looksLikeId } from '../../model/ids.js';
 import { query, soqlText } from '../../salesforce/query.js';
 import { messages } from '../messages.js';
 

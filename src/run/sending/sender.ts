@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
-import type { Round } from '../../prepare/rounds/round.js';
-import { LostReply, OrgOutage, OrgRefusal } from '../../salesforce/errors.js';
+import type { Round } from '../../rows/rounds/round.js';
+import { LostReply, OrgOutage, OrgRefusal } from '../../model/errors.js';
 import type { Attempt } from '../../store/journal.js';
 import type { RunContext } from '../context.js';
 import { messages } from '../messages.js';
@@ -25,9 +25,9 @@ export class Sender {
   public constructor(private readonly context: RunContext) {}
 
   public async send(jobs: JobPool, round: Round, rows: number[]): Promise<Sent> {
-    const { halt, org } = this.context;
+    const { stop, org } = this.context;
     const posted = await this.uploads(async (): Promise<Posted> =>
-      halt.reason ? { unsent: rows } : jobs.withJob(async (open) => this.post(open, round, rows)),
+      stop.reason ? { unsent: rows } : jobs.withJob(async (open) => this.post(open, round, rows)),
     );
     const { attempt, doubtedIn, trouble } = posted;
     // The batch keeps its keys meanwhile, since it may be running.
@@ -59,7 +59,7 @@ export class Sender {
   }
 
   private async post(open: OpenJob, round: Round, offered: number[]): Promise<Posted> {
-    const { store, apis, halt } = this.context;
+    const { store, apis, stop } = this.context;
     const api = apis[open.job.api];
     let body = round.lines.bodyOf(offered);
     const {
@@ -85,7 +85,7 @@ export class Sender {
       if (error instanceof LostReply) {
         open.doubted.push(attempt);
         const { setback } = error;
-        if (setback) halt.gently(setback instanceof OrgRefusal ? refusalToStop(setback) : setback);
+        if (setback) stop.drain(setback instanceof OrgRefusal ? refusalToStop(setback) : setback);
         return { attempt, unsent, doubtedIn: open, trouble: error.message };
       }
       if (error instanceof OrgRefusal || error instanceof OrgOutage) store.journal.forget(attempt);
@@ -93,7 +93,7 @@ export class Sender {
       // A job is closed after a day, and can be closed or aborted in Setup. The code for that is not documented.
       const mayBeClosed = open.hasTakenBatch || /InvalidJob|NOT_FOUND/i.test(error.errorCode);
       if (mayBeClosed && !isBatchQuota(error.message)) return { unsent: offered, trouble: error.message };
-      halt.gently(refusalToStop(error));
+      stop.drain(refusalToStop(error));
       return { unsent: offered };
     }
   }

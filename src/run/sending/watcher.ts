@@ -1,10 +1,10 @@
-import { type BatchStatus, GONE } from '../../salesforce/bulk/bulkApi.js';
-import type { Flight, Progress } from '../../schedule/flight.js';
+import { type BatchStatus, GONE } from '../../transport/bulkApi.js';
+import type { InFlightBatch, Progress } from '../../schedule/inFlightBatch.js';
 import type { Attempt } from '../../store/journal.js';
 import type { RunContext } from '../context.js';
 
 type Watched = PromiseWithResolvers<BatchStatus> & {
-  flight?: Flight;
+  flight?: InFlightBatch;
   last?: BatchStatus;
   hasRun?: boolean;
   changedAt: number;
@@ -21,15 +21,15 @@ export class Watcher {
   }
 
   /** Resolves when the batch can no longer save a row. An earlier process's batch has no `flight`. */
-  public async untilEnded(attempt: Attempt, flight?: Flight): Promise<BatchStatus> {
+  public async untilEnded(attempt: Attempt, flight?: InFlightBatch): Promise<BatchStatus> {
     const watched = { ...Promise.withResolvers<BatchStatus>(), flight, changedAt: performance.now() };
     this.watched.set(attempt, watched);
     return watched.promise;
   }
 
   /** Looks at the org once, and gives what the scheduler should hear. */
-  public async poll(): Promise<Array<[Flight, Progress]>> {
-    const progress: Array<[Flight, Progress]> = [];
+  public async poll(): Promise<Array<[InFlightBatch, Progress]>> {
+    const progress: Array<[InFlightBatch, Progress]> = [];
     const ended: Array<() => void> = [];
     for (const [api, attempts] of Map.groupBy(this.attempts, (attempt) => attempt.api)) {
       const statuses = await this.context.apis[api].poll(

@@ -1,6 +1,6 @@
 import { crc32 } from 'node:zlib';
 import { Messages } from '@salesforce/core';
-import { LostReply } from '../errors.js';
+import { LostReply } from '../../model/errors.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'query');

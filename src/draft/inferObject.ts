@@ -1,0 +1,61 @@
+import pLimit from 'p-limit';
+import { matchColumn } from '../mapping/columns/matchColumn.js';
+import { type ObjectDescribe, type ObjectSummary, type OrgSchema, sameName } from '../salesforce/describe.js';
+import { looksLikeId } from '../model/ids.js';
+import { type CsvOptions, openCsvFile } from '../source/csvFile.js';
+import { bare, type DraftColumn, sampleColumns } from './draftStep.js';
+import { stemOf } from './listFiles.js';
+import { messages } from './messages.js';
+
+/** Each is a describe call, so an org with more custom objects is not searched by columns. */
+const MOST_TRIED_BY_COLUMNS = 60;
+const USUAL_OBJECTS =
+  /^(Account|Asset|Campaign|CampaignMember|Case|Contact|Contract|Event|Lead|Opportunity|OpportunityLineItem|Order|OrderItem|PricebookEntry|Product2|Task)$/;
+
+export type ObjectClue = 'name' | 'ids' | 'columns';
+
+/** By the file's name, else by its Ids, else by its columns. Where several objects fit a clue, the columns decide. */
+export async function inferObject(
+  path: string,
+  options: CsvOptions,
+  schema: OrgSchema,
+): Promise<{ object: string; clue: ObjectClue }> {
+  const columns = await sampleColumns(await openCsvFile(path, { ...options, keepResultId: true }));
+  const objects = (await schema.objects()).filter(({ createable }) => createable);
+  const ids = columns
+    .filter(({ name }) => /^(sf__)?id$/i.test(name))
+    .flatMap(({ values }) => values.filter(looksLikeId));
+  const usual = objects.filter(({ name, custom }) => custom || USUAL_OBJECTS.test(name));
+  const clues: Array<[ObjectClue, ObjectSummary[]]> = [
+    ['name', namedIn(stemOf(path), objects)],
+    ['ids', objects.filter(({ keyPrefix }) => keyPrefix === ids.at(0)?.slice(0, 3))],
+    ['columns', usual.length <= MOST_TRIED_BY_COLUMNS ? usual : usual.filter(({ custom }) => !custom)],
+  ];
+
+  let tied: string[] = [];
+  for (const [clue, candidates] of clues) {
+    const described = await pLimit(4).map(candidates, async ({ name }) => (await schema.find(name)) ?? []);
+    const scores = described.flat().map((object) => ({ object: object.name, score: fittingColumns(columns, object) }));
+    const most = Math.max(...scores.map(({ score }) => score));
+    if (most < (clue === 'columns' ? columns.length / 2 : 1)) continue;
+    tied = scores.filter(({ score }) => score === most).map(({ object }) => object);
+    if (tied.length === 1) return { object: tied[0], clue };
+  }
+  const hint = tied.length > 0 ? ` ${messages.getMessage('info.mayBe', [tied.slice(0, 5).join(', ')])}` : '';
+  throw messages.createError('error.whichObject', [path, hint]);
+}
+
+const fittingColumns = (columns: DraftColumn[], object: ObjectDescribe): number =>
+  columns.filter(({ name }) => sameName(name, 'sf__Id') || matchColumn(name, object).length > 0).length;
+
+/** The objects that the whole name stands for, or else some of its words, as in "02 New contacts (March)". */
+function namedIn(stem: string, objects: ObjectSummary[]): ObjectSummary[] {
+  const exact = objects.filter(({ name }) => sameName(name, stem));
+  if (exact.length > 0) return exact;
+  const words = stem.replace(/__c(?![a-z])/gi, ' ').split(/[^\p{L}\p{N}]+|(?<=\p{Ll})(?=\p{Lu})|(?<=\p{L})(?=\p{N})/u);
+  const phrases = new Set(words.flatMap((_, from) => words.map((__, to) => bare(words.slice(from, to + 1).join('')))));
+  const spellings = ({ name, label, labelPlural }: ObjectSummary): string[] =>
+    [name, label, labelPlural].map(bare).flatMap((text) => (text ? [text, `${text}s`, text.replace(/y$/, 'ies')] : []));
+  const whole = objects.filter((object) => spellings(object).includes(bare(stem)));
+  return whole.length > 0 ? whole : objects.filter((object) => spellings(object).some((text) => phrases.has(text)));
+}

@@ -1,0 +1,40 @@
+import { dirname, join, relative, resolve, sep } from 'node:path';
+import { writeWhole } from '../store/writeWhole.js';
+import type { Survey } from '../rows/readStep.js';
+import { pinnedFormats } from '../mapping/values/formats.js';
+import type { RunRecord } from '../store/runRecord.js';
+import { type Migration, planJsonSchema, type StepDraft, stepSchema } from '../model/plan.js';
+import type { DraftStep } from './draftStep.js';
+
+/** A copy beside the plan is found by any editor, offline, and on any computer that the folder moves to. */
+const SCHEMA_FILE = 'bulkload-plan.schema.json';
+
+/** Makes the step say how its file was read, so that tomorrow's file is read the same way or not at all. */
+export function pinFormats(draft: DraftStep, { rows }: RunRecord['steps'][number]): void {
+  const { delimiter, encoding } = draft.file;
+  const formats = {
+    delimiter,
+    ...(encoding !== 'utf-8' && { encoding }),
+    ...pinnedFormats((rows?.survey as Survey).formats),
+  };
+  const found = Object.entries(formats).filter(([option]) => !(option in draft.step));
+  const said = found.map(([option, value]) => `${option} ${JSON.stringify(value)}`).join(', ');
+  if (found.length > 0) draft.infer(Object.fromEntries(found), 'formats', said);
+}
+
+export function writePlan(path: string, content: { steps: StepDraft[] } | { migration: Migration }): void {
+  const folder = dirname(resolve(path));
+  const body = 'steps' in content ? { steps: content.steps.map((step) => asWritten(step, folder)) } : content;
+  writeJson(join(folder, SCHEMA_FILE), planJsonSchema());
+  writeJson(path, { $schema: `./${SCHEMA_FILE}`, version: 1, ...body });
+}
+
+/** In the schema's order, and with paths that hold on any system. */
+function asWritten(step: StepDraft, folder: string): object {
+  const fromPlan = (path: string): string => relative(folder, path).split(sep).join('/');
+  const written = { ...step, file: fromPlan(step.file), mapping: step.mapping && fromPlan(step.mapping) };
+  return Object.fromEntries(stepSchema.keyof().options.map((key) => [key, written[key]]));
+}
+
+const writeJson = (path: string, json: object): void =>
+  writeWhole(path, `${JSON.stringify(json, null, 2)}\n`, '--plan');

@@ -1,0 +1,134 @@
+import { GROUP_MEMBERSHIP_KEY } from './keys.js';
+import { newTaskLocks } from './rules.js';
+import type { ConnectedOrg } from '../salesforce/connect.js';
+import type { Field } from '../salesforce/describe.js';
+import type { Slot } from '../rows/rounds/lineMaker.js';
+import type { Pass } from '../rows/rounds/pass.js';
+import { CurrentRecords } from './currentRecords.js';
+import { fetchGrandparents } from './grandparents.js';
+import { KeyColumn } from './keyColumn.js';
+import type { LockPlan, Reason } from './lockPlan.js';
+import type { Suspect } from './suspects.js';
+
+/** One way in which rows lock records. */
+export type LockColumn = {
+  /** A field, a path such as OpportunityId.AccountId, or a column of the file. */
+  name: string;
+  reason: Reason | 'ownRecord' | 'groupMembership';
+  /** The lookup whose targets are locked. */
+  field?: Field;
+  /** The keys are of the parents that the records have now, not of those that the file names. */
+  isCurrent?: boolean;
+  keys: Int32Array;
+  /** In a preview: the Id or value behind each key. */
+  names?: Map<number, string>;
+};
+
+/** Gathers the lock keys of a round's lines: from their values, from the records' current parents, and from those parents'. */
+export class KeyCollector {
+  /** What the lines say, by field. */
+  private readonly named = new Map<string, KeyColumn>();
+  private readonly fromValues: Array<{ place: number; column: KeyColumn }> = [];
+  private readonly fromCells: Array<{ place: number; column: KeyColumn }>;
+  private readonly current?: CurrentRecords;
+  private readonly locksAnything: (values: string[]) => boolean = () => true;
+
+  public constructor(
+    private readonly pass: Pass,
+    private readonly plan: LockPlan,
+    slots: Slot[],
+    isPreview: boolean,
+  ) {
+    const { count, header, object } = pass.rows;
+    const placeOf = (name: string): number => slots.findIndex(({ field }) => field.name === name);
+    const wanted = new Map(plan.sources.map(({ field, onward }) => [field.name, isPreview || onward.length > 0]));
+    if (plan.groupLock === 'ownerChange') wanted.set('OwnerId', false);
+    if (plan.locksOwnRecord) wanted.set('Id', false);
+
+    const { identity } = pass;
+    // Keys that differ only in case are different rows here, but may be one record to the org.
+    const mayCollide = identity && identity.field.name !== 'Id' && !identity.field.unique;
+    for (const [name, keepsNames] of mayCollide ? [...wanted, [identity.field.name, false] as const] : wanted) {
+      const slot = slots.at(placeOf(name));
+      if (slot?.field.name !== name) continue;
+      const by =
+        slot.byExternalId ?? (slot.field === identity?.field && mayCollide ? { object, by: slot.field } : undefined);
+      const column = new KeyColumn(count, { keepsNames, scope: by && `${by.object.name}.${by.by.name}` });
+      this.named.set(name, column);
+      this.fromValues.push({ place: placeOf(name), column });
+    }
+    this.fromCells = plan.columns.map((place) => ({
+      place,
+      column: new KeyColumn(count, { keepsNames: isPreview, scope: header[place].toLowerCase() }),
+    }));
+
+    if (identity?.field.name === 'Id') wanted.delete('Id');
+    if (identity && wanted.size > 0) this.current = new CurrentRecords(pass, placeOf(identity.field.name), wanted);
+    if (object.name === 'Task' && pass.operation === 'insert') {
+      const [status, due] = [placeOf('Status'), placeOf('ActivityDate')];
+      this.locksAnything = (values) => newTaskLocks(values[status] ?? '', values[due] ?? '');
+    }
+  }
+
+  public add(row: number, values: string[], cells: string[]): void {
+    if (this.locksAnything(values)) for (const { place, column } of this.fromValues) column.set(row, values[place]);
+    for (const { place, column } of this.fromCells) column.set(row, cells[place]);
+    this.current?.add(row, values);
+  }
+
+  public async finish(
+    org: ConnectedOrg,
+    rows: Uint32Array,
+  ): Promise<{ lockColumns: LockColumn[]; suspects: Suspect[] }> {
+    const current = (await this.current?.fetch(org, rows)) ?? new Map<string, KeyColumn>();
+    const columnsOf = (name: string): KeyColumn[] =>
+      [this.named.get(name), current.get(name)].filter((column) => column?.isEmpty === false) as KeyColumn[];
+    const lockColumns: LockColumn[] = [];
+    const suspects: Suspect[] = [];
+    const add = (about: Omit<LockColumn, 'keys'>, columns: Array<Pick<KeyColumn, 'keys' | 'names'>>): void => {
+      for (const column of columns)
+        lockColumns.push({
+          ...about,
+          keys: column.keys,
+          names: column.names,
+          isCurrent: column === current.get(about.name),
+        });
+    };
+
+    for (const source of this.plan.sources) {
+      const { field, reason } = source;
+      const columns = columnsOf(field.name);
+      if (columns.length === 0) continue;
+      if (reason === 'suspect') suspects.push({ name: field.name, keys: () => columns.map(({ keys }) => keys) });
+      else if (reason) add({ name: field.name, reason, field }, columns);
+      for (const onward of await fetchGrandparents(org, source, columns)) {
+        if (onward.reason === 'suspect') suspects.push({ name: onward.name, keys: onward.keys });
+        else
+          add(
+            onward,
+            onward.keys().map((keys) => ({ keys, names: onward.names })),
+          );
+      }
+    }
+    for (const { place, column } of this.fromCells)
+      add({ name: this.pass.rows.header[place], reason: 'lockOn' }, [column]);
+    for (const name of new Set(['Id', this.pass.identity?.field.name ?? 'Id']))
+      add({ name, reason: 'ownRecord' }, columnsOf(name));
+    const groupKeys = this.groupLockKeys(current.get('OwnerId'));
+    if (groupKeys?.includes(GROUP_MEMBERSHIP_KEY))
+      add(
+        { name: this.plan.groupLock === 'always' ? this.pass.rows.object.name : 'OwnerId', reason: 'groupMembership' },
+        [{ keys: groupKeys }],
+      );
+    return { lockColumns, suspects };
+  }
+
+  private groupLockKeys(currentOwners: KeyColumn | undefined): Int32Array | undefined {
+    if (this.plan.groupLock === 'always') return new Int32Array(this.pass.rows.count).fill(GROUP_MEMBERSHIP_KEY);
+    const owners = this.named.get('OwnerId')?.keys;
+    if (!this.plan.groupLock || !owners) return undefined;
+    return currentOwners?.keys.map((owner, row) =>
+      owner !== 0 && owners[row] !== 0 && owners[row] !== owner ? GROUP_MEMBERSHIP_KEY : 0,
+    );
+  }
+}

@@ -1,0 +1,75 @@
+import { isDelete, type Step } from '../../model/plan.js';
+import { type Field, nearestNames, type ObjectDescribe, sameName } from '../../salesforce/describe.js';
+import { shortId } from '../../model/ids.js';
+import { RESULT_ID } from '../../source/csvFile.js';
+import { quoted } from '../../model/quoted.js';
+import type { Binding } from './binding.js';
+import { didYouMean, listed } from './columnFaults.js';
+import { messages } from './columnMessages.js';
+import { columnIndex, type Mapping } from './mapping.js';
+import { matchFields } from './matchColumn.js';
+
+/** The step finds its records by Id. */
+export const goesById = (step: Step): boolean =>
+  step.operation === 'update' ||
+  isDelete(step.operation) ||
+  (step.operation === 'upsert' && sameName(step.externalId ?? '', 'Id'));
+
+export const namesId = (name: string, object: ObjectDescribe): boolean =>
+  matchFields(name, object).some((field) => field.type === 'id');
+
+/** The places of the columns that may hold the records' own Ids: the one that the step names, or those that look it. */
+export function idPlaces(step: Step, header: string[], object: ObjectDescribe, mapping: Mapping): number[] {
+  if (step.idColumn) {
+    const place = columnIndex(header, step.idColumn);
+    if (place >= 0) return [place];
+    throw messages.createError('error.noSuchIdColumn', [
+      step.file,
+      quoted(step.idColumn),
+      didYouMean(nearestNames(step.idColumn, header).map(quoted)),
+    ]);
+  }
+  const rules = new Map(mapping.columns.map((rule) => [columnIndex(header, rule.column), rule]));
+  const places = [...header.keys()];
+  const mapped = places.filter((place) => rules.get(place)?.targets.some((target) => namesId(target, object)));
+  if (mapped.length > 0) return mapped;
+  return places.filter(
+    (place) => !rules.has(place) && (namesId(header[place], object) || sameName(header[place], RESULT_ID)),
+  );
+}
+
+export function idBinding(step: Step, header: string[], field: Field, places: number[]): Binding {
+  const columns = places.map((place) => header[place]);
+  if (places.length === 0)
+    throw messages.createError('error.noIdColumn', [step.file, step.operation, listed(header.slice(0, 20))]);
+  if (places.length === 1) return { field, column: columns[0], read: (cells) => cells[places[0]] };
+
+  // The result file of an update has its Id column and sf__Id, which agree. That of a migration has two different Ids.
+  const result = places.find((place) => sameName(header[place], RESULT_ID));
+  const [own, ...others] = places.filter((place) => place !== result);
+  const doubt = (): Error => messages.createError('error.severalIdColumns', [step.file, listed(columns)]);
+  if (result === undefined || others.length > 0) throw doubt();
+  const read = (cells: string[]): string => cells[own].trim() || cells[result];
+  return {
+    field,
+    column: header[own],
+    read,
+    guard(cells) {
+      if (cells[result] !== '' && shortId(read(cells)) !== shortId(cells[result])) throw doubt();
+    },
+  };
+}
+
+/** An Id column may stay in a file that is not loaded by Id, as long as it is empty. */
+export function refuseIds(step: Step, header: string[], places: number[]): Binding['guard'] {
+  return (cells, line) => {
+    const place = places.find((each) => cells[each].trim() !== '');
+    if (place === undefined) return;
+    const column = quoted(header[place]);
+    throw messages.createError(
+      'error.unexpectedIds',
+      [step.file, line, column, quoted(cells[place]), step.operation],
+      [column, column],
+    );
+  };
+}

@@ -1,0 +1,59 @@
+import { readFile } from 'node:fs/promises';
+import type { Step } from '../../model/plan.js';
+import { sameName } from '../../salesforce/describe.js';
+import { messages } from './columnMessages.js';
+
+/** A column and the names of the fields that get it. With no targets, the column is skipped. */
+export type ColumnRule = { column: string; targets: string[]; fromSteps?: string[] };
+export type ConstantRule = { value: string; target: string; overridesColumns: boolean };
+export type Mapping = { columns: ColumnRule[]; constants: ConstantRule[] };
+
+/** What the step and its .sdl file say. Where both name a column, the step wins. */
+export async function statedMapping(step: Step): Promise<Mapping> {
+  const columns = Object.entries(step.columns ?? {}).map(([column, target]): ColumnRule => {
+    if (target === null) return { column, targets: [] };
+    if (typeof target === 'string' || Array.isArray(target)) return { column, targets: [target].flat() };
+    return { column, targets: [target.field], fromSteps: [target.from].flat() };
+  });
+  const constants = Object.entries(step.constants ?? {}).map(([target, value]) => ({
+    value,
+    target,
+    overridesColumns: false,
+  }));
+  if (!step.mapping) return { columns, constants };
+
+  const sdl = await readSdl(step.mapping);
+  const kept = sdl.columns.filter((rule) => !columns.some(({ column }) => sameName(column.trim(), rule.column)));
+  return { columns: [...columns, ...kept], constants: [...constants, ...sdl.constants] };
+}
+
+/** A Data Loader mapping is a Java properties file, which is always ISO-8859-1. */
+async function readSdl(path: string): Promise<Mapping> {
+  const { getProperties } = await import('properties-file');
+  const text = await readFile(path, 'latin1').catch((error: Error) => {
+    throw messages.createError('error.unreadableMapping', [path, error.message]);
+  });
+  const mapping: Mapping = { columns: [], constants: [] };
+  for (const [key, fields] of Object.entries(getProperties(text))) {
+    const targets = fields
+      .split(',')
+      .map((target) => target.trim())
+      .filter(Boolean);
+    const value = /^"(.*)"$/s.exec(key)?.[1];
+    if (value === undefined) mapping.columns.push({ column: key.trim(), targets });
+    else mapping.constants.push(...targets.map((target) => ({ value, target, overridesColumns: true })));
+  }
+  return mapping;
+}
+
+/** Where `name` is in the header, or -1. Letter case counts only where it tells two columns apart. */
+export function columnIndex(header: string[], name: string): number {
+  return header.includes(name) ? header.indexOf(name) : header.findIndex((column) => sameName(column, name.trim()));
+}
+
+/** The places in the header of a mapping's column, or of the several that "Line1,Line2" joins. None if one is missing. */
+export function placesOf(header: string[], name: string): number[] {
+  const whole = columnIndex(header, name);
+  const places = whole >= 0 ? [whole] : name.split(',').map((part) => columnIndex(header, part));
+  return places.includes(-1) ? [] : places;
+}

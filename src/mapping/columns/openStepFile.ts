@@ -1,0 +1,23 @@
+import type { Step } from '../../model/plan.js';
+import type { OrgSchema } from '../../salesforce/describe.js';
+import { type CsvFile, openCsvFile, RESULT_ID } from '../../source/csvFile.js';
+import { goesById } from './idColumn.js';
+import { columnIndex, statedMapping } from './mapping.js';
+import { matchColumn } from './matchColumn.js';
+
+/** Opens a step's file, with all that the step and its object tell about the header. */
+export async function openStepFile(
+  step: Step,
+  path: string,
+  schema: OrgSchema,
+  keepResultId?: boolean,
+): Promise<CsvFile> {
+  const [object, mapping] = await Promise.all([schema.describe(step.object), statedMapping(step)]);
+  const named = [...mapping.columns.map(({ column }) => column), step.idColumn ?? [], step.key ?? []].flat();
+  return openCsvFile(path, {
+    encoding: step.encoding,
+    delimiter: step.delimiter,
+    isColumnName: (text) => columnIndex(named, text) >= 0 || matchColumn(text, object).length > 0,
+    keepResultId: keepResultId ?? (goesById(step) || columnIndex(named, RESULT_ID) >= 0),
+  });
+}

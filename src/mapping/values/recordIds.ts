@@ -1,0 +1,37 @@
+import { longId, looksLikeId } from '../../model/ids.js';
+import type { Binding } from '../columns/binding.js';
+import { badCell, type Converter } from './badCell.js';
+
+export function idConverter({ field, idsOf }: Binding): Converter {
+  const malformed = field.relationshipName
+    ? badCell('MALFORMED_ID', 'notAParentId', [field.relationshipName])
+    : badCell('MALFORMED_ID', 'notAnId');
+  const prefixes = idsOf?.map(({ keyPrefix }) => keyPrefix);
+  const expected = (idsOf ?? []).slice(0, 4).map(({ name, keyPrefix }) => `${name} (${keyPrefix})`);
+  if (idsOf && idsOf.length > expected.length) expected.push('…');
+  const wrongObject = badCell(field.type === 'id' ? 'INVALID_ID_FIELD' : 'FIELD_INTEGRITY_EXCEPTION', 'wrongObject', [
+    expected.join(', '),
+  ]);
+
+  return (text) => {
+    if (!looksLikeId(text)) return malformed;
+    const id = canonicalId(text);
+    return !prefixes || prefixes.some((prefix) => id.startsWith(prefix)) ? id : wrongObject;
+  };
+}
+
+/** The last three of 18 characters record the case of the rest, so such an Id survives UPPER() and LOWER(). */
+function canonicalId(text: string): string {
+  const id = longId(text);
+  if (text.length === 15 || id === text) return id;
+  const [upper, lower] = [text.toUpperCase(), text.toLowerCase()];
+  if (text !== upper && text !== lower) return id.toUpperCase() === upper ? id : text;
+
+  const letters = [...lower.slice(0, 15)].map((letter, index) => {
+    // The suffix counts A to Z and then 0 to 5, where base 36 counts 0 to 9 and then A to Z.
+    const capitals = (parseInt(lower[15 + Math.floor(index / 5)], 36) + 26) % 36;
+    return capitals & (1 << (index % 5)) ? upper[index] : letter;
+  });
+  const restored = longId(letters.join(''));
+  return restored.toUpperCase() === upper ? restored : text;
+}

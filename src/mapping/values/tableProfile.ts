@@ -1,0 +1,66 @@
+import { SfError } from '@salesforce/core';
+import type { Step } from '../../model/plan.js';
+import type { Binding } from '../columns/binding.js';
+import { ColumnProfile } from './columnProfile.js';
+import type { ColumnFormat, ColumnFormats } from './formats.js';
+import { LONGEST_CELL, LONGEST_RECORD } from './limits.js';
+import { instantsIn } from './times.js';
+import { isTotalsLabel } from './totalsRow.js';
+import { messages } from './valueMessages.js';
+
+export { type ColumnFormats, pinnedFormats } from './formats.js';
+
+/** Decides each column's format from all of its values. */
+export class TableProfile {
+  private readonly columns: ColumnProfile[];
+  private lastCells: string[] = [];
+  private lastLine = 0;
+
+  public constructor(
+    private readonly step: Step,
+    bindings: Binding[],
+  ) {
+    // A misspelt zone is refused now, not after the file has been read.
+    if (step.timeZone !== undefined) instantsIn(step.timeZone);
+    this.columns = bindings.map((binding) => new ColumnProfile(step, binding));
+  }
+
+  /** Throws at a row that shows that the file cannot be loaded. */
+  public observe(cells: string[], line: number): void {
+    this.lastCells = cells;
+    this.lastLine = line;
+    let length = 0;
+    for (const column of this.columns) {
+      column.binding.guard?.(cells, line);
+      const text = column.binding.read(cells).trim();
+      column.observe(text, line);
+      // A cell that is too long fails its row alone.
+      if (text.length <= (column.binding.field.length || LONGEST_CELL)) length += text.length;
+    }
+    if (length > LONGEST_RECORD) {
+      throw messages.createError('error.recordTooLong', [this.step.file, line, length.toLocaleString('en-US')]);
+    }
+  }
+
+  /** Throws with every column that has two readings. */
+  public conclude(): { formats: ColumnFormats; warnings: string[] } {
+    if (this.lastCells.some(isTotalsLabel) && this.columns.some((column) => column.hasTotalOn(this.lastLine))) {
+      throw messages.createError('error.totalsRow', [this.step.file, this.lastLine]);
+    }
+    const findings = this.columns.map((column) => ({ name: column.binding.column, ...column.conclude() }));
+    const doubts = findings.flatMap((finding) => finding.doubts);
+    if (doubts.length > 0) {
+      const problems = new Set(doubts.map(({ problem }) => problem));
+      const actions = new Set(doubts.map(({ action }) => action));
+      throw new SfError([...problems].join('\n'), 'UnclearFormatError', [...actions]);
+    }
+    const formats = new Map<string, ColumnFormat>();
+    for (const { name, format } of findings) {
+      if (Object.keys(format).length > 0) formats.set(name, { ...formats.get(name), ...format });
+    }
+    return {
+      formats: Object.fromEntries(formats),
+      warnings: [...new Set(findings.flatMap(({ warnings }) => warnings))],
+    };
+  }
+}

@@ -1,0 +1,65 @@
+/** A row's outcome is one byte: its state in the low bits, and flags. */
+export const RowState = { pending: 0, saved: 1, failed: 2, unknown: 3 } as const;
+export const CREATED = 4;
+/** The record is in the org without some lookups to rows of the same load. The state is then that of those lookups. */
+export const UNLINKED = 8;
+
+export const stateOf = (outcome: number): number => outcome & 3;
+
+export const hasRecord = (outcome: number): boolean =>
+  stateOf(outcome) === RowState.saved || (outcome & UNLINKED) !== 0;
+
+export const awaitsLinks = (outcome: number): boolean => stateOf(outcome) === RowState.pending && hasRecord(outcome);
+
+export type ReportedOutcome = 'succeeded' | 'failed' | 'unprocessed' | 'unknown';
+const REPORTED_OUTCOMES: ReportedOutcome[] = ['unprocessed', 'succeeded', 'failed', 'unknown'];
+
+/** How users see an outcome. Unprocessed means surely not saved, which a record that waits for its lookups is not. */
+export const reportedOutcomeOf = (outcome: number): ReportedOutcome =>
+  awaitsLinks(outcome) ? 'succeeded' : REPORTED_OUTCOMES[stateOf(outcome)];
+
+const ID_LENGTH = 18;
+const NO_ID = ' '.repeat(ID_LENGTH);
+
+/** New outcomes for some rows of a step, which are committed together. */
+export class OutcomeList {
+  public readonly rows: number[] = [];
+  public readonly outcomes: number[] = [];
+  /** By place in the list. */
+  public readonly errors = new Map<number, string>();
+  private readonly ids: string[] = [];
+
+  /** The Ids end to end, with spaces where a row has none. */
+  public get idText(): string {
+    return this.ids.join('');
+  }
+
+  public add(row: number, outcome: number, id = '', error?: string): void {
+    if (error !== undefined) this.errors.set(this.rows.length, error);
+    this.rows.push(row);
+    this.outcomes.push(outcome);
+    this.ids.push(id.length === ID_LENGTH ? id : NO_ID);
+  }
+}
+
+/** The record Ids of a step's rows. */
+export class IdTable {
+  private readonly bytes: Buffer;
+
+  public constructor(rows: number) {
+    this.bytes = Buffer.alloc(rows * ID_LENGTH);
+  }
+
+  public take(rows: ArrayLike<number>, idText: string): void {
+    const ids = Buffer.from(idText, 'latin1');
+    for (let place = 0; place < rows.length; place++) {
+      const [from, to] = [place * ID_LENGTH, rows[place] * ID_LENGTH];
+      if (ids[from] > 32) for (let index = 0; index < ID_LENGTH; index++) this.bytes[to + index] = ids[from + index];
+    }
+  }
+
+  public of(row: number): string {
+    const start = row * ID_LENGTH;
+    return this.bytes[start] === 0 ? '' : this.bytes.toString('latin1', start, start + ID_LENGTH);
+  }
+}

@@ -1,0 +1,125 @@
+import { z } from 'zod';
+import { APIS, DATE_FORMATS, DECIMAL_SEPARATORS, DELIMITERS, OPERATIONS } from './choices.js';
+
+const name = z.string().min(1);
+const count = z.int().positive();
+
+const parentInPlan = z.strictObject({
+  field: name.describe('The lookup field to fill.'),
+  from: z.union([name, z.array(name).min(1)]).describe('The step, or steps, whose "key" column holds these values.'),
+});
+
+const columnTarget = z.union([
+  name.describe('A field, or a lookup such as Account.Name.'),
+  z.array(name).min(1).describe('Several fields that all get this column.'),
+  z.null().describe('Skip the column.'),
+  parentInPlan,
+]);
+
+export const stepSchema = z.strictObject({
+  name: name.optional().describe('Names the step and its result files. Default: the object.'),
+  object: name.describe('API name of the object.'),
+  file: name.describe('The CSV file, relative to the plan.'),
+  operation: z.enum(OPERATIONS).optional().describe('Default: upsert with externalId, otherwise insert.'),
+  externalId: name.optional().describe('The field that an upsert matches on.'),
+  idColumn: name.optional().describe('The column with the Ids to update or delete.'),
+  key: name.optional().describe('The column by which other rows of the plan name these rows.'),
+
+  columns: z
+    .record(z.string(), columnTarget)
+    .optional()
+    .describe('Where columns go that do not match by name or label.'),
+  constants: z.record(name, z.string()).optional().describe('Fields that get one value in every row.'),
+  mapping: name.optional().describe('A Data Loader .sdl file, relative to the plan.'),
+
+  encoding: name.optional().describe('Default: UTF-8, or what a byte-order mark says.'),
+  delimiter: z.enum(DELIMITERS).optional(),
+  dateFormat: z.enum(DATE_FORMATS).optional().describe('The order of day, month and year.'),
+  timeZone: name.optional().describe('The zone of times that name none, such as Europe/Berlin.'),
+  decimalSeparator: z.enum(DECIMAL_SEPARATORS).optional(),
+  nullTokens: z.array(name).optional().describe('Cells that stand for a blank, such as NULL.'),
+  verbatim: z
+    .union([z.boolean(), z.array(name)])
+    .optional()
+    .describe('Takes the text of all columns, or of these, as it is, however suspect.'),
+  repeats: z
+    .enum(['skip', 'allow'])
+    .optional()
+    .describe('What to do with rows that earlier runs have inserted. Default: stop.'),
+  blankClears: z.boolean().optional().describe('A blank cell clears the field instead of leaving it alone.'),
+
+  api: z.enum(APIS).optional(),
+  serial: z.boolean().optional().describe('File order, one batch at a time.'),
+  batchSize: count.max(10_000).optional().describe('The most rows in a batch.'),
+  maxParallel: count.optional().describe('The most batches in the org at once.'),
+  maxBatches: count.optional().describe('The most batches that the step may send.'),
+  lockOn: z
+    .array(name)
+    .optional()
+    .describe('Columns, or paths such as AccountId.ParentId, whose values are locked too.'),
+  assignmentRule: name.optional().describe('Id or name of a Case or Lead assignment rule.'),
+});
+
+const where = name.optional().describe('A SOQL condition that the records must meet.');
+
+const migrationSchema = z.strictObject({
+  root: z.strictObject({
+    object: name.describe('API name of the object whose records the limit counts.'),
+    where,
+    limit: count.optional().describe('The most root records, oldest first. Default: all.'),
+  }),
+  children: z
+    .array(
+      z.strictObject({
+        object: name.describe('API name of the object.'),
+        via: z.array(name).min(1).optional().describe('Its lookups to the root or to other children.'),
+        where,
+      }),
+    )
+    .optional()
+    .describe('Objects whose records come along when they refer to a root or to another child.'),
+  objects: z
+    .record(
+      name,
+      z.strictObject({
+        fields: z.array(name).optional().describe('The fields to copy. Default: all that can be written.'),
+        blank: z.array(name).optional().describe('Fields that are emptied instead of copied.'),
+        constants: stepSchema.shape.constants,
+      }),
+    )
+    .optional(),
+  maskEmails: z
+    .boolean()
+    .optional()
+    .describe('Append ".invalid" to email fields. Default: if the source is production.'),
+  fallbackOwner: name.optional().describe('Username of who replaces a missing or inactive owner. Default: you.'),
+  tuning: stepSchema.pick({ api: true, serial: true, batchSize: true, maxParallel: true, maxBatches: true }).optional(),
+});
+
+export const planSchema = z
+  .strictObject({
+    $schema: z.string().optional(),
+    version: z.literal(1).default(1),
+    steps: z.array(stepSchema).min(1).optional().describe('Files to load.'),
+    migration: migrationSchema.optional().describe('Records to copy from the org given by --source-org.'),
+  })
+  .refine(({ steps, migration }) => !steps !== !migration, 'needs either "steps" or "migration"');
+
+/** For editors: it ships in `schemas/`, and `plan` writes it beside each plan. */
+export const planJsonSchema = (): object => z.toJSONSchema(planSchema, { io: 'input', target: 'draft-7' });
+
+export type Operation = (typeof OPERATIONS)[number];
+export type Api = (typeof APIS)[number];
+
+/** A step as its author wrote it. */
+export type StepDraft = z.infer<typeof stepSchema>;
+
+/** A step with its defaults filled in and its paths made absolute. */
+export type Step = StepDraft & { name: string; operation: Operation };
+
+export type Migration = z.infer<typeof migrationSchema>;
+
+/** A migration has no steps until its run has read the source org. */
+export type Plan = { steps: Step[]; migration?: Migration };
+
+export const isDelete = (operation: Operation): boolean => operation === 'delete' || operation === 'hardDelete';

@@ -1,0 +1,74 @@
+import { lockRules } from '../locks/rules.js';
+import { isDelete } from '../model/plan.js';
+import { type Need, orderSteps } from '../plan/stepOrder.js';
+import { sameName } from '../salesforce/describe.js';
+import { yieldToLaterSteps } from './references/laterSteps.js';
+import type { Column, RowKey, StepRows } from './stepRows.js';
+
+/** The lookup can be left empty at first and set by an update. */
+export const canWait = ({ field }: Column): boolean => field.nillable && field.updateable;
+
+/** Works out which steps each column refers to, and gives the steps in an order that loads parents first. */
+export function linkSteps(steps: StepRows[]): StepRows[] {
+  const needs: Array<Need & { column?: Column }> = [];
+  for (const child of steps) {
+    const locking = lockRules(child.object, 'update').map(({ field }) => field.name);
+    for (const column of child.columns) {
+      for (const rows of steps) {
+        const key = keyNamedBy(column, rows);
+        if (!key) continue;
+        column.parents.push({ rows, key });
+        const strength = !canWait(column)
+          ? 0
+          : locking.includes(column.field.name)
+            ? 1
+            : rows.index < child.index
+              ? 2
+              : 3;
+        if (rows !== child) needs.push({ step: child.index, on: rows.index, strength, column });
+      }
+    }
+    for (const earlier of steps.slice(0, child.index)) needs.push(...needsBetween(earlier, child));
+  }
+
+  const { order, waitsFor, broken } = orderSteps(
+    steps.map(({ step }) => step.name),
+    needs,
+  );
+  for (const { column } of broken) if (column) column.isDeferred = true;
+  for (const rows of steps) {
+    rows.waitsFor = waitsFor[rows.index].map((index) => steps[index]);
+    for (const column of rows.columns.filter(({ parents }) => parents.length > 0))
+      yieldToLaterSteps(rows, column, steps.slice(rows.index + 1));
+  }
+  return order.map((index) => steps[index]);
+}
+
+/** The key of `parent` by which `column` may name its rows. */
+function keyNamedBy({ field, lookup, fromSteps }: Column, parent: StepRows): RowKey | undefined {
+  const { step, object } = parent;
+  if (fromSteps) return fromSteps.includes(step.name) ? parent.sourceKey : undefined;
+  if (isDelete(step.operation) || !field.referenceTo.includes(object.name)) return undefined;
+  if (lookup) return lookup.object.name === object.name ? parent.keyOn(lookup.by) : undefined;
+  // The files were exported from another org, and name each other by its Ids.
+  return step.operation !== 'update' && sameName(step.key ?? '', 'Id') ? parent.sourceKey : undefined;
+}
+
+/** Steps on one object keep the plan's order, as do a delete and a save of related objects. Children are deleted first. */
+function needsBetween(earlier: StepRows, later: StepRows): Need[] {
+  const asWritten = { step: later.index, on: earlier.index, strength: 0 };
+  if (earlier.object.name === later.object.name) return [asWritten];
+
+  const deletes = [earlier, later].filter(({ step }) => isDelete(step.operation)).length;
+  const childFirst = [
+    [earlier, later],
+    [later, earlier],
+  ].flatMap(([child, parent]) => {
+    const locking = lockRules(child.object, 'update').map(({ field }) => field);
+    return child.object.fields
+      .filter(({ referenceTo }) => referenceTo.includes(parent.object.name))
+      .map((field) => ({ step: parent.index, on: child.index, strength: locking.includes(field) ? 1 : 3 }));
+  });
+  if (deletes === 2) return childFirst;
+  return deletes === 1 && childFirst.length > 0 ? [{ ...asWritten, strength: 2 }] : [];
+}

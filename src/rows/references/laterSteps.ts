@@ -1,0 +1,38 @@
+import { shortId } from '../../model/ids.js';
+import { RowState, stateOf, UNLINKED } from '../../model/outcome.js';
+import type { Column, StepRows } from '../stepRows.js';
+
+/** A second pass comes after later steps on its object, so it must leave alone the lookups that those set. */
+export function yieldToLaterSteps(rows: StepRows, column: Column, laterSteps: StepRows[]): void {
+  const rivals = laterSteps.flatMap((later) => {
+    const setting = later.columns.filter(({ field }) => field === column.field);
+    return later.object === rows.object && later.identity && setting.length > 0 ? [setsSame(rows, later, setting)] : [];
+  });
+  if (rivals.length === 0) return;
+  const own = { ...column };
+  column.valueOf = (cells, row) =>
+    rows.outcomes.byRow[row] & UNLINKED && rivals.some((sets) => sets(cells, row)) ? '' : own.valueOf(cells, row);
+}
+
+/** Tells whether a row of `later` that has not failed fills one of `setting` for the record of a row of `rows`. */
+function setsSame(rows: StepRows, later: StepRows, setting: Column[]): (cells: string[], row: number) => boolean {
+  const { field } = later.identity as Column;
+  let rowsByKey: Map<string, number[]> | undefined;
+  const index = (): Map<string, number[]> => {
+    const found = new Map<string, number[]>();
+    let row = 0;
+    for (const { cells } of later.file.each(() => true)) {
+      const key = later.keyOn(field)?.of(cells);
+      if (key && setting.some((column) => column.valueOf(cells, -1) !== ''))
+        found.set(key, [...(found.get(key) ?? []), row]);
+      row++;
+    }
+    return found;
+  };
+  return (cells, row) => {
+    const key = field.type === 'id' ? shortId(rows.outcomes.idOf(row)) : (rows.keyOn(field)?.of(cells) ?? '');
+    return ((rowsByKey ??= index()).get(key) ?? []).some(
+      (each) => stateOf(later.outcomes.byRow[each]) !== RowState.failed,
+    );
+  };
+}

@@ -1,0 +1,68 @@
+import type { ConnectedOrg } from '../../salesforce/connect.js';
+import { type Field, fieldNamed, type ObjectDescribe } from '../../salesforce/describe.js';
+import { query, soqlText } from '../../salesforce/query.js';
+import { fetchRecords } from '../../salesforce/query/fetchRecords.js';
+import { matchKeyFor } from '../../mapping/matchKey.js';
+
+/** Gives the Ids of the records that a value names. */
+export type Matches = (value: string) => string[];
+
+type Lookup = { object: ObjectDescribe; by: Field };
+
+/** Asks the org which records `values` name, for the lookup `field` of `child`. */
+export async function findInOrg(
+  org: ConnectedOrg,
+  child: ObjectDescribe,
+  field: Field,
+  lookup: Lookup,
+  values: Set<string>,
+): Promise<Matches> {
+  const { object, by } = lookup;
+  if (object.name === 'RecordType') return findRecordTypes(org, child, lookup);
+
+  // As in a query, case counts only where the field says so.
+  const keyOf = matchKeyFor(by, !by.caseSensitive);
+  const wanted = new Map<string, string>();
+  for (const value of values) wanted.set(keyOf(value), value);
+  // A space-separated string for each key, as there may be millions and nearly all have one Id.
+  const found = new Map<string, string>();
+  const exact = new Map<string, string>();
+  const add = (ids: Map<string, string>, key: string, id: string): unknown =>
+    ids.set(key, ids.has(key) ? `${ids.get(key)} ${id}` : id);
+  const where = object.name === 'Group' && field.name === 'OwnerId' ? "Type = 'Queue'" : undefined;
+  const request = {
+    object: object.name,
+    by,
+    fields: [by.name, 'Id'],
+    where,
+    count: wanted.size,
+    values: () => wanted.values(),
+  };
+  await fetchRecords(org, request, ([value, id]) => {
+    if (!wanted.has(keyOf(value))) return;
+    add(found, keyOf(value), id);
+    if (by.externalId && !by.unique) add(exact, value, id);
+  });
+  return (value) => (exact.get(value) ?? found.get(keyOf(value)))?.split(' ') ?? [];
+}
+
+/** Several objects may have a record type of one name, and so may a package: "namespace.Name" picks that one. */
+async function findRecordTypes(
+  { client }: ConnectedOrg,
+  child: ObjectDescribe,
+  { object, by }: Lookup,
+): Promise<Matches> {
+  const fields = ['Id', by.name, ...(fieldNamed(object, 'NamespacePrefix') ? ['NamespacePrefix'] : [])];
+  const types = await query<Record<string, string | null>>(
+    client,
+    `SELECT ${fields.join(', ')} FROM RecordType WHERE SobjectType = ${soqlText(child.name)}`,
+  );
+  const byName = Map.groupBy(types, (type) => type[by.name]?.toLowerCase());
+  const byFullName = Map.groupBy(types, (type) =>
+    [type.NamespacePrefix, type[by.name]].filter(Boolean).join('.').toLowerCase(),
+  );
+  return (value) => {
+    const name = value.trim().toLowerCase();
+    return (byFullName.get(name) ?? byName.get(name) ?? []).map((type) => type.Id as string);
+  };
+}

@@ -1,0 +1,89 @@
+import { Messages } from '@salesforce/core';
+import { longId, looksLikeId } from '../../model/ids.js';
+import { RowState, stateOf, hasRecord } from '../../model/outcome.js';
+import type { Column, StepRows } from '../stepRows.js';
+import { BadCell } from '../../mapping/values/badCell.js';
+import type { Matches } from './orgLookup.js';
+
+Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
+const messages = Messages.loadMessages('sf-plugin-bulkload', 'prepare');
+
+/** Turns a lookup column's value into the parent's Id. */
+export type Resolver = (value: string) => string | BadCell;
+
+type PlannedRow = { rows: StepRows; row: number };
+
+const MOST_REMEMBERED = 10_000;
+const MOST_CANDIDATES = 5;
+
+/**
+ * `inOrg` is given for a column that names parents by one of their fields. In a preview nothing has been loaded, so a
+ * parent that the plan will load gets a stand-in for its Id.
+ */
+export async function resolverFor(column: Column, inOrg: Matches | undefined, isPreview: boolean): Promise<Resolver> {
+  // Where the org has the answer, the plan's rows only explain a miss.
+  const parents = column.parents.filter(({ rows }) => !inOrg || isPreview || hasUnsavedRows(rows));
+  const indexes = await Promise.all(parents.map(async ({ rows, key }) => rows.indexBy(key)));
+  const plannedRows = (value: string): PlannedRow[] =>
+    parents.flatMap(({ rows, key }, place) => indexes[place].all(key.match(value)).map((row) => ({ rows, row })));
+
+  const resolve: Resolver = (value) => {
+    const matches = inOrg?.(value) ?? [];
+    const planned = matches.length > 0 ? [] : plannedRows(value);
+    const saved = inOrg ? [] : planned.filter(({ rows, row }) => hasRecord(rows.outcomes.byRow[row]));
+    const ids = inOrg ? matches : [...new Set(saved.map(({ rows, row }) => rows.outcomes.idOf(row)))];
+    if (ids.length === 1) return ids[0];
+    if (ids.length > 1) return severalMatches(column, ids);
+
+    const toCome = planned.find(({ rows, row }) => stateOf(rows.outcomes.byRow[row]) === RowState.pending);
+    if (isPreview && toCome) return `~${toCome.rows.index.toString(36)}~${toCome.row}`;
+    if (planned.length > 0) return parentFailed(planned[0]);
+    // An Id that no row of the plan has is that of a record which is in the org already.
+    if (!inOrg && namesRecordById(column, value)) return longId(value);
+    return new BadCell('INVALID_FIELD', messages.getMessage('row.noMatch', [targetOf(column)]));
+  };
+
+  const remembered = new Map<string, string | BadCell>();
+  return (value) => {
+    let answer = remembered.get(value);
+    if (answer === undefined) {
+      if (remembered.size >= MOST_REMEMBERED) remembered.clear();
+      remembered.set(value, (answer = resolve(value)));
+    }
+    return answer;
+  };
+}
+
+/** The row of the plan that a preview's stand-in for an Id stands for. */
+export function rowBehindStandIn(id: string): { step: number; row: number } | undefined {
+  const [before, step, row] = id.split('~');
+  return before === '' && row ? { step: parseInt(step, 36), row: Number(row) } : undefined;
+}
+
+/** The row failed because a resolver found no parent for it, or several. */
+export const isAboutParent = (error: string): boolean =>
+  /^(PARENT_NOT_SAVED|AMBIGUOUS_LOOKUP):|^INVALID_FIELD:.*": no [^"]+ has this [^"]+$/s.test(error);
+
+export const hasUnsavedRows = ({ outcomes, count }: StepRows): boolean => outcomes.tally.succeeded < count;
+
+const namesRecordById = ({ fromSteps, parents, field }: Column, value: string): boolean =>
+  !fromSteps ||
+  (looksLikeId(value) &&
+    (field.referenceTo.length > 1 || parents.some(({ rows }) => value.startsWith(rows.object.keyPrefix ?? ''))));
+
+const targetOf = ({ lookup, parents }: Column): string =>
+  lookup
+    ? messages.getMessage('row.recordWith', [lookup.object.name, lookup.by.name])
+    : messages.getMessage('row.rowWith', [parents.map(({ rows }) => rows.step.name).join(' or ')]);
+
+function severalMatches(column: Column, ids: string[]): BadCell {
+  const listed = ids.slice(0, MOST_CANDIDATES).join(', ') + (ids.length > MOST_CANDIDATES ? ', ...' : '');
+  return new BadCell('AMBIGUOUS_LOOKUP', messages.getMessage('row.severalMatches', [targetOf(column), listed]));
+}
+
+function parentFailed({ rows, row }: PlannedRow): BadCell {
+  // In a hierarchy the first cause is the one to mend, however many generations back it lies.
+  const cause = rows.outcomes.errorOf(row).replace(/^PARENT_NOT_SAVED:.*? was not saved: /s, '');
+  const tokens = [rows.step.name, rows.file.at(row).line, cause || messages.getMessage('row.notSent')];
+  return new BadCell('PARENT_NOT_SAVED', messages.getMessage('row.parentFailed', tokens));
+}

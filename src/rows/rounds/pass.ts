@@ -1,0 +1,35 @@
+import type { Operation } from '../../model/plan.js';
+import { type Field, fieldNamed } from '../../salesforce/describe.js';
+import { canWait } from '../linkSteps.js';
+import type { Column, StepRows } from '../stepRows.js';
+
+/** What a step sends: first its rows, and then, where lookups had to wait, an update that fills them in. */
+export type Pass = { rows: StepRows; isLinking: boolean; operation: Operation; columns: Column[]; identity?: Column };
+
+/** A lookup to rows of the same step that may be left for the second pass. */
+export const isSelfLink = (rows: StepRows, column: Column): boolean =>
+  canWait(column) && column.parents.some((parent) => parent.rows === rows);
+
+export const mainPass = (rows: StepRows): Pass => ({
+  rows,
+  isLinking: false,
+  operation: rows.step.operation,
+  columns: rows.columns,
+  identity: rows.identity,
+});
+
+export function linkingPass(rows: StepRows): Pass {
+  const field = fieldNamed(rows.object, 'Id') as Field;
+  const identity: Column = {
+    field,
+    column: 'Id',
+    read: () => '',
+    valueOf: (_, row) => rows.outcomes.idOf(row),
+    parents: [],
+  };
+  const late = rows.columns
+    .filter((column) => column.isDeferred || isSelfLink(rows, column))
+    .map((column) => column.field.name);
+  const columns = rows.columns.filter((column) => late.includes(column.field.name));
+  return { rows, isLinking: true, operation: 'update', columns: [identity, ...columns], identity };
+}

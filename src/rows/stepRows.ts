@@ -1,0 +1,124 @@
+import { Messages } from '@salesforce/core';
+import type { Step } from '../model/plan.js';
+import { type Field, type ObjectDescribe, sameName } from '../salesforce/describe.js';
+import { looksLikeId, shortId } from '../model/ids.js';
+import type { OutcomeStore } from '../store/outcomeStore.js';
+import type { RowFile } from '../store/rowFile.js';
+import type { StoredRows } from '../store/runRecord.js';
+import type { Binding } from '../mapping/columns/binding.js';
+import { KeyIndex } from './keyIndex.js';
+import { isValue, matchKeyFor } from '../mapping/matchKey.js';
+import type { Survey } from './readStep.js';
+import type { BadCell } from '../mapping/values/badCell.js';
+import { converterFor } from '../mapping/values/convert.js';
+
+Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
+const messages = Messages.loadMessages('sf-plugin-bulkload', 'prepare');
+
+/** Something that rows can be found by. `of` gives '' for a row that has no such key. */
+export type RowKey = { of(cells: string[]): string; match(value: string): string };
+
+export type Column = Binding & {
+  valueOf(cells: string[], row: number): string | BadCell;
+  /** Some row clears this lookup. */
+  clears?: boolean;
+  /** The steps of the plan, this one included, whose rows the column may name. */
+  parents: Array<{ rows: StepRows; key: RowKey }>;
+  /** It closes a circle of steps, so a second pass fills it in. */
+  isDeferred?: boolean;
+};
+
+/** A step whose source has been read: its rows, how its columns are read, and each row's outcome so far. */
+export class StepRows {
+  public readonly columns: Column[];
+  public readonly header: string[];
+  /** The column that says which record a row changes. An insert has none. */
+  public readonly identity?: Column;
+  /** The plan's `key`, by which other rows name these. */
+  public readonly sourceKey?: RowKey;
+  /** The steps whose records must be in the org first. */
+  public waitsFor: StepRows[] = [];
+
+  private readonly distinct: string[];
+  private readonly fieldKeys = new Map<Column, RowKey>();
+  private readonly indexes = new Map<RowKey, KeyIndex>();
+
+  public constructor(
+    public readonly index: number,
+    public readonly step: Step,
+    public readonly object: ObjectDescribe,
+    parts: { bindings: Binding[]; stored: StoredRows },
+    public readonly file: RowFile,
+    public readonly outcomes: OutcomeStore,
+  ) {
+    const { formats, clearing, distinct } = parts.stored.survey as Survey;
+    this.distinct = distinct;
+    this.header = parts.stored.header;
+    this.columns = parts.bindings.map((binding) => {
+      const convert = converterFor(binding, step, formats);
+      return {
+        ...binding,
+        valueOf: (cells) => convert(binding.read(cells)),
+        clears: clearing.includes(binding.column),
+        parents: [],
+      };
+    });
+    if (step.operation !== 'insert')
+      this.identity = this.columns.find(({ field }) => sameName(field.name, step.externalId ?? 'Id'));
+    if (step.key) this.sourceKey = sourceKeyIn(this.header, step);
+  }
+
+  public get count(): number {
+    return this.file.count;
+  }
+
+  /** Rows by their value for `field`, if the step loads it. */
+  public keyOn(field: Field): RowKey | undefined {
+    const column = this.columns.find((each) => each.field.name === field.name && !each.lookup);
+    if (column && !this.fieldKeys.has(column)) {
+      const match = matchKeyFor(column.field);
+      const of = (cells: string[]): string => {
+        const value = column.valueOf(cells, -1);
+        return isValue(value) ? match(value) : '';
+      };
+      this.fieldKeys.set(column, { of, match });
+    }
+    return column && this.fieldKeys.get(column);
+  }
+
+  /** For each field, 1 + the previous row with each row's value; or undefined where no value repeats. */
+  public async repeatsOf(fields: Field[]): Promise<Array<Uint32Array | undefined>> {
+    const doubtful = fields.filter(({ name }) => !this.distinct.includes(name));
+    const indexes = await this.buildIndexes(doubtful.map((field) => this.keyOn(field) as RowKey));
+    return fields.map((field) => indexes[doubtful.indexOf(field)]?.earlier);
+  }
+
+  /** Indexes the rows by each of `keys`, in one pass. */
+  private async buildIndexes(keys: RowKey[]): Promise<KeyIndex[]> {
+    const indexes = keys.map((key) => new KeyIndex(this.count, (row) => key.of(this.file.at(row).cells)));
+    if (keys.length === 0) return indexes;
+    await this.file.scan((cells, row) => {
+      for (let place = 0; place < keys.length; place++) {
+        const value = keys[place].of(cells);
+        if (value !== '') indexes[place].add(value, row);
+      }
+    });
+    return indexes;
+  }
+
+  /** An index that is kept, for the rows that name these. */
+  public async indexBy(key: RowKey): Promise<KeyIndex> {
+    if (!this.indexes.has(key)) this.indexes.set(key, (await this.buildIndexes([key]))[0]);
+    return this.indexes.get(key) as KeyIndex;
+  }
+}
+
+function sourceKeyIn(header: string[], step: Step): RowKey {
+  const column = header.findIndex((name) => sameName(name, step.key as string));
+  if (column < 0) throw messages.createError('error.noKeyColumn', [step.name, step.key, header.join(', ')]);
+  // Only Ids have a second spelling. Any other key of that length must keep its last three characters.
+  const holdsIds = /^(sf__)?id$/i.test(header[column]);
+  const match = (value: string): string =>
+    holdsIds && looksLikeId(value.trim()) ? shortId(value.trim()) : value.trim();
+  return { of: (cells) => match(cells[column]), match };
+}

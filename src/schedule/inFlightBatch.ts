@@ -1,0 +1,39 @@
+import type { Batch } from './batch.js';
+import type { StepQueue } from './stepQueue.js';
+import { CHUNK_ROWS } from './work.js';
+
+/** What the org says of a batch. */
+export type Progress = { state: 'queued' | 'running' | 'ended'; rowsProcessed: number; processingMs: number };
+
+/** A batch from the moment it is cut until its outcome is known. */
+export class InFlightBatch {
+  public state: Progress['state'] = 'queued';
+  public acceptedAt?: number;
+  public startedAt?: number;
+  public rowsProcessed = 0;
+  public processingMs = 0;
+
+  public constructor(
+    public readonly queue: StepQueue,
+    public readonly batch: Batch,
+    public readonly cutAt: number,
+  ) {}
+
+  public get rows(): number[] {
+    return this.batch.rows;
+  }
+
+  public get expectedMs(): number | undefined {
+    return this.queue.msPerRow === undefined ? undefined : this.queue.msPerRow * this.rows.length;
+  }
+
+  /** The least time until it ends, erring early. */
+  public soonestEndInMs(now: number, pickUpMs: number): number {
+    const msPerRow = (this.queue.msPerRow ?? 0) * 0.8;
+    const wholeMs = this.rows.length * msPerRow;
+    if (this.startedAt === undefined) return Math.max((this.acceptedAt ?? now) + pickUpMs - now, 0) + wholeMs;
+    // The count moves a chunk at a time, and not every org shows it before the end.
+    if (this.rowsProcessed > 0) return (this.rows.length - this.rowsProcessed - CHUNK_ROWS) * msPerRow;
+    return this.startedAt + wholeMs - now;
+  }
+}

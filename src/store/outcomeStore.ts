@@ -1,0 +1,157 @@
+import { type Cause, tallyCauses } from './causes.js';
+import { type Database, fromBlob, inTransaction, toBlob } from './database.js';
+import {
+  awaitsLinks,
+  CREATED,
+  RowState,
+  stateOf,
+  hasRecord,
+  IdTable,
+  OutcomeList,
+  UNLINKED,
+  type ReportedOutcome,
+  reportedOutcomeOf,
+} from '../model/outcome.js';
+
+export const OUTCOME_TABLES = `
+  CREATE TABLE outcome (seq INTEGER PRIMARY KEY, step INTEGER NOT NULL, rows BLOB NOT NULL, outcomes BLOB NOT NULL, ids TEXT NOT NULL, errors TEXT NOT NULL);
+  CREATE TABLE tally (step INTEGER PRIMARY KEY, json TEXT NOT NULL)`;
+
+/** Kept up to date with every commit, so that `status` reads no outcomes. `unprocessed` is the change from the total. */
+export type Tally = Record<ReportedOutcome, number> & {
+  /** Rows whose record is in the org, whole or not. */
+  withRecord: number;
+  /** Rows whose record waits for the second pass. */
+  unlinked: number;
+  causes: Record<string, Cause>;
+};
+
+export function readTally(database: Database, step: number): Tally {
+  const stored = database.prepare('SELECT json FROM tally WHERE step = ?').get(step) as { json: string } | undefined;
+  return stored
+    ? (JSON.parse(stored.json) as Tally)
+    : { succeeded: 0, failed: 0, unprocessed: 0, unknown: 0, withRecord: 0, unlinked: 0, causes: {} };
+}
+
+const MOST_IN_A_COMMIT = 50_000;
+
+/** The outcome of each row of one step. They are stored a batch at a time, and a later one replaces an earlier. */
+export class OutcomeStore {
+  public readonly byRow: Uint8Array;
+  private idTable?: IdTable;
+  private errorIndex?: Uint32Array;
+  private readonly errorLists = new Map<number, Map<number, string>>();
+
+  public constructor(
+    private readonly database: Database,
+    private readonly step: number,
+    rows: number,
+  ) {
+    this.byRow = new Uint8Array(rows);
+    for (const entry of this.entries<{ outcomes: Uint8Array }>('outcomes')) {
+      entry.rows.forEach((row, place) => (this.byRow[row] = entry.outcomes[place]));
+    }
+  }
+
+  public get tally(): Tally {
+    return readTally(this.database, this.step);
+  }
+
+  /** Stores `list` and whatever `alongside` writes in one transaction. */
+  public commit(list: OutcomeList, alongside?: () => void, tally = this.tally): void {
+    const { rows, outcomes, errors, idText } = list;
+    const change = new Int32Array(16);
+    rows.forEach((row, place) => {
+      change[this.byRow[row]]--;
+      change[outcomes[place]]++;
+    });
+    change.forEach((count, outcome) => {
+      tally[reportedOutcomeOf(outcome)] += count;
+      if (hasRecord(outcome)) tally.withRecord += count;
+      if (awaitsLinks(outcome)) tally.unlinked += count;
+    });
+    tallyCauses(
+      tally.causes,
+      [...errors].flatMap(([place, error]) => (stateOf(outcomes[place]) === RowState.failed ? error : [])),
+    );
+    inTransaction(this.database, () => {
+      if (rows.length > 0) {
+        this.database
+          .prepare('INSERT INTO outcome (step, rows, outcomes, ids, errors) VALUES (?, ?, ?, ?, ?)')
+          .run(
+            this.step,
+            toBlob(rows),
+            Uint8Array.from(outcomes),
+            idText,
+            JSON.stringify([...errors].map(([place, error]) => [rows[place], error])),
+          );
+      }
+      this.database.prepare('REPLACE INTO tally VALUES (?, ?)').run(this.step, JSON.stringify(tally));
+      alongside?.();
+    });
+    rows.forEach((row, place) => (this.byRow[row] = outcomes[place]));
+    this.idTable?.take(rows, idText);
+    if (errors.size > 0) this.errorIndex = undefined;
+  }
+
+  /** Gives each row for which `change` has a new outcome that outcome, all or none. */
+  public revise(change: (outcome: number) => number | undefined, error?: string): void {
+    inTransaction(this.database, () => {
+      let list = new OutcomeList();
+      this.byRow.forEach((outcome, row) => {
+        const changed = change(outcome);
+        if (changed !== undefined) list.add(row, changed, '', error);
+        if (list.rows.length < MOST_IN_A_COMMIT) return;
+        this.commit(list);
+        list = new OutcomeList();
+      });
+      this.commit(list);
+    });
+  }
+
+  /** Makes the failed rows pending again. */
+  public reopenFailed(): void {
+    inTransaction(this.database, () => {
+      this.revise((outcome) => (stateOf(outcome) === RowState.failed ? outcome & (CREATED | UNLINKED) : undefined));
+      this.commit(new OutcomeList(), undefined, { ...this.tally, causes: {} });
+    });
+  }
+
+  public idOf(row: number): string {
+    if (!this.idTable) {
+      this.idTable = new IdTable(this.byRow.length);
+      for (const { rows, ids } of this.entries<{ ids: string }>('ids')) this.idTable.take(rows, ids);
+    }
+    return this.idTable.of(row);
+  }
+
+  /** The error of a failed row, or why the fate of an unknown one could not be learned. */
+  public errorOf(row: number): string {
+    if (stateOf(this.byRow[row]) < RowState.failed) return '';
+    if (!this.errorIndex) {
+      const errorIndex = new Uint32Array(this.byRow.length);
+      for (const { rows, seq } of this.entries<{ seq: number }>('seq'))
+        rows.forEach((each) => (errorIndex[each] = seq));
+      this.errorIndex = errorIndex;
+    }
+    const seq = this.errorIndex[row];
+    if (!this.errorLists.has(seq)) {
+      const { errors } = this.database.prepare('SELECT errors FROM outcome WHERE seq = ?').get(seq) as {
+        errors: string;
+      };
+      this.errorLists.set(seq, sharingText(JSON.parse(errors) as Array<[number, string]>));
+    }
+    return this.errorLists.get(seq)?.get(row) ?? '';
+  }
+
+  private *entries<T>(column: keyof T & string): Generator<T & { rows: Uint32Array }> {
+    const select = this.database.prepare(`SELECT rows, ${column} FROM outcome WHERE step = ? ORDER BY seq`);
+    for (const entry of select.iterate(this.step)) yield { ...(entry as T), rows: fromBlob(entry.rows as Uint8Array) };
+  }
+}
+
+/** Neighbours mostly fail alike, and one string for them all saves a gigabyte on a load that failed whole. */
+function sharingText(errors: Array<[number, string]>): Map<number, string> {
+  errors.forEach((entry, place) => entry[1] === errors[place - 1]?.[1] && (entry[1] = errors[place - 1][1]));
+  return new Map(errors);
+}

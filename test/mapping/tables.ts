@@ -1,0 +1,119 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { mapColumns } from '../../src/mapping/columns/mapColumns.js';
+import { openStepFile } from '../../src/mapping/columns/openStepFile.js';
+import { BadCell, converterFor } from '../../src/mapping/values/convert.js';
+import { TableProfile } from '../../src/mapping/values/tableProfile.js';
+
+const folder = mkdtempSync(join(tmpdir(), 'bulkload-tables-'));
+process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
+let count = 0;
+
+export function fileOf(content, extension = 'csv') {
+  const path = join(folder, `${++count}.${extension}`);
+  writeFileSync(path, content);
+  return path;
+}
+
+/** The error that `promise` rejects with, as the user would read it. */
+export const refusal = (promise) =>
+  promise.then(
+    (value) => Promise.reject(new Error(`Expected a refusal, got ${JSON.stringify(value)}`)),
+    (error) => [error.message, ...(error.actions ?? [])].join('\n'),
+  );
+
+const readOnly = { createable: false, updateable: false };
+const field = (name, type, more) => ({
+  name,
+  label: name.replace('__c', ''),
+  type,
+  length: { string: 20, email: 80, textarea: 131_072 }[type] ?? 0,
+  createable: true,
+  updateable: true,
+  nillable: type !== 'boolean',
+  filterable: type !== 'textarea',
+  picklistValues: [],
+  referenceTo: [],
+  relationshipName: null,
+  ...more,
+});
+const lookup = (name, relationshipName, referenceTo, more) =>
+  field(name, 'reference', { relationshipName, referenceTo, ...more });
+const picklistValues = Object.entries({ R: 'Red', G: 'Green', B1: 'Blue', B2: 'Blue' }).map(([value, label]) => ({
+  value,
+  label,
+  active: true,
+}));
+const object = (name, keyPrefix, fields) => ({
+  name,
+  keyPrefix,
+  fields: [field('Id', 'id', { ...readOnly, nillable: false, label: `${name.replace('__c', '')} ID` }), ...fields],
+});
+
+const OBJECTS = [
+  object('Memo__c', 'a00', [
+    field('Name', 'string', { label: 'Memo Name' }),
+    field('Key__c', 'string', { externalId: true }),
+    field('Serial__c', 'string', { ...readOnly, externalId: true }),
+    field('Body__c', 'textarea'),
+    ...[1, 2, 3].map((number) => field(`Page${number}__c`, 'textarea')),
+    field('OldCode__c', 'string', { label: 'Code' }),
+    field('NewCode__c', 'string', { label: 'Code' }),
+    field('Phone__c', 'string', { label: 'Asst. Phone' }),
+    field('Email__c', 'email'),
+    field('Amount__c', 'currency'),
+    field('Rate__c', 'percent'),
+    field('Count__c', 'int'),
+    field('Done__c', 'boolean', { defaultedOnCreate: true }),
+    field('Day__c', 'date'),
+    field('Moment__c', 'datetime'),
+    field('Time__c', 'time'),
+    field('Colour__c', 'picklist', { picklistValues, restrictedPicklist: true }),
+    field('Shade__c', 'picklist', { picklistValues }),
+    field('Colours__c', 'multipicklist', { picklistValues, restrictedPicklist: true }),
+    field('CreatedDate', 'datetime', readOnly),
+    lookup('Account__c', 'Account__r', ['Account']),
+    lookup('WhoId', 'Who', ['Contact', 'Lead']),
+    lookup('OwnerId', 'Owner', ['Group', 'User'], { nillable: false, defaultedOnCreate: true }),
+  ]),
+  object('Account', '001', [
+    field('Name', 'string', { label: 'Account Name' }),
+    field('LastName', 'string'),
+    field('IsPersonAccount', 'boolean', readOnly),
+    field('Number__c', 'double', { externalId: true }),
+    field('Description', 'textarea'),
+  ]),
+  object('Contact', '003', [field('LastName', 'string', { nillable: false }), field('Email', 'email')]),
+  object('Lead', '00Q', [field('Email', 'email'), field('Company', 'string')]),
+  object('User', '005', [field('Email', 'email')]),
+  object('Group', '00G', [field('Email', 'email')]),
+];
+const find = async (name) => OBJECTS.find((each) => each.name === name);
+const schema = { find, describe: find };
+
+/** Takes a file through reading, mapping, the survey and conversion. A bad cell comes back as `{ code, reason }`. */
+export async function prepare(content, options = {}) {
+  const step = { name: 'memos', object: 'Memo__c', operation: 'insert', file: fileOf(content), ...options };
+  const file = await openStepFile(step, step.file, schema);
+  const mapped = await mapColumns(step, file.header, schema);
+  const { bindings } = mapped;
+  const survey = new TableProfile(step, bindings);
+  const raw = [];
+  await file.read((cells, line) => {
+    survey.observe(cells, line);
+    raw.push(cells);
+  });
+  const { formats, warnings } = survey.conclude();
+  const converters = bindings.map((binding) => converterFor(binding, step, formats));
+  const plain = (value) => (value instanceof BadCell ? { ...value } : value);
+  return {
+    fields: bindings.map(({ field, lookup }) =>
+      lookup ? `${field.name} by ${lookup.object.name}.${lookup.by.name}` : field.name,
+    ),
+    rows: raw.map((cells) => bindings.map((binding, index) => plain(converters[index](binding.read(cells))))),
+    bindings,
+    formats,
+    warnings: [...file.warnings, ...mapped.warnings, ...warnings].join('\n'),
+  };
+}

@@ -1,0 +1,48 @@
+import { stripVTControlCharacters } from 'node:util';
+import { expect } from 'chai';
+import { summaryText } from '../../src/output/summary.js';
+import { fitted } from '../../src/output/wrap.js';
+
+function summaryOf(steps) {
+  const rows = { total: 1, succeeded: 1, failed: 0, unprocessed: 0, unknown: 0 };
+  const report = {
+    runId: 'R',
+    state: 'succeeded',
+    org: { username: 'user@example.invalid' },
+    rows,
+    steps: steps.map((step) => ({ name: 'Memo__c', operation: 'insert', rows, rowsInFlight: 0, causes: [], ...step })),
+    batches: 0,
+    notes: [],
+  };
+  return stripVTControlCharacters(summaryText(report));
+}
+
+describe("a run's summary", () => {
+  it('says what was done to the rows', () => {
+    expect(summaryOf([{}])).to.include('1 of 1 row saved.');
+    expect(summaryOf([{ operation: 'hardDelete' }]))
+      .to.include('1 of 1 row deleted.')
+      .and.not.match(/saved/i);
+    expect(summaryOf([{}, { operation: 'delete' }])).to.include('1 of 1 row done.');
+  });
+
+  it('shows the one bad parent, and only counts the children that followed it', () => {
+    const text = summaryOf([
+      { causes: [{ code: 'PARENT_NOT_SAVED', example: 'a child', rows: 5000 }] },
+      { causes: [{ code: 'REQUIRED_FIELD_MISSING', example: 'no name', rows: 1 }] },
+    ]);
+    expect(text).to.include('no name').and.include('because a parent did: 5,000').and.not.include('a child');
+  });
+});
+
+describe('fitting text to a terminal', () => {
+  it('breaks between words, and hangs an item below its count', () => {
+    expect(fitted('  12  one two three four\nshort', 16)).to.equal('  12  one two\n      three four\nshort');
+  });
+
+  it('leaves whole a command to paste, and a line in a log', () => {
+    const command = 'Next: sf bulkload resume --run-id R';
+    expect(fitted(command, 16)).to.equal(command);
+    expect(fitted('one two three four five', undefined)).to.equal('one two three four five');
+  });
+});

@@ -1,0 +1,120 @@
+import { expect } from 'chai';
+import * as fc from 'fast-check';
+import { Scheduler } from '../../src/schedule/scheduler.js';
+import { seededRandom } from '../../src/simulator/random.js';
+
+const column = fc.record({
+  keys: fc.oneof(fc.integer({ min: 1, max: 30 }), fc.integer({ min: 1, max: 5000 })),
+  /** Columns with one target point at one object. */
+  target: fc.nat(2),
+  filled: fc.constantFrom(0.05, 0.5, 1),
+  isSkewed: fc.boolean(),
+});
+
+const step = fc.record({
+  rows: fc.integer({ min: 0, max: 6000 }),
+  columns: fc.array(column, { maxLength: 4 }),
+  limits: fc.record({
+    rows: fc.constantFrom(7, 200, 1000, 10_000),
+    bytes: fc.constantFrom(2000, 10_000_000),
+    parallel: fc.constantFrom(1, 3, Infinity),
+    budget: fc.constantFrom(1, 40, 1500),
+    budgetIsFirm: fc.boolean(),
+    serial: fc.constantFrom(false, false, false, true),
+  }),
+});
+
+function workOf({ rows, columns }, random) {
+  const keyIn = ({ keys, target, filled, isSkewed }) =>
+    random() < filled ? target * 10_000 + Math.ceil(isSkewed ? keys ** random() : keys * random() + 0.001) : 0;
+  return {
+    rows: Uint32Array.from({ length: rows }, (_, row) => row),
+    keys: columns.map((each) => Int32Array.from({ length: rows }, () => keyIn(each))),
+    bytesOf: (row) => 10 + (row % 90),
+  };
+}
+
+/** An org that ends batches in any order, and now and then hands some rows back. Gives each step's batches. */
+function drive(steps, random, handBackRate) {
+  const scheduler = new Scheduler();
+  const queues = steps.map(({ work, limits }) => scheduler.addStep(work, limits));
+  const saved = steps.map(() => []);
+  const holders = new Map();
+  const keysOf = (flight) =>
+    new Set(
+      steps[queues.indexOf(flight.queue)].work.keys
+        .flatMap((keys) => flight.rows.map((row) => keys[row]))
+        .filter(Boolean),
+    );
+
+  for (let now = 0; queues.some(({ backlog }) => backlog.rowsLeft > 0) || scheduler.flights.size > 0; now += 1000) {
+    for (let flight; (flight = scheduler.next(now));) {
+      const { work, limits } = steps[queues.indexOf(flight.queue)];
+      flight.acceptedAt = now;
+      expect(flight.rows.length).to.be.within(1, limits.rows);
+      expect(flight.rows.reduce((sum, row) => sum + work.bytesOf(row), 0)).to.be.at.most(limits.bytes);
+      expect(flight.queue.inFlight).to.be.at.most(limits.serial ? 1 : limits.parallel);
+      for (const key of keysOf(flight)) {
+        if (holders.has(key)) expect.fail(`key ${key} is in two batches at once`);
+        holders.set(key, flight);
+      }
+    }
+    expect(scheduler.flights.size > 0 || scheduler.nextRetryAt(now) < Infinity, 'it is stuck').to.equal(true);
+
+    const ending = [...scheduler.flights].filter(() => random() < 0.6);
+    scheduler.observe(
+      ending.map((flight) => [
+        flight,
+        { state: 'ended', rowsProcessed: flight.rows.length, processingMs: flight.rows.length },
+      ]),
+      now,
+    );
+    for (const flight of ending) {
+      const kept = random() < handBackRate ? Math.floor(random() * flight.rows.length) : flight.rows.length;
+      saved[queues.indexOf(flight.queue)].push(flight.rows.slice(0, kept));
+      flight.queue.backlog.putBack(flight.rows.slice(kept), {
+        notBefore: now + random() * 3000,
+        pieceRows: random() < 0.3 ? 100 : undefined,
+      });
+      for (const key of keysOf(flight)) holders.delete(key);
+      scheduler.release(flight);
+    }
+  }
+  return saved;
+}
+
+describe('Scheduler', () => {
+  it('puts every row in one batch, never has a key in two batches at once, keeps the limits, and finishes', async () => {
+    const property = fc.property(
+      fc.array(step, { minLength: 1, maxLength: 3 }),
+      fc.integer(),
+      fc.constantFrom(0, 0.2),
+      (shapes, seed, handBackRate) => {
+        const random = seededRandom(seed);
+        const steps = shapes.map((shape) => ({ work: workOf(shape, random), limits: shape.limits }));
+        drive(steps, random, handBackRate).forEach((batches, index) => {
+          const rows = batches.flat();
+          if (!shapes[index].limits.serial) rows.sort((one, other) => one - other);
+          expect(rows.length).to.equal(shapes[index].rows);
+          expect(rows.findIndex((row, place) => row !== place)).to.equal(-1);
+        });
+      },
+    );
+    await fc.assert(property, { seed: 1, numRuns: 60 });
+  });
+
+  it('stays within a firm budget that the rows fit in', async () => {
+    const property = fc.property(
+      step,
+      fc.integer({ min: 0, max: 30 }),
+      fc.integer(),
+      ({ rows, columns }, spare, seed) => {
+        const random = seededRandom(seed);
+        const budget = Math.ceil(rows / 200) + spare;
+        const limits = { rows: 200, bytes: 10_000_000, parallel: Infinity, budget, budgetIsFirm: true, serial: false };
+        expect(drive([{ work: workOf({ rows, columns }, random), limits }], random, 0)[0].length).to.be.at.most(budget);
+      },
+    );
+    await fc.assert(property, { seed: 1, numRuns: 100 });
+  });
+});

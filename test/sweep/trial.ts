@@ -1,0 +1,155 @@
+// One load under seeded faults, judged by one invariant: each input row has one outcome, and the org holds exactly the
+// rows reported as saved, once each.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect } from 'chai';
+import { seededRandom } from '../../src/simulator/random.js';
+import { load, resume } from '../support/engine.js';
+import { addAccounts, csv, resultsOf, times } from '../support/loads.js';
+
+export const FAULTS = [
+  ...['dropBefore', 'dropAfter', 'serverError', 'serverErrorAfter', 'tooManyRequests', 'concurrencyLimit'].map(
+    (kind) => ({ kind, rate: 0.08 }),
+  ),
+  ...['maintenancePage', 'cutOff', 'shortFile'].map((kind) => ({ kind, rate: 0.08 })),
+  ...['stall', 'stallAfter', 'outage'].map((kind) => ({ kind, rate: 0.02, times: 2, seconds: 0.7 })),
+  ...['expireSession', 'closeJobs', 'abortJobs'].map((kind) => ({ kind, rate: 0.03, times: 3 })),
+  { kind: 'dropAfter', on: 'addBatch', rate: 0.4 },
+  { kind: 'landLate', on: ['addBatch', 'closeJob'], rate: 0.3, seconds: 0.01 },
+  { kind: 'landLate', on: ['addBatch', 'closeJob'], rate: 0.3, seconds: 0.15 },
+  { kind: 'failBatch', rate: 0.3, report: 'agrees' },
+];
+
+/** With these, the org itself can no longer say what became of some rows. */
+const BLINDING_FAULTS = [
+  { kind: 'purgeJobs', rate: 0.02, times: 1 },
+  ...['shortFile', 'noFile', 'lowCount'].map((report) => ({ kind: 'failBatch', rate: 0.2, report })),
+];
+
+const PATIENCE_SECONDS = '1';
+const MOST_STOPS = 40;
+
+/** With `kills`, the real command makes the load, and is killed at random moments. Gives figures for a summary. */
+export async function runTrial(home, seed, { kills = false } = {}) {
+  const random = seededRandom(seed);
+  const pick = (choices) => choices[Math.floor(random() * choices.length)];
+  const [api, operation] = [
+    pick(['bulk1', 'bulk2']),
+    pick(['insert', 'insert', 'insert', 'upsert', 'update', 'delete']),
+  ];
+  const blinding = random() < 0.15 ? [pick(BLINDING_FAULTS)] : [];
+  const faults = [...times(1 + Math.floor(random() * 3), () => pick(FAULTS)), ...blinding];
+  const org = await home.startOrg({
+    seed,
+    speed: 150,
+    quirks: { bulk2AbortStopsAtOnce: random() < 0.5, gzipReplies: random() < 0.5 },
+    passingErrors: [{ rate: pick([0, 0.01]) }],
+    validationRules: [{ object: 'Memo__c', field: 'Code__c', pattern: '^bad', message: 'Bad code.' }],
+  });
+  const { content, count, touched } = makeLoad(org, operation, 100 + Math.floor(random() * 500), random);
+  org.configure({ faults });
+
+  const step = { operation, api, batchSize: 50, externalId: operation === 'upsert' ? 'Ext__c' : undefined };
+  const about = `seed ${seed}: ${operation} on ${api} with ${JSON.stringify(faults)}`;
+  try {
+    const judge = (files) => expectOneOutcomeEach(org, files, count, touched);
+    const { files, stops } = await (kills
+      ? loadWithKills(home, org, content, step, random)
+      : loadInProcess(home, org, content, step, random, judge));
+    // A late request must have had the time to land.
+    await sleep(faults.some(({ kind }) => kind === 'landLate') ? 200 : 0);
+    org.advance();
+    judge(files);
+    expect(files.unprocessed).to.deep.equal([]);
+    const mayBeBlind = blinding.length > 0 || (api === 'bulk2' && faults.some(({ kind }) => kind === 'abortJobs'));
+    if (!mayBeBlind) expect(files.unknown).to.deep.equal([]);
+    if (!mayBeBlind) expect(org.statistics().mostSavesOfOneRecord).to.be.at.most(1);
+    return { rows: count, unknown: files.unknown.length, faults: org.statistics().faults, stops };
+  } catch (error) {
+    throw Object.assign(error, { message: `${about}\n${error.message}` });
+  } finally {
+    await org.close();
+  }
+}
+
+/** `touched` counts the org's records that show a row's effect, by the row's name. Rows of an insert come in equal pairs. */
+function makeLoad(org, operation, count, random) {
+  const accounts = addAccounts(org, 25);
+  const nameOf = (row) => `M${operation === 'insert' ? row >> 1 : row}`;
+  const parentOf = (row) => accounts[(row >> 1) % accounts.length];
+  const existing = operation === 'insert' ? 0 : operation === 'upsert' ? count >> 1 : count;
+  const ids = org.insert(
+    'Memo__c',
+    times(existing, (row) => ({ Name: nameOf(row), Ext__c: nameOf(row), Account__c: parentOf(row) })),
+  );
+  const keyOf = { insert: () => '', upsert: nameOf }[operation] ?? ((row) => ids[row]);
+  const header = `Name,Account__c,Code__c,${existing === count ? 'Id' : 'Ext__c'}`;
+  const content = csv(
+    header,
+    times(count, (row) => [nameOf(row), parentOf(row), random() < 0.03 ? 'bad' : 'new', keyOf(row)].join()),
+  );
+
+  const touched = () => {
+    const records = org.records('Memo__c');
+    if (operation !== 'delete') return records.filter(({ Code__c }) => Code__c === 'new');
+    const live = new Set(records.map(({ Id }) => Id));
+    return ids.flatMap((Id, row) => (live.has(Id) ? [] : { Id, Name: nameOf(row) }));
+  };
+  return { content, count, touched };
+}
+
+function expectOneOutcomeEach(org, files, count, touched) {
+  const lines = Object.values(files).flatMap((rows) => rows.map((row) => Number(row.sf__Line)));
+  expect(lines.sort((one, other) => one - other)).to.deep.equal(times(count, (row) => row + 2));
+
+  const records = new Map(touched().map(({ Id, Name }) => [Id, Name]));
+  for (const { sf__Id: id, Name: name } of files.succeeded) {
+    expect(records.get(id), `the record of ${name}`).to.equal(name);
+    records.delete(id);
+  }
+  const unknown = files.unknown.map(({ Name }) => Name);
+  for (const name of records.values()) {
+    expect(unknown, `${name} took effect, but is not reported as saved`).to.include(name);
+    unknown.splice(unknown.indexOf(name), 1);
+  }
+}
+
+/** `--wait` runs out at random moments too, and the report must be true at every stop. */
+async function loadInProcess(home, org, content, step, random, judge) {
+  process.env.SF_BULKLOAD_PATIENCE = PATIENCE_SECONDS;
+  const options = () => ({ waitMs: random() < 0.5 ? 20 + random() * 200 : undefined });
+  try {
+    let [report, stops] = [await load(home, org, content, step, options()), 0];
+    for (; report.state === 'stopped'; report = await resume(home, org, report, options())) {
+      expect(++stops, JSON.stringify(report.stop)).to.be.below(MOST_STOPS);
+      if (report.rows.total > 0) judge(report.files);
+    }
+    return { files: report.files, stops };
+  } finally {
+    delete process.env.SF_BULKLOAD_PATIENCE;
+  }
+}
+
+async function loadWithKills(home, org, content, step, random) {
+  home.write('load.csv', content);
+  home.write('bulkload.json', JSON.stringify({ steps: [{ object: 'Memo__c', file: 'load.csv', ...step }] }));
+  const env = { SF_BULKLOAD_PATIENCE: PATIENCE_SECONDS };
+  for (let stops = 0; ; stops++) {
+    expect(stops).to.be.below(MOST_STOPS);
+    const running = home.bulkload(stops > 0 ? 'resume --json' : 'run -o org --no-prompt --json', { env });
+    if (stops < 3) {
+      const [kind, nth] = [
+        ['describe', 1],
+        ['createJob', 1],
+        ['addBatch', 6],
+        ['addBatch', 6],
+        ['poll', 4],
+        ['results', 6],
+      ][Math.floor(random() * 6)];
+      const signal = random() < 0.8 ? 'SIGKILL' : 'SIGINT';
+      void org.when(kind, 1 + Math.floor(random() * nth)).then(() => running.child.kill(signal));
+    }
+    const { code, signal, stdout, stderr } = await running;
+    if (code === 0 || code === 68) return { files: await resultsOf(home), stops };
+    expect(signal ?? code, stdout + stderr).to.be.oneOf(['SIGKILL', 69, 130]);
+  }
+}
