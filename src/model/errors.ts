@@ -22,12 +22,18 @@ export class LostReply extends SfError {
   }
 }
 
-/** The org cannot be used now but may be later, so work stops in a state from which it can go on. */
-export class OrgOutage extends SfError {
+/** Work stops in a state from which it can go on. It keeps the name and the wording of the error that it is given. */
+export class ResumableStop extends SfError {
   public constructor({ message, name, actions }: SfError) {
     super(message, name, actions);
   }
 }
+
+/** The org cannot be used now, but may be later. */
+export class OrgOutage extends ResumableStop {}
+
+/** The org refuses the session, and sf cannot get one that it takes. */
+export class SessionEnded extends OrgOutage {}
 
 /** Resolves to undefined when the org refuses, for questions that a user may lack the permission to ask. */
 export const unlessRefused = async <T>(question: Promise<T>): Promise<T | undefined> =>

@@ -1,6 +1,6 @@
 import { SfError } from '@salesforce/core';
 import { linkingError } from '../rows/rounds/round.js';
-import { OrgOutage } from '../model/errors.js';
+import { ResumableStop } from '../model/errors.js';
 import { awaitsLinks, RowState } from '../model/outcome.js';
 import type { Stop } from '../store/runRecord.js';
 import type { RunStore } from '../store/runStore.js';
@@ -13,7 +13,7 @@ const RESUMABLE = /^(AllowanceTooSmall|BatchesUsedUp|MaxBatchesReached|WaitOver|
 export const isWorthResuming = (store: RunStore, reason: Error): boolean =>
   store.record.steps.some((_, step) => store.journal.totals(step).batches > 0) ||
   RESUMABLE.test(reason.name) ||
-  reason instanceof OrgOutage ||
+  reason instanceof ResumableStop ||
   isDiskFull(reason);
 
 /** Decides what state the run is left in. */

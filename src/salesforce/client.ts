@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Messages } from '@salesforce/core';
-import { EnvHttpProxyAgent, request as httpRequest } from 'undici';
-import { LostReply, OrgOutage, OrgRefusal } from '../model/errors.js';
-import { acceptReply, asJson, type ReplyReader } from './reply.js';
+import { EnvHttpProxyAgent, errors, request as httpRequest } from 'undici';
+import { LostReply, OrgOutage, OrgRefusal, SessionEnded } from '../model/errors.js';
+import { acceptReply, asJson, Redirect, type ReplyReader } from './reply.js';
 import type { Session } from './session.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
@@ -16,10 +16,17 @@ export type Request = {
   body?: string | Uint8Array;
   /** The request must not take effect twice, so a lost reply is thrown to the caller instead of retried. */
   once?: boolean;
-  /** Work can go on without the answer, so after a few tries a lost reply is thrown instead of stopping it. */
+  /** Work can go on without the answer, so after a few tries a lost reply counts as a refusal. */
   optional?: boolean;
+  /** The org should have what is asked for, so a refusal is believed only after a few tries. */
+  insists?: boolean;
   /** The org may think for two minutes before it answers, as it may for a query. */
   slow?: boolean;
+};
+
+export type ClientOptions = {
+  /** How long the org may keep failing before work stops. Default: `SF_BULKLOAD_PATIENCE` seconds, or two minutes. */
+  patienceMs?: number;
 };
 
 const DEFAULT_PATIENCE_SECONDS = 120;
@@ -28,7 +35,8 @@ const USUAL_REPLY_MS = 60_000;
 const SLOW_REPLY_MS = 130_000;
 /** One of several uploads that share a poor link. */
 const SLOWEST_BYTES_PER_MS = 20;
-const MOST_RETRIES_IF_OPTIONAL = 4;
+const FEW_RETRIES = 4;
+const MOST_REDIRECTS = 3;
 const MOST_RENEWALS_FOR_A_REQUEST = 3;
 
 /** The only way to an org: adds the session, renews it, and tries again for a bounded time. */
@@ -36,14 +44,18 @@ export class OrgClient {
   public apiCalls = 0;
   /** Hears of each failure that is about to be tried again. */
   public onTrouble?: (reason: string) => void;
-  /** How long the org may keep failing before work stops. */
-  public readonly patienceMs = (Number(process.env.SF_BULKLOAD_PATIENCE) || DEFAULT_PATIENCE_SECONDS) * 1000;
+  public readonly patienceMs: number;
 
   private hasAnswered = false;
   private readonly stopper = new AbortController();
   private readonly dispatcher = new EnvHttpProxyAgent({ allowH2: false });
 
-  public constructor(public readonly session: Session) {}
+  public constructor(
+    public readonly session: Session,
+    { patienceMs }: ClientOptions = {},
+  ) {
+    this.patienceMs = patienceMs ?? (Number(process.env.SF_BULKLOAD_PATIENCE) || DEFAULT_PATIENCE_SECONDS) * 1000;
+  }
 
   public rest(path: string): string {
     return `/services/data/v${this.session.apiVersion}/${path}`;
@@ -59,21 +71,29 @@ export class OrgClient {
   }
 
   public async send<T>(request: Request, read: ReplyReader<T>): Promise<T> {
+    let { path } = request;
     let waitedMs = 0;
-    for (let failures = 0, renewals = 0; ;) {
+    for (let failures = 0, renewals = 0, redirects = 0, refusals = 0; ;) {
       const token = this.session.token();
       const startedAt = performance.now();
       try {
-        return await this.sendOnce(request, token, read);
+        return await this.sendOnce({ ...request, path }, token, read);
       } catch (error) {
         this.stopper.signal.throwIfAborted();
         if (isSessionRefusal(error)) {
+          // Fresh sessions are refused too, so it is the question that the org objects to.
+          if (request.optional && renewals === MOST_RENEWALS_FOR_A_REQUEST) throw error;
           await this.renewSession(token, ++renewals, error);
           continue;
         }
-        const reason = this.passingReason(error);
+        if (error instanceof Redirect) {
+          path = this.pathAfter(error, path, ++redirects);
+          continue;
+        }
+        const reason = this.passingReason(error, request.insists === true && refusals < FEW_RETRIES);
+        if (error instanceof OrgRefusal) refusals++;
         if (request.once && !(error instanceof OrgRefusal)) throw new LostReply(reason);
-        if (request.optional && failures >= MOST_RETRIES_IF_OPTIONAL) throw new LostReply(reason);
+        if (request.optional && failures >= FEW_RETRIES) throw new OrgRefusal(0, 'NO_ANSWER', reason);
         // Capped, so that the hours in which a laptop was closed do not use up the patience.
         waitedMs += Math.min(performance.now() - startedAt, this.patienceMs / 2);
         waitedMs += await this.backOff(failures++, waitedMs, reason);
@@ -128,6 +148,15 @@ export class OrgClient {
     }
   }
 
+  /** The token goes only to the host that sf logged in to: nothing shows that another one is the org's. */
+  private pathAfter({ location }: Redirect, path: string, redirects: number): string {
+    const { instanceUrl } = this.session;
+    const target = URL.parse(location, instanceUrl + path);
+    if (target?.origin === new URL(instanceUrl).origin && redirects <= MOST_REDIRECTS)
+      return target.pathname + target.search;
+    throw new OrgOutage(messages.createError('error.orgMoved', [instanceUrl, target?.origin ?? '?']));
+  }
+
   private async renewSession(expired: string, renewals: number, refusal: OrgRefusal): Promise<void> {
     const { username, instanceUrl } = this.session;
     const ended = new AbortController();
@@ -139,20 +168,21 @@ export class OrgClient {
       await Promise.race([this.session.renew(expired), tooLate]);
     } catch (error) {
       const reason = (error as Error).message;
-      throw new OrgOutage(messages.createError('error.sessionEnded', [username, reason], [instanceUrl]));
+      throw new SessionEnded(messages.createError('error.sessionEnded', [username, reason], [instanceUrl]));
     } finally {
       ended.abort();
     }
   }
 
   /** Names a failure that may pass by itself, and throws any other. */
-  private passingReason(error: unknown): string {
+  private passingReason(error: unknown, doubtsRefusals: boolean): string {
     if (error instanceof OrgRefusal) {
       // One code stands both for the cap on concurrent requests, which clears at once, and for the daily allowance.
       if (/limit|quota/i.test(error.errorCode) && /concurrent/i.test(error.reason)) return error.message;
       if (error.errorCode === 'REQUEST_LIMIT_EXCEEDED' || /TotalRequests/i.test(error.reason)) {
         throw new OrgOutage(messages.createError('error.apiCallsUsedUp', [error.reason]));
       }
+      if (doubtsRefusals) return error.message;
       throw error;
     }
     if (error instanceof LostReply || isNetworkError(error)) return error.message || error.name;
@@ -160,8 +190,10 @@ export class OrgClient {
   }
 }
 
+/** The code of a 401 depends on the kind of token, and Bulk API v1 answers 400. */
 const isSessionRefusal = (error: unknown): error is OrgRefusal =>
-  error instanceof OrgRefusal && /^(INVALID_SESSION_ID|InvalidSessionId)$/.test(error.errorCode);
+  error instanceof OrgRefusal &&
+  (error.status === 401 || /^(INVALID_SESSION_ID|InvalidSessionId)$/.test(error.errorCode));
 
 // Disk errors from a reader that writes what it reads have codes too, and must not be tried again.
 const NETWORK_CODES =
@@ -169,4 +201,4 @@ const NETWORK_CODES =
 
 const isNetworkError = (error: unknown): error is Error =>
   error instanceof Error &&
-  (error.name === 'HTTPParserError' || NETWORK_CODES.test(String((error as NodeJS.ErrnoException).code)));
+  (error instanceof errors.HTTPParserError || NETWORK_CODES.test(String((error as NodeJS.ErrnoException).code)));

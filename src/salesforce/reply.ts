@@ -1,4 +1,4 @@
-import { pipeline, type Readable } from 'node:stream';
+import { PassThrough, pipeline, type Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { createGunzip } from 'node:zlib';
 import type { Dispatcher } from 'undici';
@@ -30,27 +30,53 @@ const UNSERVED_STATUSES = [400, 404, 405, 410, 414, 431, 501];
 /** Only the API is believed about a job, since rows would be given up on the word of a proxy. */
 const NAMES_A_JOB = /\/(job|jobs\/\w+)\/\w/;
 
-/** Gives a successful reply, and throws `OrgRefusal` or `LostReply` for any other. */
+/** What the old host of a renamed org answers. A 302 is more likely a maintenance page or a captive portal, which passes. */
+const MOVED_STATUSES = [301, 307, 308];
+
+/** The request was not acted on, and is wanted at `location`. */
+export class Redirect extends Error {
+  public constructor(public readonly location: string) {
+    super(location);
+  }
+}
+
+/** Gives a successful reply, and throws `OrgRefusal`, `Redirect` or `LostReply` for any other. */
 export async function acceptReply(
   { statusCode, headers, body }: Dispatcher.ResponseData,
   path: string,
 ): Promise<Reply> {
   const reply = {
     headers,
-    body: headers['content-encoding'] === 'gzip' ? pipeline(body, createGunzip(), () => {}) : body,
+    body: headers['content-encoding'] === 'gzip' ? gunzipped(body) : body,
   };
   // Maintenance pages and captive portals answer 200 too.
   const isWebPage = String(headers['content-type']).includes('text/html');
   if (statusCode < 300 && !isWebPage) return reply;
   const content = await asText(reply);
+  if (MOVED_STATUSES.includes(statusCode) && headers.location) throw new Redirect(String(headers.location));
   const refused = statusCode >= 400 && statusCode < 500 && statusCode !== 429;
   const error = errorIn(content);
   const code = error?.errorCode ?? error?.exceptionCode ?? (statusCode === 401 ? 'INVALID_SESSION_ID' : undefined);
-  if (refused && code && !PASSING.test(code))
-    throw new OrgRefusal(statusCode, code, error?.message ?? error?.exceptionMessage ?? '');
-  const what = `HTTP ${statusCode}${isWebPage ? ', a web page' : ''}`;
+  const reason = error?.message ?? error?.exceptionMessage ?? '';
+  if (refused && code && (statusCode === 401 || !PASSING.test(code))) throw new OrgRefusal(statusCode, code, reason);
+  // The org's own words may hold the ErrorId that its support asks for.
+  const detail = code
+    ? `, ${code}: ${reason}`
+    : headers.location
+      ? `, to ${URL.parse(String(headers.location))?.origin ?? 'another page'}`
+      : '';
+  const what = `HTTP ${statusCode}${detail || (isWebPage ? ', a web page' : '')}`;
   const isUnserved = !code && UNSERVED_STATUSES.includes(statusCode) && !NAMES_A_JOB.test(path);
   throw isUnserved ? new OrgRefusal(statusCode, 'NOT_SERVED', what) : new LostReply(what);
+}
+
+/** Servers label an empty body as gzip too, which zlib takes for one that was cut short. */
+function gunzipped(body: Readable): Readable {
+  const [gunzip, plain] = [createGunzip(), new PassThrough()];
+  pipeline(body, gunzip, () => {})
+    .on('error', (error) => (body.readableEnded && gunzip.bytesWritten === 0 ? plain.end() : plain.destroy(error)))
+    .pipe(plain);
+  return plain.on('close', () => gunzip.destroy());
 }
 
 type ErrorBody = { errorCode?: string; message?: string; exceptionCode?: string; exceptionMessage?: string };

@@ -7,9 +7,10 @@ const builder = new XMLBuilder({ ignoreAttributes: false });
 
 /** The content of the root element `root`. A document that ends early or has another root is a lost reply. */
 export function readXml<T>(text: string, root: string, reader: XMLParser = parser): T {
-  const content = (reader.parse(text) as Record<string, unknown>)[root];
-  const whole = content === '' || text.trimEnd().endsWith(`${root}>`);
-  if (content === undefined || !whole) throw new LostReply(`the reply is not a whole ${root}`);
+  // The parser takes some cut documents for whole ones, and throws on others.
+  const isWhole = new RegExp(`(</(\\w+:)?${root}\\s*|<(\\w+:)?${root}(\\s[^<>]*)?/)>\\s*$`).test(text);
+  const content = isWhole ? (reader.parse(text) as Record<string, unknown>)[root] : undefined;
+  if (content === undefined) throw new LostReply(`the reply is not a whole ${root}`);
   return (content || {}) as T;
 }
 

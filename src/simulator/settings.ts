@@ -62,6 +62,8 @@ const quirks = z.strictObject({
   bulk1ElementOrder: on,
   bulk1LimitHeader: off,
   gzipReplies: off,
+  gzipLabelOnEmptyReplies: off,
+  jwtSessions: off,
   gzipBulk2Uploads: on,
   nestedLimits: on,
   trimText: on,

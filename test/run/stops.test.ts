@@ -1,6 +1,7 @@
 import { expect } from 'chai';
 import sinon from 'sinon';
 import { withRun } from '../../src/run/findRun.js';
+import { OrgClient } from '../../src/salesforce/client.js';
 import { Journal } from '../../src/store/journal.js';
 import { WireFile } from '../../src/store/wireFile.js';
 import { connectTo, load, resume } from '../support/engine.js';
@@ -60,8 +61,8 @@ describe('a run that cannot go on', () => {
 
   it('gives up on a renewal of the session that never ends', async () => {
     const org = await home.startOrg();
-    const { client } = connectTo(org);
-    Object.assign(client, { patienceMs: 50 }).session.renew = () => new Promise(() => {});
+    const session = { ...connectTo(org).client.session, renew: () => new Promise(() => {}) };
+    const client = new OrgClient(session, { patienceMs: 50 });
     org.cause('expireSession');
     expect(await client.json({ path: client.rest('limits') }).catch(({ name }) => name)).to.equal('SessionEndedError');
   });

@@ -1,6 +1,6 @@
 import type { Api } from '../../model/plan.js';
 import type { JobSpec } from '../../transport/bulkApi.js';
-import { OrgRefusal } from '../../model/errors.js';
+import { OrgRefusal, SessionEnded } from '../../model/errors.js';
 import type { Attempt, Job } from '../../store/journal.js';
 import type { RunContext } from '../context.js';
 import { messages } from '../messages.js';
@@ -67,7 +67,7 @@ export class JobPool {
       return await apis[this.api].createJob(this.spec);
     } catch (error) {
       // Bulk v1 may refuse a token that the rest of the API takes.
-      const isRefused = error instanceof OrgRefusal || (error as Error).name === 'SessionEndedError';
+      const isRefused = error instanceof OrgRefusal || error instanceof SessionEnded;
       if (this.apiIsSettled || !isRefused) throw error;
       const id = await apis.bulk2.createJob(this.spec).catch(() => Promise.reject(error as Error));
       this.api = 'bulk2';

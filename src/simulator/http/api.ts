@@ -58,6 +58,7 @@ export class Api {
     const bulk1 = isBulk1(request);
     if (!sessions.has(tokenOf(request) ?? '') || (bulk1 && !settings.permissions.bulk1)) {
       if (bulk1) refuse('InvalidSessionId', 'Invalid session id');
+      if (settings.quirks.jwtSessions) refuse('INVALID_AUTH_HEADER', 'INVALID_JWT_FORMAT', 401);
       refuse('INVALID_SESSION_ID', 'Session expired or invalid', 401);
     }
     if (Number(request.version) > LATEST_VERSION) throw notFound();

@@ -16,11 +16,14 @@ export const FAULT_KINDS = [
     'maintenancePage',
     'stall',
     'outage',
+    'refusal',
+    'internalError',
+    'redirect',
   ] as const),
   // The org acts, but the client does not hear so.
-  ...(['dropAfter', 'serverErrorAfter', 'stallAfter', 'landLate', 'cutOff', 'shortFile'] as const),
+  ...(['dropAfter', 'serverErrorAfter', 'stallAfter', 'landLate', 'cutOff', 'halfReply', 'shortFile'] as const),
   // Something happens in the org as the request arrives.
-  ...(['expireSession', 'closeJobs', 'abortJobs', 'purgeJobs', 'failBatch'] as const),
+  ...(['expireSession', 'closeJobs', 'abortJobs', 'abortSlowJobs', 'purgeJobs', 'failBatch'] as const),
 ] as const;
 
 export const patternSchema = z.string().refine((source) => {
@@ -42,9 +45,11 @@ export const faultSchema = z.strictObject({
   rate: z.number().min(0).max(1).optional(),
   /** How often it strikes at most: once if `nth` is given without `rate`, else without end. */
   times: z.int().positive().optional(),
-  /** Real seconds that a stall or outage lasts, or that a late request takes to land. */
+  /** Real seconds that a stall or outage lasts, that a late request takes to land, or that slow jobs stand still. */
   seconds: z.number().nonnegative().optional(),
   status: z.int().optional(),
+  /** For `redirect`: the address that the request's path is added to. Default: the org's own. */
+  location: z.string().optional(),
   /** For `failBatch`: the rows reached first (half, unless given), and how truly the org then reports them. */
   afterRows: z.int().nonnegative().optional(),
   report: z.enum(['agrees', 'shortFile', 'noFile', 'lowCount']).optional(),

@@ -14,6 +14,8 @@ import { json, LATEST_VERSION, reply, type Reply, type Request } from './route.j
 export type LoggedRequest = { kind?: RequestKind; method: string; url: string; fault?: Fault['kind']; status?: number };
 
 const MOST_URI_AND_HEADER_BYTES = 16_384;
+const INTERNAL_ERROR =
+  'An unexpected error occurred. Please include this ErrorId if you contact support: 1234567890-12345 (987654321)';
 const MAINTENANCE_PAGE = '<html><body><h1>We are down for maintenance.</h1></body></html>';
 
 /** The org's side of the network, with all that can go wrong on it. Emits `request` just before each reply. */
@@ -72,6 +74,8 @@ export class Server extends EventEmitter<{ request: [LoggedRequest] }> {
       if (fault?.kind === 'failBatch' && answer.status < 300) doomNewBatch(org, request.path, fault);
       logged.status = answer.status;
       this.emit('request', logged);
+      if (org.settings.quirks.gzipLabelOnEmptyReplies && answer.body.length === 0)
+        answer.headers['content-encoding'] = 'gzip';
       return org.settings.quirks.gzipReplies && fault?.kind !== 'shortFile' ? zipped(request, answer) : answer;
     };
     const answer = fault ? await this.misbehave(fault, request, response, act) : act();
@@ -109,6 +113,22 @@ export class Server extends EventEmitter<{ request: [LoggedRequest] }> {
           request,
           new Refusal('REQUEST_LIMIT_EXCEEDED', 'ConcurrentPerOrgLongTxn Limit exceeded.', 403),
         );
+      case 'refusal':
+        return this.api.refusal(
+          request,
+          new Refusal(fault.status === 401 ? 'INVALID_AUTH_HEADER' : 'API_ERROR', 'Not now', fault.status),
+        );
+      case 'internalError':
+        return json([{ message: INTERNAL_ERROR, errorCode: 'UNKNOWN_EXCEPTION' }], 500);
+      case 'redirect': {
+        const location = `${fault.location ?? ''}${request.path}?${request.query.toString()}`;
+        return { status: fault.status ?? 301, headers: { location }, body: '' };
+      }
+      case 'abortSlowJobs':
+        this.org.clock.catchUp();
+        INCIDENTS.abortJobs(this.org);
+        this.org.clock.pause(fault.seconds ?? 1);
+        return act();
       case 'maintenancePage':
         return reply('text/html', MAINTENANCE_PAGE, fault.status ?? 200);
       case 'stall':
@@ -126,6 +146,10 @@ export class Server extends EventEmitter<{ request: [LoggedRequest] }> {
         const bytes = Buffer.from(body);
         response.writeHead(status, { ...headers, 'content-length': bytes.length });
         return new Promise((resolve) => response.write(bytes.subarray(0, bytes.length / 2), () => resolve()));
+      }
+      case 'halfReply': {
+        const answer = act();
+        return { ...answer, body: Buffer.from(answer.body).subarray(0, answer.body.length / 2) };
       }
       case 'shortFile': {
         const answer = act();

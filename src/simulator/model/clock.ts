@@ -65,6 +65,11 @@ export class Clock {
     if (this.mode === 'real') this.anchor.model += this.now - before;
   }
 
+  /** Lets nothing happen for so many real seconds. */
+  public pause(seconds: number): void {
+    this.anchor = { model: this.now, wall: wallMs() + seconds * 1000 };
+  }
+
   public stop(): void {
     clearTimeout(this.timer);
   }
