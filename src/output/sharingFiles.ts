@@ -5,7 +5,7 @@ import { type Deferral, METADATA_NAMESPACE } from '../salesforce/sharing.js';
 import { shellWord } from './shellWord.js';
 import { words } from './wording.js';
 import { wrap } from './wrap.js';
-import { writeWhole } from '../store/writeWhole.js';
+import type { OpenOutput } from '../store/outputSet.js';
 
 /** The commands to run before and after the load, and all the steps as text, which sharing-steps.txt holds too. */
 export type SharingFiles = { folder: string; suspend: string[]; resume: string[]; instructions: string };
@@ -17,19 +17,24 @@ const SETTINGS = { rules: 'deferSharingRules', groups: 'deferGroupMembership' };
  * outermost. What the org has suspended already is left as it is.
  */
 export function writeSharingFiles(
+  open: OpenOutput,
   folder: string,
   now: Deferral | undefined,
   { username, apiVersion }: Session,
 ): SharingFiles {
   const kinds = (['rules', 'groups'] as const).filter((kind) => !now?.[kind]);
+  const write = (path: string, text: string): void => open(path, { flag: '--sharing-dir' }).write(text);
   let written = 0;
   const deployment = (kind: keyof typeof SETTINGS, isSuspended: boolean): string => {
     const path = join(folder, `${++written}-${isSuspended ? 'suspend' : 'resume'}-${kind}`);
-    writeXml(join(path, 'package.xml'), 'Package', {
-      types: { members: 'Sharing', name: 'Settings' },
-      version: apiVersion,
-    });
-    writeXml(join(path, 'settings', 'Sharing.settings'), 'SharingSettings', { [SETTINGS[kind]]: isSuspended });
+    write(
+      join(path, 'package.xml'),
+      xmlOf('Package', {
+        types: { members: 'Sharing', name: 'Settings' },
+        version: apiVersion,
+      }),
+    );
+    write(join(path, 'settings', 'Sharing.settings'), xmlOf('SharingSettings', { [SETTINGS[kind]]: isSuspended }));
     return `sf project deploy start --metadata-dir ${shellWord(path)} --target-org ${shellWord(username)}`;
   };
   const suspend = kinds.map((kind) => deployment(kind, true));
@@ -42,13 +47,13 @@ export function writeSharingFiles(
     ...resume.map((command) => `   ${command}`),
     wrap(words('sharing.check'), '4. '),
   ].join('\n');
-  writeWhole(join(folder, 'sharing-steps.txt'), `${instructions}\n`, '--sharing-dir');
+  write(join(folder, 'sharing-steps.txt'), `${instructions}\n`);
   return { folder, suspend, resume, instructions };
 }
 
-function writeXml(path: string, root: string, content: object): void {
+function xmlOf(root: string, content: object): string {
   const xml = new XMLBuilder({ ignoreAttributes: false, format: true }).build({
     [root]: { '@_xmlns': METADATA_NAMESPACE, ...content },
   });
-  writeWhole(path, `<?xml version="1.0" encoding="UTF-8"?>\n${xml}`, '--sharing-dir');
+  return `<?xml version="1.0" encoding="UTF-8"?>\n${xml}`;
 }

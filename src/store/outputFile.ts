@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
 import { Messages } from '@salesforce/core';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
@@ -12,16 +12,20 @@ export class OutputFile {
   private partialPath = '';
   private descriptor?: number;
 
-  public constructor(private readonly path: string) {
+  public constructor(
+    private readonly path: string,
+    mode?: number,
+  ) {
     this.onDisk(() => {
       const existing = fs.statSync(path, { throwIfNoEntry: false });
       // Renaming would replace a device or a pipe instead of writing to it.
       if (existing && !existing.isFile()) throw new Error(messages.getMessage('info.notAFile'));
       this.destination = existing ? fs.realpathSync(path) : path;
-      this.partialPath = `${this.destination}.${randomBytes(4).toString('hex')}.partial`;
+      // Not named after the file, whose name may be as long as a name can be.
+      this.partialPath = join(dirname(this.destination), `bulkload-${randomBytes(6).toString('hex')}.partial`);
       if (!existing) fs.mkdirSync(dirname(path), { recursive: true });
       // A private file stays private when it is replaced.
-      this.descriptor = fs.openSync(this.partialPath, 'wx', existing?.mode);
+      this.descriptor = fs.openSync(this.partialPath, 'wx', mode ?? existing?.mode);
     });
   }
 
@@ -29,12 +33,17 @@ export class OutputFile {
     this.onDisk(() => fs.writeFileSync(this.descriptor!, content));
   }
 
-  public complete(): void {
+  /** Nothing more will be written. */
+  public finish(): void {
     this.onDisk(() => {
-      fs.fsyncSync(this.descriptor!);
+      if (this.descriptor !== undefined) fs.fsyncSync(this.descriptor);
       this.close();
-      fs.renameSync(this.partialPath, this.destination);
     });
+  }
+
+  public complete(): void {
+    this.finish();
+    this.onDisk(() => fs.renameSync(this.partialPath, this.destination));
   }
 
   /** Removes the file unless it was completed. */

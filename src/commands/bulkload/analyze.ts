@@ -7,12 +7,14 @@ import { withPreview } from '../../analysis/preview.js';
 import { BulkloadCommand } from '../../cli/bulkloadCommand.js';
 import { type LoadFlags, loadFlags, stepSettings } from '../../cli/loadFlags.js';
 import { planFromFlags } from '../../cli/planFromFlags.js';
+import { confirmReplacing, replaceFlag } from '../../cli/replacing.js';
 import { reportFlag } from '../../cli/reportFlag.js';
 import { analysisText } from '../../output/analysisView.js';
 import { analysisReport, filesReport } from '../../output/report/analysisReport.js';
+import { writePage } from '../../output/report/writePage.js';
 import { type SharingFiles, writeSharingFiles } from '../../output/sharingFiles.js';
 import { whileReading } from '../../output/whileReading.js';
-import { writeWhole } from '../../store/writeWhole.js';
+import { writeOutputs } from '../../store/outputSet.js';
 import { listFiles, stemOf } from '../../draft/listFiles.js';
 import type { Plan } from '../../model/plan.js';
 import { connect, type ConnectedOrg } from '../../salesforce/connect.js';
@@ -35,6 +37,7 @@ export default class BulkloadAnalyze extends BulkloadCommand<AnalyzeResult> {
     ...loadFlags,
     report: reportFlag({ summary: messages.getMessage('flags.report.summary') }),
     'sharing-dir': Flags.directory({ summary: messages.getMessage('flags.sharing-dir.summary') }),
+    force: replaceFlag,
     'fail-on': Flags.option({ summary: messages.getMessage('flags.fail-on.summary'), options: SEVERITIES })(),
   };
 
@@ -47,16 +50,17 @@ export default class BulkloadAnalyze extends BulkloadCommand<AnalyzeResult> {
     const result: AnalyzeResult = { ...analysis, report };
     this.log(analysisText(analysis));
 
-    if (folder && org && 'sharing' in analysis) {
-      const { verdict, deferral } = analysis.sharing;
-      if (verdict === 'defer' && !deferral?.groups)
-        result.sharingFiles = writeSharingFiles(folder, deferral, org.client.session);
-      this.log(`\n${result.sharingFiles?.instructions ?? messages.getMessage('info.noSharingFiles')}`);
-    }
-    if (report) {
-      writeWhole(report, page(), '--report');
-      this.log(`\n${messages.getMessage('info.wrote', [report])}`);
-    }
+    const sharing = 'sharing' in analysis ? analysis.sharing : undefined;
+    await writeOutputs(
+      (open) => {
+        if (folder && org && sharing?.verdict === 'defer' && !sharing.deferral?.groups)
+          result.sharingFiles = writeSharingFiles(open, folder, sharing.deferral, org.client.session);
+        if (report) writePage(open, report, page());
+      },
+      confirmReplacing(this, flags.force),
+    );
+    if (folder) this.log(`\n${result.sharingFiles?.instructions ?? messages.getMessage('info.noSharingFiles')}`);
+    if (report) this.log(`\n${messages.getMessage('info.wrote', [report])}`);
     if (least && analysis.findings.some(({ severity }) => isAtLeast(severity, least))) {
       this.log(`\n${messages.getMessage('info.failed', [least])}`);
       process.exitCode = 1;

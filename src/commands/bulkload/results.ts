@@ -1,13 +1,15 @@
 import { Messages } from '@salesforce/core';
 import { Flags } from '@salesforce/sf-plugins-core';
 import { BulkloadCommand } from '../../cli/bulkloadCommand.js';
+import { confirmReplacing, replaceFlag } from '../../cli/replacing.js';
 import { reportFlag } from '../../cli/reportFlag.js';
 import { runIdFlag } from '../../cli/runFlags.js';
 import { counted } from '../../output/counted.js';
-import { type ResultFile, writeResultFiles } from '../../output/resultFiles.js';
+import { writePage } from '../../output/report/writePage.js';
+import { fillResultFiles, type ResultFile } from '../../output/resultFiles.js';
 import { shellWord } from '../../output/shellWord.js';
 import { summaryText } from '../../output/summary.js';
-import { writeWhole } from '../../store/writeWhole.js';
+import { writeOutputs } from '../../store/outputSet.js';
 import { withRun } from '../../run/findRun.js';
 import { isFinished, reportOf, type RunReport } from '../../run/report.js';
 import type { RunStore } from '../../store/runStore.js';
@@ -26,17 +28,22 @@ export default class BulkloadResults extends BulkloadCommand<ResultsResult> {
     'run-id': runIdFlag,
     'output-dir': Flags.directory({ summary: messages.getMessage('flags.output-dir.summary'), char: 'd' }),
     report: reportFlag({ summary: messages.getMessage('flags.report.summary') }),
+    force: replaceFlag,
   };
 
   public async run(): Promise<ResultsResult> {
     const { flags } = await this.parse(BulkloadResults);
     const { 'output-dir': folder, report } = flags;
     const result = await withRun(flags['run-id'], async (store) =>
-      store.atOneMoment(async () => ({
-        ...reportOf(store),
-        files: folder ? await writeResultFiles(store, folder) : [],
-        report: report && (await writeReport(store, report)),
-      })),
+      store.atOneMoment(async () =>
+        writeOutputs(
+          async (open) => {
+            if (report) writePage(open, report, await pageOf(store));
+            return { ...reportOf(store), files: folder ? await fillResultFiles(open, store, folder) : [], report };
+          },
+          confirmReplacing(this, flags.force),
+        ),
+      ),
     );
     if (folder && isFinished(result.state)) {
       result.nextCommand =
@@ -54,11 +61,10 @@ export default class BulkloadResults extends BulkloadCommand<ResultsResult> {
 }
 
 /** Loaded here, so that plain results start without the analysis. */
-async function writeReport(store: RunStore, path: string): Promise<string> {
+async function pageOf(store: RunStore): Promise<string> {
   const [{ reviewRun }, { runReport }] = await Promise.all([
     import('../../analysis/afterRun.js'),
     import('../../output/report/runReport.js'),
   ]);
-  writeWhole(path, runReport(await reviewRun(store)), '--report');
-  return path;
+  return runReport(await reviewRun(store));
 }

@@ -19,7 +19,7 @@ export const page = (
   body: Content,
 ): string =>
   markup`<!doctype html>
-<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
+<html lang="en"><head><meta charset="utf-8"><meta name="generator" content="sf bulkload"><meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <title>${head.kind}: ${head.title}</title><style>${STYLE}</style></head>
 <body><main><div class="kicker">${head.kind}</div><h1>${head.title}</h1><p class="soft">${head.subtitle}</p>
