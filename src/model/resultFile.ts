@@ -4,11 +4,12 @@ import type { ReportedOutcome } from './outcome.js';
 /** New ones go last, for scripts that count columns. */
 export const RESULT_COLUMNS = ['sf__Line', 'sf__Id', 'sf__Created', 'sf__Error', 'sf__Run', 'sf__OrgId'];
 
-export const RESULT_SUFFIXES: Record<ReportedOutcome, string> = {
+export const RESULT_SUFFIXES: Record<ReportedOutcome | 'skipped', string> = {
   succeeded: 'success',
   failed: 'failed',
   unprocessed: 'unprocessed',
   unknown: 'unknown',
+  skipped: 'skipped',
 };
 
 /** File systems allow a name 255 bytes. */
