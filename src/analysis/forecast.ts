@@ -18,7 +18,7 @@ export type TimedBatch = { step: number; rows: number; startMs: number; endMs: n
 export type Forecast = { durationMs: number; polls: number; batches: TimedBatch[] };
 
 type Running = TimedBatch & {
-  flight: InFlightBatch;
+  sent: InFlightBatch;
   msPerRow: number;
   sentMs: number;
   done: number;
@@ -40,22 +40,22 @@ export function forecast(steps: ForecastStep[], org: OrgShape): Forecast {
   for (;;) {
     for (const [step, { work, limits, after }] of steps.entries())
       if (after.every(isLoaded)) queues[step] ??= scheduler.addStep(work, limits);
-    for (let flight; (flight = scheduler.next(now));) {
-      flight.acceptedAt = now;
-      const step = queues.indexOf(flight.queue);
+    for (let sent; (sent = scheduler.next(now));) {
+      sent.acceptedAt = now;
+      const step = queues.indexOf(sent.queue);
       const times = { sentMs: now, startMs: NaN, endMs: NaN };
-      inOrg.push({ flight, step, rows: flight.rows.length, msPerRow: steps[step].msPerRow, done: 0, ...times });
+      inOrg.push({ sent, step, rows: sent.rows.length, msPerRow: steps[step].msPerRow, done: 0, ...times });
     }
     if (inOrg.length === 0) break;
     const until = now + scheduler.pollDelay(now);
     letOrgWork(inOrg, now, until, org);
     [now, polls] = [until, polls + 1];
     scheduler.observe(
-      inOrg.map((batch) => [batch.flight, progressOf(batch, now)]),
+      inOrg.map((batch) => [batch.sent, progressOf(batch, now)]),
       now,
     );
-    for (const { flight, step, rows, startMs, endMs } of inOrg.filter(hasEnded)) {
-      scheduler.release(flight);
+    for (const { sent, step, rows, startMs, endMs } of inOrg.filter(hasEnded)) {
+      scheduler.release(sent);
       batches.push({ step, rows, startMs, endMs });
     }
     inOrg = inOrg.filter((batch) => !hasEnded(batch));

@@ -1,62 +1,63 @@
 import { Batch, type LockTable } from './batch.js';
 import { type BatchPlan, type BatchSizes, planBatch } from './batchPlan.js';
-import { cutIntoCells } from './cells.js';
-import type { BatchLimits, Cell, Work } from './work.js';
+import { groupRows } from './rowGroups.js';
+import type { BatchLimits, RowGroup, Work } from './work.js';
 
 /** Blocked rows to look through for each row wanted, before waiting for a batch to end instead. */
 const SEARCH_DEPTH = 40;
-/** Blocked rows in a row after which a family is taken to be held by another step. */
+/** Blocked rows in a row after which a lock group is taken to be held by another step. */
 const MOST_MISSES = 20;
-/** Cells that are too large for what room is left, after which a batch goes as it is. */
-const MOST_MISFITS = 50;
+/** Row groups that are too large for what room is left, after which a batch goes as it is. */
+const MOST_TOO_LARGE = 50;
 
 /** The rows of one step that wait to be sent. It cuts each batch when it is needed. */
 export class Backlog {
   public rowsLeft: number;
-  private cells: Array<Cell & { priority?: number }>;
+  private groups: Array<RowGroup & { priority?: number }>;
 
   public constructor(
     private work: Work,
     private readonly limits: BatchLimits,
     private readonly locks: LockTable,
   ) {
-    this.cells = cutIntoCells(work, limits);
+    this.groups = groupRows(work, limits);
     this.rowsLeft = work.rows.length;
   }
 
   /** The most rows that wait behind one batch that has gone out. */
   public get longestChain(): number {
     let longest = 0;
-    for (const { lanes } of this.cells) {
-      for (const lane of lanes) if (lane.started && lane.rowsLeft > longest) longest = lane.rowsLeft;
+    for (const { partitions } of this.groups) {
+      for (const partition of partitions)
+        if (partition.started && partition.rowsLeft > longest) longest = partition.rowsLeft;
     }
     return longest;
   }
 
   public get hasFreshRows(): boolean {
-    return this.cells.some((cell) => !cell.retry && cell.rows.length > 0);
+    return this.groups.some((group) => !group.retry && group.rows.length > 0);
   }
 
   /** The next time after `now` at which rows that came back may go again. */
   public nextRetryAt(now: number): number {
-    return this.cells.reduce(
+    return this.groups.reduce(
       (next, { retry }) => (retry && retry.notBefore > now ? Math.min(next, retry.notBefore) : next),
       Infinity,
     );
   }
 
-  public putBack(rows: number[], retry: NonNullable<Cell['retry']>): void {
+  public putBack(rows: number[], retry: NonNullable<RowGroup['retry']>): void {
     if (rows.length === 0) return;
-    this.cells.push({ rows: Uint32Array.from(rows), lanes: [], retry });
+    this.groups.push({ rows: Uint32Array.from(rows), partitions: [], retry });
     this.rowsLeft += rows.length;
   }
 
   /** Groups the waiting rows afresh, now that they are known to lock all of `keys`. */
   public regroup(keys: Int32Array[]): void {
     const rows = new Uint32Array(this.rowsLeft);
-    this.cells.reduce((filled, cell) => (rows.set(cell.rows, filled), filled + cell.rows.length), 0);
+    this.groups.reduce((filled, group) => (rows.set(group.rows, filled), filled + group.rows.length), 0);
     this.work = { ...this.work, rows: rows.sort(), keys };
-    this.cells = cutIntoCells(this.work, this.limits);
+    this.groups = groupRows(this.work, this.limits);
   }
 
   /** The most urgent rows that share no key with a batch in flight. With `canWait`, too few of them are not sent. */
@@ -82,43 +83,44 @@ export class Backlog {
   private fill(batch: Batch, sizes: BatchSizes, now: number, leastUrgency: number): BatchPlan | undefined {
     const { serial, budgetIsFirm } = this.limits;
     let plan: BatchPlan | undefined;
-    let misfits = 0;
-    for (const cell of this.cells) {
+    let tooLarge = 0;
+    for (const group of this.groups) {
       const held = batch.rows.length;
-      if (held === 0 && urgencyOf(cell) < leastUrgency) break;
-      if (cell.rows.length > 0 && batch.mayEnter(cell) && (cell.retry?.notBefore ?? 0) <= now) {
-        if (held === 0 || !plan) plan = planBatch(cell, sizes, budgetIsFirm);
-        const count = held === 0 ? plan.wanted : plan.roomFor(cell, held);
-        if (count > 0) batch.takeFrom(cell, count, serial ? 1 : cell.tangle ? plan.wanted * SEARCH_DEPTH : MOST_MISSES);
-        else misfits++;
-        if (held === 0 && cell.lanes.length > 1) takeAlong(batch, cell, sizes.most);
-        const givesUp = misfits > MOST_MISFITS || batch.passedOver > Math.max(plan.wanted, 500) * SEARCH_DEPTH;
+      if (held === 0 && urgencyOf(group) < leastUrgency) break;
+      if (group.rows.length > 0 && batch.mayEnter(group) && (group.retry?.notBefore ?? 0) <= now) {
+        if (held === 0 || !plan) plan = planBatch(group, sizes, budgetIsFirm);
+        const count = held === 0 ? plan.wanted : plan.roomFor(group, held);
+        if (count > 0)
+          batch.takeFrom(group, count, serial ? 1 : group.oversized ? plan.wanted * SEARCH_DEPTH : MOST_MISSES);
+        else tooLarge++;
+        if (held === 0 && group.partitions.length > 1) takeAlong(batch, group, sizes.most);
+        const givesUp = tooLarge > MOST_TOO_LARGE || batch.passedOver > Math.max(plan.wanted, 500) * SEARCH_DEPTH;
         if (givesUp || batch.isFull || batch.rows.length >= plan.enough) break;
       }
-      if (serial && cell.rows.length > 0) break;
+      if (serial && group.rows.length > 0) break;
     }
     return plan;
   }
 
   private sortByUrgency(): void {
-    this.cells = this.cells.filter((cell) => cell.rows.length > 0);
-    for (const cell of this.cells) cell.priority = urgencyOf(cell);
-    this.cells.sort((one, other) => (other.priority as number) - (one.priority as number));
+    this.groups = this.groups.filter((group) => group.rows.length > 0);
+    for (const group of this.groups) group.priority = urgencyOf(group);
+    this.groups.sort((one, other) => (other.priority as number) - (one.priority as number));
   }
 }
 
-/** The longest chain sets the finish time, so the lanes with the most rows left go first. */
-function urgencyOf({ rows, lanes, retry }: Cell): number {
+/** The longest chain sets the finish time, so the partitions with the most rows left go first. */
+function urgencyOf({ rows, partitions, retry }: RowGroup): number {
   if (retry) return Number.MAX_SAFE_INTEGER - rows[0];
   let [most, sum] = [0, 0];
-  for (const { rowsLeft } of lanes) [most, sum] = [Math.max(most, rowsLeft), sum + rowsLeft];
+  for (const { rowsLeft } of partitions) [most, sum] = [Math.max(most, rowsLeft), sum + rowsLeft];
   return most + (sum - most) / 4;
 }
 
-/** Rows that need only one of the batch's lanes cost no further lane, so each batch takes its share of them. */
-function takeAlong(batch: Batch, { lanes }: Cell, mostRows: number): void {
+/** Rows that need only one of the batch's partitions hold up no others, so each batch takes its share of them. */
+function takeAlong(batch: Batch, { partitions }: RowGroup, mostRows: number): void {
   const taken = batch.rows.length;
-  for (const { alone, rowsLeft } of lanes) {
+  for (const { alone, rowsLeft } of partitions) {
     if (!alone || taken === 0 || batch.isFull) continue;
     const share = Math.ceil((alone.rows.length * taken) / (rowsLeft - alone.rows.length + taken));
     batch.takeFrom(alone, Math.min(share, mostRows - batch.rows.length), MOST_MISSES);

@@ -1,5 +1,5 @@
 import { KeyTable } from './keyTable.js';
-import type { Cell, Work } from './work.js';
+import type { RowGroup, Work } from './work.js';
 
 /** Which batch holds each key. One table serves all steps of a run, and it alone decides what may run together. */
 export class LockTable extends KeyTable {
@@ -23,7 +23,7 @@ export class Batch {
   private readonly holder: number;
   private bytes = 0;
   private readonly keys: number[] = [];
-  private readonly takings: Array<{ cell: Cell; from: Uint32Array; count: number }> = [];
+  private readonly moves: Array<{ group: RowGroup; from: Uint32Array; count: number }> = [];
 
   public constructor(
     private readonly work: Work,
@@ -33,17 +33,17 @@ export class Batch {
     this.holder = locks.newHolder();
   }
 
-  public mayEnter(cell: Cell): boolean {
-    return cell.lanes.every((lane) => lane.holder === undefined || lane.holder === this);
+  public mayEnter(group: RowGroup): boolean {
+    return group.partitions.every((partition) => partition.holder === undefined || partition.holder === this);
   }
 
-  /** Moves up to `count` rows here from `cell`, giving up after `patience` blocked rows in a row. */
-  public takeFrom(cell: Cell, count: number, patience: number): void {
+  /** Moves up to `count` rows here from `group`, giving up after `patience` blocked rows in a row. */
+  public takeFrom(group: RowGroup, count: number, patience: number): void {
     const blocked: number[] = [];
     const before = this.rows.length;
     let next = 0;
-    for (let misses = 0; next < cell.rows.length && this.rows.length - before < count && misses < patience; next++) {
-      const row = cell.rows[next];
+    for (let misses = 0; next < group.rows.length && this.rows.length - before < count && misses < patience; next++) {
+      const row = group.rows[next];
       if (this.isBlocked(row)) {
         blocked.push(row);
         misses++;
@@ -59,27 +59,28 @@ export class Batch {
     if (taken === 0) return;
 
     // The taken rows move to the front, where `undo` finds them.
-    if (blocked.length > 0) cell.rows.set([...this.rows.slice(before), ...blocked]);
-    this.takings.push({ cell, from: cell.rows, count: taken });
-    cell.rows = cell.rows.subarray(taken);
-    this.isRetry ||= cell.retry !== undefined;
-    for (const lane of cell.lanes) {
-      lane.rowsLeft -= taken;
-      lane.holder = this;
-      lane.started = true;
+    if (blocked.length > 0) group.rows.set([...this.rows.slice(before), ...blocked]);
+    this.moves.push({ group, from: group.rows, count: taken });
+    group.rows = group.rows.subarray(taken);
+    this.isRetry ||= group.retry !== undefined;
+    for (const partition of group.partitions) {
+      partition.rowsLeft -= taken;
+      partition.holder = this;
+      partition.started = true;
     }
   }
 
   public release(): void {
     for (const key of this.keys.splice(0)) this.locks.delete(key);
-    for (const { cell } of this.takings.splice(0)) for (const lane of cell.lanes) lane.holder = undefined;
+    for (const { group } of this.moves.splice(0))
+      for (const partition of group.partitions) partition.holder = undefined;
   }
 
-  /** Gives the rows back to their cells. */
+  /** Gives the rows back to their row groups. */
   public undo(): void {
-    for (const { cell, from, count } of this.takings.toReversed()) {
-      cell.rows = from;
-      for (const lane of cell.lanes) lane.rowsLeft += count;
+    for (const { group, from, count } of this.moves.toReversed()) {
+      group.rows = from;
+      for (const partition of group.partitions) partition.rowsLeft += count;
     }
     this.release();
   }

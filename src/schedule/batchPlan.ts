@@ -1,4 +1,4 @@
-import type { Cell } from './work.js';
+import type { RowGroup } from './work.js';
 
 /** How many rows a step's next batch should have, whichever rows it gets. */
 export type BatchSizes = {
@@ -15,57 +15,64 @@ export type BatchSizes = {
   efficient: number;
 };
 
-/** How a batch is filled, given the cell that it starts with. */
+/** How a batch is filled, given the row group that it starts with. */
 export type BatchPlan = {
   wanted: number;
-  /** It takes no further cell once it has this many rows. */
+  /** It takes no further row group once it has this many rows. */
   enough: number;
   /** With fewer rows it is better to wait for a batch in flight to free some keys. */
   worthSending: number;
-  /** How many rows of a further cell join it when it holds `held`. */
-  roomFor(cell: Cell, held: number): number;
+  /** How many rows of a further row group join it when it holds `held`. */
+  roomFor(group: RowGroup, held: number): number;
 };
 
-export function planBatch(first: Cell, sizes: BatchSizes, budgetIsFirm: boolean): BatchPlan {
+export function planBatch(first: RowGroup, sizes: BatchSizes, budgetIsFirm: boolean): BatchPlan {
   if (first.retry?.pieceRows)
     return { wanted: Math.min(first.retry.pieceRows, sizes.most), enough: 1, worthSending: 0, roomFor: () => 0 };
-  return first.tangle ? planInGrid(first, first.tangle, sizes) : planWholeFamilies(first, sizes, budgetIsFirm);
+  return first.oversized
+    ? planPartitioned(first, first.oversized, sizes)
+    : planWholeLockGroups(first, sizes, budgetIsFirm);
 }
 
-/** A family is split only when it is a chain, or when the budget needs fuller batches. */
-function planWholeFamilies({ rows, lanes, retry }: Cell, sizes: BatchSizes, budgetIsFirm: boolean): BatchPlan {
-  const goesWhole = lanes.length > 0 && (rows.length >= sizes.critical || rows.length <= sizes.usual * 1.5);
+/** A lock group is split only when it is a chain, or when the budget needs fuller batches. */
+function planWholeLockGroups(
+  { rows, partitions, retry }: RowGroup,
+  sizes: BatchSizes,
+  budgetIsFirm: boolean,
+): BatchPlan {
+  const goesWhole = partitions.length > 0 && (rows.length >= sizes.critical || rows.length <= sizes.usual * 1.5);
   const wanted = goesWhole ? Math.min(Math.max(rows.length, sizes.usual), sizes.most) : sizes.usual;
   return {
     wanted,
     enough: wanted,
     worthSending: budgetIsFirm && !retry ? sizes.least : 0,
-    roomFor: (cell, held) =>
-      cell.tangle && held >= sizes.least ? 0 : fitting(cell, wanted - held, sizes.most - held, held < sizes.least),
+    roomFor: (group, held) =>
+      group.oversized && held >= sizes.least ? 0 : fitting(group, wanted - held, sizes.most - held, held < sizes.least),
   };
 }
 
-/** A cell of a grid goes alone when it can, since each further cell takes lanes from other batches. */
-function planInGrid(first: Cell, tangle: NonNullable<Cell['tangle']>, sizes: BatchSizes): BatchPlan {
-  const hotLane = first.lanes.find((lane) => lane.hot);
-  const natural = hotLane ? Math.max(first.rows.length, sizes.efficient) : first.rows.length;
+/** A part of an oversized group goes alone when it can, since each further part takes partitions from other batches. */
+function planPartitioned(first: RowGroup, oversized: NonNullable<RowGroup['oversized']>, sizes: BatchSizes): BatchPlan {
+  const hotPartition = first.partitions.find((partition) => partition.hot);
+  const natural = hotPartition ? Math.max(first.rows.length, sizes.efficient) : first.rows.length;
   const wanted = Math.ceil(
-    Math.min(Math.max(Math.min(natural, tangle.mostRows), tangle.plannedRows, sizes.least), sizes.most),
+    Math.min(Math.max(Math.min(natural, oversized.mostRows), oversized.plannedRows, sizes.least), sizes.most),
   );
-  const least = Math.max(tangle.leastRows, sizes.least);
+  const least = Math.max(oversized.leastRows, sizes.least);
   return {
     wanted,
-    enough: hotLane || tangle.mostRows < Infinity ? wanted : Math.min(wanted, least),
-    worthSending: tangle.leastRows / 2,
-    roomFor: (cell, held) => {
-      const takesOtherLanes = cell.tangle && cell.lanes.length > 0 && !(hotLane && cell.lanes.includes(hotLane));
-      return takesOtherLanes && held >= least ? 0 : fitting(cell, wanted - held, sizes.most - held, held < least);
+    enough: hotPartition || oversized.mostRows < Infinity ? wanted : Math.min(wanted, least),
+    worthSending: oversized.leastRows / 2,
+    roomFor: (group, held) => {
+      const takesOtherPartitions =
+        group.oversized && group.partitions.length > 0 && !(hotPartition && group.partitions.includes(hotPartition));
+      return takesOtherPartitions && held >= least ? 0 : fitting(group, wanted - held, sizes.most - held, held < least);
     },
   };
 }
 
-function fitting(cell: Cell, room: number, mostRoom: number, maySplit: boolean): number {
-  if (cell.retry?.pieceRows) return 0;
-  if (cell.rows.length <= Math.min(room * 2, mostRoom)) return cell.rows.length;
-  return cell.lanes.length === 0 || maySplit ? room : 0;
+function fitting(group: RowGroup, room: number, mostRoom: number, maySplit: boolean): number {
+  if (group.retry?.pieceRows) return 0;
+  if (group.rows.length <= Math.min(room * 2, mostRoom)) return group.rows.length;
+  return group.partitions.length === 0 || maySplit ? room : 0;
 }

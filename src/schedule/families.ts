@@ -1,66 +1,13 @@
-import { DisjointSets } from './disjointSets.js';
-import { SharedKeys } from './sharedKeys.js';
+import { findLockGroups } from './lockGroups.js';
 import type { Work } from './work.js';
 
-export type Buckets = { rows: Uint32Array; /** Bucket `n` is `rows[starts[n]..starts[n + 1]]`. */ starts: Uint32Array };
-
-/** A stable counting sort, so that each bucket keeps file order. */
-export function sortIntoBuckets(rows: Uint32Array, buckets: number, bucketOf: (row: number) => number): Buckets {
-  const starts = new Uint32Array(buckets + 2);
-  for (const row of rows) starts[bucketOf(row) + 2]++;
-  for (let bucket = 2; bucket < starts.length; bucket++) starts[bucket] += starts[bucket - 1];
-  const sorted = new Uint32Array(rows.length);
-  for (const row of rows) sorted[starts[bucketOf(row) + 1]++] = row;
-  return { rows: sorted, starts: starts.subarray(0, buckets + 1) };
-}
-
-/** Rows joined by shared keys. Families are numbered in the order of the file; the last bucket is rows that share none. */
-export type Families = Buckets & { count: number; shared: SharedKeys; heaviestKey: number[] };
-
-export function findFamilies(work: Work): Families {
-  const shared = new SharedKeys(work);
-  const columns = work.keys.length;
-  const firstKeyOf = (row: number): number => {
-    let key = -1;
-    for (let column = 0; column < columns && key < 0; column++) key = shared.at(row, column);
-    return key;
-  };
-
-  const sets = new DisjointSets(shared.weights.length);
-  if (columns > 1) {
-    for (const row of work.rows) {
-      const first = firstKeyOf(row);
-      for (let column = 1; column < columns; column++) {
-        const key = shared.at(row, column);
-        if (key >= 0 && key !== first) sets.join(first, key);
-      }
-    }
-  }
-
-  const familyOfSet = new Int32Array(shared.weights.length).fill(-1);
-  let count = 0;
-  for (const row of work.rows) {
-    const key = firstKeyOf(row);
-    if (key >= 0 && familyOfSet[sets.find(key)] < 0) familyOfSet[sets.find(key)] = count++;
-  }
-  const familyOfKey = familyOfSet.map((_, key) => familyOfSet[sets.find(key)]);
-  const heaviestKey = new Array<number>(count).fill(0);
-  familyOfKey.forEach((family, key) => (heaviestKey[family] = Math.max(heaviestKey[family], shared.weights[key])));
-
-  const buckets = sortIntoBuckets(work.rows, count + 1, (row) => {
-    const key = firstKeyOf(row);
-    return key < 0 ? count : familyOfKey[key];
-  });
-  return { ...buckets, count, shared, heaviestKey };
-}
-
-/** The rows of the largest family, and of the busiest single key: no schedule is faster than the latter. */
+/** The rows of the largest lock group, and of the busiest single key: no schedule is faster than the latter. */
 export function measureSkew(work: Work): { largestFamily: number; busiestKey: number } {
-  const { starts, count, heaviestKey } = findFamilies(work);
+  const { starts, count, heaviestKey } = findLockGroups(work);
   let [largestFamily, busiestKey] = [1, 1];
-  for (let family = 0; family < count; family++) {
-    largestFamily = Math.max(largestFamily, starts[family + 1] - starts[family]);
-    busiestKey = Math.max(busiestKey, heaviestKey[family]);
+  for (let lockGroup = 0; lockGroup < count; lockGroup++) {
+    largestFamily = Math.max(largestFamily, starts[lockGroup + 1] - starts[lockGroup]);
+    busiestKey = Math.max(busiestKey, heaviestKey[lockGroup]);
   }
   return { largestFamily, busiestKey };
 }

@@ -27,6 +27,10 @@ export class InFlightBatch {
     return this.queue.msPerRow === undefined ? undefined : this.queue.msPerRow * this.rows.length;
   }
 
+  public release(): void {
+    this.batch.release();
+  }
+
   /** The least time until it ends, erring early. */
   public soonestEndInMs(now: number, pickUpMs: number): number {
     const msPerRow = (this.queue.msPerRow ?? 0) * 0.8;

@@ -38,12 +38,12 @@ export class OrgPace {
   }
 
   /** Takes in one look at all batches in flight. */
-  public observe(flights: Iterable<InFlightBatch>, now: number): void {
+  public observe(batches: Iterable<InFlightBatch>, now: number): void {
     let [running, overdue, longestMs] = [0, 0, 0];
-    for (const flight of flights) {
-      if (flight.state === 'running') running++;
-      if (flight.state === 'running') longestMs = Math.max(longestMs, flight.expectedMs ?? 0);
-      else if (flight.startedAt === undefined && now - (flight.acceptedAt ?? now) > this.pickUpMs * 2) overdue++;
+    for (const batch of batches) {
+      if (batch.state === 'running') running++;
+      if (batch.state === 'running') longestMs = Math.max(longestMs, batch.expectedMs ?? 0);
+      else if (batch.startedAt === undefined && now - (batch.acceptedAt ?? now) > this.pickUpMs * 2) overdue++;
     }
     running = Math.min(running, MOST_WORKERS);
     if (overdue > 0 && running > 0 && this.hasStarted) {

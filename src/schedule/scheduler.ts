@@ -49,51 +49,51 @@ export class Scheduler {
       const sizes = queue.sizes(this.pace.workers, this.gapMs, hasCriticalChain ? this.gapsBesideChain : Infinity);
       // The chain that sets the finish time never waits for room.
       const leastUrgency = hasRoom ? 0 : Math.max((0.9 * rowsAhead) / this.pace.workers, sizes.usual);
-      const batch = queue.backlog.cut(sizes, now, { canWait: queue.inFlight > 0, leastUrgency });
-      if (!batch) continue;
-      const flight = new InFlightBatch(queue, batch, now);
-      queue.spend(batch.isRetry);
+      const cut = queue.backlog.cut(sizes, now, { canWait: queue.inFlight > 0, leastUrgency });
+      if (!cut) continue;
+      const batch = new InFlightBatch(queue, cut, now);
+      queue.spend(cut.isRetry);
       queue.inFlight++;
-      queue.rowsInFlight += batch.rows.length;
-      this.flights.add(flight);
+      queue.rowsInFlight += cut.rows.length;
+      this.flights.add(batch);
       this.lastChangeAt = now;
-      return flight;
+      return batch;
     }
     return undefined;
   }
 
   /** Takes in one look at the org, which was asked for at `askedAt`. */
   public observe(progress: Iterable<[InFlightBatch, Progress]>, now: number, askedAt = now): void {
-    for (const [flight, { state, rowsProcessed, processingMs }] of progress) {
-      if (flight.startedAt === undefined && state !== 'queued') {
-        flight.startedAt = now - processingMs;
+    for (const [batch, { state, rowsProcessed, processingMs }] of progress) {
+      if (batch.startedAt === undefined && state !== 'queued') {
+        batch.startedAt = now - processingMs;
         // Not from when it was accepted: a busy client hears of that late, and would take the org for quicker than it is.
-        this.pace.sawStart(flight.startedAt - flight.cutAt);
+        this.pace.sawStart(batch.startedAt - batch.cutAt);
       }
-      if (state !== flight.state || rowsProcessed > flight.rowsProcessed) this.lastChangeAt = now;
-      if (rowsProcessed > flight.rowsProcessed && (processingMs > flight.processingMs || state === 'ended')) {
-        flight.queue.learnCost(rowsProcessed - flight.rowsProcessed, Math.max(processingMs - flight.processingMs, 0));
-        [flight.rowsProcessed, flight.processingMs] = [rowsProcessed, processingMs];
+      if (state !== batch.state || rowsProcessed > batch.rowsProcessed) this.lastChangeAt = now;
+      if (rowsProcessed > batch.rowsProcessed && (processingMs > batch.processingMs || state === 'ended')) {
+        batch.queue.learnCost(rowsProcessed - batch.rowsProcessed, Math.max(processingMs - batch.processingMs, 0));
+        [batch.rowsProcessed, batch.processingMs] = [rowsProcessed, processingMs];
       }
-      flight.state = state;
+      batch.state = state;
     }
     this.pace.observe(this.flights, askedAt);
   }
 
   /** The batch can no longer touch any record, so its keys are free. */
-  public release(flight: InFlightBatch): void {
-    if (!this.flights.delete(flight)) return;
-    flight.batch.release();
-    flight.queue.inFlight--;
-    flight.queue.rowsInFlight -= flight.rows.length;
+  public release(batch: InFlightBatch): void {
+    if (!this.flights.delete(batch)) return;
+    batch.release();
+    batch.queue.inFlight--;
+    batch.queue.rowsInFlight -= batch.rows.length;
   }
 
   /** Every look is an API call, so it comes from how long batches take and from whether anything waits for them. */
   public pollDelay(now: number): number {
     let [soonestEndMs, shortestMs] = [Infinity, Infinity];
-    for (const flight of this.flights) {
-      soonestEndMs = Math.min(soonestEndMs, flight.soonestEndInMs(now, this.pace.pickUpMs));
-      shortestMs = Math.min(shortestMs, flight.expectedMs ?? 0);
+    for (const batch of this.flights) {
+      soonestEndMs = Math.min(soonestEndMs, batch.soonestEndInMs(now, this.pace.pickUpMs));
+      shortestMs = Math.min(shortestMs, batch.expectedMs ?? 0);
     }
     const eagerMs = Math.max(this.pace.pickUpMs / 4, shortestMs / 200, (now - this.lastChangeAt) / 5);
     const delayMs = this.isStocked ? shortestMs / 4 : Math.min(soonestEndMs, shortestMs / 2);
@@ -121,7 +121,7 @@ export class Scheduler {
   /** A short queue: the next batch of a chain must find a worker at once. `needed` workers would end all work with it. */
   private hasFreeWorker(now: number, needed: number): boolean {
     const { workers, measuredWorkers } = this.pace;
-    const busyMs = this.flights.values().reduce((sum, flight) => sum + (flight.expectedMs ?? Infinity), 0);
+    const busyMs = this.flights.values().reduce((sum, batch) => sum + (batch.expectedMs ?? Infinity), 0);
     const betweenBatches = Math.min(Math.floor((workers * this.gapMs * this.flights.size) / busyMs) || 0, workers * 4);
     const probes =
       this.pace.isSaturated(now) || !this.pace.hasStarted ? 0 : Math.ceil(workers / (measuredWorkers ? 8 : 3));
@@ -137,7 +137,7 @@ export class Scheduler {
     if (!hasStarted || this.flights.size >= Math.min(workers * 8, MOST_IN_FLIGHT)) return false;
     const queuedMs = this.flights
       .values()
-      .reduce((sum, flight) => sum + (flight.state === 'queued' ? (flight.expectedMs ?? Infinity) : 0), 0);
+      .reduce((sum, batch) => sum + (batch.state === 'queued' ? (batch.expectedMs ?? Infinity) : 0), 0);
     return queuedMs > 0 && queuedMs < workers * (this.gapMs + this.lastPollMs) * 1.5;
   }
 }

@@ -23,24 +23,24 @@ export type BatchLimits = {
 /** Rows that Salesforce saves in one transaction. A smaller batch wastes a worker's time. */
 export const CHUNK_ROWS = 200;
 
-/** Keys that are scheduled as one. While a batch holds a lane, no other batch looks at the lane's rows. */
-export type Lane = {
+/** Keys that are scheduled as one. While a batch holds a partition, no other batch looks at the partition's rows. */
+export type KeyPartition = {
   rowsLeft: number;
   holder?: object;
   /** Some of its rows have been sent, so the rest wait behind them. */
   started?: boolean;
-  /** Much heavier than the other lanes of its grid, so it sets the finish time. */
+  /** Much heavier than the other partitions of its lock group, so it sets the finish time. */
   hot?: boolean;
-  /** In a grid, the rows that need no other lane. */
-  alone?: Cell;
+  /** In an oversized lock group, the rows that need no other partition. */
+  alone?: RowGroup;
 };
 
 /** Rows that are best sent together. */
-export type Cell = {
+export type RowGroup = {
   rows: Uint32Array;
-  lanes: Lane[];
-  /** Set for a part of a family that is too large to send as one chain. */
-  tangle?: { plannedRows: number; leastRows: number; mostRows: number };
+  partitions: KeyPartition[];
+  /** Set for a part of a lock group that is too large to send as one chain. */
+  oversized?: { plannedRows: number; leastRows: number; mostRows: number };
   /** Set for rows that came back. With `pieceRows` they go in batches of their own. */
   retry?: { notBefore: number; pieceRows?: number };
 };

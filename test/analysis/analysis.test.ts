@@ -28,14 +28,14 @@ describe('the time of a load', () => {
       TYPICAL.msPerRow,
       TYPICAL,
     );
-    const tangled = inFileOrder(
+    const shuffled = inFileOrder(
       workOf(1e6, (row) => row % 200),
       TYPICAL.msPerRow,
       TYPICAL,
     );
     expect(grouped.ms / 653_000).to.be.closeTo(1, 0.03);
-    expect(tangled.ms / 12_696_000).to.be.closeTo(1, 0.03);
-    expect([grouped.waitingShare, Math.round(tangled.waitingShare)]).to.deep.equal([0, 1]);
+    expect(shuffled.ms / 12_696_000).to.be.closeTo(1, 0.03);
+    expect([grouped.waitingShare, Math.round(shuffled.waitingShare)]).to.deep.equal([0, 1]);
   });
 
   it('has every row once, and a step only after those that it waits for, even through an empty one', () => {

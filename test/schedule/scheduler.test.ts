@@ -40,44 +40,39 @@ function drive(steps, random, handBackRate) {
   const queues = steps.map(({ work, limits }) => scheduler.addStep(work, limits));
   const saved = steps.map(() => []);
   const holders = new Map();
-  const keysOf = (flight) =>
+  const keysOf = (sent) =>
     new Set(
-      steps[queues.indexOf(flight.queue)].work.keys
-        .flatMap((keys) => flight.rows.map((row) => keys[row]))
-        .filter(Boolean),
+      steps[queues.indexOf(sent.queue)].work.keys.flatMap((keys) => sent.rows.map((row) => keys[row])).filter(Boolean),
     );
 
   for (let now = 0; queues.some(({ backlog }) => backlog.rowsLeft > 0) || scheduler.flights.size > 0; now += 1000) {
-    for (let flight; (flight = scheduler.next(now));) {
-      const { work, limits } = steps[queues.indexOf(flight.queue)];
-      flight.acceptedAt = now;
-      expect(flight.rows.length).to.be.within(1, limits.rows);
-      expect(flight.rows.reduce((sum, row) => sum + work.bytesOf(row), 0)).to.be.at.most(limits.bytes);
-      expect(flight.queue.inFlight).to.be.at.most(limits.serial ? 1 : limits.parallel);
-      for (const key of keysOf(flight)) {
+    for (let sent; (sent = scheduler.next(now));) {
+      const { work, limits } = steps[queues.indexOf(sent.queue)];
+      sent.acceptedAt = now;
+      expect(sent.rows.length).to.be.within(1, limits.rows);
+      expect(sent.rows.reduce((sum, row) => sum + work.bytesOf(row), 0)).to.be.at.most(limits.bytes);
+      expect(sent.queue.inFlight).to.be.at.most(limits.serial ? 1 : limits.parallel);
+      for (const key of keysOf(sent)) {
         if (holders.has(key)) expect.fail(`key ${key} is in two batches at once`);
-        holders.set(key, flight);
+        holders.set(key, sent);
       }
     }
     expect(scheduler.flights.size > 0 || scheduler.nextRetryAt(now) < Infinity, 'it is stuck').to.equal(true);
 
     const ending = [...scheduler.flights].filter(() => random() < 0.6);
     scheduler.observe(
-      ending.map((flight) => [
-        flight,
-        { state: 'ended', rowsProcessed: flight.rows.length, processingMs: flight.rows.length },
-      ]),
+      ending.map((sent) => [sent, { state: 'ended', rowsProcessed: sent.rows.length, processingMs: sent.rows.length }]),
       now,
     );
-    for (const flight of ending) {
-      const kept = random() < handBackRate ? Math.floor(random() * flight.rows.length) : flight.rows.length;
-      saved[queues.indexOf(flight.queue)].push(flight.rows.slice(0, kept));
-      flight.queue.backlog.putBack(flight.rows.slice(kept), {
+    for (const sent of ending) {
+      const kept = random() < handBackRate ? Math.floor(random() * sent.rows.length) : sent.rows.length;
+      saved[queues.indexOf(sent.queue)].push(sent.rows.slice(0, kept));
+      sent.queue.backlog.putBack(sent.rows.slice(kept), {
         notBefore: now + random() * 3000,
         pieceRows: random() < 0.3 ? 100 : undefined,
       });
-      for (const key of keysOf(flight)) holders.delete(key);
-      scheduler.release(flight);
+      for (const key of keysOf(sent)) holders.delete(key);
+      scheduler.release(sent);
     }
   }
   return saved;
