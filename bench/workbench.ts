@@ -1,25 +1,14 @@
 import { closeSync, openSync, writeFileSync } from 'node:fs';
-import type { PracticeOrg } from '../src/simulator/practiceOrg.js';
-import type { SettingsInput } from '../src/simulator/settings.js';
 import { createHome } from '../test/support/harness.js';
 import { install, type Installation } from './installation.ts';
 
 export type Measured = { code: number; stdout: string; seconds: number; cpuSeconds: number; peakMb: number };
 
-type Finished = { code: number; stdout: string; stderr: string };
-type Home = {
-  path(name: string): string;
-  read(name: string): string;
-  startOrg(settings: SettingsInput, login?: { alias: string }): Promise<PracticeOrg>;
-  sf(args: string[], options?: { env: Record<string, string | undefined> }): Promise<Finished>;
-  close(): Promise<void>;
-};
-
 let installation: Installation | undefined;
 
 /** A temporary sf home with the plugin installed in the real `sf`, so that every contender starts the same way. */
 export class Workbench {
-  public readonly home = createHome((installation ??= install()).sf) as unknown as Home;
+  public readonly home = createHome((installation ??= install()).sf);
 
   public static async use<T>(work: (bench: Workbench) => Promise<T>): Promise<T> {
     const bench = new Workbench();
@@ -42,7 +31,7 @@ export class Workbench {
     const startedAt = performance.now();
     const { code, stdout, stderr } = await this.home.sf(args, { env });
     const seconds = (performance.now() - startedAt) / 1000;
-    if (!expectedCodes.includes(code))
+    if (code === null || !expectedCodes.includes(code))
       throw new Error(`sf ${args.join(' ')} exited ${code}:\n${stdout.slice(-2000)}${stderr.slice(-2000)}`);
     const usage = JSON.parse(this.home.read('usage.json')) as NodeJS.ResourceUsage;
     return {

@@ -11,41 +11,88 @@
 //
 // An org answers at once unless its settings give a `speed` or a `clock`. Starting another under the same alias moves
 // the alias. See src/simulator: practiceOrg.ts (what an org offers), settings.ts, http/faultSpec.ts and
-// schema/businessObjects.ts. Never run a command synchronously: the org could not answer it.
-import { spawn } from 'node:child_process';
+// schema/businessObjects.ts. Never run a command synchronously: the org could not answer it. The testkit's `execCmd`
+// gives no child to kill, so commands are spawned here.
+import { type ChildProcess, spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import {
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  type WriteFileOptions,
+  writeFileSync,
+} from 'node:fs';
+import { homedir, tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { startPracticeOrg } from '../../src/simulator/practiceOrg.js';
+import type { TestSession } from '@salesforce/cli-plugins-testkit';
+import { type PracticeOrg, startPracticeOrg } from '../../src/simulator/practiceOrg.js';
+import type { SettingsInput } from '../../src/simulator/settings.js';
 
-const inProject = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
+type Environment = Record<string, string | undefined>;
+type Login = { alias?: string; refreshable?: boolean; token?: string };
+type CommandOptions = { env?: Environment; input?: string; cwd?: string };
+type Finished = {
+  code: number | null;
+  signal: NodeJS.Signals | null;
+  stdout: string;
+  stderr: string;
+  json?: { result?: unknown };
+  result?: unknown;
+};
+type Running = Promise<Finished> & { child: ChildProcess };
 
-/** A home for the tests of the enclosing `describe`. */
-export function useHome() {
+// Mocha's globals, which the benchmark's type check does not know.
+type Hook = (work: () => Promise<void>) => void;
+declare const before: Hook, after: Hook, beforeEach: Hook, afterEach: Hook;
+
+const inProject = (path: string): string => fileURLToPath(new URL(`../../${path}`, import.meta.url));
+const newFolder = (): string => realpathSync(mkdtempSync(join(tmpdir(), 'bulkload-')));
+
+/** A home in a testkit session, for all tests of the enclosing `describe`, or a new one for each. */
+export function useHome({ perTest = false } = {}): Home {
   const home = new Home();
-  before(() => home.open());
-  after(() => home.close());
+  const [setUp, tearDown] = perTest ? [beforeEach, afterEach] : [before, after];
+  let session: TestSession;
+  let outerHome: Environment;
+  setUp(async () => {
+    const { TestSession } = await import('@salesforce/cli-plugins-testkit');
+    outerHome = { HOME: homedir(), USERPROFILE: homedir() };
+    session = await TestSession.create({ sessionDir: newFolder(), devhubAuthStrategy: 'NONE' });
+    home.open(session.dir);
+  });
+  tearDown(async () => {
+    await session.clean();
+    await home.close();
+    // A session moves this process's home, and does not move it back.
+    Object.assign(process.env, outerHome);
+  });
   return home;
 }
 
-/** A home for use outside mocha, or for one test. The caller closes it. */
-export const createHome = (sfPath) => new Home(sfPath).open();
+/** A home for use outside mocha. The caller closes it. */
+export const createHome = (sfPath?: string): Home => new Home(sfPath).open(newFolder());
 
 class Home {
-  #orgs = [];
-  #aliases = {};
-  #running = new Map();
+  dir = '';
+  stateDir = '';
+  env: Environment = {};
 
-  #sfPath;
+  #orgs: PracticeOrg[] = [];
+  #aliases: Record<string, string> = {};
+  readonly #running = new Map<ChildProcess, Promise<Finished>>();
+  readonly #sfPath: string;
 
   constructor(sfPath = inProject('node_modules/@salesforce/cli/bin/run.js')) {
     this.#sfPath = sfPath;
   }
 
-  open() {
-    this.dir = realpathSync(mkdtempSync(join(tmpdir(), 'bulkload-')));
+  open(dir: string): this {
+    this.dir = dir;
+    this.#orgs = [];
+    this.#aliases = {};
     this.stateDir = this.path('state');
     const inherited = Object.entries(process.env).filter(([name]) => !/^(SF|SFDX|XDG)_|^FORCE_COLOR$/.test(name));
     this.env = {
@@ -66,27 +113,27 @@ class Home {
     return this;
   }
 
-  async close() {
+  async close(): Promise<void> {
     for (const child of this.#running.keys()) child.kill('SIGKILL');
     await Promise.all([...this.#running.values(), ...this.#orgs.map((org) => org.close())]);
     rmSync(this.dir, { recursive: true, force: true, maxRetries: 3 });
   }
 
-  path(...names) {
+  path(...names: string[]): string {
     return join(this.dir, ...names);
   }
 
-  write(name, content, options) {
+  write(name: string, content: string | Uint8Array, options?: WriteFileOptions): string {
     mkdirSync(dirname(this.path(name)), { recursive: true });
     writeFileSync(this.path(name), content, options);
     return this.path(name);
   }
 
-  read(name) {
+  read(name: string): string {
     return readFileSync(this.path(name), 'utf8');
   }
 
-  async startOrg(settings = {}, login = {}) {
+  async startOrg(settings: SettingsInput = {}, login: Login = {}): Promise<PracticeOrg> {
     const org = await startPracticeOrg({ clock: settings.speed ? 'real' : 'instant', ...settings });
     this.#orgs.push(org);
     this.logIn(org, { token: org.token, ...login });
@@ -94,7 +141,7 @@ class Home {
   }
 
   /** Writes what `sf org login` would. Call it again to log in anew after a session has ended. */
-  logIn(org, { alias = 'org', refreshable = true, token = org.logIn() } = {}) {
+  logIn(org: PracticeOrg, { alias = 'org', refreshable = true, token = org.logIn() }: Login = {}): void {
     this.#writeState(`${org.username}.json`, {
       username: org.username,
       orgId: org.orgId,
@@ -110,22 +157,22 @@ class Home {
     this.#writeState('alias.json', { orgs: this.#aliases });
   }
 
-  bulkload(args, options) {
+  bulkload(args: string | string[], options?: CommandOptions): Running {
     return this.#run([inProject('bin/run.js'), 'bulkload'], args, options);
   }
 
-  sf(args, options) {
+  sf(args: string | string[], options?: CommandOptions): Running {
     return this.#run(['--no-deprecation', this.#sfPath], args, options);
   }
 
-  #run(program, args, { env, input, cwd = this.dir } = {}) {
+  #run(program: string[], args: string | string[], { env, input, cwd = this.dir }: CommandOptions = {}): Running {
     const words = Array.isArray(args) ? args : args.split(' ');
     const child = spawn(process.execPath, [...program, ...words], { cwd, env: { ...this.env, ...env } });
     const output = { stdout: '', stderr: '' };
-    for (const name of ['stdout', 'stderr'])
-      child[name].setEncoding('utf8').on('data', (text) => (output[name] += text));
+    for (const name of ['stdout', 'stderr'] as const)
+      child[name].setEncoding('utf8').on('data', (text: string) => (output[name] += text));
     child.stdin.end(input);
-    const finished = new Promise((resolve, reject) => {
+    const finished = new Promise<Finished>((resolve, reject) => {
       child.on('error', reject).on('close', (code, signal) => {
         this.#running.delete(child);
         const json = words.includes('--json') ? parseJson(output.stdout) : undefined;
@@ -136,13 +183,13 @@ class Home {
     return Object.assign(finished, { child });
   }
 
-  #writeState(name, content) {
+  #writeState(name: string, content: object): void {
     this.write(join('.sfdx', name), JSON.stringify(content), { mode: 0o600 });
   }
 }
 
 /** Undefined for a command that was killed before it had printed its result. */
-function parseJson(text) {
+function parseJson(text: string): Finished['json'] {
   try {
     return JSON.parse(text);
   } catch {
