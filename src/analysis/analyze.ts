@@ -8,7 +8,7 @@ import { lockFindings, type Timing } from './findings/locks.js';
 import { ownerChanges, ownerFindings } from './findings/owners.js';
 import { refusalFindings } from './findings/refusals.js';
 import { type Sharing, sharingFindings, sharingOf } from './findings/sharing.js';
-import { skewFindings } from './findings/skew.js';
+import { skewFindings, withFloorExplained } from './findings/skew.js';
 import { unknownIdFindings } from './findings/unknownIds.js';
 import type { TimedBatch } from './forecast.js';
 import { isOwner, lookupsOf, targetsOf } from './lookups.js';
@@ -43,16 +43,17 @@ export async function analyze(preview: Preview): Promise<{ analysis: Analysis; t
     const { seconds } = outline.steps[place];
     const lookups = await lookupsOf(step, org);
     findings.push(...dataFindings(step));
+    const skew = [];
     for (const lookup of lookups) {
       const targets = targetsOf(lookup, step.round.work.rows);
       findings.push(...(await unknownIdFindings(org, step, lookup, targets)));
-      if (!isOwner(lookup)) findings.push(...(await skewFindings(preview, step, lookup, targets)));
+      if (!isOwner(lookup)) skew.push(...(await skewFindings(preview, step, lookup, targets)));
     }
     const owners = lookups.find(isOwner);
     const locks = lockFindings(step, lookups, seconds, preview.shape);
     findings.push(
       ...(await ownerFindings(preview, step, owners, roles)),
-      ...locks.findings,
+      ...withFloorExplained(skew, locks.findings),
       ...(await automationFindings(org, step, seconds)),
       ...(await deleteFindings(org, step)),
     );

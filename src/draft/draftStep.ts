@@ -1,10 +1,14 @@
+import type { ColumnFault } from '../mapping/columns/columnFaults.js';
 import { isValue } from '../mapping/matchKey.js';
 import type { Field, ObjectDescribe } from '../salesforce/describe.js';
 import type { CsvFile } from '../source/csvFile.js';
 import type { StepDraft } from '../model/plan.js';
+import { quoted } from '../model/quoted.js';
 import { messages } from './messages.js';
+import { isAboutFile } from './todo.js';
 
 const SAMPLE_ROWS = 1000;
+export const MOST_NAMED = 20;
 
 /** Something that the draft says although nobody stated it. `needsLook` marks data that will not load as it stands. */
 export type Inference = { step: string; text: string; needsLook: boolean };
@@ -18,7 +22,7 @@ export type DraftColumn = {
   field?: Field;
   target?: string;
   /** Why it fills none. */
-  fault?: string;
+  fault?: ColumnFault;
 };
 
 /** A file on its way to becoming a step. */
@@ -37,10 +41,23 @@ export class DraftStep {
   }
 
   /** Takes `settings` into the step, and keeps the message that says why. */
-  public infer(settings: Partial<StepDraft>, key: string, ...tokens: string[]): void {
-    const columns = { ...this.step.columns, ...settings.columns };
-    Object.assign(this.step, settings, Object.keys(columns).length > 0 && { columns });
+  public infer({ columns, ...settings }: Partial<StepDraft>, key: string, ...tokens: string[]): void {
+    Object.assign(this.step, settings);
+    // With no prototype, a column may be named __proto__.
+    if (columns) Object.assign((this.step.columns ??= Object.create(null) as typeof columns), columns);
     this.inferences.push({ text: messages.getMessage(key, tokens), needsLook: key.startsWith('look.') });
+  }
+
+  /** Reads the file as far as it is sound. The check of the whole draft reports a fault in it. */
+  public async read(onRow: (cells: string[]) => void): Promise<void> {
+    await this.file.read(onRow).catch((error: unknown) => {
+      if (!isAboutFile(error)) throw error;
+    });
+  }
+
+  /** Leaves something for the user to settle. The plan does not run until they have. */
+  public mark(key: string, ...tokens: string[]): void {
+    (this.step.todo ??= []).push(messages.getMessage(key, tokens));
   }
 }
 
@@ -61,3 +78,18 @@ export const isFilled = ({ values }: DraftColumn): boolean => values.every(isVal
 
 /** Only letters and digits, without the suffix of a custom name. */
 export const bare = (name: string): string => name.toLowerCase().replace(/__[cr]\b|[^\p{L}\p{N}]/gu, '');
+
+export const isStated = ({ step }: DraftStep, { name }: DraftColumn): boolean =>
+  Object.hasOwn(step.columns ?? {}, name);
+
+export const skipping = (names: string[]): Record<string, null> =>
+  Object.fromEntries(names.map((name) => [name, null]));
+
+/** As in Account.Name, or Lead:Who.Email where the lookup can point at several objects. */
+export const lookupPath = ({ referenceTo, relationshipName }: Field, parent: string, by: string): string =>
+  `${referenceTo.length > 1 ? `${parent}:` : ''}${relationshipName}.${by}`;
+
+export function listed(names: string[]): string {
+  const shown = names.slice(0, MOST_NAMED).map(quoted).join(', ');
+  return names.length > MOST_NAMED ? messages.getMessage('info.andMore', [shown, names.length - MOST_NAMED]) : shown;
+}

@@ -1,33 +1,58 @@
+import { existsSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { openStepFile } from '../mapping/columns/openStepFile.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import { completePlan } from '../plan/planFile.js';
-import type { Plan, StepDraft } from '../model/plan.js';
+import type { StepDraft } from '../model/plan.js';
+import { type CsvOptions, openCsvFile } from '../source/csvFile.js';
 import { DraftStep, sampleColumns } from './draftStep.js';
 import { inferColumns, matchColumns } from './inferColumns.js';
 import { inferLinks } from './inferLinks.js';
 import { inferObject } from './inferObject.js';
 import { inferOperation } from './inferOperation.js';
-import { listFiles, stemOf } from './listFiles.js';
+import { listFiles } from './listFiles.js';
+import { messages } from './messages.js';
+import { nameApart } from './stepNames.js';
+import { todoFrom } from './todo.js';
+import type { WrittenStep } from './writePlan.js';
+
+export type Draft = {
+  steps: DraftStep[];
+  /** The steps of files that could not be read, or that show no object or operation. */
+  stubs: WrittenStep[];
+  warnings: string[];
+  /** One file was named. A flag can settle what is open about it, so that is an error and not a `todo`. */
+  isOneFile: boolean;
+};
 
 /** Drafts a step for each file. `settings` hold for all of them, and are never overruled. */
-export async function draftSteps(
-  paths: string[],
-  settings: Partial<StepDraft>,
-  org: ConnectedOrg,
-): Promise<{ drafts: DraftStep[]; plan: Plan }> {
-  const drafts: DraftStep[] = [];
-  for (const file of listFiles(paths)) {
-    const draft = await openDraft(file, settings, org);
-    await matchColumns(draft, org.schema);
-    await inferOperation(draft, org.client);
-    drafts.push(draft);
+export async function draftSteps(paths: string[], settings: Partial<StepDraft>, org: ConnectedOrg): Promise<Draft> {
+  const files = listFiles(paths);
+  const isOneFile = paths.length === 1 && !statSync(paths[0], { throwIfNoEntry: false })?.isDirectory();
+  const draft: Draft = { steps: [], stubs: [], warnings: [], isOneFile };
+  // A mistake in a flag is not for the plan to record.
+  if (settings.object) await org.schema.describe(settings.object);
+
+  for (const file of files) {
+    let step: DraftStep | undefined;
+    try {
+      step = await openDraft(file, settings, org);
+      await matchColumns(step, org.schema);
+      await inferOperation(step, org.client);
+      draft.steps.push(step);
+    } catch (error) {
+      if (isOneFile || !existsSync(file)) throw error;
+      const todo = [todoFrom(error, file)];
+      if (await hasNoRows(file, settings)) draft.warnings.push(messages.getMessage('warning.noRows', [basename(file)]));
+      else draft.stubs.push({ ...settings, ...step?.step, file, todo });
+    }
   }
-  nameApart(drafts);
-  await inferLinks(drafts);
-  drafts.forEach(inferColumns);
-  const steps = drafts.map(({ step }) => step);
-  return { drafts, plan: completePlan(steps, process.cwd()) };
+  if (draft.steps.length + draft.stubs.length === 0) throw messages.createError('error.noRows');
+
+  nameApart([...draft.steps.map(({ step }) => step), ...draft.stubs]);
+  await inferLinks(draft.steps);
+  for (const step of draft.steps) await inferColumns(step);
+  return draft;
 }
 
 async function openDraft(file: string, settings: Partial<StepDraft>, { schema }: ConnectedOrg): Promise<DraftStep> {
@@ -40,14 +65,11 @@ async function openDraft(file: string, settings: Partial<StepDraft>, { schema }:
   return draft;
 }
 
-/** Steps on one object are named after their files. */
-function nameApart(drafts: DraftStep[]): void {
-  const sharing = [...Map.groupBy(drafts, ({ object }) => object).values()].filter((some) => some.length > 1).flat();
-  const taken = new Set(drafts.filter((draft) => !sharing.includes(draft)).map(({ name }) => name.toLowerCase()));
-  for (const { step } of sharing) {
-    const stem = stemOf(step.file).replace(/[<>:"\\|?*\p{Cc}]/gu, '_');
-    step.name = stem;
-    for (let copy = 2; taken.has(step.name.toLowerCase()); copy++) step.name = `${stem}-${copy}`;
-    taken.add(step.name.toLowerCase());
+/** Exporters write an empty file, or only a header, for an object that has no records. */
+async function hasNoRows(file: string, options: CsvOptions): Promise<boolean> {
+  try {
+    return (await sampleColumns(await openCsvFile(file, options))).every(({ values }) => values.length === 0);
+  } catch (error) {
+    return (error as Error).name === 'EmptyFileError';
   }
 }

@@ -41,6 +41,9 @@ export async function inferObject(
     tied = scores.filter(({ score }) => score === most).map(({ object }) => object);
     if (tied.length === 1) return { object: tied[0], clue };
   }
+  // A file with an old system's headers has only its name to go by.
+  const [[, named]] = clues;
+  if (named.length === 1) return { object: named[0].name, clue: 'name' };
   const hint = tied.length > 0 ? ` ${messages.getMessage('info.mayBe', [tied.slice(0, 5).join(', ')])}` : '';
   throw messages.createError('error.whichObject', [path, hint]);
 }

@@ -22,10 +22,14 @@ export async function inferOperation(draft: DraftStep, client: OrgClient): Promi
   if (step.idColumn) return draft.infer({ operation: 'update' }, 'operation.update', quoted(step.idColumn));
 
   const ids = idColumnOf(draft);
-  if (ids && /(^|[^a-z])delete([^a-z]|$)/i.test(stemOf(step.file)))
-    return draft.infer({ operation: 'delete' }, 'look.delete', quoted(ids.name));
   if (ids && columns.length === 1) throw messages.createError('error.onlyIds', [step.file]);
-  if (ids && (await orgHasSome(draft, ids, client))) {
+  const isKnown = ids && (await orgHasSome(draft, ids, client));
+  // The name may as well be "do not delete". But rows that were meant to go must not be inserted either.
+  if (ids && /delet/i.test(stemOf(step.file))) {
+    if (isKnown) draft.infer({}, 'look.notADelete');
+    else draft.mark('todo.notADelete');
+  }
+  if (isKnown) {
     return isFilled(ids)
       ? draft.infer({ operation: 'update' }, 'operation.update', quoted(ids.name))
       : draft.infer({ operation: 'upsert', externalId: 'Id' }, 'operation.upsertById', quoted(ids.name));

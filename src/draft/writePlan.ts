@@ -9,6 +9,9 @@ import type { DraftStep } from './draftStep.js';
 /** A copy beside the plan is found by any editor, offline, and on any computer that the folder moves to. */
 const SCHEMA_FILE = 'bulkload-plan.schema.json';
 
+/** Only a step with a `todo` lacks its object. */
+export type WrittenStep = Partial<StepDraft> & { file: string };
+
 /** Makes the step say how its file was read, so that tomorrow's file is read the same way or not at all. */
 export function pinFormats(draft: DraftStep, { rows }: RunRecord['steps'][number]): void {
   const { delimiter, encoding } = draft.file;
@@ -22,7 +25,7 @@ export function pinFormats(draft: DraftStep, { rows }: RunRecord['steps'][number
   if (found.length > 0) draft.infer(Object.fromEntries(found), 'formats', said);
 }
 
-export function writePlan(path: string, content: { steps: StepDraft[] } | { migration: Migration }): void {
+export function writePlan(path: string, content: { steps: WrittenStep[] } | { migration: Migration }): void {
   const folder = dirname(resolve(path));
   const body = 'steps' in content ? { steps: content.steps.map((step) => asWritten(step, folder)) } : content;
   writeJson(join(folder, SCHEMA_FILE), planJsonSchema());
@@ -30,7 +33,7 @@ export function writePlan(path: string, content: { steps: StepDraft[] } | { migr
 }
 
 /** In the schema's order, and with paths that hold on any system. */
-function asWritten(step: StepDraft, folder: string): object {
+function asWritten(step: WrittenStep, folder: string): object {
   const fromPlan = (path: string): string => relative(folder, path).split(sep).join('/');
   const written = { ...step, file: fromPlan(step.file), mapping: step.mapping && fromPlan(step.mapping) };
   return Object.fromEntries(stepSchema.keyof().options.map((key) => [key, written[key]]));

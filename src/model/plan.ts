@@ -4,6 +4,19 @@ import { APIS, DATE_FORMATS, DECIMAL_SEPARATORS, DELIMITERS, OPERATIONS } from '
 const name = z.string().min(1);
 const count = z.int().positive();
 
+const renamingKey =
+  (from: string, to: string) =>
+  <T>(table: T): T =>
+    table && typeof table === 'object' && Object.hasOwn(table, from)
+      ? (Object.fromEntries(Object.entries(table).map(([key, value]) => [key === from ? to : key, value])) as T)
+      : table;
+
+/** A table with the user's own keys. Zod drops the key `__proto__`, so that one is checked under another name. */
+const byName = <Value extends z.ZodType>(key: z.ZodString, value: Value): z.ZodType<Record<string, z.output<Value>>> =>
+  z
+    .preprocess(renamingKey('__proto__', '__proto__ '), z.record(key, value))
+    .transform(renamingKey('__proto__ ', '__proto__'));
+
 const parentInPlan = z.strictObject({
   field: name.describe('The lookup field to fill.'),
   from: z.union([name, z.array(name).min(1)]).describe('The step, or steps, whose "key" column holds these values.'),
@@ -17,6 +30,7 @@ const columnTarget = z.union([
 ]);
 
 export const stepSchema = z.strictObject({
+  todo: z.array(name).optional().describe('What is left to settle. The plan does not run until this is removed.'),
   name: name.optional().describe('Names the step and its result files. Default: the object.'),
   object: name.describe('API name of the object.'),
   file: name.describe('The CSV file, relative to the plan.'),
@@ -25,11 +39,8 @@ export const stepSchema = z.strictObject({
   idColumn: name.optional().describe('The column with the Ids to update or delete.'),
   key: name.optional().describe('The column by which other rows of the plan name these rows.'),
 
-  columns: z
-    .record(z.string(), columnTarget)
-    .optional()
-    .describe('Where columns go that do not match by name or label.'),
-  constants: z.record(name, z.string()).optional().describe('Fields that get one value in every row.'),
+  columns: byName(z.string(), columnTarget).optional().describe('Where columns go that do not match by name or label.'),
+  constants: byName(name, z.string()).optional().describe('Fields that get one value in every row.'),
   mapping: name.optional().describe('A Data Loader .sdl file, relative to the plan.'),
 
   encoding: name.optional().describe('Default: UTF-8, or what a byte-order mark says.'),

@@ -1,12 +1,22 @@
 import { readFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { Messages } from '@salesforce/core';
-import { type Plan, planSchema, type Step, type StepDraft } from '../model/plan.js';
+import { z } from 'zod';
+import { type Plan, planSchema, type Step, type StepDraft, stepSchema } from '../model/plan.js';
+import { quoted } from '../model/quoted.js';
+import { printable } from '../model/text.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'planFile');
 
 export const DEFAULT_PLAN_FILE = 'bulkload.json';
+export const NOT_IN_FILE_NAMES = /[<>:"/\\|?*\p{Cc}]/u;
+/** A file's name has 255 bytes, and the rest is for the ending of a result file while it is written. */
+const MOST_NAME_BYTES = 220;
+const MOST_SHOWN = 20;
+
+/** A step with a `todo` may still lack what the schema requires. */
+const todosSchema = z.object({ steps: z.array(z.object({ todo: stepSchema.shape.todo })) });
 
 export async function readPlanFile(path: string): Promise<Plan> {
   let json: unknown;
@@ -14,15 +24,27 @@ export async function readPlanFile(path: string): Promise<Plan> {
     json = JSON.parse(new TextDecoder().decode(await readFile(path)));
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === 'ENOENT') throw messages.createError('error.noPlan', [path]);
-    throw messages.createError('error.unreadablePlan', [path, (error as Error).message]);
+    throw messages.createError('error.unreadablePlan', [path, printable((error as Error).message)]);
   }
+  const todos = todosSchema
+    .safeParse(json)
+    .data?.steps.flatMap(({ todo = [] }, index) => todo.map((text) => `steps[${index}]: ${text}`));
+  if (todos?.length) throw messages.createError('error.unfinishedPlan', [path, listed(todos)]);
   const { data, error } = planSchema.safeParse(json);
   if (error) {
-    const mistakes = error.issues.map((issue) => `  ${pathText(issue.path)}: ${issue.message}`);
-    throw messages.createError('error.invalidPlan', [path, mistakes.join('\n')]);
+    const mistakes = error.issues.map((issue) => `${pathText(issue.path)}: ${issue.message}`);
+    throw messages.createError('error.invalidPlan', [path, listed(mistakes)]);
   }
   return data.steps ? completePlan(data.steps, dirname(path)) : { steps: [], migration: data.migration };
 }
+
+const listed = (lines: string[]): string =>
+  [
+    ...lines.slice(0, MOST_SHOWN),
+    ...(lines.length > MOST_SHOWN ? [messages.getMessage('info.more', [lines.length - MOST_SHOWN])] : []),
+  ]
+    .map((line) => `  ${printable(line)}`)
+    .join('\n');
 
 const pathText = (path: PropertyKey[]): string =>
   path
@@ -30,15 +52,17 @@ const pathText = (path: PropertyKey[]): string =>
     .join('')
     .slice(1) || '(top)';
 
+export const stepWithDefaults = (draft: StepDraft, folder: string): Step => ({
+  ...draft,
+  name: draft.name ?? draft.object,
+  operation: draft.operation ?? (draft.externalId ? 'upsert' : 'insert'),
+  file: resolve(folder, draft.file),
+  mapping: draft.mapping && resolve(folder, draft.mapping),
+});
+
 /** Fills in the defaults, makes paths absolute, and checks what no single value can show. */
 export function completePlan(drafts: StepDraft[], folder: string): Plan {
-  const steps = drafts.map((draft): Step => ({
-    ...draft,
-    name: draft.name ?? draft.object,
-    operation: draft.operation ?? (draft.externalId ? 'upsert' : 'insert'),
-    file: resolve(folder, draft.file),
-    mapping: draft.mapping && resolve(folder, draft.mapping),
-  }));
+  const steps = drafts.map((draft) => stepWithDefaults(draft, folder));
   steps.forEach((step, index) => checkStep(step, `steps[${index}]`, steps));
   return { steps };
 }
@@ -46,16 +70,18 @@ export function completePlan(drafts: StepDraft[], folder: string): Plan {
 function checkStep(step: Step, path: string, steps: Step[]): void {
   // Result files are named after steps, and some file systems ignore case.
   if (steps.find(({ name }) => name.toLowerCase() === step.name.toLowerCase()) !== step) {
-    throw messages.createError('error.repeatedStepName', [path, step.name]);
+    throw messages.createError('error.repeatedStepName', [path, quoted(step.name)]);
   }
-  if (/[<>:"/\\|?*\p{Cc}]/u.test(step.name)) throw messages.createError('error.badStepName', [path, step.name]);
+  if (NOT_IN_FILE_NAMES.test(step.name)) throw messages.createError('error.badStepName', [path, quoted(step.name)]);
+  const bytes = Buffer.byteLength(step.name);
+  if (bytes > MOST_NAME_BYTES) throw messages.createError('error.longStepName', [path, bytes, MOST_NAME_BYTES]);
   if ((step.operation === 'upsert') !== (step.externalId !== undefined))
     throw messages.createError('error.upsertKey', [path]);
   for (const [column, target] of Object.entries(step.columns ?? {})) {
     if (typeof target !== 'object' || target === null || Array.isArray(target)) continue;
     for (const from of [target.from].flat()) {
       if (!steps.find(({ name }) => name === from)?.key)
-        throw messages.createError('error.noKeyedStep', [`${path}.columns.${column}.from`, from]);
+        throw messages.createError('error.noKeyedStep', [`${path}.columns.${printable(column)}.from`, quoted(from)]);
     }
   }
 }

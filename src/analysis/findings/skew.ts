@@ -32,3 +32,16 @@ export async function skewFindings(
 
 export const skewUnknown = (step: string, field: string): Finding =>
   finding('SKEW_UNKNOWN', 'warning', [field], { step, evidence: { field, inOrg: null } });
+
+/** A parent can set the floor with too few children to count as skew. Then the floor lists it, and nothing calls it fine. */
+export function withFloorExplained(skew: Finding[], locks: Finding[]): Finding[] {
+  const floor = locks.find(({ code }) => code === 'LOCK_FLOOR');
+  if (!floor) return [...skew, ...locks];
+  const heaviest = skew.find(
+    ({ code, heaviest }) => code === 'NO_SKEW' && heaviest?.some(({ rows }) => rows === floor.evidence.rows),
+  )?.heaviest;
+  return [
+    ...skew.filter(({ code }) => code !== 'NO_SKEW'),
+    ...locks.map((each) => (each === floor && heaviest ? { ...floor, heaviest } : each)),
+  ];
+}

@@ -12,15 +12,17 @@ import type { Orgs } from '../../migration/orgs.js';
 import { previewMigration } from '../../migration/preview.js';
 import type { MigrationPreview } from '../../migration/summary.js';
 import { draftMigration } from '../../migration/template.js';
+import { type Todo, unfinishedText } from '../../output/unfinishedView.js';
 import { migrationText } from '../../output/migrationView.js';
 import { orgName } from '../../output/orgName.js';
 import { planText } from '../../output/planView.js';
 import { shellWord } from '../../output/shellWord.js';
 import { printable } from '../../model/text.js';
 import { whileReading } from '../../output/whileReading.js';
-import type { DraftStep, Inference } from '../../draft/draftStep.js';
-import { draftSteps } from '../../draft/draftSteps.js';
-import { pinFormats, writePlan } from '../../draft/writePlan.js';
+import { checkDraft } from '../../draft/checkDraft.js';
+import type { Inference } from '../../draft/draftStep.js';
+import { type Draft, draftSteps } from '../../draft/draftSteps.js';
+import { writePlan } from '../../draft/writePlan.js';
 import { DEFAULT_PLAN_FILE } from '../../plan/planFile.js';
 import type { Migration, Plan } from '../../model/plan.js';
 import { connect, type ConnectedOrg } from '../../salesforce/connect.js';
@@ -28,7 +30,8 @@ import { connect, type ConnectedOrg } from '../../salesforce/connect.js';
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'bulkload.plan');
 
-type Shown = (Outline & { inferences: Inference[] }) | { migration: MigrationPreview };
+type Shown =
+  (Outline & { inferences: Inference[] }) | { inferences: Inference[]; todo: Todo[] } | { migration: MigrationPreview };
 
 export type PlanResult = { planFile: string; written: boolean } & Shown;
 
@@ -59,18 +62,20 @@ export default class BulkloadPlan extends BulkloadCommand<PlanResult> {
     if (written && !flags.force) await this.askToReplace(planFile);
 
     const org = connect(flags['target-org'], flags['api-version']);
-    const { plan, drafts } = flags.file
-      ? await draftSteps(flags.file, stepSettings(flags), org)
-      : { plan: await planFromFlags({ ...flags, plan: written ? undefined : planFile }), drafts: [] };
+    const draft = flags.file && (await draftSteps(flags.file, stepSettings(flags), org));
+    const plan: Plan = draft ? { steps: [] } : await planFromFlags({ ...flags, plan: written ? undefined : planFile });
     const source = sourceFromFlags(plan, flags);
-    const shown =
-      plan.migration && source
-        ? await this.showMigration(plan.migration, { source, target: org }, written ? planFile : undefined)
-        : await this.showSteps(plan, org, drafts, planFile);
+    let shown: Shown;
+    if (draft) shown = await this.showDraft(draft, org, planFile);
+    else if (plan.migration && source)
+      shown = await this.showMigration(plan.migration, { source, target: org }, written ? planFile : undefined);
+    else shown = await this.showSteps(plan, org);
 
     this.log();
     if (written) this.log(messages.getMessage('info.wrote', [planFile]));
-    this.log(messages.getMessage('info.next', [nextCommand(flags, org, source)]));
+    this.log(
+      messages.getMessage('todo' in shown ? 'info.finishFirst' : 'info.next', [nextCommand(flags, org, source)]),
+    );
     return { planFile, written, ...shown };
   }
 
@@ -79,20 +84,34 @@ export default class BulkloadPlan extends BulkloadCommand<PlanResult> {
       throw messages.createError('error.planExists', [planFile]);
   }
 
-  /** Drafts are written once their files have been read whole, so a plan that is written can run. */
-  private async showSteps(plan: Plan, org: ConnectedOrg, drafts: DraftStep[], planFile: string): Promise<Shown> {
-    const { outline, warnings } = await whileReading(this, async (events) =>
-      withPreview(plan, org, events, async (preview) => {
-        drafts.forEach((draft, index) => pinFormats(draft, preview.store.record.steps[index]));
-        return { ...(await outlineOf(preview)), warnings: preview.warnings };
-      }),
+  /** A draft is written once its files have been read whole, so a plan that has no `todo` can run. */
+  private async showDraft(draft: Draft, org: ConnectedOrg, planFile: string): Promise<Shown> {
+    const outline = await whileReading(this, async (events) => checkDraft(draft, org, events));
+    const inOrder =
+      outline?.steps.flatMap(({ name }) => draft.steps.filter((step) => step.name === name)) ?? draft.steps;
+    const steps = [...inOrder.map(({ step }) => step), ...draft.stubs];
+    writePlan(planFile, { steps });
+
+    const inferences = inOrder.flatMap(({ name, inferences }) => inferences.map((each) => ({ step: name, ...each })));
+    const todo = steps.flatMap(({ name, object = '', todo = [] }) =>
+      todo.map((text) => ({ step: name ?? object, text })),
     );
-    const inOrder = outline.steps.flatMap(({ name }) => drafts.filter((draft) => draft.name === name));
-    if (inOrder.length > 0) writePlan(planFile, { steps: inOrder.map(({ step }) => step) });
-    const inferences = inOrder.flatMap((draft) => draft.inferences.map((each) => ({ step: draft.name, ...each })));
+    for (const warning of draft.warnings) this.warn(printable(warning));
+    if (!outline) this.warn(messages.getMessage('warning.unfinished', [printable(planFile)]));
+    this.log(outline ? planText(outline, inferences) : unfinishedText(inferences, todo));
+    return outline ? { ...outline, inferences } : { inferences, todo };
+  }
+
+  private async showSteps(plan: Plan, org: ConnectedOrg): Promise<Shown> {
+    const { outline, warnings } = await whileReading(this, async (events) =>
+      withPreview(plan, org, events, async (preview) => ({
+        ...(await outlineOf(preview)),
+        warnings: preview.warnings,
+      })),
+    );
     for (const warning of warnings) this.warn(printable(warning));
-    this.log(planText(outline, inferences));
-    return { ...outline, inferences };
+    this.log(planText(outline, []));
+    return { ...outline, inferences: [] };
   }
 
   private async showMigration(given: Migration, orgs: Orgs, draftTo?: string): Promise<Shown> {

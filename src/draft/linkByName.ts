@@ -1,0 +1,52 @@
+import { isValue } from '../mapping/matchKey.js';
+import { quoted } from '../model/quoted.js';
+import { DistinctKeys } from '../rows/distinctKeys.js';
+import { type DraftColumn, type DraftStep, isStated, lookupPath } from './draftStep.js';
+import { adopt, LEAST_SHARE, type Link, linksTo } from './links.js';
+
+type Match = { link: Link; isUnique: boolean; isExact: boolean };
+
+/** Links the columns that no key explains, where they hold the names of one other step's records. */
+export async function linkByName(drafts: DraftStep[]): Promise<void> {
+  const matches: Match[] = [];
+  for (const parent of drafts) {
+    const key = parent.columns.find(({ field }) => field?.nameField && field.createable);
+    const links = key ? drafts.flatMap((child) => linksTo(child, parent, [key])) : [];
+    const open = links.filter(({ child, column }) => !isStated(child, column) && column.values.some(isValue));
+    if (key && open.length > 0) matches.push(...(await matchNames(parent, key, open)));
+  }
+
+  for (const [{ link, isUnique, isExact }, ...others] of Map.groupBy(matches, (match) => match.link.column).values()) {
+    const { child, column, field, parent, key } = link;
+    const [name, step] = [quoted(column.name), parent.name];
+    if (others.length > 0 || !isUnique) child.mark('todo.repeatedNames', name, step);
+    else if (isExact && (parent.step.key ?? key.name) === key.name) adopt([link]);
+    else {
+      // A step has one key, and a key's letter case counts. A lookup by the name field needs neither.
+      const path = lookupPath(field, parent.object.name, key.target as string);
+      column.field = field;
+      child.infer({ columns: { [column.name]: path } }, 'column.mapped', name, path);
+    }
+  }
+}
+
+/** Reads the parent's whole file, and gives the links most of whose sampled values are names in it. */
+async function matchNames(parent: DraftStep, key: DraftColumn, links: Link[]): Promise<Match[]> {
+  const wanted = new Set(links.flatMap(({ column }) => column.values.map((value) => value.toLowerCase())));
+  const spellings = new Map<string, string>();
+  const all = new DistinctKeys();
+  await parent.read((cells) => {
+    const name = cells[key.place].trim();
+    if (!isValue(name)) return;
+    const folded = name.toLowerCase();
+    all.add(folded);
+    if (wanted.has(folded)) spellings.set(folded, name);
+  });
+  const isUnique = all.areDistinct();
+  return links.flatMap((link) => {
+    const values = link.column.values.filter(isValue);
+    const found = values.filter((value) => spellings.has(value.toLowerCase()));
+    const isExact = found.every((value) => spellings.get(value.toLowerCase()) === value);
+    return found.length >= values.length * LEAST_SHARE ? [{ link, isUnique, isExact }] : [];
+  });
+}

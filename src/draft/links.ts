@@ -1,0 +1,52 @@
+import { quoted } from '../model/quoted.js';
+import type { Field } from '../salesforce/describe.js';
+import { bare, type DraftColumn, type DraftStep } from './draftStep.js';
+
+/** `column` of `child` may fill `field` by naming rows of `parent` by their `key`. */
+export type Link = { child: DraftStep; column: DraftColumn; field: Field; parent: DraftStep; key: DraftColumn };
+
+/** Of a column's sampled values, the share that must be keys of its parents. The rest are taken for orphans. */
+export const LEAST_SHARE = 0.5;
+
+/** The links that the columns' names allow, to each of `keys`. */
+export function linksTo(child: DraftStep, parent: DraftStep, keys: DraftColumn[]): Link[] {
+  const lookups = child.object.fields.filter(
+    ({ createable, referenceTo }) => createable && referenceTo.includes(parent.object.name),
+  );
+  const unfilled = lookups.filter((field) => !child.columns.some((column) => column.field === field));
+  const parentNames = child === parent ? ['parent', 'manager'] : [parent.object.name, parent.object.label];
+  return child.columns.flatMap((column) => {
+    const fields = column.field
+      ? lookups.filter((field) => field.name === column.target)
+      : fieldsNamedBy(column, unfilled, parentNames);
+    return fields.flatMap((field) =>
+      keys.filter((key) => key !== column).map((key) => ({ child, column, field, parent, key })),
+    );
+  });
+}
+
+/** Values alone prove nothing, since keys such as 1, 2, 3 are in every file: the name must speak of the lookup too. */
+function fieldsNamedBy({ name }: DraftColumn, fields: Field[], parentNames: string[]): Field[] {
+  const speaksOf = (names: string[]): boolean =>
+    names.some((each) => bare(each) !== '' && bare(name).includes(bare(each)));
+  const named = fields.filter(({ relationshipName, label }) =>
+    speaksOf([relationshipName ?? '', label.replace(/ ID$/i, '')]),
+  );
+  return named.length === 0 && speaksOf(parentNames) ? fields : named;
+}
+
+export function adopt(links: Link[]): void {
+  for (const { parent, key } of links)
+    if (!parent.step.key) parent.infer({ key: key.name }, 'key.oldSystem', quoted(key.name));
+  const [{ child, column, field }] = links;
+  column.field = field;
+  const steps = links.map(({ parent }) => parent.name);
+  const target = { field: field.name, from: steps.length > 1 ? steps : steps[0] };
+  child.infer(
+    { columns: { [column.name]: target } },
+    'column.linked',
+    quoted(column.name),
+    field.name,
+    steps.join(', '),
+  );
+}
