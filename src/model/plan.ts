@@ -123,7 +123,10 @@ export type Operation = (typeof OPERATIONS)[number];
 export type Api = (typeof APIS)[number];
 
 /** A step as its author wrote it. */
-export type StepDraft = z.infer<typeof stepSchema>;
+export type StepDraft = z.infer<typeof stepSchema> & {
+  /** From --encoding. It holds for many files, so unlike `encoding` it is passed over for one that is valid UTF-8. */
+  assumedEncoding?: string;
+};
 
 /** A step with its defaults filled in and its paths made absolute. */
 export type Step = StepDraft & { name: string; operation: Operation };
