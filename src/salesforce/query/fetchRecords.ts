@@ -14,6 +14,8 @@ export type RecordRequest = {
   fields: string[];
   /** A further SOQL condition. */
   where?: string;
+  /** Includes archived and deleted records. */
+  allRows?: boolean;
   /** About how many values there are. */
   count: number;
   /** Called more than once. Values that differ only in case are repeats, unless the field is case-sensitive. */
@@ -61,17 +63,17 @@ export async function fetchRecords(org: ConnectedOrg, request: RecordRequest, on
 /** SOQL refuses a field that is selected twice, so each is selected once and copied to its places. */
 async function readerFor(
   { client, schema }: ConnectedOrg,
-  { object, fields: asked }: RecordRequest,
+  { object, fields: asked, allRows }: RecordRequest,
   onRecord: OnRecord,
 ): Promise<{ fields: string[]; reader: RowReader }> {
   const fields = asked.filter((field, at) => asked.findIndex((other) => sameName(field, other)) === at);
   const columns = asked.map((field) => fields.findIndex((other) => sameName(field, other)));
   const respell = await respeller(schema, object, fields);
-  const reader = new RowReader(client, fields, (cells) => {
+  const onRow: OnRecord = (cells) => {
     respell(cells);
     onRecord(fields.length === asked.length ? cells : columns.map((column) => cells[column]));
-  });
-  return { fields, reader };
+  };
+  return { fields, reader: new RowReader(client, fields, onRow, allRows) };
 }
 
 /** Infinity when the org will not say, which a count that times out on a huge object is the usual reason for. */

@@ -29,8 +29,13 @@ function cellAt(record: QueryRecord, path: string[]): string {
 }
 
 /** The rows of a REST query, a page at a time. */
-export async function* restRows(client: OrgClient, soql: string, fields: string[]): AsyncGenerator<string[][]> {
+export async function* restRows(
+  client: OrgClient,
+  soql: string,
+  fields: string[],
+  allRows = false,
+): AsyncGenerator<string[][]> {
   const paths = fields.map((field) => field.split('.'));
-  for await (const records of pagesOf(client, queryRequest(client, soql, 'query'), asExactPage))
+  for await (const records of pagesOf(client, queryRequest(client, soql, allRows ? 'queryAll' : 'query'), asExactPage))
     yield records.map((record) => paths.map((path) => cellAt(record, path)));
 }

@@ -20,10 +20,11 @@ export class RowReader {
     private readonly client: OrgClient,
     private readonly fields: string[],
     private readonly onRecord: OnRecord,
+    private readonly allRows?: boolean,
   ) {}
 
   public async byRest(soql: string): Promise<void> {
-    for await (const rows of restRows(this.client, soql, this.fields)) {
+    for await (const rows of restRows(this.client, soql, this.fields, this.allRows)) {
       for (const cells of rows) this.onRecord(cells);
     }
   }
@@ -38,7 +39,7 @@ export class RowReader {
       for (const cells of parseCsv(lines)) this.onRecord(cells.map(detached));
     };
     try {
-      job = await Bulk2Query.start(this.client, soql);
+      job = await Bulk2Query.start(this.client, soql, { allRows: this.allRows });
       const waiting = { expectedMs: this.lastJobMs, onReady: (waitedMs: number) => (this.lastJobMs = waitedMs) };
       await job.read({ records }, waiting);
       return true;

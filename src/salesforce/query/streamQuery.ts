@@ -9,16 +9,18 @@ export type Selection = {
   clauses: string;
   /** About how many rows there are. A few are read without the wait for a job. */
   count?: number;
+  /** Includes archived and deleted records. */
+  allRows?: boolean;
 };
 
 /** Gives each row of a query once, spelled as `fetchRecords` spells it. */
 export async function streamQuery(
   { client, schema }: ConnectedOrg,
-  { object, fields, clauses, count = Infinity }: Selection,
+  { object, fields, clauses, count = Infinity, allRows }: Selection,
   onRecord: OnRecord,
 ): Promise<void> {
   const soql = `SELECT ${fields.join(', ')} FROM ${object} ${clauses}`.trim();
   const respell = await respeller(schema, object, fields);
-  const reader = new RowReader(client, fields, (cells) => onRecord(respell(cells)));
+  const reader = new RowReader(client, fields, (cells) => onRecord(respell(cells)), allRows);
   if (count <= MOST_ROWS_BY_REST || !(await reader.byBulk(soql))) await reader.byRest(soql);
 }
