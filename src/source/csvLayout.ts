@@ -1,8 +1,10 @@
 import type { Step } from '../model/plan.js';
-import { CsvDialect } from './csvDialect.js';
-import { messages } from './csvMessages.js';
-import { linesOf, readText, type TextFile } from './csvText.js';
 import { quoted } from '../model/quoted.js';
+import { CsvParser, MOST_CELLS } from './csvParser.js';
+import { countBreaks, linesOf, readText, type TextFile } from './csvText.js';
+import { findHeader, type IsColumnName } from './findHeader.js';
+import { messages } from './messages.js';
+import type { SourceRecord } from './sourceRecord.js';
 
 export type Delimiter = NonNullable<Step['delimiter']>;
 
@@ -18,7 +20,6 @@ export const SEPARATORS: Record<Delimiter, string> = {
 
 const HEAD_CHARACTERS = 60_000;
 const HEAD_ROWS = 60;
-const TITLE_ROWS = 4;
 const SEP_LINE = /^"?sep=([^\r\n])"?[,;\t ]*(?=[\r\n]|$)/i;
 
 /** Where a file's table starts, and how its cells are set apart. */
@@ -29,19 +30,13 @@ export type Layout = {
   offset: number;
   /** Spaces stand around the delimiters, as in `Name, "City"`. */
   padded: boolean;
+  /** Every cell of the header is in quotes. */
+  isQuoted: boolean;
   /** The first line of text above the header, if any. */
   title?: string;
 };
 
-export type LayoutHints = {
-  delimiter?: Delimiter;
-  /** Helps to tell a title from the header. */
-  isColumnName?: (text: string) => boolean;
-};
-
-type Row = { cells: string[]; filled: string[]; line: number; afterBlank: boolean };
-/** A row that may be the header. Ranks are compared number by number, and the highest wins. */
-type Candidate = { row: Row; rank: number[] };
+export type LayoutHints = { delimiter?: Delimiter; isColumnName?: IsColumnName };
 
 export async function findLayout(file: TextFile, hints: LayoutHints): Promise<Layout> {
   const head = await readHead(file);
@@ -49,24 +44,24 @@ export async function findLayout(file: TextFile, hints: LayoutHints): Promise<La
   const stated = hints.delimiter ?? (sepLine ? delimiterOf(sepLine[1], file) : undefined);
   const text = `${head.slice(sepLine?.[0].length)}\n`;
 
-  const readings = (stated ? [stated] : (Object.keys(SEPARATORS) as Delimiter[])).map((delimiter) => ({
-    delimiter,
-    rows: looseRows(text, SEPARATORS[delimiter]),
-  }));
-  const candidates = readings.flatMap(({ delimiter, rows }) =>
-    [...byNames(rows, hints.isColumnName), ...byShape(rows)].map((found) => ({ ...found, delimiter, top: rows[0] })),
-  );
-  const best = candidates.sort((one, other) => compareRanks(other.rank, one.rank)).at(0);
+  const delimiters = stated ? [stated] : (Object.keys(SEPARATORS) as Delimiter[]);
+  const readings = delimiters.map((delimiter) => [...tolerantRecords(text, SEPARATORS[delimiter]).take(HEAD_ROWS)]);
+  const header = findHeader(readings, hints.isColumnName);
 
-  const delimiter = best?.delimiter ?? readings[0].delimiter;
-  const headerLine = best?.row.line ?? (sepLine ? 2 : 1);
+  const delimiter = delimiters[header?.reading ?? 0];
+  const headerLine = header?.line ?? (sepLine ? 2 : 1);
   const lines = linesOf(head).slice(0, headerLine);
+  const headerText = lines.at(-1) ?? '';
   return {
     delimiter,
     headerLine,
     offset: lines.slice(0, headerLine - 1).join('').length,
-    padded: isPadded(lines.at(-1) ?? '', SEPARATORS[delimiter]),
-    title: best && best.top !== best.row ? best.top.filled.join(' ') : undefined,
+    padded: isPadded(headerText, SEPARATORS[delimiter]),
+    isQuoted: headerText
+      .trim()
+      .split(SEPARATORS[delimiter])
+      .every((cell) => /^".+"$/.test(cell)),
+    title: header?.title,
   };
 }
 
@@ -86,66 +81,21 @@ function delimiterOf(separator: string, file: TextFile): Delimiter {
   return known[0] as Delimiter;
 }
 
-/** The first rows that are not blank, as far as they can be read. Faults are left for the strict reading to report. */
-function looseRows(text: string, delimiter: string): Row[] {
-  const rows: Row[] = [];
-  let line = 1;
-  let afterBlank = false;
-  for (const { cells, height } of tolerantRows(text, delimiter).take(HEAD_ROWS)) {
-    const filled = cells.map((cell) => cell.trim()).filter(Boolean);
-    if (filled.length > 0) rows.push({ cells, filled, line, afterBlank });
-    afterBlank = filled.length === 0;
-    line += height;
-  }
-  return rows;
-}
-
-/** A row with a stray quote, as a title may have, is cut at every delimiter. */
-function* tolerantRows(text: string, delimiter: string): Generator<{ cells: string[]; height: number }> {
-  const dialect = new CsvDialect(delimiter, true);
-  let lines: string[] = [];
-  for (const line of linesOf(text)) {
-    // Only a quote can end a cell that has run over a line.
-    if (lines.push(line) > 1 && !line.includes('"')) continue;
-    const { rows, beforeStrayQuote } = dialect.rowsIn(lines.join(''));
-    if (rows.length === 0 && beforeStrayQuote === undefined) continue;
-    yield { cells: rows[0] ?? lines.join('').split(delimiter), height: lines.length };
-    lines = [];
+/** A row with a fault, as a title may have, is cut at every delimiter. The strict reading reports faults later. */
+function* tolerantRecords(text: string, delimiter: string): Generator<SourceRecord> {
+  const parser = new CsvParser(delimiter, true);
+  let [row, line] = ['', 1];
+  for (const next of linesOf(text)) {
+    const isOpen = row !== '';
+    row += next;
+    // Only a quote without a partner can end a cell that has run over a line.
+    if (isOpen && next.split('"').length % 2 === 1) continue;
+    const { records, fault } = parser.parse(row, line);
+    if (fault === 'unclosedQuote') continue;
+    yield records[0] ?? { cells: row.split(delimiter, MOST_CELLS), line };
+    [row, line] = ['', line + countBreaks(row)];
   }
 }
-
-/** Rows made mostly of column names. Values such as "Phone" are names too, so the row must also stand out from those above. */
-function byNames(rows: Row[], isColumnName: LayoutHints['isColumnName']): Candidate[] {
-  if (!isColumnName) return [];
-  let widestAbove = 0;
-  let namesAbove = 0;
-  return rows.flatMap((row, index) => {
-    const width = row.filled.length;
-    const names = new Set(row.filled.filter(isColumnName)).size;
-    const followsTitle = index <= TITLE_ROWS && namesAbove === 0 && (row.afterBlank || width === 1);
-    const fits = names * 2 >= width && (width > widestAbove || followsTitle);
-    widestAbove = Math.max(widestAbove, width);
-    namesAbove += names;
-    return fits ? [{ row, rank: [names, -row.line, row.cells.length] }] : [];
-  });
-}
-
-/** The first row that is about as wide as the table, which is the rows of the commonest length. */
-function byShape(rows: Row[]): Candidate[] {
-  const lengths = Map.groupBy(rows, (row) => row.cells.length);
-  const table = [...lengths.values()].reduce((most, group) => (group.length >= most.length ? group : most), []);
-  const extent = (row: Row): number => row.cells.findLastIndex((cell) => cell.trim() !== '') + 1;
-  const width = Math.max(...table.map(extent));
-  const row = rows.find(
-    (each) => extent(each) >= width || (each.filled.length * 2 > width && (table.includes(each) || each === rows[0])),
-  );
-  if (!row) return [];
-  const splits = [table[0], row].map(({ cells }) => Number(cells.length > 1));
-  return [{ row, rank: [0, ...splits, table.length / rows.length, row.filled.length] }];
-}
-
-const compareRanks = (one: number[], other: number[]): number =>
-  one.map((value, index) => value - other[index]).find(Boolean) ?? 0;
 
 function isPadded(header: string, separator: string): boolean {
   const gaps = header.replace(/"[^"]*"/g, 'x').trim();

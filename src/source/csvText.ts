@@ -1,42 +1,74 @@
 import { createReadStream } from 'node:fs';
-import { stat } from 'node:fs/promises';
+import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
-import { messages } from './csvMessages.js';
+import { finished } from 'node:stream/promises';
 import { quoted } from '../model/quoted.js';
+import { messages } from './messages.js';
 
 const MARKS = { efbbbf: 'utf-8', fffe: 'utf-16le', feff: 'utf-16be' };
 /** How .xlsx, .ods and .numbers files begin, and how .xls files do. */
 const WORKBOOK = /^(?:504b0304|d0cf11e0)/;
+/** Text in these can be valid UTF-8 as well. */
+const PASSES_FOR_UTF8 = /^(?:utf-|iso-2022)/;
+
+export type EncodingOptions = {
+  encoding?: string;
+  /** Replaces `encoding`, unless the file is valid UTF-8 and is not to be taken `verbatim`. */
+  assumedEncoding?: string;
+  verbatim?: boolean | string[];
+};
 
 export type TextFile = { path: string; encoding: string };
 
-export const LINE_BREAK = /\r\n?|\n/g;
+const LINE_BREAK = /\r\n?|\n/g;
 
 export const countBreaks = (text: string): number => text.match(LINE_BREAK)?.length ?? 0;
 
 /** Each line with its break. */
 export const linesOf = (text: string): string[] => text.split(/(?<=\n|\r(?!\n))/);
 
-/** A byte-order mark outranks `encoding`, as it does in a browser. */
-export async function openText(path: string, encoding = 'utf-8'): Promise<TextFile> {
+/** A byte-order mark outranks any named encoding, as it does in a browser. */
+export async function openText(path: string, options: EncodingOptions): Promise<TextFile> {
   const start = (await firstBytes(path)).toString('hex');
   if (WORKBOOK.test(start)) throw messages.createError('error.workbook', [path]);
   const marked = Object.entries(MARKS).find(([mark]) => start.startsWith(mark));
+  return { path, encoding: marked?.[1] ?? (await namedEncoding(path, options)) };
+}
+
+async function namedEncoding(path: string, { encoding, assumedEncoding, verbatim }: EncodingOptions): Promise<string> {
+  const own = standardName(encoding ?? 'utf-8');
+  if (!assumedEncoding) return own;
+  const assumed = standardName(assumedEncoding);
+  return verbatim === true || PASSES_FOR_UTF8.test(assumed) || !(await isUtf8(path)) ? assumed : own;
+}
+
+function standardName(encoding: string): string {
   try {
-    return { path, encoding: new TextDecoder(marked?.[1] ?? encoding).encoding };
+    return new TextDecoder(encoding).encoding;
   } catch {
     throw messages.createError('error.unknownEncoding', [quoted(encoding)]);
   }
 }
 
+async function isUtf8(path: string): Promise<boolean> {
+  try {
+    await finished(Readable.from(decode({ path, encoding: 'utf-8' }, true)).resume());
+    return true;
+  } catch (error) {
+    if (isBadBytes(error)) return false;
+    throw error;
+  }
+}
+
+const isBadBytes = (error: unknown): boolean =>
+  (error as NodeJS.ErrnoException).code === 'ERR_ENCODING_INVALID_ENCODED_DATA';
+
 async function firstBytes(path: string): Promise<Buffer> {
   try {
-    // A pipe would be empty the second time that it is read.
-    if ((await stat(path)).isFile()) return await buffer(createReadStream(path, { end: 3 }));
+    return await buffer(createReadStream(path, { end: 3 }));
   } catch (error) {
     throw messages.createError('error.unreadableFile', [path, (error as Error).message]);
   }
-  throw messages.createError('error.notAFile', [path]);
 }
 
 /** The file's text in pieces, without its byte-order mark. */
@@ -48,7 +80,7 @@ export async function* readText(file: TextFile): AsyncGenerator<string> {
       yield text;
     }
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== 'ERR_ENCODING_INVALID_ENCODED_DATA') throw error;
+    if (!isBadBytes(error)) throw error;
     throw messages.createError('error.wrongEncoding', [file.path, await lineOfBadBytes(file, decoded), file.encoding]);
   }
 }

@@ -138,7 +138,7 @@ describe('reading a CSV file', () => {
 
   it('skips the sf__ columns of a result file, and undoes its escapes', async () => {
     const content = "Name,sf__Size__c,sf__Line,sf__Id,sf__Error\n'=1+1,2,7,001x,\n";
-    const result = { line: 7, id: '001x' };
+    const result = { line: 7, id: '001x', run: '', orgId: '', error: '' };
     expect(await read(content)).to.deep.equal([
       ['Name', 'sf__Size__c'],
       [2, '=1+1', '2', result],
@@ -166,13 +166,16 @@ describe('reading a CSV file', () => {
 
 describe('the formula escape', () => {
   it('guards what a spreadsheet would run, and nothing else', () => {
-    for (const cell of ['=1+1', '+49 30', '-1+1', '@SUM(A1)', '\t=1', ' =1', '＝1'])
+    for (const cell of ['=1+1', '+49 30', '-1+1', '@SUM(A1)', '\tx', ' =1', '＝1'])
       expect(escapeFormula(cell)).to.equal(`'${cell}`);
+    expect(escapeFormula('\t=1')).to.equal("'\t'=1");
     for (const cell of ['', '-12.5', '-1,200.50', "'tis", 'a=b']) expect(escapeFormula(cell)).to.equal(cell);
   });
 
   it('is undone exactly', async () => {
-    const text = fc.string({ unit: fc.constantFrom("'", '=', '-', '+', '@', '1', '.', 'e', ' ', '\t', '\n') });
+    const text = fc.string({
+      unit: fc.constantFrom("'", '=', '-', '+', '@', '1', '.', 'e', ' ', '\t', '\n', ';', '('),
+    });
     await fc.assert(
       fc.property(text, (cell) => unescapeFormula(escapeFormula(cell)) === cell),
       { seed: 5, numRuns: 5000 },

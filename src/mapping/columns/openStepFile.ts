@@ -1,4 +1,4 @@
-import type { Step } from '../../model/plan.js';
+import { isDelete, type Step } from '../../model/plan.js';
 import type { OrgSchema } from '../../salesforce/describe.js';
 import { type CsvFile, openCsvFile, RESULT_ID } from '../../source/csvFile.js';
 import { goesById } from './idColumn.js';
@@ -15,8 +15,8 @@ export async function openStepFile(
   const [object, mapping] = await Promise.all([schema.describe(step.object), statedMapping(step)]);
   const named = [...mapping.columns.map(({ column }) => column), step.idColumn ?? [], step.key ?? []].flat();
   return openCsvFile(path, {
-    encoding: step.encoding,
-    delimiter: step.delimiter,
+    ...step,
+    onlyCreated: isDelete(step.operation),
     isColumnName: (text) => columnIndex(named, text) >= 0 || matchColumn(text, object).length > 0,
     keepResultId: keepResultId ?? (goesById(step) || columnIndex(named, RESULT_ID) >= 0),
   });
