@@ -1,5 +1,6 @@
 import { dirname, join, relative, resolve, sep } from 'node:path';
-import { writeWhole } from '../store/writeWhole.js';
+import { digestOfFile } from '../store/knownOutputs.js';
+import { type ConfirmReplace, writeOutputs } from '../store/outputSet.js';
 import type { Survey } from '../rows/readStep.js';
 import { pinnedFormats } from '../mapping/values/formats.js';
 import type { RunRecord } from '../store/runRecord.js';
@@ -8,6 +9,11 @@ import type { DraftStep } from './draftStep.js';
 
 /** A copy beside the plan is found by any editor, offline, and on any computer that the folder moves to. */
 const SCHEMA_FILE = 'bulkload-plan.schema.json';
+/** Version 0.1.0 kept no digests of what it wrote. */
+const FIRST_SCHEMA_DIGEST = 'ab5557447a819f7b7e546717ed9b6246510a62836734ccca055a06c5bf211c19';
+
+/** `agreedDigest` is that of a file there which the user has agreed to lose. */
+export type PlanTarget = { path: string; agreedDigest?: string; confirm?: ConfirmReplace };
 
 /** Only a step with a `todo` lacks its object. */
 export type WrittenStep = Partial<StepDraft> & { file: string };
@@ -25,11 +31,20 @@ export function pinFormats(draft: DraftStep, { rows }: RunRecord['steps'][number
   if (found.length > 0) draft.infer(Object.fromEntries(found), 'formats', said);
 }
 
-export function writePlan(path: string, content: { steps: WrittenStep[] } | { migration: Migration }): void {
+export async function writePlan(
+  { path, agreedDigest, confirm }: PlanTarget,
+  content: { steps: WrittenStep[] } | { migration: Migration },
+): Promise<void> {
   const folder = dirname(resolve(path));
   const body = 'steps' in content ? { steps: content.steps.map((step) => asWritten(step, folder)) } : content;
-  writeJson(join(folder, SCHEMA_FILE), planJsonSchema());
-  writeJson(path, { $schema: `./${SCHEMA_FILE}`, version: 1, ...body });
+  await writeOutputs((open) => {
+    const write = (file: string, json: object, digest?: string): void =>
+      open(file, { flag: '--plan', isUnedited: () => digestOfFile(file) === digest }).write(
+        `${JSON.stringify(json, null, 2)}\n`,
+      );
+    write(join(folder, SCHEMA_FILE), planJsonSchema(), FIRST_SCHEMA_DIGEST);
+    write(path, { $schema: `./${SCHEMA_FILE}`, version: 1, ...body }, agreedDigest);
+  }, confirm);
 }
 
 /** In the schema's order, and with paths that hold on any system. */
@@ -38,6 +53,3 @@ function asWritten(step: WrittenStep, folder: string): object {
   const written = { ...step, file: fromPlan(step.file), mapping: step.mapping && fromPlan(step.mapping) };
   return Object.fromEntries(stepSchema.keyof().options.map((key) => [key, written[key]]));
 }
-
-const writeJson = (path: string, json: object): void =>
-  writeWhole(path, `${JSON.stringify(json, null, 2)}\n`, '--plan');

@@ -67,11 +67,11 @@ describe('plan', () => {
   it("tells this org's Ids from those of the org that files were exported from", async () => {
     const other = await home.startOrg({}, { alias: 'other' });
     const [account] = other.insert('Account', [{ Name: 'There' }]);
-    const [known, doomed] = org.insert('Project__c', [{ Name: 'Here' }, { Name: 'Doomed' }]);
+    const [known, kept] = org.insert('Project__c', [{ Name: 'Here' }, { Name: 'Kept' }]);
     home.write('ids/Account.csv', `Id,Name\n${account},There\n`);
     home.write('ids/memos.csv', `Name,Account__c\nM,${account.slice(0, 15)}\n`);
     home.write('ids/changes.csv', `Id,Name\n${known},Renamed\n`);
-    home.write('ids/to-delete.csv', `Id\n${doomed}\n`);
+    home.write('ids/do not delete.csv', `Id,Name\n${kept},Kept\n`);
     await plan('-f ids');
     expect(
       stepsOf('bulkload.json').map(({ name, object, operation, key, columns }) => [
@@ -83,8 +83,8 @@ describe('plan', () => {
     ).to.deep.equal([
       ['Account', 'insert', 'Id', undefined],
       ['changes', 'update', undefined, undefined],
+      ['do not delete', 'update', undefined, undefined],
       ['Memo__c', 'insert', undefined, { Account__c: { field: 'Account__c', from: 'Account' } }],
-      ['to-delete', 'delete', undefined, undefined],
     ]);
   });
 
@@ -103,7 +103,41 @@ describe('plan', () => {
     ]);
   });
 
-  it('writes no plan where it would have to guess', async () => {
+  it('replaces an edited schema file only when told to', async () => {
+    home.write('beside/Account.csv', 'Name\nP\n');
+    home.write('beside/bulkload-plan.schema.json', '{"mine": true}');
+    const refused = await plan('-f beside -p beside/plan.json');
+    expect([refused.json.name, existsSync(home.path('beside/plan.json'))]).to.deep.equal(['EditedOutputError', false]);
+    expect(home.read('beside/bulkload-plan.schema.json')).to.equal('{"mine": true}');
+    await plan('-f beside -p beside/plan.json --force');
+    expect(home.read('beside/bulkload-plan.schema.json')).to.include('"todo"');
+  });
+
+  it('marks what it cannot settle about a folder, and the plan runs only once that is done', async () => {
+    home.write('messy/Account.csv', 'CUST_NO,CUST_NM\n7,Messy\n');
+    home.write('messy/Contact.csv', 'LastName,Account No,__proto__\nMess,7,Boss\n');
+    home.write('messy/Case.csv', '');
+    const { code, result, json } = await plan('-f messy -p messy.json');
+    expect([code, result.todo.map(({ step }) => step)]).to.deep.equal([0, ['Account']]);
+    expect(json.warnings).to.include('Case.csv has no rows, and is left out.');
+
+    const refused = await home.bulkload('run -o org -p messy.json --json');
+    expect([refused.code, refused.json.name]).to.deep.equal([1, 'UnfinishedPlanError']);
+    expect(refused.json.message).to.include('steps[0]: No column fills Name');
+
+    const [account, contact] = stepsOf('messy.json');
+    const columns = { ...contact.columns, ['__proto__']: 'Title' };
+    const steps = [
+      { ...account, todo: undefined, columns: { CUST_NM: 'Name' } },
+      { ...contact, columns },
+    ];
+    home.write('messy.json', JSON.stringify({ steps }));
+    expect((await home.bulkload('run -o org -p messy.json')).code).to.equal(0);
+    const saved = org.records('Contact').find(({ LastName }) => LastName === 'Mess');
+    expect([saved.Title, org.record(saved.AccountId).Name]).to.deep.equal(['Boss', 'Messy']);
+  });
+
+  it('writes no plan for one file where it would have to guess', async () => {
     home.write('unclear/names.csv', 'Name\nN\n');
     home.write('unclear/Contact.csv', 'LastName,Birthdate\nC,01/02/1990\n');
     home.write('unclear/Account.csv', `Id\n${org.insert('Account', [{ Name: 'A' }])}\n`);

@@ -1,0 +1,149 @@
+import { expect } from 'chai';
+import { checkDraft } from '../../src/draft/checkDraft.js';
+import { draftSteps } from '../../src/draft/draftSteps.js';
+import { connectTo } from '../support/engine.js';
+import { useHome } from '../support/harness.js';
+
+describe('drafting from a folder', () => {
+  const home = useHome();
+  let org;
+  let folders = 0;
+  before(async () => {
+    process.env.SF_BULKLOAD_DIR = home.stateDir;
+    org = await home.startOrg();
+  });
+
+  async function draftOf(files) {
+    const folder = `folder${folders++}`;
+    for (const [name, content] of Object.entries(files)) home.write(`${folder}/${name}`, content);
+    const connected = connectTo(org);
+    const draft = await draftSteps([home.path(folder)], {}, connected);
+    const outline = await checkDraft(draft, connected, {});
+    const steps = JSON.parse(JSON.stringify([...draft.steps.map(({ step }) => step), ...draft.stubs]));
+    return {
+      ...Object.fromEntries(steps.map((step) => [step.name ?? step.object, step])),
+      steps,
+      badRows: outline?.steps.reduce((sum, { badRows }) => sum + badRows, 0),
+      said: draft.steps.flatMap(({ inferences }) => inferences.map(({ text }) => text)),
+      warnings: draft.warnings,
+    };
+  }
+
+  describe("a file's name that speaks of deleting", () => {
+    for (const name of ['contacts do not delete.csv', 'delete contacts.csv', 'Contact_deleted.csv']) {
+      it(`makes no delete of ${name}`, async () => {
+        const [id] = org.insert('Contact', [{ LastName: 'Here' }]);
+        const known = await draftOf({ [name]: `Id,LastName\n${id},Here\n` });
+        expect(known.Contact).to.include({ operation: 'update' }).and.not.have.property('todo');
+        expect(known.said.join()).to.include('Nothing is deleted');
+        const { Contact } = await draftOf({ [name]: `Id\n${id}\n` });
+        expect([Contact.operation, Contact.todo.length]).to.deep.equal([undefined, 1]);
+      });
+    }
+
+    it('does not quietly make an insert of records that are gone', async () => {
+      const { Contact } = await draftOf({ 'contacts to delete.csv': 'Id,LastName\n003000000000zzz,Gone\n' });
+      expect(Contact.todo[0]).to.include('would create records');
+    });
+  });
+
+  describe('children that name their parents by name', () => {
+    for (const column of ['Account', 'AccountId', 'Account Name']) {
+      it(`are linked in a column ${column}`, async () => {
+        const { Account, Contact, badRows } = await draftOf({
+          'Account.csv': 'Name\nAcme\nGlobex\n',
+          'Contact.csv': `LastName,${column}\nA,Acme\nB,Globex\nC,\n`,
+        });
+        expect([Account.key, badRows]).to.deep.equal(['Name', 0]);
+        expect(Contact.columns).to.deep.equal({ [column]: { field: 'AccountId', from: 'Account' } });
+      });
+    }
+
+    it('are linked beside children that use a key, and in another letter case', async () => {
+      const { Account, Contact, Case, badRows } = await draftOf({
+        'Account.csv': 'No,Name\n1,Acme\n2,Globex\n',
+        'Case.csv': 'Subject,Account\nS,Globex\n',
+        'Contact.csv': 'LastName,Account No\nA,1\n',
+      });
+      expect([Account.key, Contact.columns['Account No'].from, Case.columns.Account, badRows]).to.deep.equal([
+        'No',
+        'Account',
+        'Account.Name',
+        0,
+      ]);
+      const upper = await draftOf({ 'Account.csv': 'Name\nAcme\n', 'Contact.csv': 'LastName,Account\nA,ACME\n' });
+      expect(upper.Contact.columns.Account).to.equal('Account.Name');
+    });
+
+    it('are left to the user when a name repeats, however far down', async () => {
+      const names = Array.from({ length: 1500 }, (_, row) => `A${row}\n`).join('');
+      const { Account, Contact } = await draftOf({
+        'Account.csv': `Name\n${names}a1\n`,
+        'Contact.csv': 'LastName,Account\nA,A1\n',
+      });
+      expect(Account.key).to.equal(undefined);
+      expect(Contact.todo[0]).to.include('can mean several records');
+    });
+  });
+
+  it('leaves out files with no rows', async () => {
+    const { steps, warnings, badRows } = await draftOf({
+      'Account.csv': 'Name\nA\n',
+      'Case.csv': '',
+      'Lead.csv': '\n',
+      'odd.csv': 'Zork\n',
+    });
+    expect([steps.length, warnings.length, badRows]).to.deep.equal([1, 3, 0]);
+  });
+
+  it('keeps the column that has all that another for its field has, and marks those that differ', async () => {
+    const same = await draftOf({ 'Account.csv': 'Account Name,Name\nA,A\n,B\n' });
+    expect([same.Account.columns, same.badRows]).to.deep.equal([{ 'Account Name': null }, 0]);
+    const late = await draftOf({ 'Account.csv': `Name,Account Name\n${'A,A\n'.repeat(1200)}B,C\n` });
+    expect(late.Account.todo[0]).to.include('"Name", "Account Name" are all for Name');
+    const twice = await draftOf({ 'Account.csv': 'Name,Phone,Phone\nA,1,2\n' });
+    expect(twice.Account.todo[0]).to.include('the same name');
+  });
+
+  it('marks each file that cannot load, and drafts the others in full', async () => {
+    const { Account, Contact, Opportunity, odd } = await draftOf({
+      'Account.csv': 'Name;Phone\nA;1\n',
+      'Contact.csv': 'LastName,Birthdate\nC,01/02/1990\n',
+      'odd.csv': 'Zork,Grue\n1,2\n',
+      'Opportunity.csv': 'Name,StageName,CloseDate\nO,Prospecting,2026-01-01\nP\n',
+    });
+    expect(Account).to.include({ delimiter: 'SEMICOLON' }).and.not.have.property('todo');
+    expect(Contact.todo[0]).to.include('--date-format');
+    expect(Opportunity.todo[0]).to.match(/line 3/i);
+    expect(odd.todo[0]).to.include('of odd.csv show which object');
+  });
+
+  it("links by SFDMU's joined keys, skips those that nothing uses, and marks those that no file has", async () => {
+    const contacts = '$$Email$LastName,LastName,Account.$$Name$Phone\nc@example.com;C,C,A;2\n';
+    const linked = await draftOf({
+      'Account.csv': '$$Name$Phone,Name,Phone\nA;1,A,1\nA;2,A,2\n',
+      'Contact.csv': contacts,
+    });
+    expect([linked.Account.key, linked.badRows]).to.deep.equal(['$$Name$Phone', 0]);
+    expect(linked.Contact.columns).to.deep.equal({
+      $$Email$LastName: null,
+      'Account.$$Name$Phone': { field: 'AccountId', from: 'Account' },
+    });
+    expect((await draftOf({ 'Contact.csv': contacts })).Contact.todo[0]).to.include('no file has');
+  });
+
+  it('skips thousands of unmatched columns in a few lines', async () => {
+    const names = Array.from({ length: 4999 }, (_, place) => `Zork ${place}`);
+    const { Account, said } = await draftOf({
+      'Account.csv': `Name,${names.join()}\nA,${names.map(() => 1).join()}\n`,
+    });
+    expect(Object.keys(Account.columns)).to.deep.equal(names);
+    expect(said.join('\n').length).to.be.below(3000);
+  });
+
+  it('keeps the names of steps short and apart', async () => {
+    const stem = `accounts ${'é'.repeat(115)}`;
+    const { steps } = await draftOf({ [`${stem}1.csv`]: 'Name\nA\n', [`${stem}2.csv`]: 'Name\nB\n' });
+    expect(steps.map(({ name }) => name)).to.deep.equal([stem.slice(0, 50), `${stem.slice(0, 50)}-2`]);
+  });
+});
