@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { Messages } from '@salesforce/core';
 import { messages as migrationMessages } from '../migration/messages.js';
 import { completePlan, DEFAULT_PLAN_FILE, readPlanFile } from '../plan/planFile.js';
@@ -9,9 +10,16 @@ Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'flags');
 
 /** A load given by flags is a plan of one step. Beside a plan file, the flags replace its settings in every step. */
-export async function planFromFlags(flags: MigrationFlags): Promise<Plan> {
+export async function planFromFlags(flags: MigrationFlags, { isDraft = false } = {}): Promise<Plan> {
   const settings = stepSettings(flags);
   if (flags.root && flags.plan) throw migrationMessages.createError('error.rootOrPlan', [], [], 2);
+  if (flags.root && !isDraft && (await mayHoldMigration(DEFAULT_PLAN_FILE)))
+    throw migrationMessages.createError(
+      'error.planBeside',
+      [DEFAULT_PLAN_FILE],
+      [DEFAULT_PLAN_FILE, DEFAULT_PLAN_FILE],
+      2,
+    );
   if (flags.root) return { steps: [], migration: migrationFromFlags(flags) };
   if (!flags.file) {
     const plan = await readPlanFile(flags.plan ?? DEFAULT_PLAN_FILE);
@@ -22,3 +30,11 @@ export async function planFromFlags(flags: MigrationFlags): Promise<Plan> {
   if (flags.file.length > 1 || !flags.sobject) throw messages.createError('error.oneFile', [], [], 2);
   return completePlan([{ ...settings, object: flags.sobject, file: flags.file[0] }], process.cwd());
 }
+
+/** Such a plan may blank fields that the flags would copy. One that cannot be read may too. */
+const mayHoldMigration = async (path: string): Promise<boolean> =>
+  existsSync(path) &&
+  readPlanFile(path).then(
+    ({ migration }) => migration !== undefined,
+    () => true,
+  );

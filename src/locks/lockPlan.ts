@@ -1,8 +1,8 @@
 import { Messages } from '@salesforce/core';
 import {
+  findLockRules,
   lockCarriers,
   type LockReason,
-  lockRules,
   onwardLocks,
   ownerChangeTakesGroupLock,
   pointsAtData,
@@ -47,7 +47,9 @@ export async function planLocks(pass: Pass, org: ConnectedOrg, sharesRun: boolea
   const { object, step, count } = pass.rows;
   const loaded = pass.columns.map(({ field }) => field);
   const isLoaded = (field: Field): boolean => loaded.some(({ name }) => name === field.name);
-  const rules = lockRules(object, pass.operation).filter(({ field }) => pass.operation !== 'insert' || isLoaded(field));
+  const rules = (await findLockRules(object, pass.operation, org.schema)).filter(
+    ({ field }) => pass.operation !== 'insert' || isLoaded(field),
+  );
   const sources: LockSource[] = rules.map((rule) => ({ ...rule, onward: [] }));
   const sourceOf = (field: Field): LockSource =>
     sources.find((source) => source.field.name === field.name) ?? sources[sources.push({ field, onward: [] }) - 1];
@@ -56,7 +58,7 @@ export async function planLocks(pass: Pass, org: ConnectedOrg, sharesRun: boolea
 
   for (const rule of rules) {
     for (const parent of await parentsOf(rule.field)) {
-      for (const field of onwardLocks(object, rule, parent))
+      for (const field of await onwardLocks(object, rule, parent, org.schema))
         sourceOf(rule.field).onward.push({ parent, field, reason: 'throughParent' });
     }
   }

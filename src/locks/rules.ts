@@ -1,5 +1,5 @@
 import { isDelete, type Operation } from '../model/plan.js';
-import { type Field, fieldNamed, type ObjectDescribe } from '../salesforce/describe.js';
+import { type Field, fieldNamed, type ObjectDescribe, type OrgSchema } from '../salesforce/describe.js';
 
 export type LockReason = 'standard' | 'masterDetail' | 'requiredLookup' | 'restrictedLookup';
 
@@ -8,7 +8,7 @@ export type LockRule = { field: Field; reason: LockReason };
 
 const ACTIVITY = ['WhoId', 'WhatId', 'AccountId'];
 
-/** Describe does not reveal these: they look like lookups that lock nothing. */
+/** What Salesforce says of these outranks describe, which shows a lookup's lock only where it cascades. */
 const STANDARD_LOCKS: Record<string, string[] | undefined> = {
   Account: [],
   AccountContactRelation: ['AccountId', 'ContactId'],
@@ -37,20 +37,52 @@ const SETUP_OBJECTS = /^(User|Group|RecordType|Profile|UserRole|BusinessHours|Pr
 export const pointsAtData = (field: Field): boolean =>
   field.type === 'reference' && field.referenceTo.some((object) => !SETUP_OBJECTS.test(object));
 
-export function lockRules(object: ObjectDescribe, operation: Operation): LockRule[] {
+/** A polymorphic lookup can point at hundreds of objects, and cascades from all that it belongs to alike. */
+const MOST_PARENTS_TO_ASK = 3;
+
+/** A standard child's cascade shows only in its parent's describe, so this fetches those that can tell. */
+export async function findLockRules(
+  object: ObjectDescribe,
+  operation: Operation,
+  schema: OrgSchema,
+): Promise<LockRule[]> {
+  const doubtful = knownLocks(object)
+    ? []
+    : object.fields.filter((field) => !field.custom && field.createable && pointsAtData(field));
+  const names = doubtful.flatMap(({ referenceTo }) =>
+    referenceTo.includes('Account')
+      ? 'Account'
+      : referenceTo.filter((name) => !SETUP_OBJECTS.test(name)).slice(0, MOST_PARENTS_TO_ASK),
+  );
+  const parents = await Promise.all([...new Set(names)].map(async (name) => (await schema.find(name)) ?? []));
+  return lockRules(object, operation, parents.flat());
+}
+
+/** The rules that `object` shows itself, and those that `parents` show of it. */
+export function lockRules(object: ObjectDescribe, operation: Operation, parents: ObjectDescribe[] = []): LockRule[] {
+  const cascading = parents
+    .filter(({ name }) => name !== object.name)
+    .flatMap(({ childRelationships }) => childRelationships)
+    .flatMap(({ childSObject, cascadeDelete, field }) => (cascadeDelete && childSObject === object.name ? field : []));
   return object.fields.flatMap((field) => {
-    const reason = field.type === 'reference' ? reasonToLock(object, field, operation) : undefined;
+    const reason = field.type === 'reference' ? reasonToLock(object, field, operation, cascading) : undefined;
     return reason ? [{ field, reason }] : [];
   });
 }
 
-function reasonToLock(object: ObjectDescribe, field: Field, operation: Operation): LockReason | undefined {
+const knownLocks = ({ name }: ObjectDescribe): string[] | undefined =>
+  name.endsWith('Share') ? ['ParentId', name.replace(/Share$/, 'Id')] : STANDARD_LOCKS[name];
+
+function reasonToLock(
+  object: ObjectDescribe,
+  field: Field,
+  operation: Operation,
+  cascading: string[],
+): LockReason | undefined {
   if (typeof field.relationshipOrder === 'number') return 'masterDetail';
   if (!field.custom) {
-    const known = object.name.endsWith('Share')
-      ? ['ParentId', object.name.replace(/Share$/, 'Id')]
-      : STANDARD_LOCKS[object.name];
-    return (known ? known.includes(field.name) : field.cascadeDelete && pointsAtData(field)) ? 'standard' : undefined;
+    const cascades = (field.cascadeDelete || cascading.includes(field.name)) && pointsAtData(field);
+    return (knownLocks(object)?.includes(field.name) ?? cascades) ? 'standard' : undefined;
   }
   if (isDelete(operation) || !pointsAtData(field)) return undefined;
   if (!field.nillable) return 'requiredLookup';
@@ -68,13 +100,18 @@ export const lockCarriers = (object: ObjectDescribe, field: Field): string[] =>
       : [];
 
 /** The fields of `parent` whose records are locked too when a row of `object` locks that parent. */
-export function onwardLocks(object: ObjectDescribe, rule: LockRule, parent: ObjectDescribe): Field[] {
+export async function onwardLocks(
+  object: ObjectDescribe,
+  rule: LockRule,
+  parent: ObjectDescribe,
+  schema: OrgSchema,
+): Promise<Field[]> {
   if (isActivity(object) || object.name === 'OpportunityLineItem')
     return [fieldNamed(parent, 'AccountId') ?? []].flat();
   // A roll-up saves the master, which then takes the locks of any update.
   const rollsUp =
     rule.reason === 'masterDetail' && parent.fields.some((field) => field.calculated && !field.calculatedFormula);
-  return rollsUp ? lockRules(parent, 'update').map(({ field }) => field) : [];
+  return rollsUp ? (await findLockRules(parent, 'update', schema)).map(({ field }) => field) : [];
 }
 
 /** A new Task locks its parents only if it is open and has a due date. */

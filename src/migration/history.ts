@@ -5,7 +5,7 @@ import { RunIndex } from '../store/runIndex.js';
 import type { RunStore } from '../store/runStore.js';
 import { messages } from './messages.js';
 
-// The record map is never written while a run loads. It is derived from the runs' outcomeStores, which no crash can outrun.
+// The record map is never written while a run loads. It is derived from the runs' outcomes, which survive any crash.
 
 /** Lets a migration start or go on, unless another between its orgs could then make the same records. */
 export function claimOrgs(store: RunStore, index: RunIndex): void {
@@ -53,7 +53,8 @@ const isUnderWay = (store: RunStore): boolean =>
 
 function absorb(map: RecordMap, store: RunStore, isFinal: boolean): void {
   const isDoubtful = store.record.plan.steps.some(
-    ({ operation }, step) => operation === 'insert' && store.tally(step).unknown > 0,
+    ({ operation }, step) =>
+      operation === 'insert' && store.tally(step).unknown + store.journal.totals(step).rowsInFlight > 0,
   );
   map.saveRun({ id: store.id, isAbsorbed: isFinal, isDoubtful }, savedPairs(store));
 }

@@ -63,6 +63,7 @@ function stepOf(survey: Survey, layout: Layout, name: string): { step: Step; sou
     constants: Object.fromEntries(constants.map(({ field, value }) => [field.name, value])),
     decimalSeparator: '.',
     blankClears: true,
+    verbatim: true,
   };
   const read: RowSource['read'] = async (onRow) => {
     let line = 1;

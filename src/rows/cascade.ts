@@ -1,8 +1,9 @@
 import pLimit from 'p-limit';
+import { countRecords } from '../salesforce/archived.js';
 import { IDS_IN_A_QUERY } from '../salesforce/childCounts.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
-import { unlessRefused } from '../model/errors.js';
-import { queryCount, soqlText } from '../salesforce/query.js';
+import { OrgRefusal, unlessRefused } from '../model/errors.js';
+import { soqlText } from '../salesforce/query.js';
 import { isValue } from '../mapping/matchKey.js';
 import type { StepRows } from './stepRows.js';
 
@@ -13,18 +14,27 @@ const MOST_IDS = 2000;
 
 /** Bookkeeping that goes with any record, and that nobody would miss. */
 const SYSTEM_CHILD =
-  /(History|Share|Feed|ChangeEvent|Tag)$|^(Feed|ProcessInstance|Topic|EntitySubscription|RecordAction|FlowRecordRelation|DuplicateRecordItem|CollaborationGroupRecord)/;
+  /(History|Share|Feed|ChangeEvent|Tag)$|^(Feed|ProcessInstance|Topic|EntitySubscription|RecordAction|FlowRecordRelation|DuplicateRecordItem|CollaborationGroupRecord|AIInsight|AIRecordInsight|NetworkUserHistoryRecent)/;
+
+function noneInView(error: unknown): number {
+  if (error instanceof OrgRefusal && error.errorCode === 'INVALID_TYPE_FOR_OPERATION') return 0;
+  throw error;
+}
 
 /** Counts the children of the records to be deleted: exactly for a small file, and from an even sample for a large one. */
 export async function countCascades(
   { object, identity, file, count }: StepRows,
-  { client }: ConnectedOrg,
+  { client, schema }: ConnectedOrg,
 ): Promise<Cascade[]> {
   const stride = Math.ceil(count / MOST_IDS);
   const sample = [...file.each((row) => row % stride === 0)].map(({ cells }) => identity?.valueOf(cells, -1) ?? '');
   const ids = [...new Set(sample.filter(isValue))].map(soqlText);
+  // Views such as ActivityHistory only show other objects' records.
+  const views = new Set(
+    (await unlessRefused(schema.objects()))?.flatMap(({ name, queryable }) => (queryable ? [] : name)),
+  );
   const relationships = object.childRelationships.filter(
-    ({ cascadeDelete, childSObject }) => cascadeDelete && !SYSTEM_CHILD.test(childSObject),
+    ({ cascadeDelete, childSObject }) => cascadeDelete && !SYSTEM_CHILD.test(childSObject) && !views.has(childSObject),
   );
 
   const cascades = await pLimit(4).map(relationships, async ({ childSObject, field }): Promise<Cascade> => {
@@ -32,9 +42,7 @@ export async function countCascades(
     let children = 0;
     for (let start = 0; start < ids.length; start += IDS_IN_A_QUERY) {
       const list = ids.slice(start, start + IDS_IN_A_QUERY).join(',');
-      const found = await unlessRefused(
-        queryCount(client, `SELECT COUNT() FROM ${childSObject} WHERE ${field} IN (${list})`),
-      );
+      const found = await unlessRefused(countRecords(client, childSObject, `${field} IN (${list})`).catch(noneInView));
       if (found === undefined) return cascade;
       children += found;
     }

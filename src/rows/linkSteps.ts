@@ -11,8 +11,9 @@ export const canWait = ({ field }: Column): boolean => field.nillable && field.u
 /** Works out which steps each column refers to, and gives the steps in an order that loads parents first. */
 export function linkSteps(steps: StepRows[]): StepRows[] {
   const needs: Array<Need & { column?: Column }> = [];
+  const objects = steps.map(({ object }) => object);
   for (const child of steps) {
-    const locking = lockRules(child.object, 'update').map(({ field }) => field.name);
+    const locking = lockRules(child.object, 'update', objects).map(({ field }) => field.name);
     for (const column of child.columns) {
       for (const rows of steps) {
         const key = keyNamedBy(column, rows);
@@ -54,7 +55,16 @@ function keyNamedBy({ field, lookup, fromSteps }: Column, parent: StepRows): Row
   return step.operation !== 'update' && sameName(step.key ?? '', 'Id') ? parent.sourceKey : undefined;
 }
 
-/** Steps on one object keep the plan's order, as do a delete and a save of related objects. Children are deleted first. */
+/** An activated order takes no items, and an order is activated only under an activated contract. */
+const mayActivate = ({ object, identity, columns }: StepRows): boolean =>
+  /^(Order|Contract)$/.test(object.name) &&
+  identity !== undefined &&
+  columns.some(({ field }) => field.name === 'Status');
+
+/**
+ * Steps on one object keep the plan's order, as do those on related objects where one deletes or activates. Of two
+ * deletes, the children's goes first.
+ */
 function needsBetween(earlier: StepRows, later: StepRows): Need[] {
   const asWritten = { step: later.index, on: earlier.index, strength: 0 };
   if (earlier.object.name === later.object.name) return [asWritten];
@@ -64,11 +74,14 @@ function needsBetween(earlier: StepRows, later: StepRows): Need[] {
     [earlier, later],
     [later, earlier],
   ].flatMap(([child, parent]) => {
-    const locking = lockRules(child.object, 'update').map(({ field }) => field);
+    const locking = lockRules(child.object, 'update', [parent.object]).map(({ field }) => field);
     return child.object.fields
       .filter(({ referenceTo }) => referenceTo.includes(parent.object.name))
       .map((field) => ({ step: parent.index, on: child.index, strength: locking.includes(field) ? 1 : 3 }));
   });
   if (deletes === 2) return childFirst;
-  return deletes === 1 && childFirst.length > 0 ? [{ ...asWritten, strength: 2 }] : [];
+  if (childFirst.length === 0) return [];
+  if (deletes === 1) return [{ ...asWritten, strength: 2 }];
+  // It gives way to every lookup, so that a child written before its parent still follows it.
+  return [earlier, later].some(mayActivate) ? [{ ...asWritten, strength: 4 }] : [];
 }

@@ -1,7 +1,10 @@
 import { statSync } from 'node:fs';
 import type { StepRows } from '../rows/stepRows.js';
 import { BATCH_LIMITS } from '../transport/bulkApi.js';
-import { type Allowances, RECORD_STORAGE_MB } from '../salesforce/limits.js';
+import { RowState } from '../model/outcome.js';
+import { isDelete } from '../model/plan.js';
+import type { Allowances } from '../salesforce/limits.js';
+import { storageMbOf } from '../salesforce/storage.js';
 import { fewestBatches } from './budget.js';
 import { messages } from './messages.js';
 
@@ -21,10 +24,19 @@ export function refuseTooFewBatches(steps: StepRows[]): void {
   }
 }
 
+const toSend = (states: Uint8Array): number => states.filter((state) => state === RowState.pending).length;
+
+/** Only what the load is sure to take. A delete makes room, and its children an unknown amount more. */
+function leastStorageMb(steps: StepRows[]): number {
+  if (steps.some(({ step }) => isDelete(step.operation))) return 0;
+  return steps
+    .filter(({ step }) => step.operation === 'insert')
+    .reduce((sum, { object, outcomes }) => sum + toSend(outcomes.byRow) * (storageMbOf(object.name) ?? 0), 0);
+}
+
 /** The first allowance that the whole load does not fit in, if any. */
 export function shortAllowance(steps: StepRows[], { batches, apiCalls, storageMb }: Allowances): Error | undefined {
   const neededBatches = steps.reduce((sum, rows) => sum + fewestFor(rows), 0);
-  const newRecords = steps.reduce((sum, { step, count }) => sum + (step.operation === 'insert' ? count : 0), 0);
   const needs = [
     { name: 'batches', needed: neededBatches, left: batches?.remaining },
     {
@@ -35,7 +47,7 @@ export function shortAllowance(steps: StepRows[], { batches, apiCalls, storageMb
     // The org reports whole megabytes.
     {
       name: 'storage',
-      needed: Math.floor(newRecords * RECORD_STORAGE_MB),
+      needed: Math.floor(leastStorageMb(steps)),
       left: storageMb && Math.max(storageMb.remaining, 0),
     },
   ];

@@ -38,7 +38,8 @@ export function seedSetup(org: Org): void {
     { Name: 'Route Cases', SobjectType: 'Case', Active: true },
     { Name: 'Route Leads', SobjectType: 'Lead', Active: true },
   ]);
-  org.database.storedRecords = 0;
+  seed(org, 'BusinessHours', [{ Name: 'Default', IsDefault: true }]);
+  org.database.storedKb = 0;
 }
 
 /** Makes the setup objects say what the settings say. */

@@ -6,13 +6,11 @@ import { MOST_TABLES, rowOf, Table } from './table.js';
 
 export type Relationship = { child: Table; field: Field };
 
-export const RECORD_MB = 2 / 1024;
-
 export class Database {
   public readonly tables: Table[];
   /** The user who is logged in. */
   public readonly user: number;
-  public storedRecords = 0;
+  public storedKb = 0;
   public storedFileBytes = 0;
   private readonly byPrefix: Map<string, Table>;
   private readonly byName: Map<string, Table>;

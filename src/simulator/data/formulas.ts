@@ -40,6 +40,8 @@ function formulasOf(database: Database, table: Table): Formulas {
       AccountId: (row) => database.accountBehind(table.read(row, 'WhatId'), table.read(row, 'WhoId')),
       IsClosed: (row) => table.read(row, 'Status') === 'Completed',
     },
+    Order: { StatusCode: (row) => table.read(row, 'Status') },
+    Contract: { StatusCode: (row) => table.read(row, 'Status') },
     Attachment: { BodyLength: sizeOf('Body') },
     ContentVersion: { ContentSize: sizeOf('VersionData') },
   };

@@ -47,20 +47,19 @@ const plural = (word: string): string => `${word.replace(/y$/, 'ie')}s`;
 const summary = ({ type: { name, label, keyPrefix, custom, access, deletable } }: Table): object => ({
   ...{ name, label, labelPlural: plural(label), keyPrefix, custom, deletable },
   ...all(!access, 'createable updateable triggerable'),
-  ...all(true, 'queryable retrieveable'),
+  ...all(access !== 'view', 'queryable retrieveable'),
   ...all(false, 'customSetting deprecatedAndHidden'),
 });
 
 function describeField(table: Table, field: Field): object {
   const { name, label, type, length, precision, scale, custom, unique, externalId, idLookup, caseSensitive } = field;
-  const polymorphic = field.referenceTo.length > 1;
   const filledIn = type === 'boolean' || name === 'OwnerId' || (field.required && !field.createable && name !== 'Name');
   const customName = name === 'Name' && table.type.custom;
   return {
     ...UNUSED_FIELD_KEYS,
     ...{ name, label, type, length, precision, scale, custom, unique, externalId, idLookup, caseSensitive },
     ...all(isFilterable(field), 'filterable sortable aggregatable'),
-    ...all(polymorphic, 'polymorphicForeignKey namePointing'),
+    ...all(field.polymorphic, 'polymorphicForeignKey namePointing'),
     groupable: isFilterable(field) && !isDecimal(field) && type !== 'datetime',
     autoNumber: name === 'CaseNumber',
     byteLength: holdsId(field) ? length : length * 3,

@@ -1,4 +1,3 @@
-import { RECORD_MB } from '../data/database.js';
 import { isId } from '../data/ids.js';
 import { rowOf, type Table } from '../data/table.js';
 import type { Org } from '../org.js';
@@ -46,7 +45,7 @@ function limits(org: Org): Reply {
     DailyBulkApiBatches: { ...limit(allowances.batches, allowances.batchesUsed), ...byApp },
     DailyBulkV2QueryFileStorageMB: limit(976_562, 0),
     DailyBulkV2QueryJobs: limit(10_000, [...jobs.values()].filter(({ type }) => type === 'V2Query').length),
-    DataStorageMB: limit(allowances.storageMb, database.storedRecords * RECORD_MB),
+    DataStorageMB: limit(allowances.storageMb, database.storedKb / 1024),
     FileStorageMB: limit(allowances.fileStorageMb, database.storedFileBytes / 2 ** 20),
   });
 }

@@ -7,6 +7,8 @@ type Link = { child: Table; field: Field; row: number };
 
 /** Deletes a record and the children that go with it, and clears the lookups to them; or does none of it. */
 export function deleteRecord(database: Database, table: Table, row: number, hard: boolean): RowError | undefined {
+  if (table.read(row, 'StatusCode') === 'Activated')
+    return new RowError('DELETE_FAILED', `An activated ${table.name.toLowerCase()} cannot be deleted.`);
   const doomed = new Set([table.handle(row)]);
   const links: Link[] = [];
   for (const handle of doomed) {
@@ -27,7 +29,7 @@ export function deleteRecord(database: Database, table: Table, row: number, hard
   }
   for (const link of left) link.child.set(link.row, link.field, null);
   for (const handle of doomed) {
-    if (database.isLive(handle)) database.storedRecords--;
+    if (database.isLive(handle)) database.storedKb -= database.tableOf(handle).type.storageKb;
     database.tableOf(handle).remove(rowOf(handle), !hard);
   }
   return undefined;

@@ -22,7 +22,7 @@ function relationshipColumn(database: Database, table: Table, name: string): Hea
   const unknown = (): never => invalid(`Field name not found : ${name}`);
   const [, type, relationship, keyName] = /^(?:(\w+):)?(\w+)\.(\w+)$/.exec(name) ?? unknown();
   const field = table.relationship(relationship) ?? unknown();
-  const polymorphic = field.referenceTo.length > 1;
+  const { polymorphic } = field;
   if (type && !polymorphic) invalid(`Relationship is not polymorphic, so it takes no object type : ${name}`);
   if (!type && polymorphic && field.name !== 'OwnerId') {
     invalid(`Relationship is polymorphic, so it needs an object type : ${name}`);

@@ -1,23 +1,13 @@
-import type { Value } from '../data/column.js';
-import { rowOf, type Table } from '../data/table.js';
-import type { Org } from '../org.js';
+import { rowOf } from '../data/table.js';
 import { RowError } from './cells.js';
-import { valueAfter, type Change } from './change.js';
-
-export type ObjectRule = {
-  before?(org: Org, table: Table, change: Change): RowError | undefined;
-  after?(org: Org, table: Table, change: Change): void;
-};
+import { after, type ObjectRule, put } from './objectRule.js';
+import { keepDirectRelation, SALES_RULES } from './salesRules.js';
+import { series } from './series.js';
 
 const PERSON_FIELDS = { FirstName: 'FirstName', LastName: 'LastName', PersonEmail: 'Email' };
 
-const after = (table: Table, change: Change, name: string): Value => valueAfter(table, change, table.field(name));
 const missing = (name: string): RowError =>
   new RowError('REQUIRED_FIELD_MISSING', `Required fields are missing: [${name}]`, name);
-
-function put(table: Table, row: number, values: Record<string, Value>): void {
-  for (const [name, value] of Object.entries(values)) table.set(row, table.field(name)!, value);
-}
 
 const personAccounts: ObjectRule = {
   before({ database, settings }, table, change) {
@@ -42,7 +32,7 @@ const personAccounts: ObjectRule = {
     if (!table.read(row, 'IsPersonAccount')) return;
     const contacts = database.table('Contact');
     const existing = table.read(row, 'PersonContactId') as number | null;
-    if (existing === null) database.storedRecords++;
+    if (existing === null) database.storedKb += contacts.type.storageKb;
     const contact = existing === null ? contacts.add() : rowOf(existing);
     const shared = {
       ...PERSON_FIELDS,
@@ -58,8 +48,12 @@ const personAccounts: ObjectRule = {
 
 /** What single standard objects ask of a record, beyond what their fields say. */
 export const OBJECT_RULES: Record<string, ObjectRule | undefined> = {
+  ...SALES_RULES,
+  Task: series,
+  Event: series,
   Account: personAccounts,
   Contact: {
+    after: keepDirectRelation,
     before({ database, settings }, table, change) {
       if (!settings.personAccounts || !database.read(after(table, change, 'AccountId'), 'IsPersonAccount')) {
         return undefined;

@@ -1,4 +1,3 @@
-import { RECORD_MB } from '../data/database.js';
 import { asCsv } from '../data/display.js';
 import type { Table } from '../data/table.js';
 import type { Org } from '../org.js';
@@ -6,7 +5,8 @@ import type { Field } from '../schema/schema.js';
 import { RowError } from './cells.js';
 import { valueAfter, type Change, type Load } from './change.js';
 import { deleteRecord } from './delete.js';
-import { OBJECT_RULES, type ObjectRule } from './objectRules.js';
+import type { ObjectRule } from './objectRule.js';
+import { OBJECT_RULES } from './objectRules.js';
 import { BAD_REFERENCE, DELETED } from './prepare.js';
 
 const STORAGE_FULL = new RowError('STORAGE_LIMIT_EXCEEDED', 'storage limit exceeded');
@@ -50,7 +50,7 @@ export class Saver {
     if (change.event === 'delete') return deleteRecord(org.database, table, change.row, hard);
     this.fillIn(change);
     const error =
-      this.rule?.before?.(org, table, change) ??
+      this.rule?.before?.(org, table, change, this.load.seeding) ??
       this.checkFields(change) ??
       this.validate(change) ??
       this.takeStorage(change);
@@ -130,12 +130,13 @@ export class Saver {
     const { database, settings } = this.org;
     const { file } = this.named;
     const bytes = file ? Buffer.byteLength(String(values[file.index] ?? ''), 'base64') : 0;
+    const { storageKb } = this.table.type;
     const full = file
       ? database.storedFileBytes + bytes > settings.allowances.fileStorageMb * MB
-      : (database.storedRecords + 1) * RECORD_MB > settings.allowances.storageMb;
+      : storageKb > 0 && database.storedKb + storageKb > settings.allowances.storageMb * 1024;
     if (full && !this.load.seeding) return STORAGE_FULL;
     database.storedFileBytes += bytes;
-    database.storedRecords++;
+    database.storedKb += storageKb;
     return undefined;
   }
 

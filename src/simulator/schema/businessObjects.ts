@@ -1,4 +1,16 @@
-import { checkbox, externalKey, field, longText, lookup, owner, picklist, READ_ONLY, text } from './spec.js';
+import { seriesFields } from './activityObjects.js';
+import {
+  checkbox,
+  externalKey,
+  field,
+  longText,
+  lookup,
+  mergedInto,
+  owner,
+  picklist,
+  READ_ONLY,
+  text,
+} from './spec.js';
 import type { FieldSpec, ObjectSpec } from './spec.js';
 
 const required = { required: true };
@@ -39,6 +51,7 @@ export const BUSINESS_OBJECTS: Record<string, ObjectSpec> = {
       owner(),
       externalKey,
       lookup('Primary_Contact__c', 'Contact'),
+      mergedInto('Account'),
     ],
   },
   Contact: {
@@ -51,6 +64,7 @@ export const BUSINESS_OBJECTS: Record<string, ObjectSpec> = {
       text('Title', 128),
       field('Birthdate', 'date'),
       lookup('ReportsToId', 'Contact'),
+      mergedInto('Contact'),
       { ...description, label: 'Contact Description' },
       owner(),
       externalKey,
@@ -69,6 +83,7 @@ export const BUSINESS_OBJECTS: Record<string, ObjectSpec> = {
       field('Probability', 'percent', { precision: 3, scale: 0, label: 'Probability (%)' }),
       field('CloseDate', 'date', required),
       lookup('Pricebook2Id', 'Pricebook2', { onDelete: 'restrict', label: 'Price Book ID' }),
+      lookup('ContactId', 'Contact', { updateable: false }),
       description,
       owner(),
       externalKey,
@@ -77,6 +92,7 @@ export const BUSINESS_OBJECTS: Record<string, ObjectSpec> = {
   OpportunityLineItem: {
     keyPrefix: '00k',
     label: 'Opportunity Product',
+    storageKb: 0,
     fields: [
       lookup('OpportunityId', 'Opportunity', { ...fixed, locks: true, onDelete: 'cascade' }),
       lookup('PricebookEntryId', 'PricebookEntry', { updateable: false, onDelete: 'restrict' }),
@@ -112,6 +128,9 @@ export const BUSINESS_OBJECTS: Record<string, ObjectSpec> = {
       email,
       phone,
       picklist('Status', ['Open', 'Contacted', 'Qualified'], { ...required, default: 'Open' }),
+      mergedInto('Lead'),
+      checkbox('IsConverted', { updateable: false, label: 'Converted' }),
+      lookup('ConvertedAccountId', 'Account', READ_ONLY),
       owner('Group'),
       externalKey,
     ],
@@ -132,6 +151,7 @@ export const BUSINESS_OBJECTS: Record<string, ObjectSpec> = {
       picklist('Priority', ['High', 'Normal', 'Low'], { ...required, default: 'Normal' }),
       picklist('TaskSubtype', ['Task', 'Email', 'Call'], { updateable: false, restricted: true }),
       checkbox('IsClosed', { ...READ_ONLY, label: 'Closed' }),
+      ...seriesFields('Task'),
       description,
       { ...owner('Group'), label: 'Assigned To ID' },
       externalKey,
@@ -145,10 +165,12 @@ export const BUSINESS_OBJECTS: Record<string, ObjectSpec> = {
   Pricebook2: {
     keyPrefix: '01s',
     label: 'Price Book',
+    storageKb: 0,
     fields: [text('Name', 255, required), checkbox('IsActive'), checkbox('IsStandard', READ_ONLY)],
   },
   PricebookEntry: {
     keyPrefix: '01u',
+    storageKb: 0,
     fields: [
       lookup('Pricebook2Id', 'Pricebook2', { ...fixed, onDelete: 'cascade' }),
       lookup('Product2Id', 'Product2', { ...fixed, onDelete: 'cascade' }),
@@ -158,9 +180,11 @@ export const BUSINESS_OBJECTS: Record<string, ObjectSpec> = {
   },
   Attachment: {
     keyPrefix: '00P',
+    storageKb: 0,
     fields: [
       lookup('ParentId', ['Account', 'Case', 'Contact', 'Lead', 'Memo__c', 'Opportunity', 'Task'], {
         ...fixed,
+        locks: true,
         onDelete: 'cascade',
       }),
       text('Name', 255, { ...required, label: 'File Name' }),
@@ -173,6 +197,7 @@ export const BUSINESS_OBJECTS: Record<string, ObjectSpec> = {
   },
   ContentVersion: {
     keyPrefix: '068',
+    storageKb: 0,
     deletable: false,
     fields: [
       text('Title'),

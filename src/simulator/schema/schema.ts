@@ -1,5 +1,7 @@
 import { SettingsError, type Settings } from '../settings.js';
+import { ACTIVITY_OBJECTS } from './activityObjects.js';
 import { BUSINESS_OBJECTS, PERSON_ACCOUNT_FIELDS } from './businessObjects.js';
+import { SALES_OBJECTS } from './salesObjects.js';
 import { SETUP_OBJECTS } from './setupObjects.js';
 import { checkbox, field, lookup, READ_ONLY, text, type FieldSpec, type ObjectSpec } from './spec.js';
 
@@ -18,6 +20,7 @@ export type ObjectType = Pick<ObjectSpec, 'access'> & {
   keyPrefix: string;
   custom: boolean;
   deletable: boolean;
+  storageKb: number;
   fields: Field[];
 };
 
@@ -44,8 +47,11 @@ export const isFilterable = ({ type, length }: Field): boolean =>
   type !== 'base64' && type !== 'address' && !(type === 'textarea' && length > 255);
 
 export function buildSchema({ objects, personAccounts }: Settings): ObjectType[] {
-  const builtIn = { ...SETUP_OBJECTS, ...BUSINESS_OBJECTS };
-  const names = Object.keys({ ...builtIn, ...objects });
+  const builtIn = { ...SETUP_OBJECTS, ...BUSINESS_OBJECTS, ...SALES_OBJECTS, ...ACTIVITY_OBJECTS };
+  // As in a real org, contacts have several accounts only where that is turned on.
+  const names = Object.keys({ ...builtIn, ...objects }).filter(
+    (name) => name !== 'AccountContactRelation' || name in objects,
+  );
   return names.map((name, position) => {
     const spec = { ...builtIn[name], ...objects[name] };
     const custom = name.endsWith('__c');
@@ -62,7 +68,8 @@ export function buildSchema({ objects, personAccounts }: Settings): ObjectType[]
     const unknown = fields.flatMap(({ referenceTo }) => referenceTo).find((target) => !names.includes(target));
     if (unknown) throw new SettingsError(`A lookup of ${name} refers to ${unknown}, which is not an object.`);
     const keyPrefix = spec.keyPrefix ?? `a${position.toString(36).padStart(2, '0')}`;
-    return { name, label, keyPrefix, custom, access: spec.access, deletable: spec.deletable ?? !spec.access, fields };
+    const { access, deletable = !access, storageKb = access ? 0 : 2 } = spec;
+    return { name, label, keyPrefix, custom, access, deletable, storageKb, fields };
   });
 }
 
@@ -94,6 +101,7 @@ function buildField(spec: FieldSpec, index: number): Field {
     restricted: spec.restricted ?? false,
     referenceTo: spec.referenceTo ?? [],
     relationshipName: isLookup ? spec.name.replace(/Id$/, '').replace(/__c$/, '__r') : null,
+    polymorphic: spec.polymorphic ?? (spec.referenceTo ?? []).length > 1,
     masterDetail: spec.masterDetail ?? false,
     locks: spec.locks ?? (isLookup && custom && onDelete !== 'clear'),
     rollUp: spec.rollUp,

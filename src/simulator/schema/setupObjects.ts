@@ -66,6 +66,7 @@ export const SETUP_OBJECTS: Record<string, ObjectSpec> = {
     access: 'readOnly',
     fields: [
       ...texts('Name', 'OrganizationType', 'InstanceName', 'NamespacePrefix'),
+      text('DefaultLocaleSidKey', 40, { default: 'en_US' }),
       checkbox('IsSandbox'),
       field('TrialExpirationDate', 'datetime'),
     ],

@@ -25,6 +25,8 @@ const fieldSpecSchema = z.strictObject({
   picklist: z.array(z.union([z.string(), z.tuple([z.string(), z.string()])])).optional(),
   restricted: flag,
   referenceTo: z.array(z.string()).optional(),
+  /** A lookup can be so although it names one object. */
+  polymorphic: flag,
   masterDetail: flag,
   onDelete: z.enum(['clear', 'restrict', 'cascade']).optional(),
   /** A lookup that locks its target although describe does not show it. */
@@ -40,8 +42,10 @@ export const objectSpecSchema = z.strictObject({
   fields: z.array(fieldSpecSchema).optional(),
   /** Fields that this org lacks. */
   without: z.array(z.string()).optional(),
-  /** Clients can only query it; `setup` and `tooling` also need the setup permission. */
-  access: z.enum(['readOnly', 'setup', 'tooling']).optional(),
+  /** Clients can only query it; `setup` and `tooling` also need the setup permission. A `view` is only described. */
+  access: z.enum(['readOnly', 'setup', 'tooling', 'view']).optional(),
+  /** What a record takes of the data storage. */
+  storageKb: z.number().min(0).optional(),
   deletable: flag,
 });
 
@@ -59,5 +63,6 @@ export const picklist = (name: string, values: FieldSpec['picklist'], more?: Mor
   field(name, 'picklist', { picklist: values, ...more });
 export const lookup = (name: string, to: string | string[], more?: More): FieldSpec =>
   field(name, 'reference', { referenceTo: [to].flat(), ...more });
+export const mergedInto = (object: string): FieldSpec => lookup('MasterRecordId', object, READ_ONLY);
 export const owner = (...others: string[]): FieldSpec => lookup('OwnerId', [...others, 'User'], { required: true });
 export const externalKey = text('Ext__c', 40, { label: 'External Key', externalId: true, unique: true });

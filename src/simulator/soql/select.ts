@@ -34,6 +34,7 @@ export function queriedTable({ database, settings }: Org, query: Query, api: Que
     const advice = "If you are attempting to use a custom object, be sure to append the '__c' after the entity name.";
     refuse('INVALID_TYPE', `sObject type '${query.sObject}' is not supported. ${advice}`);
   }
+  if (access === 'view') refuse('INVALID_TYPE_FOR_OPERATION', `entity type ${table.name} does not support query`);
   if (table.name.endsWith('Definition') && (isAggregate(query) || /"operator":"(OR|!=)"/.test(JSON.stringify(query)))) {
     refuse('MALFORMED_QUERY', `${table.name} does not support COUNT(), GROUP BY, OR or !=`);
   }
@@ -62,8 +63,12 @@ export function select(org: Org, query: Query, api: QueryApi): Selection {
 export function matchingRows(org: Org, table: Table, { where }: Query, api: QueryApi): number[] {
   const filter = where && compileFilter(rowScope(org, table), where);
   const rows: number[] = [];
+  const archived = table.field('IsArchived');
   const consider = (row: number): void => {
-    const visible = table.isLive(row) || (api === 'queryAll' && table.isInRecycleBin(row));
+    const visible =
+      api === 'queryAll'
+        ? table.isLive(row) || table.isInRecycleBin(row)
+        : table.isLive(row) && !(archived && table.get(row, archived));
     if (visible && (!filter || filter.test(row))) rows.push(row);
   };
   if (filter?.candidates) Uint32Array.from(new Set(filter.candidates())).sort().forEach(consider);

@@ -1,0 +1,16 @@
+import type { OrgClient } from './client.js';
+import { queryRequest } from './query.js';
+
+/** The org archives old activities. They are still records, but only queryAll finds them, along with deleted ones. */
+export function withArchived(object: string, where?: string): { where?: string; allRows: boolean } {
+  if (object !== 'Task' && object !== 'Event') return { where, allRows: false };
+  return { where: `IsDeleted = false${where ? ` AND (${where})` : ''}`, allRows: true };
+}
+
+/** Counts an object's records, archived ones included. */
+export async function countRecords(client: OrgClient, object: string, condition?: string): Promise<number> {
+  const { where, allRows } = withArchived(object, condition);
+  const soql = `SELECT COUNT() FROM ${object}${where ? ` WHERE ${where}` : ''}`;
+  return (await client.json<{ totalSize: number }>(queryRequest(client, soql, allRows ? 'queryAll' : 'query')))
+    .totalSize;
+}

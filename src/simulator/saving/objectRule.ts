@@ -1,0 +1,26 @@
+import type { Value } from '../data/column.js';
+import type { Database } from '../data/database.js';
+import type { Table } from '../data/table.js';
+import type { Org } from '../org.js';
+import type { RowError } from './cells.js';
+import { valueAfter, type Change } from './change.js';
+
+export type ObjectRule = {
+  /** Seeding may put a record straight into a state that a client reaches only in steps. */
+  before?(org: Org, table: Table, change: Change, seeding?: boolean): RowError | undefined;
+  after?(org: Org, table: Table, change: Change): void;
+};
+
+export const after = (table: Table, change: Change, name: string): Value =>
+  valueAfter(table, change, table.field(name));
+
+export function put(table: Table, row: number, values: Record<string, Value>): void {
+  for (const [name, value] of Object.entries(values)) table.set(row, table.field(name)!, value);
+}
+
+/** Adds a record that the org makes by itself. */
+export function addRecord(database: Database, object: string, values: Record<string, Value>): void {
+  const table = database.table(object);
+  put(table, table.add(), values);
+  database.storedKb += table.type.storageKb;
+}
