@@ -2,19 +2,22 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Step } from '../model/plan.js';
 import { bindStoredStep, type ReadingEvents, storedStep } from '../rows/readPlan.js';
-import { openStepFile } from '../mapping/columns/openStepFile.js';
 import { readStep, type Survey } from '../rows/readStep.js';
 import { pinnedFormats } from '../mapping/values/tableProfile.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
-import { sameName } from '../salesforce/describe.js';
-import { reportedOutcomeOf } from '../model/outcome.js';
+import { resultFileName } from '../model/resultFile.js';
+import { digestOfFile } from '../store/knownOutputs.js';
 import type { StoredRows } from '../store/runRecord.js';
 import type { RunStore } from '../store/runStore.js';
+import { readCorrections } from './corrections/correctedFile.js';
+import { type Corrections, isSentAgain } from './corrections/correction.js';
+import { keepOriginals } from './corrections/keepOriginals.js';
+import { refuseUnnamedRun } from './corrections/origin.js';
 import { messages } from './messages.js';
 
 /**
  * Replaces the cells of unsaved rows with those in the corrected result files in `folder`. The rows go to a new row
- * file, which counts from the moment that the run's record is saved.
+ * file, which counts from the moment that the run's record is saved. Gives the digests of the files that it took in.
  */
 export async function applyCorrections(
   store: RunStore,
@@ -22,8 +25,8 @@ export async function applyCorrections(
   folder: string,
   reading: Partial<Step>,
   events: ReadingEvents,
-): Promise<void> {
-  const namesOf = ({ name }: Step): string[] => [`${name}-failed.csv`, `${name}-unprocessed.csv`];
+): Promise<string[]> {
+  const namesOf = ({ name }: Step): string[] => [resultFileName(name, 'failed'), resultFileName(name, 'unprocessed')];
   const pathsOf = (step: Step): string[] =>
     namesOf(step)
       .map((name) => join(folder, name))
@@ -32,6 +35,8 @@ export async function applyCorrections(
   if (steps.flatMap(pathsOf).length === 0)
     throw messages.createError('error.noFixedFiles', [folder, steps.map((step) => namesOf(step)[0]).join(', ')]);
 
+  // Before they are read, so that an edit made meanwhile does not count as taken in.
+  const digests = steps.flatMap(pathsOf).map(digestOfFile);
   for (const index of steps.keys()) {
     const stored = store.record.steps[index].rows as StoredRows;
     // A spreadsheet may have saved the file in another form, but its values are read as the first file's were.
@@ -42,20 +47,24 @@ export async function applyCorrections(
       delimiter: undefined,
       ...reading,
     };
-    const corrected = new Map<number, string[]>();
-    for (const path of pathsOf(step)) await readCorrections(step, path, stored.header, org, corrected);
+    const own = { store, index, step, stored };
+    const corrected: Corrections = new Map();
+    for (const path of pathsOf(step)) {
+      const corrections = await readCorrections(own, path, org.schema, corrected);
+      await refuseUnnamedRun(own, path, corrections);
+      for (const [line, correction] of corrections) corrected.set(line, correction);
+    }
     if (corrected.size === 0) continue;
+    const { bindings } = await bindStoredStep(step, stored, org.schema);
+    const notes = await keepOriginals(own, bindings, corrected, reading.dateFormat);
 
     const outcomes = store.outcomes(index).byRow;
     const read = async (onRow: (cells: string[], line: number) => void): Promise<void> =>
       store.rowFile(stored).scan((cells, row, line) => {
-        const isUnsaved =
-          reportedOutcomeOf(outcomes[row]) === 'failed' || reportedOutcomeOf(outcomes[row]) === 'unprocessed';
-        onRow((isUnsaved && corrected.get(line)) || cells, line);
+        onRow((isSentAgain(outcomes[row]) && corrected.get(line)?.cells) || cells, line);
         corrected.delete(line);
       });
     const fileName = `step-${index}.${Date.now()}.rows`;
-    const { bindings } = await bindStoredStep(step, stored, org.schema);
     events.onReading?.(step);
     const rewritten = await readStep(
       step,
@@ -66,35 +75,7 @@ export async function applyCorrections(
     if (corrected.size > 0) throw messages.createError('error.unknownLine', [step.name, corrected.keys().next().value]);
     store.record.steps[index].rows = { ...rewritten.stored, fileName, fingerprint: stored.fingerprint };
     Object.assign(steps[index], reading);
+    store.record.notes = [...new Set([...store.record.notes, ...notes])];
   }
-}
-
-async function readCorrections(
-  step: Step,
-  path: string,
-  header: string[],
-  org: ConnectedOrg,
-  byLine: Map<number, string[]>,
-): Promise<void> {
-  // The run's own header has no sf__Id unless its first file had.
-  const file = await openStepFile(step, path, org.schema, header.includes('sf__Id'));
-  if (!file.resultColumns.some((name) => sameName(name, 'sf__Line')))
-    throw messages.createError('error.noLineColumn', [path]);
-  const places = header.map((name, column) =>
-    file.header[column] === name ? column : file.header.findIndex((each) => sameName(each, name)),
-  );
-  const differing = [
-    ...header.filter((_, column) => places[column] < 0),
-    ...file.header.filter((_, place) => !places.includes(place)),
-  ];
-  if (differing.length > 0) throw messages.createError('error.otherColumns', [path, differing.join(', ')]);
-
-  await file.read((cells, line, result) => {
-    if (result?.line === undefined || byLine.has(result.line))
-      throw messages.createError('error.badLineCell', [path, line]);
-    byLine.set(
-      result.line,
-      places.map((place) => cells[place]),
-    );
-  });
+  return digests;
 }

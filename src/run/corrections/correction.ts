@@ -1,0 +1,11 @@
+import { reportedOutcomeOf } from '../../model/outcome.js';
+import type { ResultCells } from '../../source/csvFile.js';
+
+/** A row of a corrected file, with its cells in the order of the run's columns. */
+export type Correction = { cells: string[]; result: ResultCells };
+
+/** By sf__Line. */
+export type Corrections = Map<number, Correction>;
+
+export const isSentAgain = (outcome: number): boolean =>
+  reportedOutcomeOf(outcome) === 'failed' || reportedOutcomeOf(outcome) === 'unprocessed';

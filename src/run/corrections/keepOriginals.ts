@@ -1,0 +1,54 @@
+import { type Binding, valueField } from '../../mapping/columns/binding.js';
+import type { Step } from '../../model/plan.js';
+import { quoted } from '../../model/quoted.js';
+import { count } from '../../model/text.js';
+import type { Survey } from '../../rows/readStep.js';
+import type { StoredStep } from '../../store/storedSteps.js';
+import { type Corrections, isSentAgain } from './correction.js';
+import { messages } from './messages.js';
+import { type Change, rewritesAmong } from './rewrittenCells.js';
+
+type PlacedChange = Change & { line: number; column: number; cells: string[]; isInsisted: boolean };
+
+/** Puts back into `corrections` the cells that only a spreadsheet has changed. Gives the notes for the summary. */
+export async function keepOriginals(
+  { store, index, step, stored }: StoredStep,
+  bindings: Binding[],
+  corrections: Corrections,
+  order: Step['dateFormat'],
+): Promise<string[]> {
+  const facts = stored.header.map((name) => {
+    const binding = bindings.find(({ column }) => column === name);
+    return { ...(stored.survey as Survey).formats[name], field: binding && valueField(binding) };
+  });
+  const changes: PlacedChange[] = [];
+  const settledLines = new Set<number>();
+  const { byRow } = store.outcomes(index);
+  await store.rowFile(stored).scan((originals, row, line) => {
+    const cells = corrections.get(line)?.cells;
+    cells?.forEach((cell, column) => {
+      if (cell === originals[column]) return;
+      const isInsisted = cell.startsWith("'");
+      const after = isInsisted ? cell.slice(1) : cell;
+      changes.push({ before: originals[column], after, facts: facts[column], line, column, cells, isInsisted });
+      if (!isSentAgain(byRow[row])) settledLines.add(line);
+    });
+  });
+
+  const rewrites = new Set(rewritesAmong(changes, order));
+  for (const { cells, column, before, after, isInsisted } of rewrites) cells[column] = isInsisted ? after : before;
+  const kept = [...rewrites].filter(({ line, isInsisted }) => !isInsisted && !settledLines.has(line));
+  const leftOut = new Set(
+    changes.flatMap((each) => (settledLines.has(each.line) && !rewrites.has(each) ? each.line : [])),
+  );
+
+  const notes = [];
+  if (kept.length > 0) {
+    const [{ line, column, before, after }] = kept;
+    const example = [line, stored.header[column], quoted(before), quoted(after)];
+    notes.push(messages.getMessage('note.keptCells', [step.name, count(kept.length), ...example]));
+  }
+  if (leftOut.size > 0)
+    notes.push(messages.getMessage('note.notCorrected', [step.name, count(leftOut.size), [...leftOut][0]]));
+  return notes;
+}

@@ -1,0 +1,57 @@
+import { parseBoolean } from '../../mapping/values/booleans.js';
+import type { ColumnFormat } from '../../mapping/values/formats.js';
+import { DATE_FORMATS } from '../../model/choices.js';
+import type { Field } from '../../salesforce/describe.js';
+import { rewritingOrders } from './rewrittenDates.js';
+import { isRewrittenNumber } from './rewrittenNumbers.js';
+
+const LONGEST_CELL = 32_767;
+/** No number or date is longer. */
+const LONGEST_VALUE = 60;
+
+/** What the run knows of a column. */
+export type ColumnFacts = ColumnFormat & { field?: Field };
+
+/** A cell that differs in a corrected file. */
+export type Change = { before: string; after: string; facts: ColumnFacts };
+
+/**
+ * The changes that a spreadsheet makes by itself, on opening and saving a file. It writes all dates in one order, which
+ * is `order` if the user has named it, and else the one that explains most of them.
+ */
+export function rewritesAmong<T extends Change>(changes: T[], order?: ColumnFormat['dateFormat']): T[] {
+  const explained = changes.map(ordersOf);
+  const votes = DATE_FORMATS.map((each) => explained.filter((orders) => orders.includes(each)).length);
+  const likely = order ? [order] : DATE_FORMATS.filter((_, place) => votes[place] === Math.max(...votes));
+  return changes.filter((_, place) => explained[place].some((each) => likely.includes(each)));
+}
+
+/** None for a real correction, and all for a rewrite in which the order of a date plays no part. */
+function ordersOf({ before, after, facts }: Change): ReadonlyArray<(typeof DATE_FORMATS)[number]> {
+  const { field, dateFormat, decimalSeparator } = facts;
+  const [old, now] = [before.trim(), after.trim()];
+  if (field && isRefused(field, old) && !isRefused(field, now) && !/e\+/i.test(now)) return [];
+  if (isRewrittenText(before, after) || isRewrittenBoolean(old, now)) return DATE_FORMATS;
+  if (old === now || old.length > LONGEST_VALUE || now.length > LONGEST_VALUE) return [];
+  if (isRewrittenNumber(old, now, field, decimalSeparator)) return DATE_FORMATS;
+  return rewritingOrders(old, now, dateFormat);
+}
+
+/** The field cannot take the first value even now, so a change that mends this is meant. */
+const isRefused = (field: Field, text: string): boolean =>
+  (field.type === 'string' && text.length > field.length) ||
+  (field.type === 'picklist' &&
+    field.restrictedPicklist &&
+    !field.picklistValues.some(({ value }) => value.toLowerCase() === text.toLowerCase()));
+
+/** TRUE, or the same in the spreadsheet's language. */
+const isRewrittenBoolean = (old: string, now: string): boolean =>
+  /^(?:true|false)$/i.test(old) && /^[A-Z]{4,}$/.test(now) && parseBoolean(old) === parseBoolean(now);
+
+/** Other line breaks, a cut at the longest cell, or question marks for the letters that a code page lacks. */
+function isRewrittenText(before: string, after: string): boolean {
+  const [old, now] = [before, after].map((text) => text.replace(/\r\n?/g, '\n'));
+  if (old === now || (now.length === LONGEST_CELL && old.startsWith(now))) return true;
+  if (old.length !== now.length || !now.includes('?')) return false;
+  return old.split('').every((unit, at) => unit === now[at] || (now[at] === '?' && unit > '\x7f'));
+}
