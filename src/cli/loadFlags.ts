@@ -65,7 +65,7 @@ const given = <T extends object>(settings: T): Partial<T> =>
 
 export const readingSettings = (flags: LoadFlags): Partial<StepDraft> =>
   given({
-    encoding: flags.encoding,
+    assumedEncoding: flags.encoding,
     delimiter: flags['column-delimiter'],
     dateFormat: flags['date-format'],
     timeZone: flags['time-zone'],

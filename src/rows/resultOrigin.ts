@@ -2,7 +2,8 @@ import { Messages } from '@salesforce/core';
 import type { Binding } from '../mapping/columns/binding.js';
 import { longId, looksLikeId, shortId } from '../model/ids.js';
 import { sameName } from '../salesforce/describe.js';
-import { type CsvFile, RESULT_ID, type ResultCells } from '../source/csvFile.js';
+import { type CsvFile, RESULT_ID } from '../source/csvFile.js';
+import type { ResultCells } from '../source/resultColumns.js';
 import { findInSteps, type StoredStep } from '../store/storedSteps.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);

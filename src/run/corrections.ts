@@ -44,6 +44,7 @@ export async function applyCorrections(
       ...storedStep(store, index),
       ...pinnedFormats((stored.survey as Survey).formats),
       encoding: undefined,
+      assumedEncoding: undefined,
       delimiter: undefined,
       ...reading,
     };

@@ -1,5 +1,5 @@
 import { reportedOutcomeOf } from '../../model/outcome.js';
-import type { ResultCells } from '../../source/csvFile.js';
+import type { ResultCells } from '../../source/resultColumns.js';
 
 /** A row of a corrected file, with its cells in the order of the run's columns. */
 export type Correction = { cells: string[]; result: ResultCells };

@@ -1,5 +1,6 @@
 import { shortId } from '../../model/ids.js';
-import { RESULT_ID, type ResultCells } from '../../source/csvFile.js';
+import { RESULT_ID } from '../../source/csvFile.js';
+import type { ResultCells } from '../../source/resultColumns.js';
 import type { RunStore } from '../../store/runStore.js';
 import { findInSteps, type StoredStep } from '../../store/storedSteps.js';
 import { type Corrections, isSentAgain } from './correction.js';
