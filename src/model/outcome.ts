@@ -3,6 +3,11 @@ export const RowState = { pending: 0, saved: 1, failed: 2, unknown: 3 } as const
 export const CREATED = 4;
 /** The record is in the org without some lookups to rows of the same load. The state is then that of those lookups. */
 export const UNLINKED = 8;
+/** The row is left out. The state is that of the record which an earlier run made of it: saved, or unknown. */
+export const SKIPPED = 16;
+/** The row counts as saved without being sent, since its record has its values already. */
+export const UNCHANGED = 32;
+export const OUTCOME_VALUES = 64;
 
 export const stateOf = (outcome: number): number => outcome & 3;
 
@@ -11,14 +16,14 @@ export const hasRecord = (outcome: number): boolean =>
 
 export const awaitsLinks = (outcome: number): boolean => stateOf(outcome) === RowState.pending && hasRecord(outcome);
 
-export type ReportedOutcome = 'succeeded' | 'failed' | 'unprocessed' | 'unknown';
+export type ReportedOutcome = 'succeeded' | 'failed' | 'unprocessed' | 'unknown' | 'skipped';
 const REPORTED_OUTCOMES: ReportedOutcome[] = ['unprocessed', 'succeeded', 'failed', 'unknown'];
 
 /** How users see an outcome. Unprocessed means surely not saved, which a record that waits for its lookups is not. */
 export const reportedOutcomeOf = (outcome: number): ReportedOutcome =>
-  awaitsLinks(outcome) ? 'succeeded' : REPORTED_OUTCOMES[stateOf(outcome)];
+  outcome & SKIPPED ? 'skipped' : awaitsLinks(outcome) ? 'succeeded' : REPORTED_OUTCOMES[stateOf(outcome)];
 
-const ID_LENGTH = 18;
+export const ID_LENGTH = 18;
 const NO_ID = ' '.repeat(ID_LENGTH);
 
 /** New outcomes for some rows of a step, which are committed together. */

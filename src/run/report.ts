@@ -4,8 +4,8 @@ import type { LiveFigures, Stop } from '../store/runRecord.js';
 import type { RunStore } from '../store/runStore.js';
 import { messages } from './messages.js';
 
-/** The four outcomes add up to `total`. Unprocessed rows are surely not saved; unknown ones may be. */
-export type RowCounts = { total: number; succeeded: number; failed: number; unprocessed: number; unknown: number };
+/** The five outcomes add up to `total`. Unprocessed rows are surely not saved; unknown ones may be. */
+export type RowCounts = { total: number; succeeded: number; failed: number; unprocessed: number; unknown: number; skipped: number };
 
 export type StepReport = {
   name: string;
@@ -56,9 +56,11 @@ export const isFinished = (state: RunState): boolean =>
 
 export function exitCodeOf({ state, rows, steps }: RunReport): number {
   if (!isFinished(state)) return 69;
-  if (rows.succeeded === rows.total && state !== 'cancelled') return 0;
+  if (isWhole(rows) && state !== 'cancelled') return 0;
   return mayHaveSaved(steps) ? 68 : 1;
 }
+
+const isWhole = ({ succeeded, skipped, total }: RowCounts): boolean => succeeded + skipped === total;
 
 const mayHaveSaved = (steps: StepReport[]): boolean =>
   steps.some(({ rows, incomplete }) => rows.succeeded + rows.unknown + incomplete > 0);
@@ -69,7 +71,7 @@ export function reportOf(store: RunStore, isDriven = store.isDriven): RunReport 
   const apis = new Map(store.journal.jobs().map(({ step, api }) => [step, api]));
   const totals = record.steps.map((_, index) => store.journal.totals(index));
   const steps = record.plan.steps.map(({ name, object, operation, file }, index): StepReport => {
-    const { succeeded, failed, unknown, unprocessed, withRecord, causes } = store.tally(index);
+    const { succeeded, failed, unknown, unprocessed, skipped, withRecord, causes } = store.tally(index);
     const total = record.steps[index].rows?.count ?? 0;
     const { batches, lockFailures } = totals[index];
     const rowsInFlight = Math.min(totals[index].rowsInFlight, total + unprocessed);
@@ -79,6 +81,7 @@ export function reportOf(store: RunStore, isDriven = store.isDriven): RunReport 
       failed,
       unprocessed: total + unprocessed - rowsInFlight,
       unknown: unknown + rowsInFlight,
+      skipped,
     };
     return {
       name,
@@ -103,6 +106,7 @@ export function reportOf(store: RunStore, isDriven = store.isDriven): RunReport 
     failed: count('failed'),
     unprocessed: count('unprocessed'),
     unknown: count('unknown'),
+    skipped: count('skipped'),
   };
   const state = runStateOf(store, steps, isDriven);
   // A batch that was left in the org counts as being there until the run is resumed.
@@ -133,7 +137,7 @@ export function reportOf(store: RunStore, isDriven = store.isDriven): RunReport 
 function runStateOf({ record }: RunStore, steps: StepReport[], isDriven: boolean): RunState {
   if (record.phase === 'cancelled') return 'cancelled';
   if (record.phase !== 'finished') return !isDriven ? 'stopped' : record.phase === 'reading' ? 'reading' : 'running';
-  if (steps.every(({ rows }) => rows.succeeded === rows.total)) return 'succeeded';
+  if (steps.every(({ rows }) => isWhole(rows))) return 'succeeded';
   return mayHaveSaved(steps) ? 'partial' : 'failed';
 }
 

@@ -5,8 +5,8 @@ import { Messages } from '@salesforce/core';
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'store');
 
-/** The layout of everything in the state folder. Raising it needs a migration from each earlier number. */
-export const FORMAT_VERSION = 1;
+/** The layout of everything in the state folder. Raising it needs an upgrade from the number before. */
+const FORMAT_VERSION = 2;
 
 /** Stored files hold customer data. */
 export const OWNER_ONLY = { file: 0o600, folder: 0o700 };
@@ -29,20 +29,36 @@ export function connectTo(path: string, timeout: number): Database {
   return database;
 }
 
-/** Opens a database whose commits survive a power cut, and that others can read while it is written. */
-export function openDatabase(path: string, tables: string): Database {
+export type Layout = {
+  /** Fills a new database. */
+  create(database: Database): void;
+  /** What turns each earlier format into the next, where anything differs. */
+  upgradeFrom?: Record<number, ((database: Database) => void) | undefined>;
+};
+
+/**
+ * Opens a database whose commits survive a power cut, and that others can read while it is written. A new or older one
+ * gets the current format in one transaction.
+ */
+export function openDatabase(path: string, layout: Layout): Database {
   const database = connectTo(path, 10_000);
   const version = (): number =>
     (database.prepare('PRAGMA user_version').get() as { user_version: number }).user_version;
-  if (version() > FORMAT_VERSION) throw messages.createError('error.newerFormat', [path, version(), FORMAT_VERSION]);
-  database.exec('PRAGMA synchronous = FULL; PRAGMA fullfsync = ON');
-  if (version() === 0) {
+  try {
+    if (version() > FORMAT_VERSION) throw messages.createError('error.newerFormat', [path, version(), FORMAT_VERSION]);
+    database.exec('PRAGMA synchronous = FULL; PRAGMA fullfsync = ON');
+    if (version() === FORMAT_VERSION) return database;
     database.exec('PRAGMA journal_mode = WAL');
     inTransaction(database, () => {
-      if (version() === 0) database.exec(`${tables}; PRAGMA user_version = ${FORMAT_VERSION}`);
+      if (version() === 0) layout.create(database);
+      else for (let from = version(); from < FORMAT_VERSION; from++) layout.upgradeFrom?.[from]?.(database);
+      database.exec(`PRAGMA user_version = ${FORMAT_VERSION}`);
     });
+    return database;
+  } catch (error) {
+    database.close();
+    throw error;
   }
-  return database;
 }
 
 export function inTransaction<T>(database: Database, change: () => T): T {

@@ -8,6 +8,8 @@ import {
   hasRecord,
   IdTable,
   OutcomeList,
+  OUTCOME_VALUES,
+  UNCHANGED,
   UNLINKED,
   type ReportedOutcome,
   reportedOutcomeOf,
@@ -19,18 +21,36 @@ export const OUTCOME_TABLES = `
 
 /** Kept up to date with every commit, so that `status` reads no outcomes. `unprocessed` is the change from the total. */
 export type Tally = Record<ReportedOutcome, number> & {
-  /** Rows whose record is in the org, whole or not. */
+  /** Rows whose record this run has saved, whole or not. */
   withRecord: number;
   /** Rows whose record waits for the second pass. */
   unlinked: number;
+  /** Of the succeeded rows. */
+  created: number;
+  unchanged: number;
   causes: Record<string, Cause>;
 };
 
+const noRows = (): Tally => ({
+  ...{ succeeded: 0, failed: 0, unprocessed: 0, unknown: 0, skipped: 0 },
+  ...{ withRecord: 0, unlinked: 0, created: 0, unchanged: 0, causes: {} },
+});
+
 export function readTally(database: Database, step: number): Tally {
   const stored = database.prepare('SELECT json FROM tally WHERE step = ?').get(step) as { json: string } | undefined;
-  return stored
-    ? (JSON.parse(stored.json) as Tally)
-    : { succeeded: 0, failed: 0, unprocessed: 0, unknown: 0, withRecord: 0, unlinked: 0, causes: {} };
+  return stored ? (JSON.parse(stored.json) as Tally) : noRows();
+}
+
+/** `change` holds, for each outcome, how many more rows have it. */
+function addToTally(tally: Tally, change: Int32Array): void {
+  change.forEach((count, outcome) => {
+    const reported = reportedOutcomeOf(outcome);
+    tally[reported] += count;
+    if (hasRecord(outcome) && reported !== 'skipped') tally.withRecord += count;
+    if (awaitsLinks(outcome)) tally.unlinked += count;
+    if (reported === 'succeeded' && outcome & CREATED) tally.created += count;
+    if (outcome & UNCHANGED) tally.unchanged += count;
+  });
 }
 
 const MOST_IN_A_COMMIT = 50_000;
@@ -60,16 +80,12 @@ export class OutcomeStore {
   /** Stores `list` and whatever `alongside` writes in one transaction. */
   public commit(list: OutcomeList, alongside?: () => void, tally = this.tally): void {
     const { rows, outcomes, errors, idText } = list;
-    const change = new Int32Array(16);
+    const change = new Int32Array(OUTCOME_VALUES);
     rows.forEach((row, place) => {
       change[this.byRow[row]]--;
       change[outcomes[place]]++;
     });
-    change.forEach((count, outcome) => {
-      tally[reportedOutcomeOf(outcome)] += count;
-      if (hasRecord(outcome)) tally.withRecord += count;
-      if (awaitsLinks(outcome)) tally.unlinked += count;
-    });
+    addToTally(tally, change);
     tallyCauses(
       tally.causes,
       [...errors].flatMap(([place, error]) => (stateOf(outcomes[place]) === RowState.failed ? error : [])),
@@ -109,6 +125,15 @@ export class OutcomeStore {
     });
   }
 
+  /** Counts the tally again from the rows' outcomes. */
+  public recount(): void {
+    const [tally, change] = [{ ...noRows(), causes: this.tally.causes }, new Int32Array(OUTCOME_VALUES)];
+    change[RowState.pending] = -this.byRow.length;
+    for (const outcome of this.byRow) change[outcome]++;
+    addToTally(tally, change);
+    this.commit(new OutcomeList(), undefined, tally);
+  }
+
   /** Makes the failed rows pending again. */
   public reopenFailed(): void {
     inTransaction(this.database, () => {
@@ -125,7 +150,7 @@ export class OutcomeStore {
     return this.idTable.of(row);
   }
 
-  /** The error of a failed row, or why the fate of an unknown one could not be learned. */
+  /** The error of a failed row, or why the state of an unknown one could not be learned. */
   public errorOf(row: number): string {
     if (stateOf(this.byRow[row]) < RowState.failed) return '';
     if (!this.errorIndex) {
