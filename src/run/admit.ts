@@ -2,15 +2,13 @@ import { isDelete, type Plan } from '../model/plan.js';
 import { type Cascade, countCascades } from '../rows/cascade.js';
 import { planLocks } from '../locks/lockPlan.js';
 import { mainPass } from '../rows/rounds/pass.js';
-import { readPlan } from '../rows/readPlan.js';
 import type { StepRows } from '../rows/stepRows.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import type { RunIndex } from '../store/runIndex.js';
-import type { RunStore } from '../store/runStore.js';
 import type { RunContext } from './context.js';
 import { messages } from './messages.js';
 import { refuseTooFewBatches } from './preflight.js';
-import { claimLoads, refuseRepeats } from './repeats.js';
+import { RepeatGuard } from './repeats/guard.js';
 import { assignmentRuleId } from './sending/jobSpec.js';
 
 export type DeleteQuestion = {
@@ -41,29 +39,22 @@ export async function admit(
   index: RunIndex,
   confirm?: ConfirmDelete,
 ): Promise<void> {
-  refuseRepeats(store, index);
+  const guard = await RepeatGuard.check({ store, org }, steps, index);
   refuseTooFewBatches(steps);
   for (const rows of steps) {
     await assignmentRuleId(rows, org.client);
     if (rows.step.lockOn) await planLocks(mainPass(rows), org, false);
   }
 
-  if (!store.record.consent.delete) await confirmDeletes(steps, org, confirm);
-  claimLoads(store, index);
-  store.record.phase = 'loading';
-  store.save();
+  if (!store.record.consent.delete || confirm) await confirmDeletes(steps, org, confirm);
+  await guard.claim(() => (store.record.phase = 'loading'));
 }
 
-export async function confirmCorrectedDeletes(
-  store: RunStore,
-  org: ConnectedOrg,
-  confirm?: ConfirmDelete,
-): Promise<void> {
-  if (store.record.plan.steps.some(({ operation }) => isDelete(operation)))
-    await confirmDeletes(await readPlan(store, org.schema), org, confirm);
-}
+/** For a delete that the user has agreed to beforehand. Undefined when nobody listens, which saves the counts. */
+export const announcing = (tell?: (question: DeleteQuestion) => void): ConfirmDelete | undefined =>
+  tell && (async (question) => Promise.resolve((tell(question), true)));
 
-async function confirmDeletes(steps: StepRows[], org: ConnectedOrg, confirm?: ConfirmDelete): Promise<void> {
+export async function confirmDeletes(steps: StepRows[], org: ConnectedOrg, confirm?: ConfirmDelete): Promise<void> {
   const asked = [];
   for (const rows of steps.filter(({ step }) => isDelete(step.operation))) {
     const { succeeded, unknown } = rows.outcomes.tally;

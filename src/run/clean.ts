@@ -1,10 +1,10 @@
 import { keepRecordMap } from '../migration/history.js';
 import { Bulk2 } from '../transport/bulk2/bulk2Api.js';
-import { RunIndex } from '../store/runIndex.js';
-import { RunStore } from '../store/runStore.js';
+import { removeFolder, runFolder } from '../store/folders.js';
+import type { RunStore } from '../store/runStore.js';
 import { connectToOrgOf } from './orgOfRun.js';
-import { rowsInOrg } from './repeats.js';
-import { allRuns, statusOf } from './findRun.js';
+import { hashOlderRun, keepInsertedIds } from './repeats/remember.js';
+import { allRuns, damagedRuns, statusOf, withIndex, withOtherRun } from './findRun.js';
 import { messages } from './messages.js';
 import { isFinished, type RunReport } from './report.js';
 
@@ -17,46 +17,48 @@ export type CleanResult = {
   jobsLeft: number;
 };
 
-/** The runs that `clean` would delete, and those that it would keep. */
-export async function runsToClean(runId?: string): Promise<{ finished: RunReport[]; unfinished: RunReport[] }> {
+/** The runs that `clean` would delete, and those that it would keep. A damaged run goes only when it is named. */
+export async function runsToClean(
+  runId?: string,
+): Promise<{ finished: RunReport[]; unfinished: RunReport[]; damaged: string[] }> {
+  if (damagedRuns().some((run) => run.runId === runId)) return { finished: [], unfinished: [], damaged: [runId as string] };
   const runs = runId ? [await statusOf(runId)] : allRuns();
   const unfinished = runs.filter(({ state }) => !isFinished(state));
   if (runId && unfinished.length > 0) throw messages.createError('error.notFinished', [runId], [runId]);
-  return { finished: runs.filter(({ state }) => isFinished(state)), unfinished };
+  return { finished: runs.filter(({ state }) => isFinished(state)), unfinished, damaged: [] };
 }
 
-/** Deletes the runs' folders and their own Bulk 2.0 jobs. What each loaded stays in the index, to refuse repeats. */
-export async function cleanRuns(runIds: string[]): Promise<CleanResult> {
-  const result: CleanResult = { cleaned: [], kept: [], jobsDeleted: 0, jobsLeft: 0 };
-  const index = new RunIndex();
-  for (const runId of runIds) {
-    const store = RunStore.open(runId);
-    // A retry may have started since the run was listed.
-    if (!store?.tryLock() || !store.isFinished) {
-      store?.close();
-      result.kept.push(runId);
-      continue;
+/** Deletes the runs' folders and their own Bulk 2.0 jobs. What the guard against repeats needs of them stays. */
+export const cleanRuns = async (runIds: string[]): Promise<CleanResult> =>
+  withIndex(async (index) => {
+    const result: CleanResult = { cleaned: [], kept: [], jobsDeleted: 0, jobsLeft: 0 };
+    for (const runId of runIds) {
+      let [isKept, rowsInOrg] = [false, [] as number[]];
+      await withOtherRun(runId, async (store) => {
+        // A retry may have started since the run was listed.
+        if ((isKept = !store.tryLock() || !store.isFinished)) return;
+        await keepWhatOutlives(store, result);
+        rowsInOrg = store.loads.map(({ step }) => store.rowsInOrg(step));
+        index.markCleaned(runId, rowsInOrg);
+        store.remove();
+      });
+      (isKept ? result.kept : result.cleaned).push(runId);
+      if (isKept) continue;
+      // Of a damaged run, this is all that can be done.
+      index.markCleaned(runId, rowsInOrg);
+      removeFolder(runFolder(runId));
     }
-    const jobs = store.journal.jobs().filter(({ api }) => api === 'bulk2');
-    const deleted =
-      jobs.length > 0
-        ? await deleteJobs(
-            store,
-            jobs.map(({ id }) => id),
-          )
-        : 0;
-    result.jobsDeleted += deleted;
-    result.jobsLeft += jobs.length - deleted;
-    keepRecordMap(store);
-    index.markCleaned(
-      runId,
-      store.record.steps.map((_, step) => rowsInOrg(store, step)),
-    );
-    store.remove();
-    result.cleaned.push(runId);
-  }
-  index.close();
-  return result;
+    return result;
+  });
+
+async function keepWhatOutlives(store: RunStore, result: CleanResult): Promise<void> {
+  const jobIds = store.journal.jobs().flatMap(({ id, api }) => (api === 'bulk2' ? id : []));
+  const deleted = jobIds.length > 0 ? await deleteJobs(store, jobIds) : 0;
+  result.jobsDeleted += deleted;
+  result.jobsLeft += jobIds.length - deleted;
+  await hashOlderRun(store, async () => (await connectToOrgOf(store)).schema).catch(() => undefined);
+  keepInsertedIds(store);
+  keepRecordMap(store);
 }
 
 /** An org that is gone or logged out must not keep customer data on this computer, so it only ends the deleting. */

@@ -5,13 +5,14 @@ import type { ConnectedOrg } from '../salesforce/connect.js';
 import { readAllowances } from '../salesforce/limits.js';
 import type { RunIndex } from '../store/runIndex.js';
 import type { RunStore } from '../store/runStore.js';
-import { admit, checkStepName, type ConfirmDelete, refuseUnaskedDelete } from './admit.js';
+import { admit, announcing, checkStepName, type ConfirmDelete, type DeleteQuestion, refuseUnaskedDelete } from './admit.js';
 import { conclude, isWorthResuming, stopOf } from './conclude.js';
 import { createContext, type RunContext } from './context.js';
 import { loadSteps } from './loadSteps.js';
 import { messages } from './messages.js';
 import { connectToOrgOf } from './orgOfRun.js';
 import { shortAllowance } from './preflight.js';
+import { forgetInsertedRows } from './repeats/remember.js';
 import { reportOf, type RunReport } from './report.js';
 
 /** How the engine speaks to whoever started it. It never prints. */
@@ -20,6 +21,8 @@ export type RunEvents = MigrationEvents & {
   onProgress?(report: RunReport): void;
   onTrouble?(reason: string): void;
   confirmDelete?: ConfirmDelete;
+  /** Tells of a delete that needs no answer. */
+  onDelete?: (question: DeleteQuestion) => void;
 };
 
 export type DriveOptions = {
@@ -62,6 +65,8 @@ export async function drive(
   };
 
   record.stop = record.live = undefined;
+  record.pid = process.pid;
+  save();
   org.client.onTrouble = (reason) => events.onTrouble?.(reason);
   events.onStart?.(store.id);
   const timer =
@@ -73,6 +78,7 @@ export async function drive(
 
   if (stop.reason && !isWorthResuming(store, stop.reason) && (options.isNew || record.phase === 'reading')) {
     if (options.isNew) {
+      forgetInsertedRows(store);
       index.forget(store.id);
       store.remove();
     }
@@ -110,7 +116,8 @@ async function readAndLoad(
 
   const steps = await readPlan(store, org.schema, events);
   const allowances = await readAllowances(org.client);
-  if (record.phase === 'reading') await admit(context, steps, index, events.confirmDelete);
+  if (record.phase === 'reading')
+    await admit(context, steps, index, record.consent.delete ? announcing(events.onDelete) : events.confirmDelete);
   const shortage = options.isNew ? shortAllowance(steps, allowances) : undefined;
   if (shortage) return stop.drain(shortage);
 

@@ -1,19 +1,19 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Org } from '@salesforce/core';
 import { claimOrgs } from '../migration/history.js';
 import type { Plan, Step } from '../model/plan.js';
+import { readPlan } from '../rows/readPlan.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import { RunIndex } from '../store/runIndex.js';
 import { newRunRecord } from '../store/runRecord.js';
 import { RunStore } from '../store/runStore.js';
 import { applyCorrections } from './corrections.js';
-import { checkStepName, confirmCorrectedDeletes } from './admit.js';
-import { markCancelled } from './conclude.js';
+import { announcing, checkStepName, confirmDeletes } from './admit.js';
 import { drive, type DriveOptions } from './drive.js';
-import { withRun } from './findRun.js';
+import { withIndex, withRun } from './findRun.js';
 import { messages } from './messages.js';
 import { connectToOrgOf } from './orgOfRun.js';
-import { refuseIfOvertaken, refuseRepeats } from './repeats.js';
+import { RepeatGuard } from './repeats/guard.js';
+import { refuseIfOvertaken } from './repeats/loads.js';
 import { reportOf, type RunReport } from './report.js';
 
 export type StartOptions = DriveOptions & { force?: boolean; noPrompt?: boolean };
@@ -23,18 +23,19 @@ export type ContinueOptions = StartOptions & { runId?: string; org?: Org; settin
 
 export async function startRun(plan: Plan, org: ConnectedOrg, options: StartOptions): Promise<RunReport> {
   if (!plan.migration) checkStepName(plan, options.untilStep);
-  const index = new RunIndex();
   const noPrompt = options.noPrompt === true;
   const consent = { repeat: options.force === true, delete: noPrompt, migration: noPrompt };
   const record = newRunRecord(plan, org.client.session, consent, options.source?.client.session);
-  const store = RunStore.create(RunIndex.newRunId(), record);
-  try {
-    index.add(store.id);
-    return await drive(store, org, index, { ...options, isNew: true });
-  } finally {
-    store.close();
-    index.close();
-  }
+  return withIndex(async (index) => {
+    const store = RunStore.create(RunIndex.newRunId(), record);
+    try {
+      index.add(store.id);
+    } catch (error) {
+      store.remove();
+      throw error;
+    }
+    return drive(store, org, index, { ...options, isNew: true }).finally(() => store.close());
+  });
 }
 
 /** Resuming a finished run only reports it, so that a script may resume until it is done. */
@@ -57,40 +58,22 @@ export const retryRun = async (
     if (!store.isFinished) throw messages.createError('error.notFinished', [store.id], [store.id]);
     if (!index.hasLoads(store.id)) throw messages.createError('error.neverStarted', [store.id]);
     const org = await prepareToContinue(store, index, options, 'retry');
-    if (options.fixedFolder) await applyCorrections(store, org, options.fixedFolder, options.reading, options.events);
+    const { fixedFolder, noPrompt, events } = options;
+    if (fixedFolder) await applyCorrections(store, org, fixedFolder, options.reading, events);
+    const steps = await readPlan(store, org.schema);
+    // Another run may have saved these rows since this one failed to.
+    const guard = await RepeatGuard.check({ store, org }, steps, index, options.force || store.record.consent.repeat);
     // A corrected delete may name other records, so it is asked about again.
-    if (options.fixedFolder && !options.noPrompt)
-      await confirmCorrectedDeletes(store, org, options.events.confirmDelete);
-    store.record.phase = 'loading';
-    index.atomically(() => {
-      // Another run of the same rows may have saved them since this one failed to.
-      if (!options.force) refuseRepeats(store, index);
-      store.save(() => {
-        store.isCancelRequested = false;
-        store.record.steps.forEach((_, step) => store.outcomes(step).reopenFailed());
-      });
+    const confirm = noPrompt ? announcing(events.onDelete) : events.confirmDelete;
+    if (fixedFolder && (confirm || !noPrompt)) await confirmDeletes(steps, org, confirm);
+    await guard.claim(() => {
+      store.record.phase = 'loading';
+      store.isCancelRequested = false;
+      for (const { outcomes } of steps) outcomes.reopenFailed();
     });
     store.removeStaleRowFiles();
     return drive(store, org, index, options);
   });
-
-/** A process that is driving the run does the cancelling itself; otherwise this one does. */
-export const cancelRun = async (options: DriveOptions & { runId?: string; org?: Org }): Promise<RunReport> =>
-  withRun(
-    options.runId,
-    async (store, index) => {
-      if (store.isFinished) return reportOf(store, false);
-      const given = options.org && (await connectToOrgOf(store, options.org));
-      store.isCancelRequested = true;
-      while (!store.tryLock()) await sleep(200);
-      if (store.isFinished) return reportOf(store, false);
-      const hasWorkInOrg = store.journal.unsettled().length > 0 || store.journal.jobs().some(({ isOpen }) => isOpen);
-      if (hasWorkInOrg) return drive(store, given ?? (await connectToOrgOf(store)), index, options);
-      store.save(() => markCancelled(store));
-      return reportOf(store, false);
-    },
-    (store) => !store.isFinished,
-  );
 
 function lock(store: RunStore): void {
   if (!store.tryLock()) throw messages.createError('error.alreadyDriven', [store.id], [store.id]);
@@ -112,3 +95,5 @@ async function prepareToContinue(
   for (const step of plan.steps) Object.assign(step, options.settings);
   return connectToOrgOf(store, options.org);
 }
+
+export { cancelRun } from './cancel.js';

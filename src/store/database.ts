@@ -1,9 +1,6 @@
 import { closeSync, openSync } from 'node:fs';
 import type { DatabaseSync, StatementSync } from 'node:sqlite';
-import { Messages } from '@salesforce/core';
-
-Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
-const messages = Messages.loadMessages('sf-plugin-bulkload', 'store');
+import { messages } from './faults.js';
 
 /** The layout of everything in the state folder. Raising it needs an upgrade from the number before. */
 const FORMAT_VERSION = 2;

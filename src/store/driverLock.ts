@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import { connectTo, type Database } from './database.js';
-
-const SQLITE_BUSY = 5;
+import { isBusy } from './faults.js';
 
 /** Lets one process drive a run. It is SQLite's file lock, which the system frees when the process dies. */
 export class DriverLock {
@@ -31,7 +30,7 @@ function unlessBusy(runFolder: string, timeout: number, sql: string): Database |
     return database;
   } catch (error) {
     database.close();
-    if (((error as { errcode: number }).errcode & 0xff) === SQLITE_BUSY) return undefined;
+    if (isBusy(error)) return undefined;
     throw error;
   }
 }

@@ -4,14 +4,16 @@ import { join, resolve } from 'node:path';
 import { Global } from '@salesforce/core';
 import { OWNER_ONLY } from './database.js';
 
+export const statePath = (): string => resolve(process.env.SF_BULKLOAD_DIR || join(Global.SF_DIR, 'bulkload'));
+
 /** A folder in the state folder, made if need be. */
 export function stateFolder(...names: string[]): string {
-  const folder = resolve(process.env.SF_BULKLOAD_DIR || join(Global.SF_DIR, 'bulkload'), ...names);
+  const folder = join(statePath(), ...names);
   mkdirSync(folder, { recursive: true, mode: OWNER_ONLY.folder });
   return folder;
 }
 
-export const runFolder = (runId: string): string => join(stateFolder('runs'), runId);
+export const runFolder = (runId: string): string => join(statePath(), 'runs', runId);
 
 export const removeFolder = (folder: string): void => rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
 

@@ -1,8 +1,11 @@
 import { randomBytes } from 'node:crypto';
+import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Operation } from '../model/plan.js';
 import { type Database, inTransaction, openDatabase } from './database.js';
-import { stateFolder } from './folders.js';
+import { isDamage } from './faults.js';
+import { stateFolder, statePath } from './folders.js';
+import type { LoadTarget, StepLoad } from './runRecord.js';
+import { RunStore } from './runStore.js';
 
 const TABLES = `
   CREATE TABLE run (seq INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT UNIQUE NOT NULL, isCleaned INTEGER NOT NULL DEFAULT 0);
@@ -11,16 +14,13 @@ const TABLES = `
     operation TEXT NOT NULL, fingerprint TEXT NOT NULL, rowsInOrg INTEGER);
   CREATE TABLE speed (orgId TEXT, object TEXT, operation TEXT, json TEXT NOT NULL, UNIQUE (orgId, object, operation))`;
 
-export type LoadTarget = { orgId: string; object: string; operation: Operation };
-
-/** One step of one run. It outlives the run's folder, as the evidence against loading the same rows twice. */
-export type Load = LoadTarget & {
-  runId: string;
-  step: number;
-  fingerprint: string;
+/** It outlives the run's folder, as the evidence against loading the same file twice. */
+export type Load = StepLoad & {
   /** Rows that were or may have been saved. Null while the run's own folder can tell. */
   rowsInOrg: number | null;
 };
+
+export type { LoadTarget };
 
 /** What a run showed of an org's speed on one object. */
 export type MeasuredSpeed = {
@@ -35,7 +35,7 @@ export type MeasuredSpeed = {
 
 /** All runs that share a state folder. */
 export class RunIndex {
-  private readonly database: Database = openDatabase(join(stateFolder(), 'index.db'), TABLES);
+  private readonly database: Database = openIndex();
 
   public static newRunId(): string {
     const time = new Date()
@@ -46,7 +46,7 @@ export class RunIndex {
   }
 
   public add(runId: string): void {
-    this.database.prepare('INSERT INTO run (id) VALUES (?)').run(runId);
+    this.database.prepare('INSERT OR IGNORE INTO run (id) VALUES (?)').run(runId);
   }
 
   /** Forgets a run that sent nothing. */
@@ -73,10 +73,8 @@ export class RunIndex {
     });
   }
 
-  public addLoad({ runId, step, orgId, object, operation, fingerprint }: Omit<Load, 'rowsInOrg'>): void {
-    this.database
-      .prepare('INSERT INTO load (runId, step, orgId, object, operation, fingerprint) VALUES (?, ?, ?, ?, ?, ?)')
-      .run(runId, step, orgId, object, operation, fingerprint);
+  public addLoad(load: StepLoad): void {
+    addLoad(this.database, load);
   }
 
   public hasLoads(runId: string): boolean {
@@ -112,5 +110,50 @@ export class RunIndex {
 
   public close(): void {
     this.database.close();
+  }
+}
+
+function addLoad(database: Database, { runId, step, orgId, object, operation, fingerprint }: StepLoad): void {
+  database
+    .prepare('INSERT INTO load (runId, step, orgId, object, operation, fingerprint) VALUES (?, ?, ?, ?, ?, ?)')
+    .run(runId, step, orgId, object, operation, fingerprint);
+}
+
+/** An index that is missing or damaged is made again from the runs' folders. */
+function openIndex(): Database {
+  const path = join(stateFolder(), 'index.db');
+  let database: Database | undefined;
+  try {
+    database = openDatabase(path, { create: listRuns });
+    const soundness = database.prepare('PRAGMA quick_check(1)').get();
+    if (soundness?.quick_check === 'ok') return database;
+  } catch (error) {
+    if (!isDamage(error)) throw error;
+  }
+  database?.close();
+  for (const suffix of ['-wal', '-shm', '']) rmSync(path + suffix, { force: true });
+  return openDatabase(path, { create: listRuns });
+}
+
+function listRuns(database: Database): void {
+  database.exec(TABLES);
+  const folder = join(statePath(), 'runs');
+  const runs = (existsSync(folder) ? readdirSync(folder) : [])
+    .filter((id) => RunStore.exists(id))
+    .map((id) => {
+      let store: RunStore | undefined;
+      try {
+        store = RunStore.open(id) as RunStore;
+        return { id, createdAt: store.record.createdAt, loads: store.wasAdmitted ? store.loads : [] };
+      } catch (error) {
+        if (!isDamage(error)) throw error;
+        return { id, createdAt: '', loads: [] };
+      } finally {
+        store?.close();
+      }
+    });
+  for (const { id, loads } of runs.sort((one, other) => one.createdAt.localeCompare(other.createdAt))) {
+    database.prepare('INSERT INTO run (id) VALUES (?)').run(id);
+    for (const load of loads) addLoad(database, load);
   }
 }

@@ -1,4 +1,4 @@
-import type { Plan } from '../model/plan.js';
+import type { Operation, Plan } from '../model/plan.js';
 
 /** A step's rows, once its source has been read whole. */
 export type StoredRows = {
@@ -11,6 +11,11 @@ export type StoredRows = {
   /** What reading decided about the columns. */
   survey: unknown;
 };
+
+export type LoadTarget = { orgId: string; object: string; operation: Operation };
+
+/** One step of one run. */
+export type StepLoad = LoadTarget & { runId: string; step: number; fingerprint: string };
 
 export type Stop = { reason: string; message: string; actions: string[] };
 
@@ -36,6 +41,8 @@ export type RunRecord = {
   apiCalls: number;
   /** Time spent driving the run. */
   elapsedMs: number;
+  /** Of the process that drove it last. */
+  pid?: number;
   live?: LiveFigures;
 };
 

@@ -1,21 +1,35 @@
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { atOneMoment, type Database, inTransaction, openDatabase } from './database.js';
+import { atOneMoment, type Database, inTransaction, type Layout, openDatabase } from './database.js';
+import { DamagedContent, messages } from './faults.js';
 import { DriverLock } from './driverLock.js';
 import { removeFolder, runFolder, scratchFolder, stateFolder } from './folders.js';
 import { Journal, JOURNAL_TABLES } from './journal.js';
 import { OutcomeStore, OUTCOME_TABLES, readTally, type Tally } from './outcomeStore.js';
 import { RowFile } from './rowFile.js';
-import type { RunRecord, StoredRows } from './runRecord.js';
+import type { RunRecord, StepLoad, StoredRows } from './runRecord.js';
 
 const TABLES = `CREATE TABLE run (name TEXT PRIMARY KEY, json TEXT NOT NULL); ${JOURNAL_TABLES}; ${OUTCOME_TABLES}`;
+function readRecord(database: Database): RunRecord {
+  const stored = database.prepare("SELECT json FROM run WHERE name = 'record'").get();
+  if (!stored) throw new DamagedContent(messages.getMessage('info.noRecord'));
+  return JSON.parse(stored.json as string) as RunRecord;
+}
+
+const LAYOUT: Layout = {
+  create: (database) => database.exec(TABLES),
+  upgradeFrom: {
+    // Format 2 tallies more kinds of outcome.
+    1: (database) =>
+      readRecord(database).steps.forEach(({ rows }, step) => new OutcomeStore(database, step, rows?.count ?? 0).recount()),
+  },
+};
+
 const databasePath = (folder: string): string => join(folder, 'run.db');
 
 /** One run's folder. Anyone may read it; only the holder of its lock changes it, but for asking to cancel. */
 export class RunStore {
   public readonly journal: Journal;
-  public record: RunRecord;
-
   private lock?: DriverLock;
   private readonly outcomeStores = new Map<number, OutcomeStore>();
   private readonly rowFiles = new Map<string, RowFile>();
@@ -24,18 +38,24 @@ export class RunStore {
     public readonly id: string,
     public readonly folder: string,
     private readonly database: Database,
+    public record: RunRecord,
   ) {
     this.journal = new Journal(database);
-    this.record = this.read('record') as RunRecord;
   }
 
   /** The new run is locked for this process. */
   public static create(id: string, record: RunRecord, folder = stateFolder('runs', id)): RunStore {
-    const store = new RunStore(id, folder, openDatabase(databasePath(folder), TABLES));
-    store.tryLock();
-    store.record = record;
-    store.save();
-    return store;
+    let store: RunStore | undefined;
+    try {
+      store = new RunStore(id, folder, openDatabase(databasePath(folder), LAYOUT), record);
+      store.lock = DriverLock.acquire(folder);
+      store.save();
+      return store;
+    } catch (error) {
+      store?.close();
+      removeFolder(folder);
+      throw error;
+    }
   }
 
   /** A store outside the state folder, for looking at a load without making it. */
@@ -43,11 +63,37 @@ export class RunStore {
     return RunStore.create('preview', record, scratchFolder());
   }
 
+  public static exists(id: string): boolean {
+    return existsSync(databasePath(runFolder(id)));
+  }
+
   public static open(id: string): RunStore | undefined {
-    const folder = runFolder(id);
-    return existsSync(databasePath(folder))
-      ? new RunStore(id, folder, openDatabase(databasePath(folder), TABLES))
-      : undefined;
+    if (!RunStore.exists(id)) return undefined;
+    const database = openDatabase(databasePath(runFolder(id)), LAYOUT);
+    try {
+      return new RunStore(id, runFolder(id), database, readRecord(database));
+    } catch (error) {
+      database.close();
+      throw error;
+    }
+  }
+
+  public get loads(): StepLoad[] {
+    const { plan, org, steps } = this.record;
+    return plan.steps.map(({ object, operation }, step) => ({
+      runId: this.id,
+      step,
+      orgId: org.id,
+      object,
+      operation,
+      fingerprint: steps[step].rows?.fingerprint ?? '',
+    }));
+  }
+
+  /** It has passed its checks. Of a cancelled run, only a batch shows that. */
+  public get wasAdmitted(): boolean {
+    const { phase, steps } = this.record;
+    return phase === 'cancelled' ? steps.some((_, step) => this.journal.totals(step).batches > 0) : phase !== 'reading';
   }
 
   public get isDriven(): boolean {
@@ -69,8 +115,17 @@ export class RunStore {
   public tryLock(): boolean {
     this.lock ??= DriverLock.acquire(this.folder);
     // The last driver may have moved on since this process first looked.
-    if (this.lock) this.record = this.read('record') as RunRecord;
+    if (this.lock) this.reread();
     return this.lock !== undefined;
+  }
+
+  public reread(): RunRecord {
+    return (this.record = readRecord(this.database));
+  }
+
+  /** Something that the user should know, which stays with the run. */
+  public note(text: string): void {
+    if (!this.record.notes.includes(text)) this.record.notes.push(text);
   }
 
   /** Stores `record`, and whatever `alongside` writes, in one transaction. */
@@ -84,7 +139,7 @@ export class RunStore {
   /** Lets `look` see the run as it is at one moment, though another process is driving it. */
   public async atOneMoment<T>(look: () => T | Promise<T>): Promise<T> {
     return atOneMoment(this.database, async () => {
-      this.record = this.read('record') as RunRecord;
+      this.reread();
       return look();
     });
   }
@@ -115,6 +170,22 @@ export class RunStore {
 
   public tally(step: number): Tally {
     return readTally(this.database, step);
+  }
+
+  /** Rows of a step that the org has, or may have. */
+  public rowsInOrg(step: number): number {
+    const { unknown, withRecord } = this.tally(step);
+    return withRecord + unknown + this.journal.totals(step).rowsInFlight;
+  }
+
+  /** Marks the rows in batches whose results have not been fetched. */
+  public rowsInFlight(step: number): Uint8Array {
+    const marks = new Uint8Array(this.record.steps[step].rows?.count ?? 0);
+    for (const { step: own, manifest } of this.journal.unsettled()) {
+      if (own !== step || manifest.isLinking) continue;
+      for (const first of manifest.rows) for (const row of manifest.merged[first] ?? [first]) marks[row] = 1;
+    }
+    return marks;
   }
 
   public close(): void {

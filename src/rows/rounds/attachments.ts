@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { accessSync, constants, existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { extname, isAbsolute, relative, resolve, sep } from 'node:path';
 import { Messages } from '@salesforce/core';
@@ -26,7 +27,7 @@ export class Attachments {
 
   /** Checks the file that a cell names, and gives the value that stands for it in a batch. */
   public readonly resolve = (cell: string): string | BadCell => {
-    const file = this.inspect(cell.trim());
+    const file = inspect(this.folder, cell.trim());
     if (file instanceof BadCell) return file;
     const name = `${this.byValue.size}${extname(file.path)
       .replace(/[^\w.]/g, '')
@@ -63,16 +64,18 @@ export class Attachments {
     );
   }
 
-  private inspect(given: string): Omit<Attached, 'name'> | BadCell {
+}
+
+function inspect(folder: string, given: string): Omit<Attached, 'name'> | BadCell {
     const refuse = (reason: string, tokens: Array<string | number> = []): BadCell =>
       new BadCell('FILE_NOT_LOADED', messages.getMessage(`row.${reason}`, tokens));
     // Salesforce's own form starts with "#", and a file written on Windows has backslashes.
-    const spellings = [given, given.replace(/^#/, '').replaceAll('\\', '/')].map((each) => resolve(this.folder, each));
+    const spellings = [given, given.replace(/^#/, '').replaceAll('\\', '/')].map((each) => resolve(folder, each));
     const named = spellings.find(existsSync) ?? spellings[1];
-    if (!existsSync(named)) return refuse(isInside(this.folder, named) ? 'noFile' : 'fileOutside');
+    if (!existsSync(named)) return refuse(isInside(folder, named) ? 'noFile' : 'fileOutside');
     try {
       const path = realpathSync(named);
-      if (!isInside(realpathSync(this.folder), path)) return refuse('fileOutside');
+      if (!isInside(realpathSync(folder), path)) return refuse('fileOutside');
       const stats = statSync(path);
       if (!stats.isFile()) return refuse('noFile');
       accessSync(path, constants.R_OK);
@@ -89,7 +92,13 @@ export class Attachments {
       return refuse('unreadableFile', [(error as NodeJS.ErrnoException).code ?? (error as Error).message]);
     }
   }
+
+/** Equal for cells that name files of the same content. */
+export function contentKeyOf(folder: string, cell: string): string {
+  const file = inspect(folder, cell.trim());
+  return file instanceof BadCell ? cell : hash('sha256', readFileSync(file.path));
 }
+
 
 function isInside(folder: string, path: string): boolean {
   const way = relative(folder, path);

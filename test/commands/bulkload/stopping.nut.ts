@@ -2,14 +2,12 @@ import { existsSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { createServer, request } from 'node:http';
 import { DatabaseSync } from 'node:sqlite';
 import { expect } from 'chai';
-import { createHome } from '../../support/harness.js';
+import { useHome } from '../../support/harness.js';
 import { addAccounts, csv, expectOrgToAgree, memoFile, resultsOf } from '../../support/loads.js';
 
 describe('stopping, resuming and retrying', () => {
   const LOAD = 'run -o org -f memos.csv -s Memo__c --json';
-  let home;
-  beforeEach(() => void (home = createHome()));
-  afterEach(() => home.close());
+  const home = useHome({ perTest: true });
 
   const start = async (settings, login) => {
     const org = await home.startOrg(settings, login);
@@ -140,6 +138,7 @@ describe('stopping, resuming and retrying', () => {
         failed: 0,
         unprocessed: 600,
         unknown: 0,
+        skipped: 0,
       });
       expect(org.count('Memo__c')).to.equal(400);
       await expectAllSavedOnce(org, home.bulkload('retry'));
@@ -220,7 +219,7 @@ describe('stopping, resuming and retrying', () => {
   it('refuses a store that a newer release wrote', async () => {
     home.write('state/index.db', '');
     const database = new DatabaseSync(home.path('state/index.db'));
-    database.exec('PRAGMA user_version = 2');
+    database.exec('PRAGMA user_version = 3');
     database.close();
     expect(await refusal('status --json')).to.include({ name: 'NewerFormatError', status: 1 });
     expect(existsSync(home.path('state/runs'))).to.equal(false);

@@ -1,0 +1,64 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Org, SfError } from '@salesforce/core';
+import { messages } from '../store/faults.js';
+import type { RunStore } from '../store/runStore.js';
+import { markCancelled } from './conclude.js';
+import { drive, type DriveOptions, type RunEvents } from './drive.js';
+import { withRun } from './findRun.js';
+import { connectToOrgOf } from './orgOfRun.js';
+import { reportOf, type RunReport } from './report.js';
+
+const LOOK_EVERY_MS = 200;
+const QUIET_WAIT_MS = 2000;
+/** A driver saves its run every second while it loads. */
+const LONGEST_SILENCE_MS = 15_000;
+
+const hasWorkInOrg = ({ journal }: RunStore): boolean =>
+  journal.unsettled().length > 0 || journal.jobs().some(({ isOpen }) => isOpen);
+
+/**
+ * A process that is driving the run does the cancelling itself; otherwise this one does. A run whose org cannot be
+ * reached is cancelled all the same, and its batches stay in the journal for a later command to settle.
+ */
+export const cancelRun = async (options: DriveOptions & { runId?: string; org?: Org }): Promise<RunReport> =>
+  withRun(
+    options.runId,
+    async (store, index) => {
+      const isOver = (): boolean => store.isFinished && store.journal.unsettled().length === 0;
+      if (isOver()) return reportOf(store, false);
+      const given = options.org && (await connectToOrgOf(store, options.org));
+      store.isCancelRequested = true;
+      await takeOver(store, options.events);
+      if (isOver()) return reportOf(store, false);
+
+      let obstacle: string | undefined;
+      if (hasWorkInOrg(store)) {
+        const org = given ?? (await connectToOrgOf(store).catch((error: Error) => SfError.wrap(error)));
+        if (!(org instanceof SfError)) await drive(store, org, index, options);
+        if (isOver()) return reportOf(store, false);
+        obstacle = org instanceof SfError ? org.message : store.record.stop?.message;
+      }
+      store.save(() => markCancelled(store));
+      const report = reportOf(store, false);
+      if (isOver()) return report;
+      return { ...report, notes: [...report.notes, messages.getMessage('note.cancelledAlone', [obstacle, store.id])] };
+    },
+    (store) => !store.isFinished,
+  );
+
+async function takeOver(store: RunStore, events: RunEvents): Promise<void> {
+  const startedAt = performance.now();
+  let [heardAt, elapsedMs, hasWarned] = [startedAt, store.record.elapsedMs, false];
+  while (!store.tryLock()) {
+    await sleep(LOOK_EVERY_MS);
+    const now = performance.now();
+    if (store.reread().elapsedMs !== elapsedMs) [heardAt, elapsedMs] = [now, store.record.elapsedMs];
+    if (now - heardAt > LONGEST_SILENCE_MS) {
+      const tokens = [store.id, `pid ${store.record.pid ?? '?'}`];
+      throw messages.createError('error.silentDriver', tokens, [store.id], 69);
+    }
+    if (hasWarned || now - startedAt < QUIET_WAIT_MS) continue;
+    hasWarned = true;
+    events.onWarning?.(messages.getMessage('warning.waitingForDriver', [store.id]));
+  }
+}

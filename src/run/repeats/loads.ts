@@ -1,0 +1,41 @@
+import type { Load, RunIndex } from '../../store/runIndex.js';
+import type { RunStore } from '../../store/runStore.js';
+import { lookAt } from '../findRun.js';
+import { messages } from './messages.js';
+
+export function standingOf(load: Load): { isFinished: boolean; rowsInOrg: number } {
+  const stored = lookAt(load.runId, (store) => ({
+    isFinished: store.isFinished,
+    rowsInOrg: store.rowsInOrg(load.step),
+  }));
+  // A folder that was deleted by hand no longer says what the run saved.
+  return stored ?? { isFinished: true, rowsInOrg: load.rowsInOrg ?? 1 };
+}
+
+/** Other runs' loads of the very same rows as a step's, newest first. */
+export function sameLoads(store: RunStore, step: number, index: RunIndex): Load[] {
+  const { orgId, object, fingerprint } = store.loads[step];
+  if (!store.record.steps[step].rows?.count) return [];
+  return index
+    .loadsOf(orgId, object)
+    .filter((load) => load.fingerprint === fingerprint && load.runId !== store.id)
+    .reverse();
+}
+
+/** Whatever the operation, two runs of one file would only get in each other's way. */
+export function refuseUnfinishedTwin(store: RunStore, index: RunIndex): void {
+  for (const { step, object } of store.loads) {
+    const { runId } = sameLoads(store, step, index).find((load) => !standingOf(load).isFinished) ?? {};
+    if (runId)
+      throw messages.createError('error.unfinishedRun', [runId, messages.getMessage('info.sameRows'), object], [runId, runId]);
+  }
+}
+
+/** Old rows must not overwrite what a later run has loaded, unless the user says so. */
+export function refuseIfOvertaken(store: RunStore, index: RunIndex, command: string): void {
+  for (const { orgId, object } of store.loads) {
+    const later = index.loadsOf(orgId, object, store.id).find((load) => standingOf(load).rowsInOrg > 0);
+    if (later)
+      throw messages.createError('error.overtaken', [store.id, later.runId, object], [command, store.id, store.id]);
+  }
+}

@@ -1,0 +1,35 @@
+import { unlessRefused } from '../model/errors.js';
+import { shortId } from '../model/ids.js';
+import type { OrgClient } from './client.js';
+import { fieldNamed, type ObjectDescribe } from './describe.js';
+import { pagesOf } from './pages.js';
+import { queryRequest, soqlText } from './query.js';
+
+const IDS_IN_A_LIST = 400;
+/** For more Ids than this, one query for all that the Recycle Bin holds takes fewer calls. */
+const MOST_IDS_IN_LISTS = 4000;
+
+type Found = { Id: string; IsDeleted: boolean; MasterRecordId?: string | null };
+
+/** Tells which of `ids` the org shows as deleted. One that it hides, or that was merged into another, is not. */
+export async function deletedAmong(
+  client: OrgClient,
+  object: ObjectDescribe,
+  ids: Iterable<string>,
+): Promise<(id: string) => boolean> {
+  const fields = ['Id', 'IsDeleted', 'MasterRecordId'].filter((name) => fieldNamed(object, name));
+  const some = [...Iterator.from(ids).take(MOST_IDS_IN_LISTS + 1)].map(soqlText);
+  const lists = Array.from({ length: Math.ceil(some.length / IDS_IN_A_LIST) }, (_, list) =>
+    some.slice(list * IDS_IN_A_LIST, (list + 1) * IDS_IN_A_LIST),
+  );
+  const conditions = some.length > MOST_IDS_IN_LISTS ? ['IsDeleted = true'] : lists.map((list) => `Id IN (${list.join()})`);
+
+  const deleted = new Set<string>();
+  const ask = async (condition: string): Promise<void> => {
+    const soql = `SELECT ${fields.join(', ')} FROM ${object.name} WHERE ${condition}`;
+    for await (const records of pagesOf<Found>(client, queryRequest(client, soql, 'queryAll')))
+      for (const { Id, IsDeleted, MasterRecordId } of records) if (IsDeleted && !MasterRecordId) deleted.add(shortId(Id));
+  };
+  if (fields.includes('IsDeleted')) for (const condition of conditions) await unlessRefused(ask(condition));
+  return (id) => deleted.has(shortId(id));
+}
