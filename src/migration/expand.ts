@@ -12,7 +12,7 @@ import { factsOf, refuseSameOrg } from './orgs.js';
 import { rememberRoots } from './roots.js';
 import { stepsOf } from './steps.js';
 import type { MigrationSummary } from './summary.js';
-import { withSurvey } from './survey.js';
+import { withScan } from './scan.js';
 
 export type MigrationEvents = ReadingEvents & {
   /** Absent where nobody can answer. */
@@ -44,22 +44,22 @@ export async function expandMigration(
     },
   };
 
-  await withSurvey(record.plan.migration as Migration, orgs, options, async (survey) => {
-    const { summary } = survey;
+  await withScan(record.plan.migration as Migration, orgs, options, async (scan) => {
+    const { summary } = scan;
     const { confirmMigration } = events;
     if (!record.consent.migration) await ask(summary, confirmMigration && (async () => confirmMigration(summary)));
-    const steps = stepsOf(survey);
+    const steps = stepsOf(scan);
     record.steps = [];
     record.plan.steps = [];
     for (const { step, source: rows } of steps) {
       const fileName = `step-${record.steps.length}.rows`;
-      // No column needs surveying, since an org writes its values in one way only.
+      // No column needs profiling, since an org writes its values in one way only.
       const { stored } = await readStep(step, rows, [], store.pathOf(fileName));
       record.plan.steps.push(step);
       record.steps.push({ rows: { ...stored, fileName } });
     }
     record.notes = migrationNotes(summary);
-    rememberRoots(survey);
+    rememberRoots(scan);
   });
   store.save();
 }

@@ -23,14 +23,14 @@ export function claimOrgs(store: RunStore, index: RunIndex): void {
 }
 
 /** Brings the map up to date with all runs but one. It is in doubt if the last may have made records that it lacks. */
-export function catchUp(map: RecordMap, ownRunId?: string): { isInDoubt: boolean } {
+export function updateRecordMap(map: RecordMap, ownRunId?: string): { isInDoubt: boolean } {
   const index = new RunIndex();
   try {
     return map.atomically(() => {
       const started = (): ReturnType<RecordMap['runs']> =>
         map.runs().filter(({ id }) => id !== ownRunId && index.hasLoads(id));
       for (const { id } of started().filter(({ isAbsorbed }) => !isAbsorbed)) {
-        const wasFound = lookAt(id, (store) => (absorb(map, store, store.isFinished && !store.isDriven), true));
+        const wasFound = lookAt(id, (store) => (addToMap(map, store, store.isFinished && !store.isDriven), true));
         if (!wasFound) map.saveRun({ id, isAbsorbed: true, isDoubtful: true });
       }
       return { isInDoubt: started().at(-1)?.isDoubtful ?? false };
@@ -43,7 +43,7 @@ export function catchUp(map: RecordMap, ownRunId?: string): { isInDoubt: boolean
 /** Keeps what a finished run has saved, before its folder goes. */
 export function keepRecordMap(store: RunStore): void {
   withMapOf(store, (map) => {
-    if (map.runs().some(({ id, isAbsorbed }) => id === store.id && !isAbsorbed)) absorb(map, store, true);
+    if (map.runs().some(({ id, isAbsorbed }) => id === store.id && !isAbsorbed)) addToMap(map, store, true);
   });
 }
 
@@ -51,7 +51,7 @@ export function keepRecordMap(store: RunStore): void {
 const isUnderWay = (store: RunStore): boolean =>
   store.isDriven || (!store.isFinished && store.record.steps.some((_, step) => store.journal.totals(step).batches > 0));
 
-function absorb(map: RecordMap, store: RunStore, isFinal: boolean): void {
+function addToMap(map: RecordMap, store: RunStore, isFinal: boolean): void {
   const isDoubtful = store.record.plan.steps.some(
     ({ operation }, step) =>
       operation === 'insert' && store.tally(step).unknown + store.journal.totals(step).rowsInFlight > 0,

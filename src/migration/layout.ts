@@ -51,11 +51,11 @@ export class Layouts {
   ) {}
 
   public async of(object: string): Promise<Layout> {
-    if (!this.known.has(object)) this.known.set(object, await this.lay(object));
+    if (!this.known.has(object)) this.known.set(object, await this.build(object));
     return this.known.get(object) as Layout;
   }
 
-  private async lay(object: string): Promise<Layout> {
+  private async build(object: string): Promise<Layout> {
     const { template, orgs, options } = this;
     const [source, target] = await Promise.all([orgs.source, orgs.target].map(({ schema }) => schema.describe(object)));
     const { fields, blank = [], constants: given = {} } = template.objects?.[object] ?? {};
@@ -73,18 +73,18 @@ export class Layouts {
         (sellsProducts && field.name === 'Pricebook2Id'));
 
     const reasonToSkip = (field: Field): SkipReason | undefined => {
-      const twin = fieldNamed(target, field.name);
-      if (!twin) return 'missing';
-      if (!twin.createable) return field.createable ? 'readOnly' : 'computed';
+      const inTarget = fieldNamed(target, field.name);
+      if (!inTarget) return 'missing';
+      if (!inTarget.createable) return field.createable ? 'readOnly' : 'computed';
       if (DERIVED_FIELDS.test(`${object}.${field.name}`)) return 'computed';
       if (field.type === 'base64') return 'binary';
-      const isWanted = !listed || listed.includes(field) || via.includes(field.name) || isNeeded(twin);
+      const isWanted = !listed || listed.includes(field) || via.includes(field.name) || isNeeded(inTarget);
       return isWanted ? undefined : 'unlisted';
     };
-    const verdicts = source.fields
+    const decisions = source.fields
       .filter(({ name, type }) => type !== 'address' && type !== 'location' && !stated.some((one) => one.name === name))
       .map((field) => ({ field: field.name, reason: reasonToSkip(field) }));
-    const copied = verdicts
+    const copied = decisions
       .flatMap(({ field, reason }) => (reason ? [] : fieldOf(target, field)))
       .filter((field) => !options.isPreview || field.type === 'reference' || isMatchKey(field));
 
@@ -95,10 +95,10 @@ export class Layouts {
       ),
     ];
     const lookups = read.flatMap((name, place) => {
-      const [field, twin] = [fieldOf(source, name), copied[place - 1] as Field | undefined];
-      const isCopied = place > 0 && twin !== undefined;
+      const [field, inTarget] = [fieldOf(source, name), copied[place - 1] as Field | undefined];
+      const isCopied = place > 0 && inTarget !== undefined;
       if (field.type !== 'reference' || !(isCopied || via.includes(name))) return [];
-      return { field, place, isCopied, isVia: via.includes(name), isRequired: isCopied && isNeeded(twin) };
+      return { field, place, isCopied, isVia: via.includes(name), isRequired: isCopied && isNeeded(inTarget) };
     });
     const emails = copied.filter((field) => [field, fieldOf(source, field.name)].some(({ type }) => type === 'email'));
 
@@ -115,7 +115,9 @@ export class Layouts {
       }),
       masked: (field, value) =>
         options.masksEmails && emails.includes(field) ? invalidated(value, field.length) : value,
-      skipped: verdicts.flatMap(({ field, reason }) => (reason && !SYSTEM_FIELDS.test(field) ? { field, reason } : [])),
+      skipped: decisions.flatMap(({ field, reason }) =>
+        reason && !SYSTEM_FIELDS.test(field) ? { field, reason } : [],
+      ),
     };
   }
 

@@ -15,7 +15,7 @@ export async function matchRecords(context: MigrationContext, isMapInDoubt: bool
     .all<{ object: string }>("SELECT DISTINCT object FROM record ORDER BY object = 'PricebookEntry'")
     .filter(({ object }) => !MATCHED_OBJECTS.includes(object));
 
-  const strangers = new Map<string, number>();
+  const unlinked = new Map<string, number>();
   for (const { object } of objects) {
     const [here, there] = await Promise.all([target.schema.find(object), source.schema.find(object)]);
     if (!here?.queryable || !there) continue;
@@ -31,10 +31,10 @@ export async function matchRecords(context: MigrationContext, isMapInDoubt: bool
     for (const field of layout.copied.filter(isMatchKey)) await matchByKey(context, layout, field);
     if (object === 'PricebookEntry') await matchPrices(context);
     // Where there is a map, the user has already been asked about the records that it lacks.
-    if (mapped === 0 || isMapInDoubt) strangers.set(object, Math.max(others - (before - unmatched()), 0));
+    if (mapped === 0 || isMapInDoubt) unlinked.set(object, Math.max(others - (before - unmatched()), 0));
   }
   await matchPersonContacts(context);
-  return strangers;
+  return unlinked;
 }
 
 /** Gives the number of mapped records that the target still has. One that was deleted there is left to be made again. */

@@ -6,7 +6,7 @@ import type { Subset } from '../store/subset.js';
 import type { Orgs } from './orgs.js';
 import { countRoots } from './roots.js';
 import type { MigrationPreview, StorageFit } from './summary.js';
-import { type Survey, withSurvey } from './survey.js';
+import { type MigrationScan, withScan } from './scan.js';
 
 /** A person account is two records. */
 const STORAGE_MB = `iif(kind = '-person', 2, 1) * ${RECORD_STORAGE_MB}`;
@@ -14,13 +14,13 @@ const IS_NEW = 'isCopied AND target IS NULL';
 
 /** Counts what a migration would do, from the Ids and keys of its records. It changes neither org. */
 export const previewMigration = async (migration: Migration, orgs: Orgs): Promise<MigrationPreview> =>
-  withSurvey(migration, orgs, { path: join(scratchFolder(), 'subset.db') }, async (survey) => ({
-    ...survey.summary,
-    storage: await storageFit(survey),
+  withScan(migration, orgs, { path: join(scratchFolder(), 'subset.db') }, async (scan) => ({
+    ...scan.summary,
+    storage: await storageFit(scan),
   }));
 
-async function storageFit(survey: Survey): Promise<StorageFit> {
-  const { subset, target, template } = survey;
+async function storageFit(scan: MigrationScan): Promise<StorageFit> {
+  const { subset, target, template } = scan;
   const storageOf = (condition: string): number =>
     subset.number(`SELECT total(${STORAGE_MB}) FROM record WHERE ${condition}`);
   const neededMb = storageOf(IS_NEW);
@@ -29,8 +29,8 @@ async function storageFit(survey: Survey): Promise<StorageFit> {
   const leftMb = Math.max(storageMb.remaining, 0);
   if (neededMb > leftMb) return { neededMb, leftMb, largestLimit: lastRootThatFits(subset, leftMb), isEstimate: false };
 
-  const roots = subset.ids('wave = 0').count;
-  const available = roots === template.root.limit ? ((await countRoots(survey)) ?? Infinity) : roots;
+  const roots = subset.ids('depth = 0').count;
+  const available = roots === template.root.limit ? ((await countRoots(scan)) ?? Infinity) : roots;
   if (available <= roots) return { neededMb, leftMb, largestLimit: roots, isEstimate: false };
   const eachMb = Math.max(storageOf('isCopied') / roots, RECORD_STORAGE_MB);
   const largestLimit = Math.min(available, roots + Math.floor((leftMb - neededMb) / eachMb));
@@ -42,7 +42,7 @@ function lastRootThatFits(subset: Subset, leftMb: number): number {
   const isLower = 'other.rank < coalesce(record.rank, other.rank + 1)';
   const toChildren = `UPDATE record SET rank = other.rank FROM (
       SELECT child, min(rank) AS rank FROM link JOIN record ON id = parent WHERE isVia GROUP BY child
-    ) other WHERE seq = other.child AND wave NOT NULL AND ${isLower}`;
+    ) other WHERE seq = other.child AND depth NOT NULL AND ${isLower}`;
   const toParents = `UPDATE record SET rank = other.rank FROM (
       SELECT parent, min(rank) AS rank FROM link JOIN record ON seq = child WHERE isRequired GROUP BY parent
     ) other WHERE id = other.parent AND ${isLower}`;

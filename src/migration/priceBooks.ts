@@ -1,7 +1,7 @@
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import { query } from '../salesforce/query.js';
 import { fetchBy, type MigrationContext } from './context.js';
-import { keeperFor } from './keeper.js';
+import { subsetWriterFor } from './subsetWriter.js';
 
 const ENTRY = 'PricebookEntry';
 
@@ -19,12 +19,12 @@ export async function bringStandardPrices(context: MigrationContext): Promise<vo
 
   subset.clearPicks();
   for (const { cells } of subset.rows('object = ?', ENTRY)) subset.pick(cells[product]);
-  const keep = await keeperFor(context, layout);
+  const write = await subsetWriterFor(context, layout);
   const request = { object: ENTRY, by: 'Product2Id', fields: layout.read, where: `Pricebook2Id = '${book}'` };
   await fetchBy(source, request, subset.picked(), (cells) => {
     if (subset.detailOf(cells[product]) === undefined) return;
     const seq = subset.add(cells[0], ENTRY);
-    if (seq) keep(seq, cells);
+    if (seq) write(seq, cells);
     subset.run("UPDATE record SET kind = '-standard' WHERE id = ?", cells[0]);
     subset.run("INSERT INTO link SELECT seq, '', ?, ?, 0, 1 FROM record WHERE id = ?", cells[0], ENTRY, cells[product]);
   });

@@ -3,7 +3,7 @@ import type { Subset } from '../store/subset.js';
 import type { MigrationContext } from './context.js';
 import { hasPersons, type Layout } from './layout.js';
 import { messages } from './messages.js';
-import type { Namesakes } from './namesakes.js';
+import type { SetupRecordMatches } from './setupRecords.js';
 import { MATCHED_OBJECTS } from './template.js';
 
 /** How a lookup's value reaches the target. */
@@ -30,19 +30,19 @@ export function assignSteps(subset: Subset): void {
     WHERE record.id = contact AND owner.target IS NULL`);
 }
 
-export function rewriterFor(subset: Subset, { of, fallbackOwner }: Namesakes): Rewriter {
+export function rewriterFor(subset: Subset, { of, fallbackOwner }: SetupRecordMatches): Rewriter {
   return (layout, field, id) => {
-    const namesake = of.get(id);
+    const match = of.get(id);
     const isOwner = field.name === 'OwnerId';
-    if (namesake?.target && !(isOwner && namesake.isInactive)) return { way: 'target', value: namesake.target };
+    if (match?.target && !(isOwner && match.isInactive)) return { way: 'target', value: match.target };
     if (isOwner || (id.startsWith('005') && !field.nillable)) {
-      const reason = namesake?.target ? 'inactive' : 'missing';
-      return { way: 'target', value: fallbackOwner.id, replaces: { owner: namesake?.name ?? id, reason } };
+      const reason = match?.target ? 'inactive' : 'missing';
+      return { way: 'target', value: fallbackOwner.id, replaces: { owner: match?.name ?? id, reason } };
     }
-    if (namesake && field.name === 'RecordTypeId') {
-      if (namesake.isPersonType && !hasPersons(layout.target)) return EMPTY;
+    if (match && field.name === 'RecordTypeId') {
+      if (match.isPersonType && !hasPersons(layout.target)) return EMPTY;
       // A business type of the same name must not stand in.
-      const name = namesake.isPersonType ? messages.getMessage('note.personType', [namesake.name]) : namesake.name;
+      const name = match.isPersonType ? messages.getMessage('note.personType', [match.name]) : match.name;
       return { way: 'name', value: name };
     }
 

@@ -39,7 +39,7 @@ export async function chooseRoots(context: MigrationContext): Promise<void> {
 
   // SQLite sorts numbers, the places of the earlier roots, before text.
   subset.run(
-    `INSERT INTO record (id, object, wave, rank)
+    `INSERT INTO record (id, object, depth, rank)
      SELECT value, ?, 0, row_number() OVER (ORDER BY detail, value) FROM pick ORDER BY detail, value LIMIT ?`,
     object,
     limit ?? -1,
@@ -47,11 +47,11 @@ export async function chooseRoots(context: MigrationContext): Promise<void> {
 }
 
 export function rememberRoots({ template, subset, map }: MigrationContext): void {
-  if (template.root.limit) map.addRoots(fromClause(template.root), subset.ids('wave = 0').values());
+  if (template.root.limit) map.addRoots(fromClause(template.root), subset.ids('depth = 0').values());
 }
 
 /** Names the filter at fault, which the org's own message may not. */
-export const blamingFilter =
+export const explainFilterError =
   ({ object, where }: Selection) =>
   (error: Error): never => {
     if (!where || !(error instanceof OrgRefusal)) throw error;

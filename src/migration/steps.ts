@@ -5,7 +5,7 @@ import type { RowSource } from '../source/rowSource.js';
 import { asCell, PERSON_CONTACT_KEY, PERSON_SUFFIX } from './columns.js';
 import { hasPersons, type Layout } from './layout.js';
 import { isSentBy, type Reference } from './references.js';
-import type { Survey } from './survey.js';
+import type { MigrationScan } from './scan.js';
 
 /** The first column of every step. It is not named Id, so that a target's Id is never taken for a source's. */
 const SOURCE_KEY = 'Source Id';
@@ -20,18 +20,18 @@ type Row = { cells: string[]; target: string | null };
 type StepColumn = { header: string; target?: NonNullable<Step['columns']>[string]; cellOf(row: Row): string };
 
 /** The ordinary steps that make a migration: for each object, an insert of new records and an update of known ones. */
-export function stepsOf(survey: Survey): Array<{ step: Step; source: RowSource }> {
-  const { subset, layouts } = survey;
+export function stepsOf(scan: MigrationScan): Array<{ step: Step; source: RowSource }> {
+  const { subset, layouts } = scan;
   const inUse = subset.all<{ step: string }>('SELECT DISTINCT step FROM record WHERE isCopied').map(({ step }) => step);
   return [...layouts.known].flatMap(([object, layout]) =>
     ['', '-update']
       .flatMap((suffix) => KINDS.map((kind) => object + kind + suffix))
       .filter((name) => inUse.includes(name))
-      .map((name) => stepOf(survey, layout, name)),
+      .map((name) => stepOf(scan, layout, name)),
   );
 }
 
-function stepOf(survey: Survey, layout: Layout, name: string): { step: Step; source: RowSource } {
+function stepOf(scan: MigrationScan, layout: Layout, name: string): { step: Step; source: RowSource } {
   const isUpdate = name.endsWith('-update');
   const plain = (header: string, field = header): StepColumn => {
     const place = layout.read.indexOf(field);
@@ -45,17 +45,17 @@ function stepOf(survey: Survey, layout: Layout, name: string): { step: Step; sou
     columns.push({ header: 'IsPersonAccount', cellOf: () => String(name.startsWith('Account-person')) });
   layout.copied.forEach((field, place) => {
     if (!isSentBy(name, field)) return;
-    if (field.type === 'reference') columns.push(...lookupColumns(survey, layout, name, field, place + 1));
+    if (field.type === 'reference') columns.push(...lookupColumns(scan, layout, name, field, place + 1));
     else columns.push(plain(field.name, layout.read[place + 1]));
   });
 
   const constants = layout.constants.filter(({ field }) => isSentBy(name, field));
   const step: Step = {
-    ...survey.template.tuning,
+    ...scan.template.tuning,
     name,
     object: layout.target.name,
     operation: isUpdate ? 'update' : 'insert',
-    file: `${layout.source.name} in ${survey.summary.source.username}`,
+    file: `${layout.source.name} in ${scan.summary.source.username}`,
     key: SOURCE_KEY,
     columns: Object.fromEntries(
       columns.flatMap(({ header, target }) => (target === undefined ? [] : [[header, target]])),
@@ -67,7 +67,7 @@ function stepOf(survey: Survey, layout: Layout, name: string): { step: Step; sou
   };
   const read: RowSource['read'] = async (onRow) => {
     let line = 1;
-    for (const row of survey.subset.rows('object = ? AND step = ?', layout.source.name, name)) {
+    for (const row of scan.subset.rows('object = ? AND step = ?', layout.source.name, name)) {
       const cells = columns.map((column) => column.cellOf(row));
       onRow(cells, ++line);
       if (line % ROWS_IN_A_TURN === 0) await nextTurn();
@@ -77,8 +77,8 @@ function stepOf(survey: Survey, layout: Layout, name: string): { step: Step; sou
 }
 
 /** One column for each way in which the step's rows name the parent. A row fills one of them at most. */
-function lookupColumns(survey: Survey, layout: Layout, step: string, field: Field, place: number): StepColumn[] {
-  const references = survey.references
+function lookupColumns(scan: MigrationScan, layout: Layout, step: string, field: Field, place: number): StepColumn[] {
+  const references = scan.references
     .filter((count) => count.step === step && count.field === field.name)
     .map(({ reference }) => reference);
   const stepsFor = (way: Reference['way']): string[] => [
@@ -89,7 +89,7 @@ function lookupColumns(survey: Survey, layout: Layout, step: string, field: Fiel
     (way: Reference['way']) =>
     ({ cells }: Row): string => {
       const id = cells[place];
-      if (id !== last.id) last = { id, reference: id === '' ? undefined : survey.rewrite(layout, field, id) };
+      if (id !== last.id) last = { id, reference: id === '' ? undefined : scan.rewrite(layout, field, id) };
       return last.reference?.way === way ? last.reference.value : '';
     };
 

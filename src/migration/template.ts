@@ -27,8 +27,9 @@ export async function checkTemplate(migration: Migration, orgs: Orgs): Promise<T
       const object = objects[place];
       const via = given[place].via?.map((name) => fieldOf(object, name)) ?? usualLookups(object, attached, names);
       if (!via.some((field) => refersTo(field, attached))) return true;
-      const stray = via.find((field) => !refersTo(field, names));
-      if (stray) throw messages.createError('error.notAChild', [`${object.name}.${stray.name}`, names.join(', ')]);
+      const unrelated = via.find((field) => !refersTo(field, names));
+      if (unrelated)
+        throw messages.createError('error.notAChild', [`${object.name}.${unrelated.name}`, names.join(', ')]);
       attached.push(object.name);
       children[place] = { ...given[place], object: object.name, via: via.map(({ name }) => name) };
       return false;

@@ -4,7 +4,7 @@ import { connectTo, type Database } from './database.js';
 import { paged } from './paging.js';
 
 /**
- * - record: each source record that is read or referred to. `wave` is 0 for a root, the depth for a child, and null for
+ * - record: each source record that is read or referred to. `depth` is 0 for a root, its generation for a child, and null for
  *   the rest. `rank` is the smallest limit that includes it. `step` will save it, and `target` is its Id in the target.
  * - content: the cells of those that were read.
  * - link: each lookup that is set. `field` is '' where it is not copied.
@@ -14,7 +14,7 @@ import { paged } from './paging.js';
  */
 const TABLES = `
   CREATE TABLE record (
-    seq INTEGER PRIMARY KEY, id TEXT UNIQUE NOT NULL, object TEXT NOT NULL, wave INTEGER, rank INTEGER,
+    seq INTEGER PRIMARY KEY, id TEXT UNIQUE NOT NULL, object TEXT NOT NULL, depth INTEGER, rank INTEGER,
     isCopied INTEGER NOT NULL DEFAULT 0, kind TEXT NOT NULL DEFAULT '', step TEXT, target TEXT);
   CREATE UNIQUE INDEX claimed ON record (target) WHERE target NOT NULL;
   CREATE INDEX byObject ON record (object);
@@ -30,7 +30,7 @@ export type SubsetRecord = {
   seq: number;
   id: string;
   object: string;
-  wave: number | null;
+  depth: number | null;
   isCopied: number;
   step: string | null;
   target: string | null;
@@ -48,14 +48,14 @@ export class Subset {
   }
 
   public find(id: string): SubsetRecord | undefined {
-    const select = 'SELECT seq, id, object, wave, isCopied, step, target FROM record WHERE id = ?';
+    const select = 'SELECT seq, id, object, depth, isCopied, step, target FROM record WHERE id = ?';
     return this.database.prepare(select).get(id) as SubsetRecord | undefined;
   }
 
   /** Gives the new record's `seq`, or undefined if the subset has it already. */
-  public add(id: string, object: string, wave: number | null = null): number | undefined {
-    const insert = this.database.prepare('INSERT OR IGNORE INTO record (id, object, wave) VALUES (?, ?, ?)');
-    const { changes, lastInsertRowid } = insert.run(id, object, wave);
+  public add(id: string, object: string, depth: number | null = null): number | undefined {
+    const insert = this.database.prepare('INSERT OR IGNORE INTO record (id, object, depth) VALUES (?, ?, ?)');
+    const { changes, lastInsertRowid } = insert.run(id, object, depth);
     return changes > 0 ? Number(lastInsertRowid) : undefined;
   }
 

@@ -1,20 +1,20 @@
 import { fetchBy, type MigrationContext } from './context.js';
-import { keeperFor } from './keeper.js';
+import { subsetWriterFor } from './subsetWriter.js';
 import { bringStandardPrices } from './priceBooks.js';
-import { blamingFilter, chooseRoots } from './roots.js';
+import { explainFilterError, chooseRoots } from './roots.js';
 import { type Child, fieldOf, MATCHED_OBJECTS } from './template.js';
 
 /** Reads the roots, their children, and the parents that those need. Records that they only refer to are just noted. */
-export async function gather(context: MigrationContext): Promise<void> {
+export async function readSubset(context: MigrationContext): Promise<void> {
   const { template, subset, layouts } = context;
   // A mistake in any object's settings shows before anything is read.
   for (const { object } of [template.root, ...template.children]) await layouts.of(object);
 
   context.onReading?.(template.root.object);
-  await chooseRoots(context).catch(blamingFilter(template.root));
+  await chooseRoots(context).catch(explainFilterError(template.root));
   await readById(context, template.root.object, 0);
-  for (let wave = 0; subset.ids('wave = ?', wave).count > 0; wave++) {
-    for (const child of template.children) await readChildren(context, child, wave).catch(blamingFilter(child));
+  for (let depth = 0; subset.ids('depth = ?', depth).count > 0; depth++) {
+    for (const child of template.children) await readChildren(context, child, depth).catch(explainFilterError(child));
   }
 
   await bringParents(context);
@@ -27,26 +27,26 @@ export async function gather(context: MigrationContext): Promise<void> {
 async function readById(context: MigrationContext, object: string, lastSeq: number): Promise<void> {
   const { source, subset, layouts } = context;
   const layout = await layouts.of(object);
-  const keep = await keeperFor(context, layout);
+  const write = await subsetWriterFor(context, layout);
   const ids = subset.ids('object = ? AND +seq > ?', object, lastSeq);
   await fetchBy(source, { object, by: 'Id', fields: layout.read }, ids, (cells) => {
     const seq = subset.find(cells[0])?.seq ?? 0;
-    if (seq > lastSeq) keep(seq, cells);
+    if (seq > lastSeq) write(seq, cells);
   });
 }
 
-async function readChildren(context: MigrationContext, { object, via, where }: Child, wave: number): Promise<void> {
+async function readChildren(context: MigrationContext, { object, via, where }: Child, depth: number): Promise<void> {
   const { source, subset, layouts } = context;
   const layout = await layouts.of(object);
-  const keep = await keeperFor(context, layout);
+  const write = await subsetWriterFor(context, layout);
   for (const by of via) {
     const parentObjects = JSON.stringify(fieldOf(layout.source, by).referenceTo);
-    const parents = subset.ids('wave = ? AND +object IN (SELECT value FROM json_each(?))', wave, parentObjects);
+    const parents = subset.ids('depth = ? AND +object IN (SELECT value FROM json_each(?))', depth, parentObjects);
     if (parents.count > 0) context.onReading?.(object);
     const place = layout.read.indexOf(by);
     await fetchBy(source, { object, by, fields: layout.read, where }, parents, (cells) => {
-      const seq = subset.find(cells[place]) && subset.add(cells[0], object, wave + 1);
-      if (seq) keep(seq, cells);
+      const seq = subset.find(cells[place]) && subset.add(cells[0], object, depth + 1);
+      if (seq) write(seq, cells);
     });
   }
 }

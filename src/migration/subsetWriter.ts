@@ -9,9 +9,9 @@ const OWNER_PREFIXES = [
 ] as const;
 
 /** Puts a record that was read into the subset, with its lookups. */
-export type Keeper = (seq: number, cells: string[]) => void;
+export type SubsetWriter = (seq: number, cells: string[]) => void;
 
-export async function keeperFor({ source, subset }: MigrationContext, layout: Layout): Promise<Keeper> {
+export async function subsetWriterFor({ source, subset }: MigrationContext, layout: Layout): Promise<SubsetWriter> {
   const { read, copied, lookups } = layout;
   const isPolymorphic = lookups.some(({ field }) => field.referenceTo.length > 1 && field.name !== 'OwnerId');
   const objects = new Map<string | null, string>([

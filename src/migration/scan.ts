@@ -2,31 +2,35 @@ import type { Migration } from '../model/plan.js';
 import { RecordMap } from '../store/recordMap.js';
 import { Subset } from '../store/subset.js';
 import type { MigrationContext } from './context.js';
-import { gather } from './gather.js';
-import { catchUp } from './history.js';
+import { readSubset } from './readSubset.js';
+import { updateRecordMap } from './history.js';
 import { hasPersons, Layouts } from './layout.js';
 import { matchRecords } from './match.js';
-import { findFallbackOwner, findNamesakes } from './namesakes.js';
+import { findFallbackOwner, matchSetupRecords } from './setupRecords.js';
 import { factsOf, type Orgs } from './orgs.js';
 import { assignSteps, countReferences, type ReferenceCount, type Rewriter, rewriterFor } from './references.js';
 import type { MigrationSummary, ObjectCount } from './summary.js';
 import { checkTemplate } from './template.js';
 
 /** A migration's records, read from the source and matched with the target's. */
-export type Survey = MigrationContext & { summary: MigrationSummary; references: ReferenceCount[]; rewrite: Rewriter };
+export type MigrationScan = MigrationContext & {
+  summary: MigrationSummary;
+  references: ReferenceCount[];
+  rewrite: Rewriter;
+};
 
-export type SurveyOptions = Pick<MigrationContext, 'onReading'> & {
+export type ScanOptions = Pick<MigrationContext, 'onReading'> & {
   /** Where the records lie meanwhile. */
   path: string;
   /** The run that the records are for. Without one, only what it takes to count them is read. */
   runId?: string;
 };
 
-export async function withSurvey<T>(
+export async function withScan<T>(
   migration: Migration,
   orgs: Orgs,
-  { path, runId, onReading }: SurveyOptions,
-  use: (survey: Survey) => Promise<T>,
+  { path, runId, onReading }: ScanOptions,
+  use: (scan: MigrationScan) => Promise<T>,
 ): Promise<T> {
   const template = await checkTemplate(migration, orgs);
   const [source, target, fallbackOwner] = await Promise.all([
@@ -39,13 +43,13 @@ export async function withSurvey<T>(
   const [map, subset] = [new RecordMap(source.id, target.id), new Subset(path)];
   const context = { ...orgs, template, layouts, subset, map, onReading };
   try {
-    const { isInDoubt } = catchUp(map, runId);
-    await gather(context);
-    const strangers = await map.whileReading(async () => matchRecords(context, isInDoubt));
+    const { isInDoubt } = updateRecordMap(map, runId);
+    await readSubset(context);
+    const unlinked = await map.whileReading(async () => matchRecords(context, isInDoubt));
     assignSteps(subset);
-    const rewrite = rewriterFor(subset, { of: await findNamesakes(context), fallbackOwner });
+    const rewrite = rewriterFor(subset, { of: await matchSetupRecords(context), fallbackOwner });
     const references = countReferences(context, rewrite);
-    const objects = countObjects(context, strangers);
+    const objects = countObjects(context, unlinked);
     const summary = {
       source,
       target,
@@ -63,7 +67,7 @@ export async function withSurvey<T>(
   }
 }
 
-function countObjects({ template, layouts, subset }: MigrationContext, strangers: Map<string, number>): ObjectCount[] {
+function countObjects({ template, layouts, subset }: MigrationContext, unlinked: Map<string, number>): ObjectCount[] {
   return [...layouts.known].flatMap(([object, { skipped }]) => {
     const isChild = template.children.some((child) => child.object === object);
     const role = object === template.root.object ? 'root' : isChild ? 'child' : 'parent';
@@ -73,7 +77,7 @@ function countObjects({ template, layouts, subset }: MigrationContext, strangers
     );
     if (role === 'parent' && records === 0) return [];
     const toInsert = records - toUpdate;
-    const unmatchedInTarget = toInsert > 0 ? (strangers.get(object) ?? 0) : 0;
+    const unmatchedInTarget = toInsert > 0 ? (unlinked.get(object) ?? 0) : 0;
     return { object, role, records, toInsert, toUpdate, unmatchedInTarget, skippedFields: skipped };
   });
 }

@@ -8,9 +8,9 @@ import { messages } from './messages.js';
 type Row = { Id: string } & Record<string, string | undefined>;
 
 /** What a user, queue or record type of the source is in the target. */
-export type Namesake = { name: string; target?: string; isInactive?: boolean; isPersonType?: boolean };
+export type SetupRecordMatch = { name: string; target?: string; isInactive?: boolean; isPersonType?: boolean };
 
-export type Namesakes = { of: Map<string, Namesake>; fallbackOwner: { id: string; username: string } };
+export type SetupRecordMatches = { of: Map<string, SetupRecordMatch>; fallbackOwner: { id: string; username: string } };
 
 type Kind = {
   fields: string[];
@@ -47,12 +47,15 @@ const KINDS: Record<string, Kind> = {
 };
 
 /** Matches the users, queues and record types that the subset refers to. */
-export async function findNamesakes(context: MigrationContext): Promise<Namesakes['of']> {
+export async function matchSetupRecords(context: MigrationContext): Promise<SetupRecordMatches['of']> {
   const found = await Promise.all(Object.entries(KINDS).map(async ([object, kind]) => match(context, object, kind)));
   return new Map(found.flat());
 }
 
-export async function findFallbackOwner(target: ConnectedOrg, given?: string): Promise<Namesakes['fallbackOwner']> {
+export async function findFallbackOwner(
+  target: ConnectedOrg,
+  given?: string,
+): Promise<SetupRecordMatches['fallbackOwner']> {
   const username = given ?? target.client.session.username;
   const soql = `SELECT Id FROM User WHERE Username = ${soqlText(username)} AND IsActive = true`;
   const [user] = await query<{ Id: string }>(target.client, soql);
@@ -65,7 +68,7 @@ async function match(
   { source, target, subset }: MigrationContext,
   object: string,
   kind: Kind,
-): Promise<Array<[string, Namesake]>> {
+): Promise<Array<[string, SetupRecordMatch]>> {
   const ids = subset.ids('object = ?', object);
   if (ids.count === 0) return [];
   const wanted: Row[] = [];
@@ -89,13 +92,18 @@ async function match(
   await streamQuery(target, { object, fields: to.fields, clauses: '', count }, collect);
 
   return wanted.map((row) => {
-    const twin = allKeysOf(row)
+    const inTarget = allKeysOf(row)
       .map((key) => candidates.get(key) as Row[])
       .find((rows) => rows.length === 1)?.[0];
     const name = kind.nameOf(row) ?? row.Id;
     return [
       row.Id,
-      { name, target: twin?.Id, isInactive: twin?.IsActive === 'false', isPersonType: row.IsPersonType === 'true' },
+      {
+        name,
+        target: inTarget?.Id,
+        isInactive: inTarget?.IsActive === 'false',
+        isPersonType: row.IsPersonType === 'true',
+      },
     ];
   });
 }
