@@ -21,13 +21,21 @@ export async function inferObject(
   schema: OrgSchema,
 ): Promise<{ object: string; clue: ObjectClue }> {
   const columns = await sampleColumns(await openCsvFile(path, { ...options, keepResultId: true }));
-  const objects = (await schema.objects()).filter(({ createable }) => createable);
+  const stem = stemOf(path);
+  const all = await schema.objects();
+  const exact = all.find(({ name }) => sameName(name, stem));
+  if (exact?.createable) return { object: exact.name, clue: 'name' };
+  const objects = all.filter(({ createable }) => createable);
+  const named = namedIn(stem, objects);
+  // A file that bears an API name is for no other object, whatever its columns fit.
+  if (named.length === 0 && (exact ?? /^\w+__c$/.test(stem)))
+    throw messages.createError('error.noSuchObject', [path, stem]);
   const ids = columns
     .filter(({ name }) => /^(sf__)?id$/i.test(name))
     .flatMap(({ values }) => values.filter(looksLikeId));
   const usual = objects.filter(({ name, custom }) => custom || USUAL_OBJECTS.test(name));
   const clues: Array<[ObjectClue, ObjectSummary[]]> = [
-    ['name', namedIn(stemOf(path), objects)],
+    ['name', named],
     ['ids', objects.filter(({ keyPrefix }) => keyPrefix === ids.at(0)?.slice(0, 3))],
     ['columns', usual.length <= MOST_TRIED_BY_COLUMNS ? usual : usual.filter(({ custom }) => !custom)],
   ];
@@ -42,7 +50,6 @@ export async function inferObject(
     if (tied.length === 1) return { object: tied[0], clue };
   }
   // A file with an old system's headers has only its name to go by.
-  const [[, named]] = clues;
   if (named.length === 1) return { object: named[0].name, clue: 'name' };
   const hint = tied.length > 0 ? ` ${messages.getMessage('info.mayBe', [tied.slice(0, 5).join(', ')])}` : '';
   throw messages.createError('error.whichObject', [path, hint]);
@@ -53,8 +60,6 @@ const fittingColumns = (columns: DraftColumn[], object: ObjectDescribe): number 
 
 /** The objects that the whole name stands for, or else some of its words, as in "02 New contacts (March)". */
 function namedIn(stem: string, objects: ObjectSummary[]): ObjectSummary[] {
-  const exact = objects.filter(({ name }) => sameName(name, stem));
-  if (exact.length > 0) return exact;
   const words = stem.replace(/__c(?![a-z])/gi, ' ').split(/[^\p{L}\p{N}]+|(?<=\p{Ll})(?=\p{Lu})|(?<=\p{L})(?=\p{N})/u);
   const phrases = new Set(words.flatMap((_, from) => words.map((__, to) => bare(words.slice(from, to + 1).join('')))));
   const spellings = ({ name, label, labelPlural }: ObjectSummary): string[] =>

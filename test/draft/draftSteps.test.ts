@@ -86,6 +86,15 @@ describe('drafting from a folder', () => {
     });
   });
 
+  it('gives a file that bears an API name to no other object', async () => {
+    const opportunity = 'StageName,CloseDate\nProspecting,2026-01-01\n';
+    const { steps } = await draftOf({ 'Account.csv': opportunity, 'Deal__c.csv': opportunity });
+    expect(steps.map(({ object, todo }) => [object, todo.length])).to.deep.equal([
+      ['Account', 1],
+      [undefined, 1],
+    ]);
+  });
+
   it('leaves out files with no rows', async () => {
     const { steps, warnings, badRows } = await draftOf({
       'Account.csv': 'Name\nA\n',

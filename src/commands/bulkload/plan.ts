@@ -13,7 +13,7 @@ import type { Orgs } from '../../migration/orgs.js';
 import { previewMigration } from '../../migration/preview.js';
 import type { MigrationPreview } from '../../migration/summary.js';
 import { draftMigration } from '../../migration/template.js';
-import { type Todo, unfinishedText } from '../../output/unfinishedView.js';
+import { type Todo, inferencesText } from '../../output/inferencesView.js';
 import { migrationText } from '../../output/migrationView.js';
 import { orgName } from '../../output/orgName.js';
 import { planText } from '../../output/planView.js';
@@ -104,7 +104,7 @@ export default class BulkloadPlan extends BulkloadCommand<PlanResult> {
     );
     for (const warning of draft.warnings) this.warn(printable(warning));
     if (!outline) this.warn(messages.getMessage('warning.unfinished', [printable(target.path)]));
-    this.log(outline ? planText(outline, inferences) : unfinishedText(inferences, todo));
+    this.log(outline ? planText(outline, inferences) : inferencesText(inferences, todo));
     return outline ? { ...outline, inferences } : { inferences, todo };
   }
 

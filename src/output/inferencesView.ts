@@ -6,7 +6,7 @@ import { wrap } from './wrap.js';
 export type Todo = { step: string; text: string };
 
 /** What was inferred, step by step, and under it what is left to settle. */
-export function unfinishedText(inferences: Inference[], todo: Todo[] = []): string {
+export function inferencesText(inferences: Inference[], todo: Todo[] = []): string {
   const lines = [
     ...inferences.map(({ step, text, needsLook }) => ({
       step,
