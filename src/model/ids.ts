@@ -24,3 +24,6 @@ const isLongId = (id: string): boolean =>
 
 export const longId = (id: string): string =>
   isLongId(id) ? id : shortId(id) + suffixLetter(id, 0) + suffixLetter(id, 1) + suffixLetter(id, 2);
+
+/** What Salesforce's exports write for a lookup that points nowhere. */
+export const isEmptyId = (text: string): boolean => text === '000000000000000AAA' || text === '000000000000000';

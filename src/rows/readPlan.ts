@@ -4,10 +4,13 @@ import type { Step } from '../model/plan.js';
 import type { OrgSchema } from '../salesforce/describe.js';
 import type { StoredRows } from '../store/runRecord.js';
 import type { RunStore } from '../store/runStore.js';
-import { mapColumns } from '../mapping/columns/mapColumns.js';
+import { bindLayout } from '../mapping/columns/bindLayout.js';
+import { isExport } from '../mapping/columns/exportedColumns.js';
+import { mapColumns, type MappedColumns } from '../mapping/columns/mapColumns.js';
+import { useRealNames } from '../mapping/columns/realNames.js';
 import { openStepFile } from '../mapping/columns/openStepFile.js';
 import { linkSteps } from './linkSteps.js';
-import { readStep } from './readStep.js';
+import { profileOf, readStep } from './readStep.js';
 import { StepRows } from './stepRows.js';
 
 export type ReadingEvents = { onReading?(step: Step): void; onWarning?(warning: string): void };
@@ -25,26 +28,32 @@ export async function readPlan(store: RunStore, schema: OrgSchema, events: Readi
   // Every header is checked before any file is read, so that a mistake in the last one shows at once.
   const opened = [];
   for (const [index, { rows }] of store.record.steps.entries()) {
+    if (!rows) await useRealNames(store.record.plan.steps[index], schema);
     const step = storedStep(store, index);
     const source = rows ? undefined : await openStepFile(step, step.file, schema);
-    const mapped = await mapColumns(step, (source ?? (rows as StoredRows)).header, schema).catch((error: unknown) => {
+    const mapping = source
+      ? mapColumns(step, source.header, schema, { isExport: isExport(source) })
+      : bindStoredStep(step, rows as StoredRows, schema);
+    const mapped = await mapping.catch((error: unknown) => {
       // A cancel sends nothing, so a field that the org has lost since must not keep it from settling what was sent.
       if (source || !store.isCancelRequested) throw error;
-      return { bindings: [], warnings: [] };
+      return { bindings: [], warnings: [], notes: [] };
     });
     opened.push({ step, source, ...mapped });
   }
 
   const steps: StepRows[] = [];
-  for (const [index, { step, source, bindings, warnings }] of opened.entries()) {
+  for (const [index, { step, source, bindings, warnings, notes }] of opened.entries()) {
     if (source) {
       events.onReading?.(step);
       const fileName = `step-${index}.rows`;
       const read = await readStep(step, source, bindings, store.pathOf(fileName));
       if (step.mapping && existsSync(step.mapping)) copyFileSync(step.mapping, mappingCopy(store, index));
       store.record.steps[index].rows = { ...read.stored, fileName };
+      store.record.notes.push(...notes, ...read.notes);
       store.save();
-      for (const warning of [...source.warnings, ...warnings, ...read.warnings]) events.onWarning?.(warning);
+      for (const warning of [...source.warnings, ...warnings, ...read.warnings, ...notes, ...read.notes])
+        events.onWarning?.(warning);
     }
     const stored = store.record.steps[index].rows as StoredRows;
     const object = await schema.describe(step.object);
@@ -55,9 +64,15 @@ export async function readPlan(store: RunStore, schema: OrgSchema, events: Readi
   return ordered;
 }
 
-/** The bindings of a step whose rows have been read. */
-export const bindStoredStep = async (
-  step: Step,
-  stored: StoredRows,
-  schema: OrgSchema,
-): ReturnType<typeof mapColumns> => mapColumns(step, stored.header, schema);
+/** The bindings of a step whose rows have been read. Where it has no layout yet, it keeps the one that is found now. */
+export async function bindStoredStep(step: Step, stored: StoredRows, schema: OrgSchema): Promise<MappedColumns> {
+  const { header } = stored;
+  const profile = profileOf(stored);
+  if (profile.layout) {
+    const object = await schema.describe(step.object);
+    return { bindings: await bindLayout({ step, header, object, schema }, profile.layout), warnings: [], notes: [] };
+  }
+  const mapped = await mapColumns(step, header, schema, { isLegacy: profile.layout === undefined });
+  profile.layout = mapped.bindings[0].layout;
+  return mapped;
+}

@@ -5,17 +5,26 @@ import type { RowSource } from '../source/rowSource.js';
 import { writeRowFile } from '../store/rowFile.js';
 import type { StoredRows } from '../store/runRecord.js';
 import { type Binding, CLEAR } from '../mapping/columns/binding.js';
+import { isExport } from '../mapping/columns/exportedColumns.js';
+import type { Layout } from '../mapping/columns/layout.js';
 import { RepeatCheck } from './repeatCheck.js';
 import { type ColumnFormats, TableProfile } from '../mapping/values/tableProfile.js';
 
 /** What was learned from seeing all of a step's rows. */
-export type Survey = {
+export type StepProfile = {
   formats: ColumnFormats;
   /** Lookup columns that clear the lookup in some row. */
   clearing: string[];
   /** Key fields in which no value repeats. */
   distinct: string[];
+  hasCurrencySigns?: boolean;
+  /** Null until the columns are bound, and absent from what 0.1.0 stored. */
+  layout?: Layout | null;
 };
+
+export type Survey = StepProfile;
+
+export const profileOf = ({ survey }: StoredRows): StepProfile => survey as StepProfile;
 
 /** Copies `source` into a row file at `path`, and decides how its columns are read. */
 export async function readStep(
@@ -23,8 +32,8 @@ export async function readStep(
   source: RowSource,
   bindings: Binding[],
   path: string,
-): Promise<{ stored: Omit<StoredRows, 'fileName'>; warnings: string[] }> {
-  const tableProfile = new TableProfile(step, bindings);
+): Promise<{ stored: Omit<StoredRows, 'fileName'>; warnings: string[]; notes: string[] }> {
+  const tableProfile = new TableProfile(step, bindings, isExport(source));
   const lookups = bindings.filter(({ lookup }) => lookup);
   const clearing = new Set(step.blankClears ? lookups : []);
   const repeatChecks = RepeatCheck.forKeys(step, bindings);
@@ -40,9 +49,11 @@ export async function readStep(
       sums[1] = (sums[1] + Math.imul(hash, hash >>> 15)) | 0;
     }),
   );
-  const { formats, warnings } = tableProfile.conclude();
-  const survey: Survey = {
+  const { formats, hasCurrencySigns, warnings, notes } = await tableProfile.conclude();
+  const profile: StepProfile = {
     formats,
+    hasCurrencySigns,
+    layout: bindings[0]?.layout ?? null,
     clearing: [...clearing].map(({ column }) => column),
     distinct: repeatChecks.filter(({ keys }) => keys.areDistinct()).map(({ binding }) => binding.field.name),
   };
@@ -57,7 +68,7 @@ export async function readStep(
     sums,
   ];
   const fingerprint = createHash('sha256').update(JSON.stringify(load)).digest('hex');
-  return { stored: { header: source.header, count: rowFile.count, fingerprint, survey }, warnings };
+  return { stored: { header: source.header, count: rowFile.count, fingerprint, survey: profile }, warnings, notes };
 }
 
 const clears = (raw: string): boolean => raw.includes('#') && raw.trim().toUpperCase() === CLEAR;

@@ -5,12 +5,14 @@ import { looksLikeId, shortId } from '../model/ids.js';
 import type { OutcomeStore } from '../store/outcomeStore.js';
 import type { RowFile } from '../store/rowFile.js';
 import type { StoredRows } from '../store/runRecord.js';
-import type { Binding } from '../mapping/columns/binding.js';
+import { type Binding, isVerbatimColumn } from '../mapping/columns/binding.js';
 import { KeyIndex } from './keyIndex.js';
 import { isValue, matchKeyFor } from '../mapping/matchKey.js';
-import type { Survey } from './readStep.js';
+import { profileOf, type StepProfile } from './readStep.js';
 import type { BadCell } from '../mapping/values/badCell.js';
 import { converterFor } from '../mapping/values/convert.js';
+import { cleaner } from '../mapping/values/cleanCell.js';
+import { withRowCurrency } from '../mapping/values/rowCurrency.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'prepare');
@@ -51,21 +53,22 @@ export class StepRows {
     public readonly file: RowFile,
     public readonly outcomes: OutcomeStore,
   ) {
-    const { formats, clearing, distinct } = parts.stored.survey as Survey;
+    const { formats, clearing, distinct, hasCurrencySigns, layout } = profileOf(parts.stored);
     this.distinct = distinct;
     this.header = parts.stored.header;
-    this.columns = parts.bindings.map((binding) => {
+    const bindings = hasCurrencySigns ? withRowCurrency(parts.bindings, step, object) : parts.bindings;
+    this.columns = bindings.map((binding) => {
       const convert = converterFor(binding, step, formats);
       return {
         ...binding,
-        valueOf: (cells) => convert(binding.read(cells)),
+        valueOf: (cells) => binding.check?.(cells) ?? convert(binding.read(cells)),
         clears: clearing.includes(binding.column),
         parents: [],
       };
     });
     if (step.operation !== 'insert')
       this.identity = this.columns.find(({ field }) => sameName(field.name, step.externalId ?? 'Id'));
-    if (step.key) this.sourceKey = sourceKeyIn(this.header, step);
+    if (step.key) this.sourceKey = sourceKeyIn(this.header, step, layout);
   }
 
   public get count(): number {
@@ -113,12 +116,13 @@ export class StepRows {
   }
 }
 
-function sourceKeyIn(header: string[], step: Step): RowKey {
+function sourceKeyIn(header: string[], step: Step, layout: StepProfile['layout']): RowKey {
   const column = header.findIndex((name) => sameName(name, step.key as string));
   if (column < 0) throw messages.createError('error.noKeyColumn', [step.name, step.key, header.join(', ')]);
   // Only Ids have a second spelling. Any other key of that length must keep its last three characters.
   const holdsIds = /^(sf__)?id$/i.test(header[column]);
   const match = (value: string): string =>
     holdsIds && looksLikeId(value.trim()) ? shortId(value.trim()) : value.trim();
-  return { of: (cells) => match(cells[column]), match };
+  const clean = cleaner(step, { isVerbatim: isVerbatimColumn(header[column], step, layout), trims: true });
+  return { of: (cells) => match(clean(cells[column])), match };
 }

@@ -2,6 +2,8 @@ import { Messages } from '@salesforce/core';
 import { distance } from 'fastest-levenshtein';
 import type { OrgClient } from './client.js';
 import { OrgRefusal, unlessRefused } from '../model/errors.js';
+import { differsByNamespace } from './namespaces.js';
+import { soleCurrency } from './orgCurrency.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'salesforce');
@@ -29,6 +31,7 @@ export type Field = {
   restrictedPicklist: boolean;
   picklistValues: Array<{ value: string; label: string | null; active: boolean }>;
   referenceTo: string[];
+  polymorphicForeignKey?: boolean;
   relationshipName: string | null;
   /** 0 or 1 on a master-detail field. */
   relationshipOrder: number | null;
@@ -63,12 +66,19 @@ export const fieldNamed = (object: ObjectDescribe, name: string): Field | undefi
 
 export const isRequired = (field: Field): boolean => field.createable && !field.nillable && !field.defaultedOnCreate;
 
+/** The lookup can point at several objects, though `referenceTo` may show only one. */
+export const isPolymorphic = (field: Field): boolean =>
+  field.polymorphicForeignKey === true || field.referenceTo.length > 1;
+
 /** Up to three of `names` that are close enough to `typed` to be what was meant. */
 export function nearestNames(typed: string, names: string[]): string[] {
   const bare = (name: string): string => name.toLowerCase().replace(/__[cr]\b|[^\p{L}\p{N}]/gu, '');
+  const wanted = bare(typed);
+  // Any two short names are a few edits apart, so at least half of the shorter must stay.
+  const most = (name: string): number => Math.min(Math.max(2, typed.length / 3), wanted.length / 2, name.length / 2);
   return [...new Set(names)]
-    .map((name) => ({ name, edits: distance(bare(typed), bare(name)) }))
-    .filter(({ edits }) => edits <= Math.max(2, typed.length / 3))
+    .map((name) => ({ name, edits: distance(wanted, bare(name)) }))
+    .filter(({ name, edits }) => edits <= most(bare(name)))
     .sort((one, other) => one.edits - other.edits)
     .slice(0, 3)
     .map(({ name }) => name);
@@ -78,6 +88,7 @@ export function nearestNames(typed: string, names: string[]): string[] {
 export class OrgSchema {
   private readonly describes = new Map<string, Promise<ObjectDescribe>>();
   private summaries?: Promise<ObjectSummary[]>;
+  private currencyCode?: Promise<string | undefined>;
 
   public constructor(private readonly client: OrgClient) {}
 
@@ -88,21 +99,27 @@ export class OrgSchema {
     return this.summaries;
   }
 
+  /** Undefined when the org has several currencies, or does not tell. */
+  public async currency(): Promise<string | undefined> {
+    return (this.currencyCode ??= soleCurrency(this.client));
+  }
+
   /** Undefined when the org has no such object, or hides it from this user. */
   public async find(name: string): Promise<ObjectDescribe | undefined> {
     return unlessRefused(this.fetch(name));
   }
 
+  /** Also finds the one object whose name differs by a namespace. */
   public async describe(name: string): Promise<ObjectDescribe> {
     try {
       return await this.fetch(name);
     } catch (error) {
       if (!(error instanceof OrgRefusal) || !/NOT_FOUND|INVALID_TYPE/.test(error.errorCode)) throw error;
       const known = (await unlessRefused(this.objects())) ?? [];
-      const near = nearestNames(
-        name,
-        known.map((object) => object.name),
-      );
+      const names = known.map((object) => object.name);
+      const fitting = names.filter((each) => differsByNamespace(each, name));
+      if (fitting.length === 1) return this.fetch(fitting[0]);
+      const near = fitting.length > 0 ? fitting : nearestNames(name, names);
       const hint = near.length > 0 ? ` ${messages.getMessage('info.didYouMean', [near.join(' or ')])}` : '';
       throw messages.createError('error.unknownObject', [name, hint]);
     }

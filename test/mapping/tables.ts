@@ -90,21 +90,21 @@ const OBJECTS = [
   object('Group', '00G', [field('Email', 'email')]),
 ];
 const find = async (name) => OBJECTS.find((each) => each.name === name);
-const schema = { find, describe: find };
+const schema = { find, describe: find, currency: async () => undefined };
 
-/** Takes a file through reading, mapping, the survey and conversion. A bad cell comes back as `{ code, reason }`. */
+/** Takes a file through reading, mapping, the profile and conversion. A bad cell comes back as `{ code, reason }`. */
 export async function prepare(content, options = {}) {
   const step = { name: 'memos', object: 'Memo__c', operation: 'insert', file: fileOf(content), ...options };
   const file = await openStepFile(step, step.file, schema);
   const mapped = await mapColumns(step, file.header, schema);
   const { bindings } = mapped;
-  const survey = new TableProfile(step, bindings);
+  const profile = new TableProfile(step, bindings);
   const raw = [];
   await file.read((cells, line) => {
-    survey.observe(cells, line);
+    profile.observe(cells, line);
     raw.push(cells);
   });
-  const { formats, warnings } = survey.conclude();
+  const { formats, warnings } = await profile.conclude();
   const converters = bindings.map((binding) => converterFor(binding, step, formats));
   const plain = (value) => (value instanceof BadCell ? { ...value } : value);
   return {

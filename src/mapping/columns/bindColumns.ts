@@ -1,88 +1,106 @@
 import type { Step } from '../../model/plan.js';
-import { type Field, type ObjectDescribe, type OrgSchema, sameName } from '../../salesforce/describe.js';
+import { type ObjectDescribe, type OrgSchema, sameName } from '../../salesforce/describe.js';
 import { RESULT_ID } from '../../source/csvFile.js';
 import { quoted } from '../../model/quoted.js';
-import type { Binding } from './binding.js';
-import { ColumnFault, columnsError, listed } from './columnFaults.js';
+import { ColumnFault, columnsError, fault, listed } from './columnFaults.js';
 import { messages } from './columnMessages.js';
+import { readOnlyColumns } from './exportedColumns.js';
 import { namesId } from './idColumn.js';
+import type { Fill } from './layout.js';
 import { type Mapping, placesOf } from './mapping.js';
-import { isWritable } from './matchColumn.js';
+import { isWritable, matchColumn } from './matchColumn.js';
 import { resolveTarget, type Target } from './resolveTarget.js';
 
 export type Table = { step: Step; header: string[]; object: ObjectDescribe; schema: OrgSchema };
 
+/** Where the header comes from: an org's export, or a run that 0.1.0 stored. */
+export type Origin = { isExport?: boolean; isLegacy?: boolean };
+
 /** Values that ask to go into the field named `target`. */
-type Request = Pick<Binding, 'column' | 'fromSteps'> & {
+type Request = Omit<Fill, 'field' | 'lookup'> & {
   target: string;
-  reader(field: Field): Binding['read'];
+  /** No mapping names the column. */
+  isImplied?: boolean;
   /** The column has another use, so it need not match a field. */
   optional?: boolean;
   overridesColumns?: boolean;
 };
 
-/** Binds every field but the record's own Id. The columns at `taken` are loaded only where the mapping says so. */
-export async function bindColumns(
+/** Fills every field but the record's own Id. The columns at `taken` are loaded only where the mapping says so. */
+export async function fillsOf(
   table: Table,
   mapping: Mapping,
   taken: number[],
-): Promise<{ bindings: Binding[]; warnings: string[] }> {
+  { isExport = false, isLegacy = false }: Origin,
+): Promise<{ fills: Fill[]; warnings: string[]; notes: string[] }> {
   const { step, object, schema } = table;
-  const { requests, warnings } = requestsOf(table, mapping, taken);
-  const targets = await Promise.all(requests.map(({ target }) => resolveTarget(target, object, schema)));
+  const { requests, warnings } = requestsOf(table, mapping, taken, isLegacy);
+  const resolved = await Promise.all(
+    requests.map(async (request) => ({
+      request,
+      column: request.column,
+      target: await resolveTarget(request.target, object, schema),
+    })),
+  );
+  const implied = resolved.filter(({ request }) => request.isImplied && !request.optional);
+  const readOnly = step.operation === 'update' && !isLegacy ? readOnlyColumns(implied, object, isExport) : [];
+  // Where nothing else would be written, those columns are what the user meant to load.
+  const leftOut = new Set(readOnly.length < resolved.length || isExport ? readOnly : []);
 
-  let bindings: Binding[] = [];
+  let fills: Fill[] = [];
   const faults = [];
-  for (const [index, request] of requests.entries()) {
-    const { column, fromSteps } = request;
-    const target = usable(targets[index], request, step);
+  for (const { request, column, target: found } of resolved.filter((each) => !leftOut.has(each))) {
+    const target = usable(found, request, step);
     if (target instanceof ColumnFault) {
       if (!request.optional) faults.push({ column, fault: target });
       continue;
     }
-    if (request.overridesColumns) bindings = bindings.filter(({ field }) => field !== target.field);
-    const binding = { ...target, column, read: request.reader(target.field), ...(fromSteps && { fromSteps }) };
-    const rival = bindings.find((other) => collide(other, binding));
-    if (rival) faults.push({ column, fault: fault('fault.taken', [target.field.name, quoted(rival.column)]) });
-    else bindings.push(binding);
+    const fill = fillOf(request, target, isLegacy);
+    if (request.overridesColumns) fills = fills.filter(({ field }) => field !== fill.field);
+    const rival = fills.find((other) => collide(other, fill));
+    if (rival) faults.push({ column, fault: fault('fault.taken', [fill.field, quoted(rival.column)]) });
+    else fills.push(fill);
   }
   if (faults.length > 0) throw columnsError(step, faults);
-  return { bindings, warnings };
+  const names = listed([...leftOut].map(({ column }) => column));
+  return { fills, warnings, notes: names ? [messages.getMessage('note.readOnly', [step.file, names])] : [] };
+}
+
+function fillOf({ column, places, constant, fromSteps }: Request, { field, lookup }: Target, isLegacy: boolean): Fill {
+  const parent = lookup && { object: lookup.object.name, by: lookup.by.name, orQueue: lookup.orQueue && !isLegacy };
+  return { column, field: field.name, places, constant, lookup: parent, fromSteps };
 }
 
 function requestsOf(
   { step, header, object }: Table,
   mapping: Mapping,
   taken: number[],
+  isLegacy: boolean,
 ): { requests: Request[]; warnings: string[] } {
   const rules = mapping.columns.map((rule) => ({ ...rule, places: placesOf(header, rule.column) }));
+  const startingAt = Map.groupBy(rules, ({ places }) => places[0]);
+  const mapped = new Set([...taken, ...rules.flatMap(({ places }) => places)]);
+  const skipped = new Set(rules.filter(({ targets }) => targets.length === 0).map(({ places }) => header[places[0]]));
   const isUsedOtherwise = (column: string): boolean =>
     [step.key ?? '', ...(step.lockOn ?? [])].some((name) => sameName(name, column));
   const requests: Request[] = [];
   const unlisted: string[] = [];
 
   header.forEach((column, place) => {
-    const own = rules.filter(
-      ({ places, targets }) => places.includes(place) || (targets.length === 0 && header[places[0]] === column),
-    );
-    for (const { places, targets, fromSteps } of own.filter((rule) => rule.places[0] === place)) {
+    for (const { places, targets, fromSteps } of startingAt.get(place) ?? []) {
       const name = places.map((each) => header[each]).join(', ');
-      for (const target of targets.filter((each) => !namesId(each, object))) {
-        requests.push({ column: name, target, fromSteps, reader: (field) => readerOf(places, field) });
-      }
+      for (const target of targets.filter((each) => !namesId(each, object)))
+        requests.push({ column: name, target, fromSteps, places });
     }
-    if (own.length > 0 || taken.includes(place) || namesId(column, object) || sameName(column, RESULT_ID)) return;
+    if (mapped.has(place) || skipped.has(column) || namesId(column, object) || sameName(column, RESULT_ID)) return;
+    const optional = isUsedOtherwise(column);
+    // 0.1.0 matched no name across namespaces, so it loaded no such column.
+    const wasUnmatched = isLegacy && optional && matchColumn(column, object, false).length === 0;
     if (step.mapping) unlisted.push(column);
-    else
-      requests.push({
-        column,
-        target: column,
-        optional: isUsedOtherwise(column),
-        reader: () => (cells) => cells[place],
-      });
+    else if (!wasUnmatched) requests.push({ column, target: column, places: [place], isImplied: true, optional });
   });
   for (const { value, target, overridesColumns } of mapping.constants) {
-    requests.push({ column: target, target, overridesColumns, reader: () => () => value });
+    requests.push({ column: target, target, overridesColumns, places: [], constant: value });
   }
 
   const absent = rules
@@ -95,20 +113,12 @@ function requestsOf(
   return { requests, warnings };
 }
 
-/** Data Loader joins columns for a text field, and takes the first for any other. */
-function readerOf(places: number[], field: Field): Binding['read'] {
-  const [first] = places;
-  if (places.length === 1 || !['string', 'textarea'].includes(field.type)) return (cells) => cells[first];
-  return (cells) =>
-    places
-      .map((place) => cells[place])
-      .filter((cell) => cell.trim() !== '')
-      .join(', ');
-}
-
-const fault = (key: string, tokens: string[]): ColumnFault => new ColumnFault(messages.getMessage(key, tokens));
-
-function usable(target: Target | ColumnFault, request: Request, step: Step): Target | ColumnFault {
+/** The target, if the step can write it in the way that is asked. */
+export function usable(
+  target: Target | ColumnFault,
+  request: Pick<Request, 'target' | 'fromSteps'>,
+  step: Step,
+): Target | ColumnFault {
   if (target instanceof ColumnFault) return target;
   const { field, lookup } = target;
   // An auto-number can be an upsert's key, though nobody may write it.
@@ -123,10 +133,8 @@ function usable(target: Target | ColumnFault, request: Request, step: Step): Tar
 }
 
 /** A lookup may have several columns, as long as each names the parent in another way. */
-function collide(one: Binding, other: Binding): boolean {
-  return (
-    one.field === other.field &&
-    one.lookup?.by === other.lookup?.by &&
-    String(one.fromSteps) === String(other.fromSteps)
-  );
-}
+const collide = (one: Fill, other: Fill): boolean =>
+  one.field === other.field &&
+  one.lookup?.object === other.lookup?.object &&
+  one.lookup?.by === other.lookup?.by &&
+  String(one.fromSteps) === String(other.fromSteps);

@@ -1,4 +1,8 @@
-import type { Field, ObjectDescribe } from '../../salesforce/describe.js';
+import type { Step } from '../../model/plan.js';
+import { type Field, type ObjectDescribe, sameName } from '../../salesforce/describe.js';
+import type { BadCell } from '../values/badCell.js';
+import type { Example } from '../values/readings.js';
+import type { Layout } from './layout.js';
 
 /** The cell that sets a field to null. */
 export const CLEAR = '#N/A';
@@ -9,19 +13,41 @@ export type Binding = {
   field: Field;
   /** How messages name it: the header as typed, or the field for a constant. */
   column: string;
-  /** The raw text: a cell, a constant, or joined cells. */
+  /** The text, before it is converted: a cleaned cell, a constant, or joined cells. */
   read(cells: string[]): string;
-  /** The value names the parent by this field of it, not by Id. */
-  lookup?: { object: ObjectDescribe; by: Field };
+  /** The value names the parent by this field of it, not by Id. With `orQueue`, a name that no user has is a queue's. */
+  lookup?: { object: ObjectDescribe; by: Field; orQueue?: boolean };
   /** The value is a key of rows in these steps of the plan. */
   fromSteps?: string[];
   /** The objects that an Id in this column may belong to. Absent where any might do. */
   idsOf?: Array<{ name: string; keyPrefix: string }>;
   /** Some rows have no use for this column, so a blank from `read` neither clears the field nor lacks a value. */
   conditional?: boolean;
-  /** Throws if a row shows the mapping to be wrong in a way that the header could not. The format survey calls it. */
+  /** Throws if a row shows the mapping to be wrong in a way that the header could not. The table's profile calls it. */
   guard?(cells: string[], line: number): void;
+  /** No cell is suspect. */
+  isVerbatim?: boolean;
+  /** Finds what is wrong with the cell only in the light of the row's others. */
+  check?(cells: string[]): BadCell | undefined;
+  /** Given the currency signs in the column, throws or warns if they are not the org's. */
+  checkCurrencies?(signs: Map<string, Example>): Promise<string[]>;
+  /** The layout that this binding is a part of. */
+  layout?: Layout;
 };
 
+export type Destination = Pick<Binding, 'field' | 'lookup' | 'fromSteps'>;
+
 /** The field whose type the cells have. */
-export const valueField = (binding: Binding): Field => binding.lookup?.by ?? binding.field;
+export const valueField = (binding: Destination): Field => binding.lookup?.by ?? binding.field;
+
+/** The column says which record the row is for. */
+export const isKey = ({ field }: Destination, step: Step): boolean =>
+  field.type === 'id' || (step.operation === 'upsert' && sameName(field.name, step.externalId ?? ''));
+
+/** The column says which record the row, or one of its lookups, is for. */
+export const namesRecord = (destination: Destination, step: Step): boolean =>
+  destination.field.type === 'reference' || isKey(destination, step);
+
+export const isVerbatimColumn = (column: string, { verbatim }: Step, layout?: Layout | null): boolean =>
+  layout?.isLegacy === true ||
+  (Array.isArray(verbatim) ? verbatim.some((name) => sameName(name.trim(), column)) : verbatim === true);

@@ -7,8 +7,20 @@ const MOST_SHOWN = 20;
 
 /** Why a name cannot be loaded. It is a value, so that all of a header's faults can be told at once. */
 export class ColumnFault {
-  public constructor(public readonly reason: string) {}
+  public constructor(
+    private readonly explain: () => string,
+    /** The name is that of a parent's field which cannot find the parent. */
+    public readonly isUnsearchable = false,
+  ) {}
+
+  /** Worked out only when it is shown, since finding the nearest names is slow. */
+  public get reason(): string {
+    return this.explain();
+  }
 }
+
+export const fault = (key: string, tokens: string[]): ColumnFault =>
+  new ColumnFault(() => messages.getMessage(key, tokens));
 
 export const listed = (names: string[]): string => names.map(quoted).join(', ');
 

@@ -3,6 +3,7 @@ import { type Field, nearestNames, type ObjectDescribe, sameName } from '../../s
 import { shortId } from '../../model/ids.js';
 import { RESULT_ID } from '../../source/csvFile.js';
 import { quoted } from '../../model/quoted.js';
+import { isNullWord } from '../values/suspects.js';
 import type { Binding } from './binding.js';
 import { didYouMean, listed } from './columnFaults.js';
 import { messages } from './columnMessages.js';
@@ -38,32 +39,50 @@ export function idPlaces(step: Step, header: string[], object: ObjectDescribe, m
   );
 }
 
-export function idBinding(step: Step, header: string[], field: Field, places: number[]): Binding {
-  const columns = places.map((place) => header[place]);
+const severalIds = (step: Step, header: string[], places: number[]): Error =>
+  messages.createError('error.severalIdColumns', [step.file, listed(places.map((place) => header[place]))]);
+
+/** There must be one Id column, beside which a result file may have its sf__Id. */
+export function refuseUnclearIds(step: Step, header: string[], places: number[]): void {
   if (places.length === 0)
     throw messages.createError('error.noIdColumn', [step.file, step.operation, listed(header.slice(0, 20))]);
-  if (places.length === 1) return { field, column: columns[0], read: (cells) => cells[places[0]] };
+  if (places.filter((place) => !sameName(header[place], RESULT_ID)).length > 1) throw severalIds(step, header, places);
+}
+
+export function idBinding(
+  step: Step,
+  header: string[],
+  field: Field,
+  places: number[],
+  readerAt: (place: number) => Binding['read'],
+): Binding {
+  if (places.length === 1) return { field, column: header[places[0]], read: readerAt(places[0]) };
 
   // The result file of an update has its Id column and sf__Id, which agree. That of a migration has two different Ids.
-  const result = places.find((place) => sameName(header[place], RESULT_ID));
-  const [own, ...others] = places.filter((place) => place !== result);
-  const doubt = (): Error => messages.createError('error.severalIdColumns', [step.file, listed(columns)]);
-  if (result === undefined || others.length > 0) throw doubt();
-  const read = (cells: string[]): string => cells[own].trim() || cells[result];
+  const [own, result] = sameName(header[places[0]], RESULT_ID) ? places.toReversed() : places;
+  const readOwn = readerAt(own);
+  const read = (cells: string[]): string => readOwn(cells).trim() || cells[result];
   return {
     field,
     column: header[own],
     read,
     guard(cells) {
-      if (cells[result] !== '' && shortId(read(cells)) !== shortId(cells[result])) throw doubt();
+      if (cells[result] !== '' && shortId(read(cells)) !== shortId(cells[result]))
+        throw severalIds(step, header, places);
     },
   };
 }
 
 /** An Id column may stay in a file that is not loaded by Id, as long as it is empty. */
-export function refuseIds(step: Step, header: string[], places: number[]): Binding['guard'] {
+export function refuseIds(
+  step: Step,
+  header: string[],
+  places: number[],
+  readers: Array<Binding['read']>,
+): Binding['guard'] {
+  const isFilled = (text: string): boolean => text !== '' && !isNullWord(text);
   return (cells, line) => {
-    const place = places.find((each) => cells[each].trim() !== '');
+    const place = places.find((_, index) => isFilled(readers[index](cells).trim()));
     if (place === undefined) return;
     const column = quoted(header[place]);
     throw messages.createError(

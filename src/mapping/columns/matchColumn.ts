@@ -1,5 +1,6 @@
 import type { Operation } from '../../model/plan.js';
 import { type Field, nearestNames, type ObjectDescribe, sameName } from '../../salesforce/describe.js';
+import { differsByNamespace, namedLike } from '../../salesforce/namespaces.js';
 
 export type ColumnMatch = {
   field: Field;
@@ -34,22 +35,25 @@ function fieldsLike(name: string, object: ObjectDescribe): Field[] {
   return [...new Set(index.get(squeezed(name))?.map(({ field }) => field))];
 }
 
-/** The fields with this API name; failing that, this label; failing that, either but for spaces and underscores. */
-export function matchFields(name: string, object: ObjectDescribe): Field[] {
+/** The fields with this API name; failing that, this label; failing that, either but for spaces and underscores, or a namespace. */
+export function matchFields(name: string, object: ObjectDescribe, anyNamespace = true): Field[] {
   const like = fieldsLike(name, object);
+  if (like.length === 0 && anyNamespace && name.includes('__'))
+    return object.fields.filter((field) => differsByNamespace(field.name, name));
   const named = like.filter((field) => sameName(field.name, name));
   const labelled = like.filter((field) => sameName(field.label, name));
   return [named, labelled].find((fields) => fields.length > 0) ?? like;
 }
 
 /** What a column's name can mean: nothing if it is unknown, several things if it is ambiguous. */
-export function matchColumn(name: string, object: ObjectDescribe): ColumnMatch[] {
-  const fields = matchFields(name, object);
+export function matchColumn(name: string, object: ObjectDescribe, anyNamespace = true): ColumnMatch[] {
+  const fields = matchFields(name, object, anyNamespace);
   if (fields.length > 0) return fields.map((field) => ({ field }));
   const path = LOOKUP_FORMS.map((form) => form.exec(name)?.groups).find(Boolean);
   if (!path) return [];
-  return object.fields
-    .filter((field) => field.type === 'reference' && sameName(field.relationshipName ?? '', path.relationship))
+  const lookups = object.fields.filter((field) => field.type === 'reference');
+  return namedLike(path.relationship, lookups, (field) => field.relationshipName ?? '')
+    .filter((field) => anyNamespace || sameName(field.relationshipName ?? '', path.relationship))
     .map((field) => ({ field, parent: { object: path.object, by: path.by } }));
 }
 

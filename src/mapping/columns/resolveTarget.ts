@@ -1,8 +1,9 @@
-import { type Field, type ObjectDescribe, type OrgSchema, sameName } from '../../salesforce/describe.js';
+import { type Field, isPolymorphic, type ObjectDescribe, type OrgSchema, sameName } from '../../salesforce/describe.js';
+import { namedLike } from '../../salesforce/namespaces.js';
 import { unlessRefused } from '../../model/errors.js';
 import { quoted } from '../../model/quoted.js';
 import type { Binding } from './binding.js';
-import { ColumnFault, didYouMean } from './columnFaults.js';
+import { ColumnFault, didYouMean, fault } from './columnFaults.js';
 import { messages } from './columnMessages.js';
 import { type ColumnMatch, matchColumn, matchFields, nearestColumns } from './matchColumn.js';
 
@@ -34,24 +35,33 @@ export async function resolveTarget(
   const [by] = fields;
   if (by.type === 'id') return { field };
   if (by.filterable === false)
-    return new ColumnFault(messages.getMessage('fault.notSearchable', [parentObject.name, by.name]));
-  return { field, lookup: { object: parentObject, by } };
+    return new ColumnFault(() => messages.getMessage('fault.notSearchable', [parentObject.name, by.name]), true);
+  const orQueue =
+    !parent.object && field.name === 'OwnerId' && by.name === 'Name' && objectsOf(field).includes('Group');
+  return { field, lookup: { object: parentObject, by, ...(orQueue && { orQueue }) } };
 }
 
 function notOneField(name: string, object: ObjectDescribe, matches: ColumnMatch[]): ColumnFault {
-  return new ColumnFault(
+  return new ColumnFault(() =>
     matches.length === 0
       ? messages.getMessage('fault.unknown', [object.name, quoted(name), didYouMean(nearestColumns(name, object))])
       : messages.getMessage('fault.ambiguous', [matches.map(({ field }) => field.name).join(' or ')]),
   );
 }
 
+/** An owner that is polymorphic may be a queue, even where the describe names only User. */
+const objectsOf = (field: Field): string[] =>
+  field.name === 'OwnerId' && isPolymorphic(field) && field.referenceTo.length === 1
+    ? [...field.referenceTo, 'Group']
+    : field.referenceTo;
+
 async function parentOf(
-  { referenceTo, relationshipName }: Field,
+  field: Field,
   { object, by }: NonNullable<ColumnMatch['parent']>,
   schema: OrgSchema,
 ): Promise<ObjectDescribe | ColumnFault> {
-  let names = referenceTo.filter((name) => !object || sameName(name, object));
+  const { referenceTo, relationshipName } = field;
+  let names = object ? namedLike(object, objectsOf(field), (name) => name) : referenceTo;
   if (names.length > 1 && relationshipName === 'Owner' && names.includes('User')) names = ['User'];
   if (names.length === 1) return schema.describe(names[0]);
   if (names.length > 1 && names.length <= FEW_OBJECTS) {
@@ -60,11 +70,12 @@ async function parentOf(
     if (having.length === 1 && having[0]) return having[0];
   }
   const choices = referenceTo.slice(0, FEW_OBJECTS).map((name) => quoted(`${name}:${relationshipName}.${by}`));
-  return new ColumnFault(messages.getMessage('fault.whichObject', [choices.join(' or ')]));
+  return fault('fault.whichObject', [choices.join(' or ')]);
 }
 
 /** The objects whose Ids a field takes, if the key prefix of every one is known. */
 export async function idsTakenBy(field: Field, object: ObjectDescribe, schema: OrgSchema): Promise<Binding['idsOf']> {
+  if (isPolymorphic(field) && field.referenceTo.length === 1) return undefined;
   const names = field.type === 'id' ? [object.name] : field.referenceTo;
   const known =
     names.length <= FEW_OBJECTS

@@ -2,67 +2,87 @@ import { DATE_FORMATS, DECIMAL_SEPARATORS } from '../../model/choices.js';
 import type { Step } from '../../model/plan.js';
 import { type Field, isRequired } from '../../salesforce/describe.js';
 import { quoted } from '../../model/quoted.js';
-import { type Binding, CLEAR, valueField } from '../columns/binding.js';
-import { isKey } from './convert.js';
+import { type Binding, CLEAR, isKey, valueField } from '../columns/binding.js';
 import { mayBeSameCurrency } from './currencies.js';
 import { readDate } from './dates.js';
 import type { ColumnFormat } from './formats.js';
 import { LONGEST_CELL } from './limits.js';
 import { ISO_DATE, ISO_INSTANT } from './moments.js';
-import { isNumeric, PLAIN_NUMBER, readNumber } from './numbers.js';
+import { NewValues } from './newValues.js';
+import { isNumeric, PLAIN_NUMBER, readNumber, withinRange } from './numbers.js';
 import { Evidence, type Example } from './readings.js';
+import { type SuspectCell, suspicionOf } from './suspects.js';
 import { readMoment } from './times.js';
 import { RunningSum } from './totalsRow.js';
-import { messages } from './valueMessages.js';
+import { at, messages } from './valueMessages.js';
 
-/** What Excel leaves of a long number: 1.23457E+13. */
-const SHORTENED_NUMBER = /^\d(?:[.,]\d+)?E\+\d\d$/;
+/** A greater share of suspect cells is a fault of the file, not of its rows. */
+const MOST_SUSPECT = 0.01;
 
-type Remark = 'clears' | 'emptyRequired' | 'exponentInText' | 'shortYear';
+type Remark = 'clears' | 'emptyRequired' | 'shortYear';
 
 /** A reason to stop the run, and what mends it. */
 export type Doubt = { problem: string; action: string };
 
-const at = ({ text, line }: Example): string => messages.getMessage('info.example', [quoted(text), line]);
+type Tally<Kind> = Map<Kind, Example & { count: number }>;
+
+function addTo<Kind>(tally: Tally<Kind>, kind: Kind, text: string, line: number): void {
+  const known = tally.get(kind);
+  if (known) known.count++;
+  else tally.set(kind, { text, line, count: 1 });
+}
 
 /** What one column's values show about how they are written. */
 export class ColumnProfile {
+  /** Each currency sign among the amounts, with its first use. */
+  public readonly currencies = new Map<string, Example>();
+
   private readonly field: Field;
   private readonly look: (text: string, line: number) => void;
   private readonly needsValue: boolean;
   private readonly orders = new Evidence(DATE_FORMATS);
   private readonly separators = new Evidence(DECIMAL_SEPARATORS);
-  private readonly currencies = new Map<string, Example>();
-  private readonly remarks = new Map<Remark, Example & { count: number }>();
+  private readonly separatorsInRange = new Evidence(DECIMAL_SEPARATORS);
+  private readonly remarks: Tally<Remark> = new Map();
+  private readonly suspects: Tally<SuspectCell> = new Map();
+  private readonly suspect: ReturnType<typeof suspicionOf>;
+  private readonly newValues?: NewValues;
   private readonly sums = DECIMAL_SEPARATORS.map(() => new RunningSum());
+  private rows = 0;
   private zoneless?: Example;
   private pointIsSettled = false;
 
   public constructor(
     private readonly step: Step,
     public readonly binding: Binding,
+    private readonly isExport: boolean,
   ) {
+    this.suspect = suspicionOf(binding, step);
+    this.newValues = NewValues.of(binding.field);
     this.field = valueField(binding);
     this.needsValue = isRequired(binding.field) && binding.field.type !== 'boolean' && !binding.conditional;
     if (isNumeric(this.field)) this.look = (text, line) => this.lookAtNumber(text, line);
     else if (this.field.type.startsWith('date')) this.look = (text, line) => this.lookAtDate(text, line);
-    else this.look = (text, line) => this.lookAtText(text, line);
+    else this.look = (text) => this.newValues?.observe(text);
   }
 
   public observe(text: string, line: number): void {
+    this.rows++;
     if (text === '') {
-      if (this.needsValue && this.step.operation !== 'update') this.remark('emptyRequired', text, line);
+      if (this.needsValue && this.step.operation !== 'update') addTo(this.remarks, 'emptyRequired', text, line);
     } else if (text === CLEAR) {
-      if (!isKey(this.binding, this.step)) this.remark('clears', text, line);
+      if (!isKey(this.binding, this.step)) addTo(this.remarks, 'clears', text, line);
     } else if (text.length <= LONGEST_CELL) {
-      this.look(text, line);
+      const suspect = this.suspect?.(text);
+      if (suspect) addTo(this.suspects, suspect, text, line);
+      else this.look(text, line);
     }
   }
 
-  public conclude(): { format: ColumnFormat; doubts: Doubt[]; warnings: string[] } {
-    const doubts: Doubt[] = [];
+  public conclude(): { format: ColumnFormat; doubts: Doubt[]; warnings: string[]; notes: string[] } {
+    const doubts = this.tooManySuspects();
     const dateFormat = this.step.dateFormat ?? this.settle(this.orders, '--date-format', doubts);
-    const decimalSeparator = this.step.decimalSeparator ?? this.settle(this.separators, '--decimal-separator', doubts);
+    const decimalSeparator = this.step.decimalSeparator ?? this.settleSeparator(doubts);
     if (this.zoneless && !this.step.timeZone) doubts.push(this.doubt('noZone', [at(this.zoneless)]));
     const mixed = this.mixedCurrencies();
     if (mixed) doubts.push(this.doubt('mixedCurrencies', mixed.map(at)));
@@ -80,7 +100,9 @@ export class ColumnProfile {
       ...(isDate && dateFormat && { dateFormat }),
       ...(isNumeric(this.field) && decimalSeparator && { decimalSeparator }),
     };
-    return { format, doubts, warnings };
+    const newValues = this.newValues?.listed();
+    const tokens = [this.step.file, quoted(this.binding.column), this.field.name, newValues];
+    return { format, doubts, warnings, notes: newValues ? [messages.getMessage('note.newValues', tokens)] : [] };
   }
 
   public hasTotalOn(line: number): boolean {
@@ -95,6 +117,7 @@ export class ColumnProfile {
     const number = readNumber(text, this.field);
     if (!number) return;
     this.separators.add(number.readings, text, line);
+    if (!this.pointIsSettled) this.separatorsInRange.add(withinRange(number.readings, this.field), text, line);
     this.sums.forEach((sum, format) => sum.add(Number(number.readings[format] ?? 0), line));
     // From here on a plain number can add nothing, except 1.200 in a field for whole numbers.
     this.pointIsSettled ||=
@@ -110,18 +133,32 @@ export class ColumnProfile {
     const { readings, shortYear } = readDate(date);
     if (!readings.some(Boolean)) return;
     this.orders.add(readings, text, line);
-    if (shortYear) this.remark('shortYear', text, line);
+    if (shortYear) addTo(this.remarks, 'shortYear', text, line);
     if (hasTime && offset === undefined) this.zoneless ??= { text, line };
   }
 
-  private lookAtText(text: string, line: number): void {
-    if (text[text.length - 3] === '+' && SHORTENED_NUMBER.test(text)) this.remark('exponentInText', text, line);
+  /** Where the values leave the separator open, the field's range may settle it. An org writes a point. */
+  private settleSeparator(doubts: Doubt[]): Step['decimalSeparator'] {
+    const verdict = this.separators.verdict();
+    if (verdict.kind === 'ambiguous') {
+      if (this.isExport && PLAIN_NUMBER.test(verdict.example.text)) return '.';
+      const inRange = this.separatorsInRange.verdict();
+      if (inRange.kind === 'settled' && inRange.format) return inRange.format;
+    }
+    return this.settle(this.separators, '--decimal-separator', doubts);
   }
 
-  private remark(remark: Remark, text: string, line: number): void {
-    const known = this.remarks.get(remark);
-    if (known) known.count++;
-    else this.remarks.set(remark, { text, line, count: 1 });
+  /** One cell shows no pattern, however short the file is. */
+  private tooManySuspects(): Doubt[] {
+    const found = [...this.suspects];
+    const total = found.reduce((sum, [, { count }]) => sum + count, 0);
+    if (total < 2 || total <= this.rows * MOST_SUSPECT) return [];
+    return found.map(([{ kind, reason }, first]) => {
+      const [count, rows] = [first.count, this.rows].map((number) => number.toLocaleString('en-US'));
+      const tokens = [this.step.file, quoted(this.binding.column), count, rows, at(first), reason];
+      const problem = messages.getMessage('doubt.suspect', tokens);
+      return { problem, action: messages.getMessage(`doubt.suspect.${kind}`) };
+    });
   }
 
   private settle<Format extends string>(evidence: Evidence<Format>, flag: string, doubts: Doubt[]): Format | undefined {
@@ -136,6 +173,8 @@ export class ColumnProfile {
   }
 
   private mixedCurrencies(): Example[] | undefined {
+    // Without a check against the org's one currency, each row has its own.
+    if (this.field.type === 'currency' && !this.binding.checkCurrencies) return undefined;
     for (const [one, first] of this.currencies) {
       for (const [other, second] of this.currencies) if (!mayBeSameCurrency(one, other)) return [first, second];
     }

@@ -1,6 +1,6 @@
 import { isDelete, type Step } from '../../model/plan.js';
-import { type Field, sameName } from '../../salesforce/describe.js';
-import { type Binding, CLEAR, valueField } from '../columns/binding.js';
+import type { Field } from '../../salesforce/describe.js';
+import { type Binding, CLEAR, isKey, valueField } from '../columns/binding.js';
 import { BadCell, badCell, type Converter, wrongType } from './badCell.js';
 import { parseBoolean } from './booleans.js';
 import type { ColumnFormat, ColumnFormats } from './formats.js';
@@ -9,8 +9,9 @@ import { dateConverter, dateTimeConverter, timeConverter } from './moments.js';
 import { isNumeric, numberConverter } from './numbers.js';
 import { multiPicklistConverter, picklistConverter } from './picklists.js';
 import { idConverter } from './recordIds.js';
+import { suspicionOf } from './suspects.js';
 
-export { BadCell };
+export { BadCell, isKey };
 
 // Excel's own, with the German, French and Spanish for the common ones, and the hashes of a column that is too narrow.
 const SPREADSHEET_ERROR =
@@ -24,7 +25,9 @@ export function converterFor(binding: Binding, step: Step, formats: ColumnFormat
   const keepsSpaces = !convert && !binding.lookup && !binding.fromSteps && !isKey(binding, step);
   const checkLength = lengthCheck(convert || binding.lookup || binding.fromSteps ? 0 : binding.field.length);
   const spreadsheetError = wrongType('spreadsheetError');
-  const garbled = step.encoding ? undefined : wrongType('replacementCharacter');
+  const takesLostLetters = step.encoding ?? (binding.isVerbatim && !binding.layout?.isLegacy);
+  const lostLetter = takesLostLetters ? undefined : wrongType('replacementCharacter');
+  const suspect = suspicionOf(binding, step);
 
   return (raw) => {
     const text = raw.trim();
@@ -33,19 +36,15 @@ export function converterFor(binding: Binding, step: Step, formats: ColumnFormat
       if (text === CLEAR) return clear;
       if (SPREADSHEET_ERROR.test(text)) return spreadsheetError;
     }
-    if (garbled && text.includes('\uFFFD')) return garbled;
-    const tooLong = checkLength(text);
-    if (tooLong) return tooLong;
+    if (lostLetter && text.includes('\uFFFD')) return lostLetter;
+    const fault = checkLength(text) ?? suspect?.(text);
+    if (fault) return fault;
     if (convert) return convert(text);
     return keepsSpaces && raw.length <= LONGEST_CELL ? raw : text;
   };
 }
 
 const formatsOf = ({ dateFormat, decimalSeparator }: Step): ColumnFormat => ({ dateFormat, decimalSeparator });
-
-/** The column says which record the row is for. */
-export const isKey = ({ field }: Binding, step: Step): boolean =>
-  field.type === 'id' || (step.operation === 'upsert' && sameName(field.name, step.externalId ?? ''));
 
 function emptyValues(binding: Binding, step: Step): Record<'blank' | 'clear', string | BadCell> {
   const { field } = binding;
@@ -66,7 +65,8 @@ function emptyValues(binding: Binding, step: Step): Record<'blank' | 'clear', st
 function typedConverter(binding: Binding, step: Step, format: ColumnFormat): Converter | undefined {
   if (binding.fromSteps) return undefined;
   const field = valueField(binding);
-  if (isNumeric(field)) return numberConverter(field, format.decimalSeparator);
+  const isLegacy = binding.layout?.isLegacy;
+  if (isNumeric(field)) return numberConverter(field, format.decimalSeparator, isLegacy);
   switch (field.type) {
     case 'id':
     case 'reference':
@@ -84,7 +84,7 @@ function typedConverter(binding: Binding, step: Step, format: ColumnFormat): Con
     case 'picklist':
       return picklistConverter(field);
     case 'multipicklist':
-      return multiPicklistConverter(field);
+      return multiPicklistConverter(field, isLegacy);
     case 'email':
       return binding.lookup ? undefined : emailConverter(field);
     default:

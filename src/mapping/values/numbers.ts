@@ -9,6 +9,7 @@ import { meaningOf, type Readings } from './readings.js';
 /** Already as the API takes it, but for zeros at the end. */
 export const PLAIN_NUMBER = /^(?:0|-?[1-9]\d*|-?0(?=\.0*[1-9]))(?:\.\d+)?$/;
 const LARGEST_EXPONENT = 400;
+const DASH = /[-−–—]/;
 
 const DECORATED = /^(?<before>\D*?)(?<digits>[.,]?\d(?:[\d.,'’\s]*\d)?[.,]?)(?:e(?<exponent>[+-]?\d+))?(?<after>\D*)$/i;
 /** Groups of three, or India's lakhs and crores. */
@@ -25,9 +26,10 @@ const isWhole = (field: Field): boolean => field.type === 'int' || field.type ==
 /** `readings` are plain decimals, in the order of DECIMAL_SEPARATORS. `unit` is a currency, "%" or empty. */
 export function readNumber(text: string, field: Field): { readings: Readings; unit: string } | undefined {
   const parts = DECORATED.exec(toAscii(text))?.groups;
-  const marks = parts && readMarks(parts.before, parts.after);
-  const exponent = Number(parts?.exponent ?? 0);
-  if (!parts || !marks || Math.abs(exponent) > LARGEST_EXPONENT) return undefined;
+  if (!parts) return accountingZero(text);
+  const marks = readMarks(parts.before, parts.after);
+  const exponent = Number(parts.exponent ?? 0);
+  if (!marks || Math.abs(exponent) > LARGEST_EXPONENT) return undefined;
 
   let readings = SHAPES.map((shape) => {
     const [, whole, fraction = ''] = shape.exec(parts.digits) ?? [];
@@ -40,6 +42,23 @@ export function readNumber(text: string, field: Field): { readings: Readings; un
     readings = readings.map((reading) => (reading?.includes('.') ? undefined : reading));
   }
   return { readings, unit: marks.unit };
+}
+
+/** The accounting format shows zero as a currency's sign and a dash. */
+function accountingZero(text: string): ReturnType<typeof readNumber> {
+  const unit = text.replace(DASH, '').trim();
+  return unit !== text && isCurrencySign(unit) ? { readings: DECIMAL_SEPARATORS.map(() => '0'), unit } : undefined;
+}
+
+/**
+ * The readings of a number such as 48.858, without the one that is too large for the field. The other must look at
+ * home there, or a large number that ought to fail would be stored as a small one.
+ */
+export function withinRange(readings: Readings, { name, precision, scale }: Field): Readings {
+  const digits = /(?:Latitude|Longitude)(?:__s)?$/.test(name) ? 3 : precision - scale;
+  const takesFractions = scale >= 3 || (digits <= 3 && scale !== 0);
+  if (!takesFractions || !(digits > 0)) return readings;
+  return readings.map((reading) => (Math.abs(Number(reading)) >= 10 ** digits ? undefined : reading));
 }
 
 const toAscii = (text: string): string =>
@@ -62,11 +81,12 @@ function withoutFinalZeros(decimal: string): string {
   return decimal.slice(0, decimal[end - 1] === '.' ? end - 1 : end);
 }
 
-export function numberConverter(field: Field, separator: Step['decimalSeparator']): Converter {
+export function numberConverter(field: Field, separator: Step['decimalSeparator'], isLegacy = false): Converter {
   const format = separator ? DECIMAL_SEPARATORS.indexOf(separator) : -1;
   const notANumber = separator ? wrongType('notANumberWith', [separator]) : wrongType('notANumber');
   const [inDoubt, notWhole] = [wrongType('twoReadings', ['--decimal-separator']), wrongType('notWhole')];
   const wrongUnit = wrongType(field.type === 'percent' ? 'currencyInPercent' : 'percentInNumber');
+  const bareDash = wrongType('bareDash');
   const wholeOnly = isWhole(field);
 
   return (text) => {
@@ -74,6 +94,8 @@ export function numberConverter(field: Field, separator: Step['decimalSeparator'
       if (!text.includes('.')) return text;
       if (separator === '.' && !wholeOnly) return withoutFinalZeros(text);
     }
+    if (text.length === 1 && DASH.test(text)) return bareDash;
+    if (isLegacy && accountingZero(text)) return notANumber;
     const number = readNumber(text, field);
     const value = number && meaningOf(number.readings, format);
     if (value === null) return inDoubt;

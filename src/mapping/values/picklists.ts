@@ -15,7 +15,8 @@ export function picklistConverter(field: Field): Converter {
   const byLabel = Map.groupBy(active, ({ label }) => fold(label));
 
   const resolve = (text: string): string | BadCell => {
-    const matches = (byValue.get(fold(text)) ?? byLabel.get(fold(text)) ?? []).map(({ value }) => value);
+    // A state's code is listed once for each country that has it.
+    const matches = [...new Set((byValue.get(fold(text)) ?? byLabel.get(fold(text)))?.map(({ value }) => value))];
     if (matches.length === 1) return matches[0];
     if (matches.length > 1) return badCell(CODE, 'ambiguousLabel', [matches.join(', ')]);
     if (!field.restrictedPicklist || entries.length === 0) return text;
@@ -31,20 +32,24 @@ export function picklistConverter(field: Field): Converter {
   };
 }
 
-export function multiPicklistConverter(field: Field): Converter {
+const partsOf = (text: string, separator: string | RegExp): string[] =>
+  text
+    .split(separator)
+    .map((item) => item.trim())
+    .filter(Boolean);
+
+/** "Red, Blue" is two values when each part is one and the whole is not. 0.1.0 split only in a restricted picklist. */
+export function multiPicklistConverter(field: Field, isLegacy = false): Converter {
   const convertOne = picklistConverter(field);
-  const convertAll = (text: string, separator: string | RegExp): string | BadCell => {
-    const values = text
-      .split(separator)
-      .map((item) => item.trim())
-      .filter(Boolean)
-      .map(convertOne);
-    return values.find((value) => value instanceof BadCell) ?? [...new Set(values as string[])].join(';');
+  const listed = new Set<string | BadCell>(field.picklistValues.map(({ value }) => value));
+  const convertItem = (item: string): Array<string | BadCell> => {
+    const whole = convertOne(item);
+    if (listed.has(whole) || (isLegacy && !(whole instanceof BadCell))) return [whole];
+    const parts = partsOf(item, /[,|\r\n]/).map(convertOne);
+    return parts.length > 0 && parts.every((part) => listed.has(part)) ? parts : [whole];
   };
   return (text) => {
-    const joined = convertAll(text, ';');
-    // Where "Red, Blue" cannot be one value, it can only be two.
-    const split = joined instanceof BadCell ? convertAll(text, /[;,|\r\n]/) : joined;
-    return split instanceof BadCell || split === '' ? joined : split;
+    const values = partsOf(text, ';').flatMap(convertItem);
+    return values.find((value) => value instanceof BadCell) ?? [...new Set(values as string[])].join(';');
   };
 }

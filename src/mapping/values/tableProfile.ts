@@ -19,10 +19,11 @@ export class TableProfile {
   public constructor(
     private readonly step: Step,
     bindings: Binding[],
+    isExport = false,
   ) {
     // A misspelt zone is refused now, not after the file has been read.
     if (step.timeZone !== undefined) instantsIn(step.timeZone);
-    this.columns = bindings.map((binding) => new ColumnProfile(step, binding));
+    this.columns = bindings.map((binding) => new ColumnProfile(step, binding, isExport));
   }
 
   /** Throws at a row that shows that the file cannot be loaded. */
@@ -42,8 +43,13 @@ export class TableProfile {
     }
   }
 
-  /** Throws with every column that has two readings. */
-  public conclude(): { formats: ColumnFormats; warnings: string[] } {
+  /** Throws with every column that has two readings, too many suspect cells or a foreign currency. */
+  public async conclude(): Promise<{
+    formats: ColumnFormats;
+    hasCurrencySigns: boolean;
+    warnings: string[];
+    notes: string[];
+  }> {
     if (this.lastCells.some(isTotalsLabel) && this.columns.some((column) => column.hasTotalOn(this.lastLine))) {
       throw messages.createError('error.totalsRow', [this.step.file, this.lastLine]);
     }
@@ -58,9 +64,15 @@ export class TableProfile {
     for (const { name, format } of findings) {
       if (Object.keys(format).length > 0) formats.set(name, { ...formats.get(name), ...format });
     }
+    const warnings = findings.flatMap((finding) => finding.warnings);
+    const signed = this.columns.filter(({ binding, currencies }) => currencies.size > 0 && !binding.layout?.isLegacy);
+    for (const { binding, currencies } of signed)
+      warnings.push(...((await binding.checkCurrencies?.(currencies)) ?? []));
     return {
       formats: Object.fromEntries(formats),
-      warnings: [...new Set(findings.flatMap(({ warnings }) => warnings))],
+      hasCurrencySigns: signed.length > 0,
+      warnings: [...new Set(warnings)],
+      notes: findings.flatMap(({ notes }) => notes),
     };
   }
 }

@@ -1,4 +1,8 @@
 import { Messages } from '@salesforce/core';
+import { quoted } from '../../model/quoted.js';
+import type { Example } from './readings.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 export const messages = Messages.loadMessages('sf-plugin-bulkload', 'values');
+
+export const at = ({ text, line }: Example): string => messages.getMessage('info.example', [quoted(text), line]);

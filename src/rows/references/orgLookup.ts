@@ -1,13 +1,15 @@
+import { unlessRefused } from '../../model/errors.js';
 import type { ConnectedOrg } from '../../salesforce/connect.js';
 import { type Field, fieldNamed, type ObjectDescribe } from '../../salesforce/describe.js';
 import { query, soqlText } from '../../salesforce/query.js';
 import { fetchRecords } from '../../salesforce/query/fetchRecords.js';
+import type { Binding } from '../../mapping/columns/binding.js';
 import { matchKeyFor } from '../../mapping/matchKey.js';
 
 /** Gives the Ids of the records that a value names. */
 export type Matches = (value: string) => string[];
 
-type Lookup = { object: ObjectDescribe; by: Field };
+type Lookup = NonNullable<Binding['lookup']>;
 
 /** Asks the org which records `values` name, for the lookup `field` of `child`. */
 export async function findInOrg(
@@ -43,7 +45,21 @@ export async function findInOrg(
     add(found, keyOf(value), id);
     if (by.externalId && !by.unique) add(exact, value, id);
   });
-  return (value) => (exact.get(value) ?? found.get(keyOf(value)))?.split(' ') ?? [];
+  const unmatched = lookup.orQueue ? [...values].filter((value) => !found.has(keyOf(value))) : [];
+  const queues = unmatched.length > 0 ? await findQueues(org, child, field, unmatched) : undefined;
+  return (value) => (exact.get(value) ?? found.get(keyOf(value)))?.split(' ') ?? queues?.(value) ?? [];
+}
+
+/** Undefined for a user who may not see queues. */
+async function findQueues(
+  org: ConnectedOrg,
+  child: ObjectDescribe,
+  field: Field,
+  names: string[],
+): Promise<Matches | undefined> {
+  const object = await org.schema.find('Group');
+  const by = object && fieldNamed(object, 'Name');
+  return by && unlessRefused(findInOrg(org, child, field, { object, by }, new Set(names)));
 }
 
 /** Several objects may have a record type of one name, and so may a package: "namespace.Name" picks that one. */

@@ -1,6 +1,6 @@
 import { Messages } from '@salesforce/core';
 import type { ConnectedOrg } from '../../salesforce/connect.js';
-import type { Field } from '../../salesforce/describe.js';
+import { type Field, isPolymorphic } from '../../salesforce/describe.js';
 import { isValue } from '../../mapping/matchKey.js';
 import { findInOrg } from '../references/orgLookup.js';
 import { hasUnsavedRows, type Resolver, resolverFor } from '../references/resolver.js';
@@ -62,7 +62,7 @@ export class LineMaker {
       }));
       if (!lookup || columns.length > 1 || options.needsId(field) || !orgCanResolve(columns[0]))
         return { field, name: field.name, sources };
-      const type = field.referenceTo.length > 1 ? `${lookup.object.name}:` : '';
+      const type = isPolymorphic(field) ? `${lookup.object.name}:` : '';
       return { field, name: `${type}${field.relationshipName}.${lookup.by.name}`, byExternalId: lookup, sources };
     });
 

@@ -1,0 +1,43 @@
+import type { Step } from '../../model/plan.js';
+import type { Field } from '../../salesforce/describe.js';
+import { type Binding, namesRecord, valueField } from '../columns/binding.js';
+import { BadCell } from './badCell.js';
+import { isGarbled } from './garbled.js';
+import { isNumeric } from './numbers.js';
+import { messages } from './valueMessages.js';
+
+/** A cell that the org would take, but that is probably not what its writer meant. It is cleared by more knowledge. */
+export class SuspectCell extends BadCell {
+  public constructor(
+    public readonly kind: 'nullWord' | 'shortened' | 'garbled' | 'uncheckedCurrency',
+    tokens: string[] = [],
+  ) {
+    super('SUSPECT_VALUE', messages.getMessage(`suspect.${kind}`, tokens));
+  }
+}
+
+/** What Excel leaves of a long number: 1.23457E+13. */
+const SHORTENED_NUMBER = /^-?\d(?:[.,]\d+)?E\+\d\d$/;
+const NULL_WORDS = ['NULL', 'null', '\\N', 'NaN'];
+const NOT_TEXT = ['id', 'reference', 'boolean', 'date', 'datetime', 'time'];
+
+/** How databases and pandas write nothing. Null and Nan are names. */
+export const isNullWord = (text: string): boolean => text.length <= 4 && NULL_WORDS.includes(text);
+
+export const isText = (field: Field): boolean => !isNumeric(field) && !NOT_TEXT.includes(field.type);
+
+/** Judges a column's trimmed cells. Undefined where none can be suspect. */
+export function suspicionOf(binding: Binding, step: Step): ((text: string) => SuspectCell | undefined) | undefined {
+  const field = valueField(binding);
+  if (binding.isVerbatim || !(isText(field) || namesRecord(binding, step))) return undefined;
+  const nullWords = NULL_WORDS.map((word) => new SuspectCell('nullWord', [word === '\\N' ? "'\\N'" : word]));
+  const [shortened, garbled] = [new SuspectCell('shortened'), new SuspectCell('garbled')];
+  const judge = (text: string): SuspectCell | undefined => {
+    if (isNullWord(text)) return nullWords[NULL_WORDS.indexOf(text)];
+    if (text.length > 4 && text[text.length - 3] === '+' && SHORTENED_NUMBER.test(text)) return shortened;
+    return isGarbled(text) ? garbled : undefined;
+  };
+  if (field.picklistValues.length === 0) return judge;
+  const listed = new Set(field.picklistValues.flatMap(({ value, label }) => [value, label]));
+  return (text) => (listed.has(text) ? undefined : judge(text));
+}
