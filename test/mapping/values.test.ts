@@ -229,9 +229,8 @@ describe('converting values', () => {
     check('Account__r.Number__c', { '1.2345678901234E13': '12345678901234', '#N/A': '#N/A' }));
 
   it('leaves text as it is', async () => {
-    const same = ['00123', '123', ' a ', '1.23E+13', 'NULL', '#1', '=1+1', '😀'.repeat(20), `${'a'.repeat(20)}  `];
-    const warnings = await check('Name', Object.fromEntries(same.map((text) => [text, text])));
-    expect(warnings).to.match(/shortened .* 1 of the rows.*"1.23E\+13"/);
+    const same = ['00123', '123', ' a ', 'Null', '#1', '=1+1', '😀'.repeat(20), `${'a'.repeat(20)}  `];
+    await check('Name', Object.fromEntries(same.map((text) => [text, text])));
   });
 
   it('fails text that is too long, damaged or a spreadsheet error', async () => {

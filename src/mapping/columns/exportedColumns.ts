@@ -5,7 +5,7 @@ import { isWritable } from './matchColumn.js';
 import type { Target } from './resolveTarget.js';
 
 /** An org wrote this header: it has the Id, and only API names, each in quotes. Nobody types one so. */
-export const isExport = ({ header, isQuoted }: Pick<RowSource, 'header'> & { isQuoted?: boolean }): boolean =>
+export const isExport = ({ header, isQuoted }: RowSource): boolean =>
   isQuoted === true && header.some((name) => sameName(name, 'Id')) && header.every((name) => /^[\w.]+$/.test(name));
 
 type Resolved = { column: string; target: Target | ColumnFault };

@@ -25,7 +25,7 @@ export function converterFor(binding: Binding, step: Step, formats: ColumnFormat
   const keepsSpaces = !convert && !binding.lookup && !binding.fromSteps && !isKey(binding, step);
   const checkLength = lengthCheck(convert || binding.lookup || binding.fromSteps ? 0 : binding.field.length);
   const spreadsheetError = wrongType('spreadsheetError');
-  const takesLostLetters = step.encoding ?? (binding.isVerbatim && !binding.layout?.isLegacy);
+  const takesLostLetters = step.encoding ?? step.assumedEncoding ?? (binding.isVerbatim && !binding.layout?.isLegacy);
   const lostLetter = takesLostLetters ? undefined : wrongType('replacementCharacter');
   const suspect = suspicionOf(binding, step);
 
