@@ -13,20 +13,28 @@ export function csvLine(cells: string[]): string {
   return line === '' ? '""\n' : `${line}\n`;
 }
 
-// Made once: each call of Papa.parse leaves its rows in memory until a full collection.
-const [lfParser, crlfParser] = (['\n', '\r\n'] as const).map((newline) => new Papa.Parser({ delimiter: ',', newline }));
 const FIRST_ROW_ENDS_IN_CRLF = /^(?:"[^"]*"|[^"\n])*\r\n/;
 
 /** The rows of well-formed CSV, such as a batch's body or a query's results. */
 export function parseCsv(bytes: Buffer): string[][] {
   const text = new TextDecoder().decode(bytes);
-  const parser = FIRST_ROW_ENDS_IN_CRLF.test(text) ? crlfParser : lfParser;
-  const { data, errors } = parser.parse(text, 0, false) as Papa.ParseResult<string[]>;
+  const found: string[][] = [];
+  let faults = 0;
+  Papa.parse<string[]>(text, {
+    delimiter: ',',
+    newline: FIRST_ROW_ENDS_IN_CRLF.test(text) ? '\r\n' : '\n',
+    step({ data, errors }) {
+      found.push(data);
+      faults += errors.length;
+    },
+  });
+  // Whatever Papa Parse can still reach stays in memory until a full collection, so the rows are taken out of reach.
+  const data = found.splice(0);
   if (text.endsWith('\n')) data.pop();
   // In a single column an empty line is a row.
   const isTable = data.some((cells) => cells.length > 1);
   const rows = isTable ? data.filter((cells) => cells.length > 1 || cells[0] !== '') : data;
-  if (errors.length > 0 || rows.some(({ length }) => length !== rows[0].length))
+  if (faults > 0 || rows.some(({ length }) => length !== rows[0].length))
     throw new Error('The org sent CSV that is not well formed.');
   return rows;
 }
