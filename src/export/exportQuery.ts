@@ -24,6 +24,8 @@ export type ExportOptions = {
   format: (typeof RESULT_FORMATS)[number];
   columnDelimiter: (typeof DELIMITERS)[number];
   lineEnding: keyof typeof LINE_ENDINGS;
+  /** Starts the file with a byte-order mark, without which Excel takes it for the computer's own code page. */
+  bom?: boolean;
   /** How long the org may take over the query. Without it, as long as it needs. */
   waitMinutes?: number;
   /** Rejects when the export is to stop at once. */
@@ -38,7 +40,9 @@ const TRY_LATER_EXIT_CODE = 69;
 const TIDYING_MS = 3000;
 
 export async function exportQuery(client: OrgClient, options: ExportOptions): Promise<ExportResult> {
-  const { soql, filePath, api, allRows, chunkSize, format, columnDelimiter, lineEnding, interruption } = options;
+  const { filePath, api, allRows, chunkSize, format, columnDelimiter, lineEnding, interruption } = options;
+  // SOQL has no semicolon at its end, but SQL habits and query editors put one there.
+  const soql = options.soql.replace(/;[\s;]*$/, '').trim();
   const file = new OutputFile(filePath);
   let job: QueryJob | undefined;
   try {
@@ -73,6 +77,7 @@ async function download(job: QueryJob, file: OutputFile, options: ExportOptions)
       options.onProgress((written += count));
     },
   };
+  if (options.bom) file.write('\uFEFF');
   const total = await job.read(sink, { signal: endOfWaiting(options) });
   file.write(format.end());
   return total;

@@ -59,6 +59,7 @@ export default class BulkloadExport extends BulkloadCommand<ExportResult> {
       summary: messages.getMessage('flags.line-ending.summary'),
       options: ['LF', 'CRLF'] as const,
     })(),
+    bom: Flags.boolean({ summary: messages.getMessage('flags.bom.summary') }),
     wait: Flags.integer({
       summary: messages.getMessage('flags.wait.summary'),
       char: 'w',
@@ -84,7 +85,7 @@ export default class BulkloadExport extends BulkloadCommand<ExportResult> {
     if (!metadata.flags['chunk-size']?.setFromDefault && flags.api !== 'bulk1') {
       throw messages.createError('error.chunksNeedBulk1', [], [], BAD_FLAGS_EXIT_CODE);
     }
-    if (flags['result-format'] === 'json' && (flags['column-delimiter'] ?? flags['line-ending'])) {
+    if (flags['result-format'] === 'json' && (flags['column-delimiter'] ?? flags['line-ending'] ?? flags.bom)) {
       throw messages.createError('error.onlyForCsv', [], [], BAD_FLAGS_EXIT_CODE);
     }
 
@@ -98,7 +99,7 @@ export default class BulkloadExport extends BulkloadCommand<ExportResult> {
     spinner?.start(messages.getMessage('info.exporting'), messages.getMessage('info.waiting'));
     client.onTrouble = (reason) => show(messages.getMessage('info.tryingAgain', [reason]));
     const result = await exportQuery(client, {
-      soql: soql.trim(),
+      soql,
       filePath: flags['output-file'],
       api: flags.api,
       allRows: flags['all-rows'],
@@ -106,6 +107,7 @@ export default class BulkloadExport extends BulkloadCommand<ExportResult> {
       format: flags['result-format'],
       columnDelimiter: flags['column-delimiter'] ?? 'COMMA',
       lineEnding: flags['line-ending'] ?? (EOL === '\r\n' ? 'CRLF' : 'LF'),
+      bom: flags.bom,
       waitMinutes: flags.wait && Math.min(flags.wait, LONGEST_WAIT_MINUTES),
       interruption: interruption(() => messages.createError('error.interrupted', [], [], INTERRUPTED_EXIT_CODE)),
       onProgress: (records) => show(counted(records, 'record')),

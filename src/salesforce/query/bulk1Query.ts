@@ -121,15 +121,21 @@ export class Bulk1Query implements QueryJob {
   }
 }
 
+/** Share and history objects are chunked by their parent's Ids: CaseShare by Case's, Memo__History by Memo__c's. */
+function parentOf(object: string): string {
+  const stem = /^(?!LoginHistory$)(\w+?)(?:Share|(?:Field)?History)$/i.exec(object)?.[1];
+  return stem ? `; parent=${stem.replace(/__$/, '__c')}` : '';
+}
+
 /** Without chunking when the org has none for this object. */
 async function createJob(client: OrgClient, object: string, allRows = false, chunkSize?: number): Promise<string> {
   const job = { operation: allRows ? 'queryAll' : 'query', object, concurrencyMode: 'Parallel', contentType: 'CSV' };
-  const headers = chunkSize ? { 'sforce-enable-pkchunking': `chunkSize=${chunkSize}` } : undefined;
+  const headers = chunkSize ? { 'sforce-enable-pkchunking': `chunkSize=${chunkSize}${parentOf(object)}` } : undefined;
   try {
     return (await ask<JobInfo>(client, jobRequest('job', job, headers), 'jobInfo')).id;
   } catch (error) {
-    if (chunkSize && error instanceof OrgRefusal && /chunk/i.test(error.reason))
-      return createJob(client, object, allRows);
+    // The words of this refusal are not documented. One for another reason comes again.
+    if (chunkSize && error instanceof OrgRefusal) return createJob(client, object, allRows);
     throw error;
   }
 }

@@ -98,6 +98,20 @@ describe('bulkload export', () => {
     expect(JSON.parse(home.read('none.json'))).to.deep.equal([]);
   });
 
+  it('takes a query that ends in a semicolon, and writes a byte-order mark on request', async () => {
+    const query = `${QUERY} WHERE Name != ';' ;\n`;
+    const ends = await Promise.all([
+      exporting('marked2.csv', '--bom', { query }),
+      exporting('marked1.csv', '--bom --api bulk1 --chunk-size 100', { query }),
+      exporting('marked.json', '--bom -r json'),
+    ]);
+    expect(ends.map(({ code }) => code)).to.deep.equal([0, 0, 2]);
+    for (const file of ['marked1.csv', 'marked2.csv']) {
+      expect(home.read(file)).to.match(/^\uFEFF"Id","Name"/);
+      expect(parse(home.read(file), { bom: true })).to.deep.equal(withHeader(rows));
+    }
+  });
+
   it('does not chunk a query with a limit', async () => {
     await exporting('few.csv', '--api bulk1 --chunk-size 100 --all-rows', { query: `${QUERY} ORDER BY Id LIMIT 5` });
     expect(parse(home.read('few.csv'))).to.deep.equal(withHeader(rows.slice(0, 5)));
