@@ -37,7 +37,9 @@ function footerStart(records: SourceRecord[]): number {
   const rows = records.map(filledIn);
   const oneCellFrom = rows.findLastIndex((cells) => cells.length > 1) + 1;
   const notice = rows.findIndex(([text], at) => at >= oneCellFrom && (COPYRIGHT.test(text) || CONFIDENTIAL.test(text)));
-  if (notice < 0) return records.length;
+  // Alone, the confidentiality notice could be a record's title, unless it ends the file.
+  if (notice < 0 || (notice < rows.length - 1 && !rows.slice(notice).some(([text]) => COPYRIGHT.test(text))))
+    return records.length;
 
   // A Classic report has a blank line and its own name above the notices. A Lightning report has its totals there.
   const isNamed = notice > oneCellFrom && !records[notice].afterBlank && records[notice - 1].afterBlank;

@@ -24,6 +24,7 @@ describe('reading a CSV file', () => {
     'a sep= line': ['sep=;\r\nName;City\r\nA;B\r\n', 3],
     'a title with a comma and quotes': ['"Big" shops, all\nQ1\n\nName;City\nA;B\n', 5],
     'a title padded by a spreadsheet': ['Shops,\n,\nName,City\nA,B\n', 4],
+    'doubled returns': ['Name,City\r\r\nA,B\r\r\n', 3],
     'blank rows': ['\n\nName,City\n,\n  \nA,B\n,,,\n\x1a', 6],
     'a code fence': ['```csv\nName,City\nA,B\n```\n', 3],
     'trailing empty columns': ['Name,City,,\nA,B\n', 2],
@@ -64,6 +65,32 @@ describe('reading a CSV file', () => {
     ]);
   });
 
+  it('reads the text formula by which Excel keeps zeros as one cell', async () => {
+    const rows = ['="00123",x', '"=""00123""",x', '="a,b",="c""d" ', '"a,=""1"",b",="" ', '5" disk ,y '];
+    expect((await read(`A,B\n${rows.join('\n')}`)).slice(1)).to.deep.equal([
+      [2, '="00123"', 'x'],
+      [3, '="00123"', 'x'],
+      [4, '="a,b"', '="c""d"'],
+      [5, 'a,="1",b', '=""'],
+      [6, '5" disk ', 'y '],
+    ]);
+    expect((await read('A ; B\n ="0;1" ; 5" disk \n'))[1]).to.deep.equal([2, '="0;1"', '5" disk']);
+  });
+
+  it('takes rows that a spreadsheet has padded to its full width', async () => {
+    const padding = ','.repeat(16_382);
+    expect(await read(`A,B${padding}\n1,2${padding}\n`)).to.deep.equal([
+      ['A', 'B'],
+      [2, '1', '2'],
+    ]);
+  });
+
+  it('tells whether the whole header is in quotes', async () => {
+    const isQuoted = async (content) => (await openCsvFile(fileOf(content))).isQuoted;
+    expect(await isQuoted('\uFEFF"Id";"Name"\r\n1;2')).to.equal(true);
+    expect(await isQuoted('"Id",Name\n"1","2"')).to.equal(false);
+  });
+
   it('tells a title from the header of one column by its name', async () => {
     expect(await read('To delete\nId\n1\n', { isColumnName })).to.deep.equal([['Id'], [3, '1']]);
     expect(await read('Name\na;b\nc;d\n', { isColumnName })).to.deep.equal([['Name'], [2, 'a;b'], [3, 'c;d']]);
@@ -99,6 +126,21 @@ describe('reading a CSV file', () => {
     expect((await read(bytes('Name\n\x93\x8c\x8b\x9e\n'), { encoding: 'shift_jis' }))[1]).to.deep.equal([2, '東京']);
   });
 
+  it('passes over an assumed encoding for a file of valid UTF-8, unless it is to be taken verbatim', async () => {
+    const assumed = { assumedEncoding: 'latin1' };
+    const late = `Name\n${'a\n'.repeat(40_000)}Müller`;
+    const lastCell = async (content, options) => (await read(content, options)).at(-1)[1];
+    expect(await lastCell(late, assumed)).to.equal('Müller');
+    expect(await lastCell(bytes(late), assumed)).to.equal('Müller');
+    expect(await lastCell('Name\n東京', { assumedEncoding: 'shift_jis' })).to.equal('東京');
+    expect(await lastCell(Buffer.from('Name\nA', 'utf16le'), { assumedEncoding: 'utf-16le' })).to.equal('A');
+    expect(await lastCell('Name\nü', { ...assumed, verbatim: true })).to.equal('Ã¼');
+    expect(await lastCell('Name\nü', { ...assumed, encoding: 'latin1' })).to.equal('Ã¼');
+    expect(await lastCell('Name\nü', { assumedEncoding: 'utf-8', encoding: 'latin1' })).to.equal('ü');
+    expect((await openCsvFile(fileOf('Name\nA'), assumed)).encoding).to.equal('utf-8');
+    expect(await refusal(read('Name\nA', { assumedEncoding: 'klingon' }))).to.include('not a known encoding');
+  });
+
   const faults = {
     'bytes that are not UTF-8': [bytes('Name\nCaf\xE9\n'), /line 2: .*utf-8[^]*--encoding/],
     'such bytes far down': [bytes(`Name\r\n${'a\r\n'.repeat(100_000)}\xE9`), /line 100002:/],
@@ -106,6 +148,19 @@ describe('reading a CSV file', () => {
     'a workbook': [bytes('PK\x03\x04\xff'), /Save it as CSV/],
     'an empty file': ['\n \n', /no header/],
     'text after a closing quote': ['Name\n"The ""Big"" Shop"\n"Bad" Shop\n', /line 3, column 1 \("Name"\)/],
+    'text straight after a closing quote': [
+      'A,B\n5" disk,x\n\n1,"Bad"Shop\n',
+      /line 4, column 2 \("B"\): the cell has text/,
+    ],
+    'two quoted texts in a cell': ['A,B\n1,"a" "b"\n', /line 2, column 2/],
+    'a quote that only a later row closes': ['A,B\n1,"a\n2,"b"\n', /line 2, column 2/],
+    'a formula that only starts with text': ['A,B\n1,="a,"&"b"\n', /line 2, column 2/],
+    'the first of two faults': [`A,B\n${'1,2\n'.repeat(30)}3\n6,"a"b\n`, /line 32: the row ends/],
+    'the first row of a million delimiters': [
+      `A,B\n1,2\n${`${','.repeat(1_900_000)}\n`.repeat(3)}`,
+      /line 3: .* over 16,384 cells/,
+    ],
+    'a header of a million delimiters': [`A${','.repeat(1_000_000)}"B"\n1`, /line 1: .* over 16,384 cells/],
     'an unclosed quote': ['A,B\r\n"x\r\ny","z\r\n1,2\r\n', /line 3, column 2 \("B"\): a quote opens/],
     'an unclosed quote in the header': ['"A,B\n1,2\n', /line 1, column 1: a quote opens/],
     'a quote after a space': ['A,B,C\n1, "x,y"\n', /line 2, column 2/],
