@@ -66,7 +66,9 @@ export default class BulkloadPlan extends BulkloadCommand<PlanResult> {
 
     const org = connect(flags['target-org'], flags['api-version']);
     const draft = flags.file && (await draftSteps(flags.file, stepSettings(flags), org));
-    const plan: Plan = draft ? { steps: [] } : await planFromFlags({ ...flags, plan: written ? undefined : planFile });
+    const plan: Plan = draft
+      ? { steps: [] }
+      : await planFromFlags({ ...flags, plan: written ? undefined : planFile }, { isDraft: written });
     const source = sourceFromFlags(plan, flags);
     let shown: Shown;
     if (draft) shown = await this.showDraft(draft, org, target);
