@@ -28,12 +28,12 @@ export type Analysis = Omit<Outline, 'steps'> & {
 /** Asks the org, and changes nothing in it. */
 export async function analyze(preview: Preview): Promise<{ analysis: Analysis; timeline: TimedBatch[] }> {
   const { org } = preview;
-  const { outline, timeline } = await outlineOf(preview);
+  const { outline, timeline, sureStorageMb } = await outlineOf(preview);
   const allRoles = await orgRoles(org.client);
   const roles = allRoles && new RoleTree(allRoles);
   const findings = [
     ...refusalFindings(preview),
-    ...limitFindings(outline.allowances),
+    ...limitFindings(outline.allowances, sureStorageMb),
     ...fileWarnings(preview.warnings),
   ];
 

@@ -1,5 +1,5 @@
 import type { Operation } from '../model/plan.js';
-import { RECORD_STORAGE_MB } from '../salesforce/limits.js';
+import { likelyStorageMbOf, storageMbOf } from '../salesforce/storage.js';
 import { type Estimate, estimateLoad, toSeconds } from './estimate.js';
 import type { TimedBatch } from './forecast.js';
 import { countUnmatched } from './lookups.js';
@@ -40,7 +40,10 @@ export const SAFE_SHARE = 0.5;
 const CALLS_FOR_A_BATCH = { bulk1: 2, bulk2: 7 };
 const CALLS_FOR_A_JOB = 2;
 
-export async function outlineOf(preview: Preview): Promise<{ outline: Outline; timeline: TimedBatch[] }> {
+/** `sureStorageMb` leaves out the objects whose size Salesforce does not state. */
+export async function outlineOf(
+  preview: Preview,
+): Promise<{ outline: Outline; timeline: TimedBatch[]; sureStorageMb: number }> {
   const { estimate, timeline, polls, stepMs } = await estimateLoad(preview);
   const steps = preview.steps.map(({ rows }, place): StepOutline => ({
     name: rows.step.name,
@@ -61,10 +64,11 @@ export async function outlineOf(preview: Preview): Promise<{ outline: Outline; t
       sum + steps[place].batches * CALLS_FOR_A_BATCH[rows.step.api ?? 'bulk1'] + CALLS_FOR_A_JOB,
     0,
   );
+  const storage = await storageNeeded(preview);
   const needs = [
     ['batches', timeline.length],
     ['apiCalls', preview.spent.apiCalls + polls + loadCalls],
-    ['storageMb', await storageNeeded(preview)],
+    ['storageMb', storage.likely],
   ] as const;
   const allowances = needs.map(([name, needed]) => ({
     name,
@@ -72,19 +76,21 @@ export async function outlineOf(preview: Preview): Promise<{ outline: Outline; t
     remaining: preview.allowances[name]?.remaining ?? null,
   }));
   const { orgId: id, username } = preview.org.client.session;
-  return { outline: { org: { id, username }, steps, estimate, allowances }, timeline };
+  return { outline: { org: { id, username }, steps, estimate, allowances }, timeline, sureStorageMb: storage.sure };
 }
 
 /** Telling all of an upsert's new rows from the others takes a query, which is made only when storage is tight. */
-async function storageNeeded({ org, steps, allowances }: Preview): Promise<number> {
+async function storageNeeded({ org, steps, allowances }: Preview): Promise<{ likely: number; sure: number }> {
   const saving = steps.filter(({ rows }) => rows.step.operation === 'insert' || rows.step.operation === 'upsert');
   const records = saving.map(mostNewRecords);
-  const megabytes = (): number => records.reduce((sum, count) => sum + count * RECORD_STORAGE_MB, 0);
-  if (megabytes() > (allowances.storageMb?.remaining ?? Infinity) * SAFE_SHARE) {
+  const megabytes = (sizeOf: typeof storageMbOf): number =>
+    records.reduce((sum, count, place) => sum + count * (sizeOf(saving[place].rows.object.name) ?? 0), 0);
+  if (megabytes(likelyStorageMbOf) > (allowances.storageMb?.remaining ?? Infinity) * SAFE_SHARE) {
     for (const [place, step] of saving.entries())
       if (step.rows.identity) records[place] = await countUnmatched(step, org);
   }
-  return Math.round(megabytes() * 10) / 10;
+  const [likely, sure] = [likelyStorageMbOf, storageMbOf].map((sizeOf) => Math.round(megabytes(sizeOf) * 10) / 10);
+  return { likely, sure };
 }
 
 /** A row that locks a current parent has a record already. */

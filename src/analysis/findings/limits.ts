@@ -3,13 +3,18 @@ import { type AllowanceUse, SAFE_SHARE } from '../outline.js';
 
 const CODES = { batches: 'BATCH_LIMIT', apiCalls: 'API_LIMIT', storageMb: 'STORAGE_LIMIT' };
 
-export function limitFindings(allowances: AllowanceUse[]): Finding[] {
+export function limitFindings(allowances: AllowanceUse[], sureStorageMb: number): Finding[] {
   const findings = allowances.flatMap(({ name, needed, remaining }) =>
     remaining === null || needed <= Math.max(remaining, 0) * SAFE_SHARE
       ? []
-      : finding(CODES[name], needed > remaining ? 'error' : 'warning', [needed, remaining], {
-          evidence: { needed, remaining },
-        }),
+      : finding(
+          CODES[name],
+          (name === 'storageMb' ? sureStorageMb : needed) > remaining ? 'error' : 'warning',
+          [needed, remaining],
+          {
+            evidence: { needed, remaining },
+          },
+        ),
   );
   const unknown = allowances.filter(({ needed, remaining }) => remaining === null && needed > 0);
   if (unknown.length === 0) return findings;

@@ -113,7 +113,7 @@ export default class BulkloadPlan extends BulkloadCommand<PlanResult> {
   private async showSteps(plan: Plan, org: ConnectedOrg): Promise<Shown> {
     const { outline, warnings } = await whileReading(this, async (events) =>
       withPreview(plan, org, events, async (preview) => ({
-        ...(await outlineOf(preview)),
+        outline: (await outlineOf(preview)).outline,
         warnings: preview.warnings,
       })),
     );
