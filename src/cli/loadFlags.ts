@@ -12,6 +12,15 @@ const about = (name: string, helpGroup: string): { summary: string; helpGroup: s
   helpGroup,
 });
 
+/** A value that is refused as a bad flag, at once, even where no cell would have needed it. */
+const checked = (check: (value: string) => unknown): ReturnType<typeof Flags.custom<string>> =>
+  Flags.custom<string>({
+    parse: async (value) => {
+      await check(value);
+      return value;
+    },
+  });
+
 /** What to load. */
 export const whatFlags = {
   plan: Flags.file({ ...about('plan', 'Load'), char: 'p' }),
@@ -34,10 +43,12 @@ export const whatFlags = {
 
 /** How to read a file. */
 export const readingFlags = {
-  encoding: Flags.string(about('encoding', 'File format')),
+  encoding: checked((name) => new TextDecoder(name))(about('encoding', 'File format')),
   'column-delimiter': Flags.option({ ...about('column-delimiter', 'File format'), options: DELIMITERS })(),
   'date-format': Flags.option({ ...about('date-format', 'File format'), options: DATE_FORMATS })(),
-  'time-zone': Flags.string(about('time-zone', 'File format')),
+  'time-zone': checked(async (name) => (await import('../mapping/values/times.js')).instantsIn(name))(
+    about('time-zone', 'File format'),
+  ),
   'decimal-separator': Flags.option({ ...about('decimal-separator', 'File format'), options: DECIMAL_SEPARATORS })(),
   'null-token': Flags.string({ ...about('null-token', 'File format'), multiple: true }),
   verbatim: Flags.boolean(about('verbatim', 'File format')),

@@ -5,9 +5,9 @@ import { deleteQuestionText } from '../output/deleteQuestion.js';
 import { migrationText } from '../output/migrationView.js';
 import { ProgressView } from '../output/progress.js';
 import { summaryText } from '../output/summary.js';
-import { printable } from '../model/text.js';
 import type { RunEvents } from '../run/drive.js';
-import { exitCodeOf, type RunReport } from '../run/report.js';
+import { lookAt } from '../run/findRun.js';
+import { exitCodeOf, reportOf, type RunReport } from '../run/report.js';
 import { INTERRUPTED_EXIT_CODE, interruption } from './interruption.js';
 import { keepHeapSmall } from './smallHeap.js';
 
@@ -42,9 +42,12 @@ export async function showRun(
     });
   let runId = '';
   const events: RunEvents = {
-    onStart: (id) => (runId = id),
+    onStart: (id) => {
+      runId = id;
+      progress.start(lookAt(id, (store) => reportOf(store, true)));
+    },
     onReading: (step) => progress.reading(step),
-    onWarning: (warning) => progress.interject(() => command.warn(printable(warning))),
+    onWarning: (warning) => progress.interject(() => command.warn(warning)),
     onProgress: (report) => progress.update(report),
     onTrouble: (reason) => progress.trouble(reason),
     confirmDelete: asking(deleteQuestionText, messages.getMessage('delete.question')),
@@ -52,7 +55,10 @@ export async function showRun(
   };
   // The journal is right at every instant, so there is nothing to tidy.
   const interrupted = interruption(() =>
-    messages.createError('error.interrupted', [], [runId && ` --run-id ${runId}`], INTERRUPTED_EXIT_CODE),
+    Object.assign(
+      messages.createError('error.interrupted', [], [runId && ` --run-id ${runId}`], INTERRUPTED_EXIT_CODE),
+      runId && { result: { runId } },
+    ),
   );
   const report = await Promise.race([drive(events), interrupted]).catch((error: unknown) => {
     progress.stop();

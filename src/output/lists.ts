@@ -1,6 +1,7 @@
 import type { OrgJobs } from '../run/orgJobs.js';
 import type { RunReport } from '../run/report.js';
 import { messages } from './messages.js';
+import { orgName } from './orgName.js';
 import { table } from './table.js';
 import { shortened } from '../model/text.js';
 
@@ -13,8 +14,15 @@ export function runsText(runs: RunReport[]): string {
   const loadOf = ({ steps }: RunReport): string =>
     steps.length === 1 ? `${steps[0].operation} ${steps[0].name}` : steps.map(({ name }) => name).join(', ');
   return table(
-    header('run', 'state', 'load', 'total', 'done'),
-    runs.map((run) => [run.runId, run.state, shortened(loadOf(run), 24), run.rows.total, run.rows.succeeded]),
+    header('run', 'org', 'state', 'load', 'total', 'done'),
+    runs.map((run) => [
+      run.runId,
+      orgName(run.org.username),
+      run.state,
+      shortened(loadOf(run), 24),
+      run.rows.total,
+      run.rows.succeeded,
+    ]),
   );
 }
 

@@ -18,6 +18,7 @@ const TROUBLE_SHOWN_MS = 5000;
 export class ProgressView {
   private stages?: MultiStageOutput<Live>;
   private loggedAt = -Infinity;
+  private settledBefore = 0;
   private lastTrouble = { reason: '', at: -Infinity };
 
   private constructor(
@@ -29,6 +30,13 @@ export class ProgressView {
   public static async create(screen: Screen): Promise<ProgressView> {
     const isLive = !screen.jsonEnabled() && process.stdout.isTTY && !process.env.CI;
     return new ProgressView(screen, isLive ? (await import('@oclif/multi-stage-output')).MultiStageOutput : undefined);
+  }
+
+  /** The first update may come when some rows are already saved. */
+  public start(report?: RunReport): void {
+    const { succeeded = 0, failed = 0, unknown = 0 } = report?.rows ?? {};
+    const inFlight = report?.steps.reduce((sum, { rowsInFlight }) => sum + rowsInFlight, 0) ?? 0;
+    this.settledBefore = succeeded + failed + unknown - inFlight;
   }
 
   public reading(step: Step): void {
@@ -69,7 +77,7 @@ export class ProgressView {
     } else if (now - this.loggedAt >= LOG_EVERY_MS) {
       this.screen.log(
         this.loggedAt === -Infinity
-          ? messages.getMessage('progress.started', [report.runId, counted(total - succeeded, 'row')])
+          ? messages.getMessage('progress.started', [report.runId, counted(total - this.settledBefore, 'row')])
           : `${rows} ${liveLine(report)}`,
       );
       this.loggedAt = now;

@@ -19,9 +19,9 @@ export type SimulateResult = {
   sampleFiles: string[];
 };
 
-const decimal = Flags.custom<number>({
-  parse: async (input) =>
-    /^\d*\.?\d+$/.test(input)
+const decimal = Flags.custom<number, { isAllowed?(value: number): boolean }>({
+  parse: async (input, _, flag) =>
+    /^\d*\.?\d+$/.test(input) && flag.isAllowed?.(Number(input)) !== false
       ? Number(input)
       : Promise.reject(new Errors.CLIError(messages.getMessage('error.notANumber', [input]))),
 });
@@ -33,7 +33,7 @@ export default class BulkloadSimulate extends BulkloadCommand<SimulateResult> {
 
   public static override readonly flags = {
     alias: Flags.string({ summary: messages.getMessage('flags.alias.summary'), char: 'a', default: 'practice' }),
-    port: Flags.integer({ summary: messages.getMessage('flags.port.summary') }),
+    port: Flags.integer({ summary: messages.getMessage('flags.port.summary'), min: 0, max: 65_535 }),
     settings: Flags.file({ summary: messages.getMessage('flags.settings.summary'), exists: true }),
     seed: Flags.integer({ summary: messages.getMessage('flags.seed.summary') }),
     accounts: Flags.integer({
@@ -49,13 +49,17 @@ export default class BulkloadSimulate extends BulkloadCommand<SimulateResult> {
       default: 100_000,
       helpGroup: 'Sample',
     }),
-    speed: decimal({ summary: messages.getMessage('flags.speed.summary'), helpGroup: 'Model' }),
+    speed: decimal({
+      summary: messages.getMessage('flags.speed.summary'),
+      isAllowed: (speed) => speed > 0,
+      helpGroup: 'Model',
+    }),
     instant: Flags.boolean({
       summary: messages.getMessage('flags.instant.summary'),
       exclusive: ['speed'],
       helpGroup: 'Model',
     }),
-    workers: Flags.integer({ summary: messages.getMessage('flags.workers.summary'), helpGroup: 'Model' }),
+    workers: Flags.integer({ summary: messages.getMessage('flags.workers.summary'), min: 0, helpGroup: 'Model' }),
     'pick-up-seconds': decimal({ summary: messages.getMessage('flags.pick-up-seconds.summary'), helpGroup: 'Model' }),
     'row-ms': decimal({ summary: messages.getMessage('flags.row-ms.summary'), helpGroup: 'Model' }),
     'apex-ms': decimal({ summary: messages.getMessage('flags.apex-ms.summary'), helpGroup: 'Trouble' }),
@@ -73,6 +77,7 @@ export default class BulkloadSimulate extends BulkloadCommand<SimulateResult> {
     'fault-percent': decimal({
       summary: messages.getMessage('flags.fault-percent.summary'),
       default: 5,
+      isAllowed: (percent) => percent <= 100,
       helpGroup: 'Trouble',
     }),
   };
