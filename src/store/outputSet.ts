@@ -72,6 +72,7 @@ export class Output {
   }
 
   private flush(): void {
+    if (this.waiting === '') return;
     const bytes = Buffer.from(this.waiting);
     this.waiting = '';
     this.hash.update(bytes);
