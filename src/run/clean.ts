@@ -21,7 +21,8 @@ export type CleanResult = {
 export async function runsToClean(
   runId?: string,
 ): Promise<{ finished: RunReport[]; unfinished: RunReport[]; damaged: string[] }> {
-  if (damagedRuns().some((run) => run.runId === runId)) return { finished: [], unfinished: [], damaged: [runId as string] };
+  if (damagedRuns().some((run) => run.runId === runId))
+    return { finished: [], unfinished: [], damaged: [runId as string] };
   const runs = runId ? [await statusOf(runId)] : allRuns();
   const unfinished = runs.filter(({ state }) => !isFinished(state));
   if (runId && unfinished.length > 0) throw messages.createError('error.notFinished', [runId], [runId]);

@@ -1,11 +1,19 @@
 import type { MigrationEvents } from '../migration/expand.js';
+import { ResumableStop } from '../model/errors.js';
 import { readPlan } from '../rows/readPlan.js';
 import type { StepRows } from '../rows/stepRows.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import { readAllowances } from '../salesforce/limits.js';
 import type { RunIndex } from '../store/runIndex.js';
 import type { RunStore } from '../store/runStore.js';
-import { admit, announcing, checkStepName, type ConfirmDelete, type DeleteQuestion, refuseUnaskedDelete } from './admit.js';
+import {
+  admit,
+  announcing,
+  checkStepName,
+  type ConfirmDelete,
+  type DeleteQuestion,
+  refuseUnaskedDelete,
+} from './admit.js';
 import { conclude, isWorthResuming, stopOf } from './conclude.js';
 import { createContext, type RunContext } from './context.js';
 import { loadSteps } from './loadSteps.js';
@@ -72,7 +80,10 @@ export async function drive(
   const timer =
     waitMs === undefined
       ? undefined
-      : setTimeout(() => stop.abort(messages.createError('error.waitOver')), Math.min(waitMs, 2 ** 31 - 1));
+      : setTimeout(
+          () => stop.abort(new ResumableStop(messages.createError('error.waitOver'))),
+          Math.min(waitMs, 2 ** 31 - 1),
+        );
   await readAndLoad(context, index, options, onTick).catch((error: unknown) => stop.abort(error));
   clearTimeout(timer);
 

@@ -5,7 +5,14 @@ import type { RunStore } from '../store/runStore.js';
 import { messages } from './messages.js';
 
 /** The five outcomes add up to `total`. Unprocessed rows are surely not saved; unknown ones may be. */
-export type RowCounts = { total: number; succeeded: number; failed: number; unprocessed: number; unknown: number; skipped: number };
+export type RowCounts = {
+  total: number;
+  succeeded: number;
+  failed: number;
+  unprocessed: number;
+  unknown: number;
+  skipped: number;
+};
 
 export type StepReport = {
   name: string;

@@ -3,6 +3,7 @@ import { claimOrgs } from '../migration/history.js';
 import type { Plan, Step } from '../model/plan.js';
 import { readPlan } from '../rows/readPlan.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
+import { markReplaceable } from '../store/knownOutputs.js';
 import { RunIndex } from '../store/runIndex.js';
 import { newRunRecord } from '../store/runRecord.js';
 import { RunStore } from '../store/runStore.js';
@@ -59,7 +60,7 @@ export const retryRun = async (
     if (!index.hasLoads(store.id)) throw messages.createError('error.neverStarted', [store.id]);
     const org = await prepareToContinue(store, index, options, 'retry');
     const { fixedFolder, noPrompt, events } = options;
-    if (fixedFolder) await applyCorrections(store, org, fixedFolder, options.reading, events);
+    const taken = fixedFolder ? await applyCorrections(store, org, fixedFolder, options.reading, events) : [];
     const steps = await readPlan(store, org.schema);
     // Another run may have saved these rows since this one failed to.
     const guard = await RepeatGuard.check({ store, org }, steps, index, options.force || store.record.consent.repeat);
@@ -71,6 +72,7 @@ export const retryRun = async (
       store.isCancelRequested = false;
       for (const { outcomes } of steps) outcomes.reopenFailed();
     });
+    markReplaceable(taken);
     store.removeStaleRowFiles();
     return drive(store, org, index, options);
   });

@@ -22,13 +22,15 @@ export async function deletedAmong(
   const lists = Array.from({ length: Math.ceil(some.length / IDS_IN_A_LIST) }, (_, list) =>
     some.slice(list * IDS_IN_A_LIST, (list + 1) * IDS_IN_A_LIST),
   );
-  const conditions = some.length > MOST_IDS_IN_LISTS ? ['IsDeleted = true'] : lists.map((list) => `Id IN (${list.join()})`);
+  const conditions =
+    some.length > MOST_IDS_IN_LISTS ? ['IsDeleted = true'] : lists.map((list) => `Id IN (${list.join()})`);
 
   const deleted = new Set<string>();
   const ask = async (condition: string): Promise<void> => {
     const soql = `SELECT ${fields.join(', ')} FROM ${object.name} WHERE ${condition}`;
     for await (const records of pagesOf<Found>(client, queryRequest(client, soql, 'queryAll')))
-      for (const { Id, IsDeleted, MasterRecordId } of records) if (IsDeleted && !MasterRecordId) deleted.add(shortId(Id));
+      for (const { Id, IsDeleted, MasterRecordId } of records)
+        if (IsDeleted && !MasterRecordId) deleted.add(shortId(Id));
   };
   if (fields.includes('IsDeleted')) for (const condition of conditions) await unlessRefused(ask(condition));
   return (id) => deleted.has(shortId(id));

@@ -22,7 +22,8 @@ export const isDiskFull = (error: unknown): boolean =>
 /** Gives a fault of the state folder at `path` in the user's words, and any other error as it is. */
 export function explained(error: unknown, path: string): unknown {
   const { message, syscall, path: touched } = error as NodeJS.ErrnoException;
-  if (isDiskFull(error) && (touched ?? path).startsWith(path)) return messages.createError('error.stateFolderFull', [path]);
+  if (isDiskFull(error) && (touched ?? path).startsWith(path))
+    return messages.createError('error.stateFolderFull', [path]);
   if (isBusy(error)) return messages.createError('error.stateFolderBusy', [path]);
   const isRefused =
     isSqlite(error, SQLITE.permission, SQLITE.readOnly, SQLITE.io, SQLITE.cannotOpen) ||

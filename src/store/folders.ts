@@ -17,9 +17,11 @@ export const runFolder = (runId: string): string => join(statePath(), 'runs', ru
 
 export const removeFolder = (folder: string): void => rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
 
+const scratchFolders: string[] = [];
+
 /** A private folder for rows that no run will keep. It goes when the process ends, Ctrl-C included. */
 export function scratchFolder(): string {
   const folder = mkdtempSync(join(tmpdir(), 'sf-bulkload-'));
-  process.once('exit', () => removeFolder(folder));
+  if (scratchFolders.push(folder) === 1) process.once('exit', () => scratchFolders.forEach(removeFolder));
   return folder;
 }

@@ -23,7 +23,9 @@ export class RecordMap {
   private readonly selectSource: StatementSync;
 
   public constructor(sourceOrgId: string, targetOrgId: string) {
-    this.database = openDatabase(join(stateFolder('maps'), `${sourceOrgId}-${targetOrgId}.db`), { create: (database) => database.exec(TABLES) });
+    this.database = openDatabase(join(stateFolder('maps'), `${sourceOrgId}-${targetOrgId}.db`), {
+      create: (database) => database.exec(TABLES),
+    });
     this.selectSource = this.database.prepare('SELECT source FROM record WHERE target = ?');
   }
 

@@ -21,7 +21,9 @@ const LAYOUT: Layout = {
   upgradeFrom: {
     // Format 2 tallies more kinds of outcome.
     1: (database) =>
-      readRecord(database).steps.forEach(({ rows }, step) => new OutcomeStore(database, step, rows?.count ?? 0).recount()),
+      readRecord(database).steps.forEach(({ rows }, step) =>
+        new OutcomeStore(database, step, rows?.count ?? 0).recount(),
+      ),
   },
 };
 

@@ -27,9 +27,13 @@ export async function resolverFor(column: Column, inOrg: Matches | undefined, is
   const plannedRows = (value: string): PlannedRow[] =>
     parents.flatMap(({ rows, key }, place) => indexes[place].all(key.match(value)).map((row) => ({ rows, row })));
 
+  const mayRepeat = !column.lookup?.by.unique && (parents.length > 1 || indexes.some(({ earlier }) => earlier));
+
   const resolve: Resolver = (value) => {
     const matches = inOrg?.(value) ?? [];
-    const planned = matches.length > 0 ? [] : plannedRows(value);
+    const planned = matches.length > 0 && !mayRepeat ? [] : plannedRows(value);
+    // Had one of them failed, the other would pass for the only one.
+    if (mayRepeat && new Set(planned.map(recordNamedBy)).size > 1) return severalMatches(column, planned.map(placeOf));
     const saved = inOrg ? [] : planned.filter(({ rows, row }) => hasRecord(rows.outcomes.byRow[row]));
     const ids = inOrg ? matches : [...new Set(saved.map(({ rows, row }) => rows.outcomes.idOf(row)))];
     if (ids.length === 1) return ids[0];
@@ -76,8 +80,18 @@ const targetOf = ({ lookup, parents }: Column): string =>
     ? messages.getMessage('row.recordWith', [lookup.object.name, lookup.by.name])
     : messages.getMessage('row.rowWith', [parents.map(({ rows }) => rows.step.name).join(' or ')]);
 
-function severalMatches(column: Column, ids: string[]): BadCell {
-  const listed = ids.slice(0, MOST_CANDIDATES).join(', ') + (ids.length > MOST_CANDIDATES ? ', ...' : '');
+/** Equal for rows that are for one record. */
+function recordNamedBy({ rows, row }: PlannedRow): string {
+  const field = rows.identity?.field;
+  const key = field && rows.keyOn(field)?.of(rows.file.at(row).cells);
+  return key ? `${rows.object.name}.${field.name}=${key}` : `${rows.index} ${row}`;
+}
+
+const placeOf = ({ rows, row }: PlannedRow): string =>
+  messages.getMessage('row.place', [rows.file.at(row).line, rows.step.name]);
+
+function severalMatches(column: Column, matches: string[]): BadCell {
+  const listed = matches.slice(0, MOST_CANDIDATES).join(', ') + (matches.length > MOST_CANDIDATES ? ', ...' : '');
   return new BadCell('AMBIGUOUS_LOOKUP', messages.getMessage('row.severalMatches', [targetOf(column), listed]));
 }
 

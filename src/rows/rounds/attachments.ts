@@ -63,42 +63,40 @@ export class Attachments {
       files.map(({ name, path, compress }) => ({ name, content: readFileSync(path), compress })),
     );
   }
-
 }
 
 function inspect(folder: string, given: string): Omit<Attached, 'name'> | BadCell {
-    const refuse = (reason: string, tokens: Array<string | number> = []): BadCell =>
-      new BadCell('FILE_NOT_LOADED', messages.getMessage(`row.${reason}`, tokens));
-    // Salesforce's own form starts with "#", and a file written on Windows has backslashes.
-    const spellings = [given, given.replace(/^#/, '').replaceAll('\\', '/')].map((each) => resolve(folder, each));
-    const named = spellings.find(existsSync) ?? spellings[1];
-    if (!existsSync(named)) return refuse(isInside(folder, named) ? 'noFile' : 'fileOutside');
-    try {
-      const path = realpathSync(named);
-      if (!isInside(realpathSync(folder), path)) return refuse('fileOutside');
-      const stats = statSync(path);
-      if (!stats.isFile()) return refuse('noFile');
-      accessSync(path, constants.R_OK);
-      if (stats.size <= MOST_ZIPPED_BYTES) return { path, zippedBytes: stats.size, compress: false };
+  const refuse = (reason: string, tokens: Array<string | number> = []): BadCell =>
+    new BadCell('FILE_NOT_LOADED', messages.getMessage(`row.${reason}`, tokens));
+  // Salesforce's own form starts with "#", and a file written on Windows has backslashes.
+  const spellings = [given, given.replace(/^#/, '').replaceAll('\\', '/')].map((each) => resolve(folder, each));
+  const named = spellings.find(existsSync) ?? spellings[1];
+  if (!existsSync(named)) return refuse(isInside(folder, named) ? 'noFile' : 'fileOutside');
+  try {
+    const path = realpathSync(named);
+    if (!isInside(realpathSync(folder), path)) return refuse('fileOutside');
+    const stats = statSync(path);
+    if (!stats.isFile()) return refuse('noFile');
+    accessSync(path, constants.R_OK);
+    if (stats.size <= MOST_ZIPPED_BYTES) return { path, zippedBytes: stats.size, compress: false };
 
-      const fitsUnzipped = stats.size <= ZIP_LIMITS.unzippedBytes - ZIP_OVERHEAD.batch;
-      const zippedBytes = fitsUnzipped
-        ? zipBatch(Buffer.alloc(0), [{ name: 'file', content: readFileSync(path), compress: true }]).length
-        : Infinity;
-      return zippedBytes <= MOST_ZIPPED_BYTES
-        ? { path, zippedBytes, compress: true }
-        : refuse('fileTooLarge', [(stats.size / 1e6).toFixed(1)]);
-    } catch (error) {
-      return refuse('unreadableFile', [(error as NodeJS.ErrnoException).code ?? (error as Error).message]);
-    }
+    const fitsUnzipped = stats.size <= ZIP_LIMITS.unzippedBytes - ZIP_OVERHEAD.batch;
+    const zippedBytes = fitsUnzipped
+      ? zipBatch(Buffer.alloc(0), [{ name: 'file', content: readFileSync(path), compress: true }]).length
+      : Infinity;
+    return zippedBytes <= MOST_ZIPPED_BYTES
+      ? { path, zippedBytes, compress: true }
+      : refuse('fileTooLarge', [(stats.size / 1e6).toFixed(1)]);
+  } catch (error) {
+    return refuse('unreadableFile', [(error as NodeJS.ErrnoException).code ?? (error as Error).message]);
   }
+}
 
 /** Equal for cells that name files of the same content. */
 export function contentKeyOf(folder: string, cell: string): string {
   const file = inspect(folder, cell.trim());
   return file instanceof BadCell ? cell : hash('sha256', readFileSync(file.path));
 }
-
 
 function isInside(folder: string, path: string): boolean {
   const way = relative(folder, path);

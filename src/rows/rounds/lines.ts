@@ -4,7 +4,6 @@ import type { Manifest } from '../../store/journal.js';
 import { WireFile } from '../../store/wireFile.js';
 import { type Attachments, holdsFile } from './attachments.js';
 import type { Slot } from './lineMaker.js';
-import type { Line } from './mergeRows.js';
 import type { Pass } from './pass.js';
 
 /** For the zip's own headers. */
@@ -40,7 +39,7 @@ export class Lines {
   }
 
   /** Rows come in rising order. `carried` is given for a record that the file names more than once. */
-  public add(row: number, values: string[], isUnlinked: boolean, carried?: Line['rows']): void {
+  public add(row: number, values: string[], isUnlinked: boolean, carried?: number[]): void {
     this.count++;
     if (this.wire) this.wire.append(row, csvLine(values));
     else for (const value of values) this.textLength += value.length + 1;

@@ -1,39 +1,36 @@
-import type { StepRows } from '../stepRows.js';
-import type { LineMaker } from './lineMaker.js';
-import type { Selection } from './roundPicker.js';
-
-export type Line = { values: string[]; /** The input rows that it carries. */ rows: number[]; isUnlinked: boolean };
+import type { Line, RoundScope, RoundStage } from './roundStage.js';
 
 /**
- * One line with the effect that a record's rows would have one after another: field by field, the last value wins and a
- * blank changes nothing. A field that a later row has already saved is left alone.
+ * Gives the line of a record with several rows the effect that they would have one after another: field by field, the last
+ * value wins and a blank changes nothing. A field that a later row has already saved is left alone. `convert` fills in
+ * the values of one row.
  */
-export function mergeRows(
-  { file, identity }: StepRows,
-  maker: LineMaker,
-  record: NonNullable<ReturnType<Selection['repeats']['get']>>,
-  isCut: boolean,
-  fail: (row: number, error: string) => void,
-): Line | undefined {
-  const merged: Line = { values: maker.slots.map(() => ''), rows: [], isUnlinked: false };
-  const isKey = maker.slots.map(({ field }) => field.name === 'Id' || field === identity?.field);
-  const savedLater = new Set(record.savedLater);
-  for (const row of [...record.rows, ...record.savedLater].sort((one, other) => one - other)) {
-    const { cells, line } = file.at(row);
-    if (savedLater.has(row)) {
-      maker.slots.forEach(({ sources }, place) => {
-        if (!isKey[place] && sources.some(({ column }) => column.valueOf(cells, row) !== '')) merged.values[place] = '';
-      });
-      continue;
+export function mergingRows({ pass, slots, selection }: RoundScope, convert: RoundStage): RoundStage {
+  if (selection.repeats.size === 0) return convert;
+  const { file, identity } = pass.rows;
+  const isKey = slots.map(({ field }) => field.name === 'Id' || field === identity?.field);
+
+  const take = (line: Line): boolean => {
+    const record = selection.repeats.get(line.row);
+    if (!record) return convert.take(line);
+    const savedLater = new Set(record.savedLater);
+    const carried: number[] = [];
+    line.values = slots.map(() => '');
+    for (const row of [...record.rows, ...record.savedLater].sort((one, other) => one - other)) {
+      const { cells, line: fileLine } = file.at(row);
+      const own: Line = { row, cells, fileLine, values: [], isUnlinked: false };
+      if (savedLater.has(row)) {
+        slots.forEach(({ sources }, place) => {
+          if (!isKey[place] && sources.some(({ column }) => column.valueOf(cells, row) !== '')) line.values[place] = '';
+        });
+      } else if (convert.take(own)) {
+        own.values.forEach((value, place) => value !== '' && (line.values[place] = value));
+        line.isUnlinked ||= own.isUnlinked;
+        carried.push(row);
+      }
     }
-    const values = maker.valuesOf(cells, row, line, isCut);
-    if (typeof values === 'string') {
-      fail(row, values);
-      continue;
-    }
-    values.forEach((value, place) => value !== '' && (merged.values[place] = value));
-    merged.rows.push(row);
-    merged.isUnlinked ||= maker.leftUnlinked;
-  }
-  return merged.rows.length > 0 ? merged : undefined;
+    line.carried = carried;
+    return carried.length > 0;
+  };
+  return { take };
 }

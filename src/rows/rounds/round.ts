@@ -1,20 +1,18 @@
 import { dirname } from 'node:path';
-import { Messages } from '@salesforce/core';
 import type { ConnectedOrg } from '../../salesforce/connect.js';
 import type { Work } from '../../schedule/work.js';
-import { CREATED, RowState, OutcomeList, UNLINKED } from '../../model/outcome.js';
 import { KeyCollector, type LockColumn } from '../../locks/keyCollector.js';
 import type { LockPlan } from '../../locks/lockPlan.js';
 import { adoptFreeSuspects, type Suspect } from '../../locks/suspects.js';
 import { Attachments, holdsFile } from './attachments.js';
 import { LineMaker } from './lineMaker.js';
 import { Lines } from './lines.js';
-import { mergeRows } from './mergeRows.js';
+import { mergingRows } from './mergeRows.js';
 import type { Pass } from './pass.js';
 import type { Selection } from './roundPicker.js';
-
-Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
-const messages = Messages.loadMessages('sf-plugin-bulkload', 'prepare');
+import { keepingNewerValues } from './newerValues.js';
+import { RoundOutcomes } from './roundOutcomes.js';
+import type { Line, RoundScope } from './roundStage.js';
 
 /** Rows that are ready to send: converted, checked, their parents resolved and their locks known. */
 export type Round = {
@@ -27,8 +25,6 @@ export type Round = {
   suspects: Suspect[];
   lines: Lines;
 };
-
-const MOST_FAILURES_IN_A_COMMIT = 10_000;
 
 /** Rows that cannot be sent get their outcome here. Without a `wirePath` it is a preview, from which nothing can be sent. */
 export async function prepareRound(
@@ -56,34 +52,35 @@ export async function prepareRound(
   });
   const collector = new KeyCollector(pass, locks, maker.slots, isPreview);
   const lines = new Lines(pass, maker.slots, attachments, wirePath);
-  let failures = new OutcomeList();
+  const outcomes = new RoundOutcomes(pass);
+  const scope: RoundScope = {
+    pass,
+    org,
+    selection,
+    slots: maker.slots,
+    outcomes,
+    isFirst: (row) => roles[row] === FIRST,
+  };
+  const convert = (line: Line): boolean => {
+    const values = maker.valuesOf(line.cells, line.row, line.fileLine, selection.isCut(line.row));
+    if (typeof values === 'string') outcomes.fail(line.row, values);
+    else [line.values, line.isUnlinked] = [values, maker.leftUnlinked];
+    return typeof values !== 'string';
+  };
   let count = 0;
 
-  const fail = (row: number, error: string): void => {
-    failures.add(
-      row,
-      RowState.failed | (rows.outcomes.byRow[row] & (CREATED | UNLINKED)),
-      '',
-      pass.isLinking ? linkingError(error) : error,
-    );
-    if (failures.rows.length < MOST_FAILURES_IN_A_COMMIT) return;
-    rows.outcomes.commit(failures);
-    failures = new OutcomeList();
-  };
-  const prepareRow = (cells: string[], row: number, line: number): void => {
-    const record = selection.repeats.size > 0 ? selection.repeats.get(row) : undefined;
-    const merged = record && mergeRows(rows, maker, record, selection.isCut(row), fail);
-    const values = record ? merged?.values : maker.valuesOf(cells, row, line, selection.isCut(row));
-    if (typeof values === 'string') fail(row, values);
-    if (typeof values !== 'object') return;
-    lines.add(row, values, merged?.isUnlinked ?? maker.leftUnlinked, merged?.rows);
-    collector.add(row, values, cells);
-    selection.firstRows[count++] = row;
-  };
-
   try {
-    await rows.file.scan(prepareRow, (row) => roles[row] === FIRST);
-    rows.outcomes.commit(failures);
+    const stages = [mergingRows(scope, { take: convert }), await keepingNewerValues(scope, [])].filter(
+      (stage) => !!stage,
+    );
+    await rows.file.scan((cells, row, fileLine) => {
+      const line: Line = { row, cells, fileLine, values: cells, carried: undefined, isUnlinked: false };
+      for (const stage of stages) if (!stage.take(line)) return;
+      lines.add(row, line.values, line.isUnlinked, line.carried);
+      collector.add(row, line.values, cells);
+      selection.firstRows[count++] = row;
+    }, scope.isFirst);
+    outcomes.commit();
     const firstRows = selection.firstRows.subarray(0, count);
     lines.seal(firstRows);
     const { lockColumns, suspects } = await collector.finish(org, firstRows);
@@ -96,5 +93,4 @@ export async function prepareRound(
   }
 }
 
-/** Says that the record is in the org, since a failed row usually means that it is not. */
-export const linkingError = (error: string): string => `${error} ${messages.getMessage('row.savedWithoutLinks')}`;
+export { linkingError } from './roundOutcomes.js';

@@ -17,6 +17,8 @@ const MOST_ROUNDS = 32;
 
 /** Decides which of a step's pending rows can go next without breaking the order of the file. Most loads are one round. */
 export class RoundPicker {
+  /** Unknown rows that are safe to send again. Whoever settles them takes them out. */
+  public readonly dueAgain = new Set<number>();
   private rounds = 0;
   private hierarchy?: Hierarchy;
   /** The rows of each record that has several, by each of them. */
@@ -65,7 +67,9 @@ export class RoundPicker {
   public next({ isLinking = false, atOnce = false } = {}): Selection | undefined {
     const outcomes = this.rows.outcomes.byRow;
     const isDue = (row: number): boolean =>
-      stateOf(outcomes[row]) === RowState.pending && (outcomes[row] & UNLINKED) > 0 === isLinking;
+      (stateOf(outcomes[row]) === RowState.pending ||
+        (stateOf(outcomes[row]) === RowState.unknown && this.dueAgain.has(row))) &&
+      (outcomes[row] & UNLINKED) > 0 === isLinking;
     const ordered = !isLinking && !atOnce;
     const outranked = ++this.rounds < MOST_ROUNDS && ordered ? this.outrankedRows(isDue) : undefined;
     const hierarchy = ordered ? this.hierarchy : undefined;

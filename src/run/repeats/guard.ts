@@ -116,7 +116,8 @@ export class RepeatGuard {
       if (choice === 'allow') continue;
       const isDue = (row: number): boolean => isUnsent(rows.outcomes.byRow[row]);
       guarded.repeats =
-        this.repeatedFile(guarded, isDue) ?? (await findRepeats(rows, hashes, { inserted, earlier }, isDue, org.client));
+        this.repeatedFile(guarded, isDue) ??
+        (await findRepeats(rows, hashes, { inserted, earlier }, isDue, org.client));
       refuseTooMany(rows, guarded.repeats);
     }
   }
@@ -141,7 +142,8 @@ const isUnsent = (outcome: number): boolean => !hasRecord(outcome) && stateOf(ou
 function refuseTooMany({ step, object, count: total }: StepRows, repeats: Repeats[]): void {
   const repeated = repeats.reduce((sum, { rows }) => sum + rows.length, 0);
   const areMany =
-    repeated >= Math.min(FEWEST_REPEATS, total / 2) || repeats.some(({ rows, earlierRows }) => rows.length >= earlierRows / 2);
+    repeated >= Math.min(FEWEST_REPEATS, total / 2) ||
+    repeats.some(({ rows, earlierRows }) => rows.length >= earlierRows / 2);
   if (repeated === 0 || !(areMany || step.repeats === 'skip')) return;
   // Rows that an unfinished run has yet to settle can neither be loaded nor left out.
   const unsettled = repeats.find(({ isUnsettled }) => isUnsettled);

@@ -27,7 +27,11 @@ export function refuseUnfinishedTwin(store: RunStore, index: RunIndex): void {
   for (const { step, object } of store.loads) {
     const { runId } = sameLoads(store, step, index).find((load) => !standingOf(load).isFinished) ?? {};
     if (runId)
-      throw messages.createError('error.unfinishedRun', [runId, messages.getMessage('info.sameRows'), object], [runId, runId]);
+      throw messages.createError(
+        'error.unfinishedRun',
+        [runId, messages.getMessage('info.sameRows'), object],
+        [runId, runId],
+      );
   }
 }
 

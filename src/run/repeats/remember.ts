@@ -28,7 +28,8 @@ export async function hashOlderRun(store: RunStore, schemaOf: () => Promise<OrgS
     const steps = await readPlan(store, await schemaOf());
     const wanted = lacking.flatMap(({ step }) => steps.filter(({ index }) => index === step));
     for (const [place, hashes] of (await hashRows(wanted)).entries())
-      if (wanted[place].columns.length > 0) lacking[place].inserted.saveHashes(lacking[place], new HashIndex(hashes).entries);
+      if (wanted[place].columns.length > 0)
+        lacking[place].inserted.saveHashes(lacking[place], new HashIndex(hashes).entries);
   } catch (error) {
     // With an object or field gone, only the fingerprint of the whole file is left to go by.
     if (error instanceof OrgOutage || !(error instanceof SfError)) throw error;

@@ -65,7 +65,9 @@ async function readerOf(rows: StepRows, column: Column): Promise<Reader> {
   const indexes = await Promise.all(column.parents.map(async ({ rows: parent, key }) => parent.indexBy(key)));
   const links = column.parents.map(({ rows: parent }) => ({ seed, parent, rows: new Uint32Array(rows.count) }));
   const linkTo = (value: string, row: number): boolean =>
-    column.parents.some(({ key }, place) => (links[place].rows[row] = indexes[place].last(key.match(value), false) + 1));
+    column.parents.some(
+      ({ key }, place) => (links[place].rows[row] = indexes[place].last(key.match(value), false) + 1),
+    );
   return { column, seed, textOf, links, linkTo };
 }
 
