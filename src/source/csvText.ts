@@ -42,7 +42,7 @@ async function namedEncoding(path: string, { encoding, assumedEncoding, verbatim
   return verbatim === true || PASSES_FOR_UTF8.test(assumed) || !(await isUtf8(path)) ? assumed : own;
 }
 
-function standardName(encoding: string): string {
+export function standardName(encoding: string): string {
   try {
     return new TextDecoder(encoding).encoding;
   } catch {
