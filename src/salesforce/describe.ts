@@ -64,7 +64,9 @@ export const sameName = (one: string, other: string): boolean => one.toLowerCase
 export const fieldNamed = (object: ObjectDescribe, name: string): Field | undefined =>
   object.fields.find((field) => sameName(field.name, name));
 
-export const isRequired = (field: Field): boolean => field.createable && !field.nillable && !field.defaultedOnCreate;
+/** A case's business hours are described as required, but default to the org's. */
+export const isRequired = (field: Field): boolean =>
+  field.createable && !field.nillable && !field.defaultedOnCreate && field.name !== 'BusinessHoursId';
 
 /** The lookup can point at several objects, though `referenceTo` may show only one. */
 export const isPolymorphic = (field: Field): boolean =>

@@ -45,6 +45,7 @@ const picklistValues = Object.entries({ R: 'Red', G: 'Green', B1: 'Blue', B2: 'B
   label,
   active: true,
 }));
+const entry = (value, label = value) => ({ value, label, active: true });
 const object = (name, keyPrefix, fields) => ({
   name,
   keyPrefix,
@@ -72,6 +73,15 @@ const OBJECTS = [
     field('Colour__c', 'picklist', { picklistValues, restrictedPicklist: true }),
     field('Shade__c', 'picklist', { picklistValues }),
     field('Colours__c', 'multipicklist', { picklistValues, restrictedPicklist: true }),
+    field('Shades__c', 'multipicklist', { picklistValues: [...picklistValues, entry('Red, Green and Gold')] }),
+    field('State__c', 'picklist', {
+      restrictedPicklist: true,
+      picklistValues: [entry('WA', 'Washington'), entry('WA', 'Western Australia')],
+    }),
+    field('BillingLatitude', 'double', { precision: 18, scale: 15 }),
+    field('Share__c', 'percent', { precision: 5, scale: 2 }),
+    field('Price__c', 'currency', { precision: 7, scale: 2 }),
+    field('Floors__c', 'double', { precision: 3, scale: 0 }),
     field('CreatedDate', 'datetime', readOnly),
     lookup('Account__c', 'Account__r', ['Account']),
     lookup('WhoId', 'Who', ['Contact', 'Lead']),
@@ -104,7 +114,7 @@ export async function prepare(content, options = {}) {
     profile.observe(cells, line);
     raw.push(cells);
   });
-  const { formats, warnings } = await profile.conclude();
+  const { formats, warnings, notes } = await profile.conclude();
   const converters = bindings.map((binding) => converterFor(binding, step, formats));
   const plain = (value) => (value instanceof BadCell ? { ...value } : value);
   return {
@@ -114,6 +124,7 @@ export async function prepare(content, options = {}) {
     rows: raw.map((cells) => bindings.map((binding, index) => plain(converters[index](binding.read(cells))))),
     bindings,
     formats,
+    notes,
     warnings: [...file.warnings, ...mapped.warnings, ...warnings].join('\n'),
   };
 }

@@ -29,12 +29,14 @@ export async function statedMapping(step: Step): Promise<Mapping> {
 
 /** A Data Loader mapping is a Java properties file, which is always ISO-8859-1. */
 async function readSdl(path: string): Promise<Mapping> {
-  const { getProperties } = await import('properties-file');
+  const { Properties } = await import('properties-file/parser');
   const text = await readFile(path, 'latin1').catch((error: Error) => {
     throw messages.createError('error.unreadableMapping', [path, error.message]);
   });
   const mapping: Mapping = { columns: [], constants: [] };
-  for (const [key, fields] of Object.entries(getProperties(text))) {
+  // A map, since a column may be named __proto__.
+  const entries = new Map(new Properties(text).getProperties().map(({ key, value }) => [key, value]));
+  for (const [key, fields] of entries) {
     const targets = fields
       .split(',')
       .map((target) => target.trim())
