@@ -11,6 +11,7 @@ import { useRealNames } from '../mapping/columns/realNames.js';
 import { openStepFile } from '../mapping/columns/openStepFile.js';
 import { linkSteps } from './linkSteps.js';
 import { profileOf, readStep } from './readStep.js';
+import { refusingOtherOrgs } from './resultOrigin.js';
 import { StepRows } from './stepRows.js';
 
 export type ReadingEvents = { onReading?(step: Step): void; onWarning?(warning: string): void };
@@ -47,7 +48,12 @@ export async function readPlan(store: RunStore, schema: OrgSchema, events: Readi
     if (source) {
       events.onReading?.(step);
       const fileName = `step-${index}.rows`;
-      const read = await readStep(step, source, bindings, store.pathOf(fileName));
+      const read = await readStep(
+        step,
+        refusingOtherOrgs(source, bindings, store.record.org.id),
+        bindings,
+        store.pathOf(fileName),
+      );
       if (step.mapping && existsSync(step.mapping)) copyFileSync(step.mapping, mappingCopy(store, index));
       store.record.steps[index].rows = { ...read.stored, fileName };
       store.record.notes.push(...notes, ...read.notes);
@@ -59,6 +65,7 @@ export async function readPlan(store: RunStore, schema: OrgSchema, events: Readi
     const object = await schema.describe(step.object);
     steps.push(new StepRows(index, step, object, { bindings, stored }, store.rowFile(stored), store.outcomes(index)));
   }
+  for (const rows of steps) rows.laterSteps = steps.slice(rows.index + 1);
   const ordered = linkSteps(steps);
   if (store.record.plan.migration) await adaptColumns(ordered, schema);
   return ordered;

@@ -40,6 +40,8 @@ export class StepRows {
   public readonly sourceKey?: RowKey;
   /** The steps whose records must be in the org first. */
   public waitsFor: StepRows[] = [];
+  /** The steps that the plan lists after this one. */
+  public laterSteps: StepRows[] = [];
 
   private readonly distinct: string[];
   private readonly fieldKeys = new Map<Column, RowKey>();
