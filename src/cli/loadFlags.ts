@@ -95,6 +95,9 @@ export const tuningSettings = (flags: LoadFlags): Partial<StepDraft> =>
     lockOn: flags['lock-on'],
   });
 
+export const repeatSettings = (flags: LoadFlags): Partial<StepDraft> =>
+  flags['skip-loaded'] ? { repeats: 'skip' } : {};
+
 /** All that the flags say about a step, but its file. */
 export function stepSettings(flags: LoadFlags): Partial<StepDraft> {
   const { operation, 'external-id': externalId, 'hard-delete': isHard } = flags;
@@ -111,7 +114,7 @@ export function stepSettings(flags: LoadFlags): Partial<StepDraft> {
     mapping: flags.mapping,
     assignmentRule: flags['assignment-rule'],
     blankClears: flags['blank-clears'],
-    repeats: flags['skip-loaded'] ? ('skip' as const) : undefined,
+    ...repeatSettings(flags),
     ...readingSettings(flags),
     ...tuningSettings(flags),
   });

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import { Messages } from '@salesforce/core';
 import type { SfCommand } from '@salesforce/sf-plugins-core';
 import { messages as migrationMessages } from '../migration/messages.js';
@@ -50,6 +51,11 @@ export async function showRun(
     onWarning: (warning) => progress.interject(() => command.warn(warning)),
     onProgress: (report) => progress.update(report),
     onTrouble: (reason) => progress.trouble(reason),
+    onDelete: (question) => {
+      const text = deleteQuestionText(question);
+      if (!command.jsonEnabled()) progress.interject(() => command.log(text));
+      else if (question.steps.some(({ cascades }) => cascades.length > 0)) command.warn(stripVTControlCharacters(text));
+    },
     confirmDelete: asking(deleteQuestionText, messages.getMessage('delete.question')),
     confirmMigration: asking(migrationText, migrationMessages.getMessage('question')),
   };

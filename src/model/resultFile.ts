@@ -4,7 +4,7 @@ import type { ReportedOutcome } from './outcome.js';
 /** New ones go last, for scripts that count columns. */
 export const RESULT_COLUMNS = ['sf__Line', 'sf__Id', 'sf__Created', 'sf__Error', 'sf__Run', 'sf__OrgId'];
 
-export const RESULT_SUFFIXES: Record<ReportedOutcome | 'skipped', string> = {
+export const RESULT_SUFFIXES: Record<ReportedOutcome, string> = {
   succeeded: 'success',
   failed: 'failed',
   unprocessed: 'unprocessed',

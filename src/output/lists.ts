@@ -13,15 +13,15 @@ export function runsText(runs: RunReport[]): string {
   if (runs.length === 0) return messages.getMessage('list.noRuns');
   const loadOf = ({ steps }: RunReport): string =>
     steps.length === 1 ? `${steps[0].operation} ${steps[0].name}` : steps.map(({ name }) => name).join(', ');
+  const skipped = runs.some(({ rows }) => rows.skipped > 0) ? (['skipped'] as const) : [];
   return table(
-    header('run', 'org', 'state', 'load', 'total', 'done'),
+    header('run', 'org', 'state', 'load', 'total', 'done', ...skipped),
     runs.map((run) => [
       run.runId,
       orgName(run.org.username),
       run.state,
       shortened(loadOf(run), 24),
-      run.rows.total,
-      run.rows.succeeded,
+      ...(['total', 'succeeded', ...skipped] as const).map((name) => run.rows[name]),
     ]),
   );
 }

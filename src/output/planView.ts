@@ -2,9 +2,10 @@ import chalk from 'chalk';
 import type { Outline } from '../analysis/outline.js';
 import type { Inference } from '../draft/draftStep.js';
 import { counted } from './counted.js';
+import { inferencesText } from './inferencesView.js';
 import { orgName } from './orgName.js';
 import { table } from './table.js';
-import { count, duration, printable } from '../model/text.js';
+import { count, duration } from '../model/text.js';
 import { allowanceTable, basisText, orderNotes, rangeText, stepTable, words } from './wording.js';
 import { sections, wrap } from './wrap.js';
 
@@ -24,10 +25,6 @@ export function outlineText(outline: Outline): string {
 }
 
 export function planText(outline: Outline, inferences: Inference[]): string {
-  const inferred = [...Map.groupBy(inferences, ({ step }) => step)].map(([step, ofStep]) => [
-    chalk.bold(printable(step)),
-    ...ofStep.map(({ text, needsLook }) => (needsLook ? chalk.yellow(wrap(text, '  ! ')) : wrap(text, '  - '))),
-  ]);
   const bad = outline.steps
     .filter(({ badRows }) => badRows > 0)
     .map(({ name, badRows }) => `${name} ${count(badRows)}`);
@@ -38,7 +35,7 @@ export function planText(outline: Outline, inferences: Inference[]): string {
       .map(({ name }) => words('doesNotFit', words(`allowance.${name}`))),
   ];
   return sections(
-    inferred.flat(),
+    inferences.length > 0 ? [inferencesText(inferences)] : [],
     [outlineText(outline)],
     problems.map((problem) => chalk.red(wrap(problem))),
   );

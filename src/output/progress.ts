@@ -5,7 +5,7 @@ import type { Step } from '../model/plan.js';
 import type { RunReport, RunState } from '../run/report.js';
 import { counted } from './counted.js';
 import { messages } from './messages.js';
-import { doneWord, liveLine } from './summary.js';
+import { doneWord, liveLine, skippedText } from './summary.js';
 import { bar, count, printable } from '../model/text.js';
 
 type Screen = Pick<SfCommand<unknown>, 'jsonEnabled' | 'log' | 'spinner'>;
@@ -61,23 +61,23 @@ export class ProgressView {
   }
 
   public update(report: RunReport): void {
-    const { succeeded, failed, total } = report.rows;
+    const { succeeded, failed, skipped, total } = report.rows;
     const now = performance.now();
-    const rows = messages.getMessage('progress.rows', [
-      count(succeeded),
-      count(total),
-      doneWord(report.steps),
-      count(failed),
-    ]);
+    const rows =
+      messages.getMessage('progress.rows', [count(succeeded), count(total), doneWord(report.steps), count(failed)]) +
+      skippedText(report.rows);
     if (this.Stages) {
-      const share = (succeeded + failed) / Math.max(total, 1);
+      const share = (succeeded + failed + skipped) / Math.max(total, 1);
       const speed = now - this.lastTrouble.at < TROUBLE_SHOWN_MS ? this.lastTrouble.reason : liveLine(report);
       this.stages ??= this.startStages(this.Stages, report.runId);
       this.stages.updateData({ lines: `${bar(share, 40)} ${Math.floor(share * 100)}%\n${rows}\n${speed}` });
     } else if (now - this.loggedAt >= LOG_EVERY_MS) {
       this.screen.log(
         this.loggedAt === -Infinity
-          ? messages.getMessage('progress.started', [report.runId, counted(total - this.settledBefore, 'row')])
+          ? messages.getMessage('progress.started', [
+              report.runId,
+              counted(total - skipped - this.settledBefore, 'row'),
+            ])
           : `${rows} ${liveLine(report)}`,
       );
       this.loggedAt = now;

@@ -41,7 +41,7 @@ async function fillStep(
 ): Promise<ResultFile[]> {
   const step = store.record.plan.steps[index].name;
   const [outcomes, rowFile] = [store.outcomes(index), store.rowFile(stored)];
-  const inFlight = rowsInFlight(store, index, stored.count);
+  const inFlight = store.rowsInFlight(index);
   const inFlightNote = messages.getMessage('results.inFlight');
   // The input may itself be a result file, whose Ids go on in the same column.
   const inputId = stored.header.findIndex((name) => name.toLowerCase() === 'sf__id');
@@ -76,13 +76,4 @@ async function fillStep(
     output.finish();
   }
   return outputs.filter(({ output }) => !output.isDropped).map(({ file }) => file);
-}
-
-function rowsInFlight(store: RunStore, index: number, count: number): Uint8Array {
-  const marks = new Uint8Array(count);
-  for (const { step, manifest } of store.journal.unsettled()) {
-    if (step !== index || manifest.isLinking) continue;
-    for (const first of manifest.rows) for (const row of manifest.merged[first] ?? [first]) marks[row] = 1;
-  }
-  return marks;
 }

@@ -35,7 +35,12 @@ export function summaryText(report: RunReport, mostCauses = 5, closingLines: str
 }
 
 export const headline = ({ state, rows, steps }: RunReport): string =>
-  messages.getMessage(`state.${state}`, [count(rows.succeeded), counted(rows.total, 'row'), doneWord(steps)]);
+  messages.getMessage(`state.${state}`, [count(rows.succeeded), counted(rows.total, 'row'), doneWord(steps)]) +
+  skippedText(rows);
+
+/** A sentence to add to another. */
+export const skippedText = ({ skipped }: RunReport['rows']): string =>
+  skipped > 0 ? ` ${messages.getMessage('summary.skipped', [count(skipped)])}` : '';
 
 /** What a success is in these steps: a key of the messages. */
 export function successOf(steps: StepReport[]): 'saved' | 'deleted' | 'done' {
@@ -52,6 +57,7 @@ function stepTable(steps: StepReport[]): string {
     total: ({ rows }) => rows.total,
     [successOf(steps)]: ({ rows }) => rows.succeeded,
     failed: ({ rows }) => rows.failed,
+    skipped: ({ rows }) => rows.skipped,
     inFlight: ({ rowsInFlight }) => rowsInFlight,
     unprocessed: ({ rows }) => rows.unprocessed,
     unknown: ({ rows, rowsInFlight }) => rows.unknown - rowsInFlight,

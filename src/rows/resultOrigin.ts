@@ -16,8 +16,9 @@ type Origin = Pick<ResultCells, 'run' | 'orgId'>;
  * shares its Ids with production.
  */
 export function refusingOtherOrgs(file: CsvFile, bindings: Binding[], orgId: string): CsvFile {
-  const probe = file.header.map((name) => (sameName(name, RESULT_ID) ? RESULT_ID : ''));
-  if (!bindings.some((binding) => binding.read(probe).includes(RESULT_ID))) return file;
+  const idColumn = file.header.findIndex((name) => sameName(name, RESULT_ID));
+  const probe = file.header.map((_, column) => (column === idColumn ? RESULT_ID : ''));
+  if (idColumn < 0 || !bindings.some((binding) => binding.read(probe).includes(RESULT_ID))) return file;
 
   const isOwn = (other: string): boolean => other === orgId || shortId(other) === shortId(orgId);
   const refuse = (line: number, origin?: Origin): void => {
@@ -25,24 +26,29 @@ export function refusingOtherOrgs(file: CsvFile, bindings: Binding[], orgId: str
       throw messages.createError('error.idsOfOtherOrg', [file.name, line, origin.run, origin.orgId, orgId]);
   };
   const read: CsvFile['read'] = async (onRow) => {
-    let unmarked: { line: number; result: ResultCells } | undefined;
+    let unmarked: { line: number; id: string; sourceLine?: number } | undefined;
     await file.read((cells, line, result) => {
-      if (result?.id && result.orgId) refuse(line, result);
-      else if (!unmarked && result && looksLikeId(result.id)) unmarked = { line, result };
+      const id = cells[idColumn];
+      if (id !== '' && result?.orgId) refuse(line, result);
+      else if (!unmarked && looksLikeId(id)) unmarked = { line, id: longId(id), sourceLine: result?.line };
       onRow(cells, line, result);
     });
-    if (unmarked) refuse(unmarked.line, await storedOrigin(unmarked.result, isOwn));
+    if (unmarked) refuse(unmarked.line, await storedOrigin(unmarked.id, unmarked.sourceLine, isOwn));
   };
   return { ...file, read };
 }
 
 /** For a file that names no org, as those of 0.1.0: a run that saved that record from that line, this org's if any. */
-async function storedOrigin({ id, line }: ResultCells, isOwn: (orgId: string) => boolean): Promise<Origin | undefined> {
-  const recordId = longId(id);
+async function storedOrigin(
+  id: string,
+  line: number | undefined,
+  isOwn: (orgId: string) => boolean,
+): Promise<Origin | undefined> {
   const hasSaved = ({ store, index, stored }: StoredStep): boolean => {
     const outcomes = store.outcomes(index);
-    const rows = store.rowFile(stored).each((row) => outcomes.idOf(row) === recordId);
-    return rows.some((row) => row.line === line);
+    return outcomes.byRow.some(
+      (_, row) => outcomes.idOf(row) === id && (line === undefined || store.rowFile(stored).at(row).line === line),
+    );
   };
   const among = async (own: boolean): Promise<Origin | undefined> =>
     findInSteps((step) => {

@@ -76,7 +76,7 @@ export async function applyCorrections(
     if (corrected.size > 0) throw messages.createError('error.unknownLine', [step.name, corrected.keys().next().value]);
     store.record.steps[index].rows = { ...rewritten.stored, fileName, fingerprint: stored.fingerprint };
     Object.assign(steps[index], reading);
-    store.record.notes = [...new Set([...store.record.notes, ...notes])];
+    for (const note of [...notes, ...rewritten.notes]) store.note(note);
   }
   return digests;
 }

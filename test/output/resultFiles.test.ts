@@ -151,6 +151,10 @@ describe('result files', () => {
         expect(await refusal(load(home, sandbox, content, { object: 'Account', operation }))).to.include(runId);
       expect((await load(home, org, content, { object: 'Account', operation: 'update' })).state).to.equal('succeeded');
     }
+    const onlyIds = csv('sf__Id', [parse(saved, { columns: true })[0].sf__Id]);
+    expect(await refusal(load(home, sandbox, onlyIds, { object: 'Account', operation: 'delete' }))).to.include(
+      'into org',
+    );
     expect((await load(home, sandbox, saved, { object: 'Account' })).state).to.equal('succeeded');
   });
 });

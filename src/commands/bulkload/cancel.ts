@@ -3,8 +3,8 @@ import { BulkloadCommand } from '../../cli/bulkloadCommand.js';
 import { warnOfOtherRuns } from '../../cli/otherRuns.js';
 import { runIdFlag, runOrgFlag } from '../../cli/runFlags.js';
 import { showRun } from '../../cli/showRun.js';
+import { cancelRun } from '../../run/cancel.js';
 import { exitCodeOf, isFinished, type RunReport } from '../../run/report.js';
-import { cancelRun } from '../../run/runs.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'bulkload.cancel');

@@ -20,14 +20,15 @@ export default class BulkloadClean extends BulkloadCommand<CleanResult> {
 
   public async run(): Promise<CleanResult> {
     const { flags } = await this.parse(BulkloadClean);
-    const { finished, unfinished } = await runsToClean(flags['run-id']);
-    if (finished.length > 0 && !flags['no-prompt']) {
+    const { finished, unfinished, damaged } = await runsToClean(flags['run-id']);
+    const runIds = [...finished.map(({ runId }) => runId), ...damaged];
+    if (runIds.length > 0 && !flags['no-prompt']) {
       const ask = askerFor(this);
       if (!ask) throw messages.createError('error.needsConsent', [], [], 2);
-      this.log(runsText(finished));
+      this.log(damaged.length > 0 ? messages.getMessage('info.damaged', damaged) : runsText(finished));
       if (!(await ask(messages.getMessage('prompt.confirm')))) throw messages.createError('error.declined');
     }
-    const result = await cleanRuns(finished.map(({ runId }) => runId));
+    const result = await cleanRuns(runIds);
     result.kept.push(...unfinished.map(({ runId }) => runId));
     this.log(messages.getMessage('info.cleaned', [result.cleaned.length, result.jobsDeleted, result.kept.length]));
     if (result.jobsLeft > 0) this.warn(messages.getMessage('warning.jobsLeft', [result.jobsLeft]));

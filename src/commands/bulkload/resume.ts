@@ -1,7 +1,7 @@
 import { Messages } from '@salesforce/core';
 import { Flags } from '@salesforce/sf-plugins-core';
 import { BulkloadCommand } from '../../cli/bulkloadCommand.js';
-import { tuningFlags, tuningSettings } from '../../cli/loadFlags.js';
+import { repeatSettings, tuningFlags, tuningSettings, whatFlags } from '../../cli/loadFlags.js';
 import { warnOfOtherRuns } from '../../cli/otherRuns.js';
 import {
   continuingOptions,
@@ -35,13 +35,14 @@ export default class BulkloadResume extends BulkloadCommand<ResumeResult> {
     'target-org': runOrgFlag,
     ...drivingFlags,
     ...tuningFlags,
+    'skip-loaded': whatFlags['skip-loaded'],
     'no-prompt': noPromptFlag,
     force: Flags.boolean({ summary: messages.getMessage('flags.force.summary') }),
   };
 
   public async run(): Promise<ResumeResult> {
     const { flags } = await this.parse(BulkloadResume);
-    const options = { ...continuingOptions(flags), settings: tuningSettings(flags) };
+    const options = { ...continuingOptions(flags), settings: { ...tuningSettings(flags), ...repeatSettings(flags) } };
     const report = await showRun(this, async (events) => resumeRun({ ...options, events }));
     if (!options.runId) warnOfOtherRuns(this, 'resume', report);
     return report;

@@ -1,7 +1,14 @@
 import { Messages } from '@salesforce/core';
 import { Flags } from '@salesforce/sf-plugins-core';
 import { BulkloadCommand } from '../../cli/bulkloadCommand.js';
-import { readingFlags, readingSettings, tuningFlags, tuningSettings } from '../../cli/loadFlags.js';
+import {
+  readingFlags,
+  readingSettings,
+  repeatSettings,
+  tuningFlags,
+  tuningSettings,
+  whatFlags,
+} from '../../cli/loadFlags.js';
 import {
   continuingOptions,
   drivingFlags,
@@ -32,6 +39,7 @@ export default class BulkloadRetry extends BulkloadCommand<RetryResult> {
     ...drivingFlags,
     ...readingFlags,
     ...tuningFlags,
+    'skip-loaded': whatFlags['skip-loaded'],
     'no-prompt': noPromptFlag,
     force: Flags.boolean({ summary: messages.getMessage('flags.force.summary') }),
   };
@@ -42,7 +50,7 @@ export default class BulkloadRetry extends BulkloadCommand<RetryResult> {
       ...continuingOptions(flags),
       fixedFolder: flags.fixed,
       reading: readingSettings(flags),
-      settings: tuningSettings(flags),
+      settings: { ...tuningSettings(flags), ...repeatSettings(flags) },
     };
     return showRun(this, async (events) => retryRun({ ...options, events }));
   }

@@ -28,7 +28,7 @@ export default class BulkloadRun extends BulkloadCommand<RunResult> {
     ...migrationFlags,
     ...drivingFlags,
     'no-prompt': Flags.boolean({ summary: messages.getMessage('flags.no-prompt.summary') }),
-    force: Flags.boolean({ summary: messages.getMessage('flags.force.summary') }),
+    force: Flags.boolean({ summary: messages.getMessage('flags.force.summary'), exclusive: ['skip-loaded'] }),
   };
 
   public async run(): Promise<RunResult> {

@@ -4,7 +4,7 @@ import { BulkloadCommand } from '../../cli/bulkloadCommand.js';
 import { orgWithoutDefault, runIdFlag } from '../../cli/runFlags.js';
 import { jobsText, runsText } from '../../output/lists.js';
 import { summaryText } from '../../output/summary.js';
-import { allRuns, statusOf } from '../../run/findRun.js';
+import { allRuns, damagedRuns, statusOf } from '../../run/findRun.js';
 import type { OrgJobs } from '../../run/orgJobs.js';
 import type { RunReport } from '../../run/report.js';
 import { despiteCutReplies } from '../../salesforce/cutReplies.js';
@@ -12,7 +12,8 @@ import { despiteCutReplies } from '../../salesforce/cutReplies.js';
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'bulkload.status');
 
-export type StatusResult = RunReport | { runs: RunReport[] } | OrgJobs;
+export type StatusResult =
+  RunReport | { runs: RunReport[]; damaged: Array<{ runId: string; reason: string }> } | OrgJobs;
 
 export default class BulkloadStatus extends BulkloadCommand<StatusResult> {
   public static override readonly summary = messages.getMessage('summary');
@@ -38,7 +39,12 @@ export default class BulkloadStatus extends BulkloadCommand<StatusResult> {
       return this.show(await orgJobs(connect(org).client), jobsText);
     }
     const orgId = flags['target-org']?.getOrgId();
-    if (flags.all) return this.show({ runs: allRuns(orgId) }, ({ runs }) => runsText(runs));
+    if (flags.all) {
+      const damaged = damagedRuns();
+      for (const { runId, reason } of damaged)
+        this.warn(messages.getMessage('warning.damaged', [runId, reason, runId]));
+      return this.show({ runs: allRuns(orgId), damaged }, ({ runs }) => runsText(runs));
+    }
     return this.show(await statusOf(flags['run-id'], orgId), summaryText);
   }
 

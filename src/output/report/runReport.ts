@@ -28,20 +28,32 @@ export function runReport({ report, findings, timeline, orgTime }: RunReview): s
   ];
   const subtitle = `${headline(report)} ${messages.getMessage('summary.run', [runId, org.username])}.`;
   const stepRows = steps.map(
-    ({ name, operation, rows: { total, succeeded, failed, unprocessed, unknown }, batches }) => [
+    ({ name, operation, rows: { total, succeeded, failed, skipped, unprocessed, unknown }, batches }) => [
       name,
       operation,
       total,
       succeeded,
       failed,
+      skipped,
       unprocessed,
       unknown,
       batches,
     ],
   );
-  const columns = ['step', 'operation', 'rows', successOf(steps), 'failed', 'unprocessed', 'unknown', 'batches'];
+  const columns = [
+    'step',
+    'operation',
+    'total',
+    successOf(steps),
+    'failed',
+    'skipped',
+    'unprocessed',
+    'unknown',
+    'batches',
+  ];
+  const header = columns.map((name) => messages.getMessage(`column.${name}`));
   return page({ kind: words('report.run'), title: loadTitle(steps, rows.total), subtitle }, figures, [
-    section(words('report.steps'), table(tableOf(columns, stepRows)), [stop?.message ?? [], notes].flat().map(note)),
+    section(words('report.steps'), table({ header, rows: stepRows }), [stop?.message ?? [], notes].flat().map(note)),
     timeline.length > 0 && charts(timeline, steps),
     causes(steps),
     findingsSection(findings),

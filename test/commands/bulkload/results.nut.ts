@@ -1,4 +1,5 @@
 import { expect } from 'chai';
+import { parse } from 'csv-parse/sync';
 import { useHome } from '../../support/harness.js';
 import { addAccounts, csv, memoFile } from '../../support/loads.js';
 
@@ -9,7 +10,8 @@ describe('what the commands write and print', () => {
   it('goes round results, correct and retry without losing a correction or a zero', async () => {
     const org = await home.startOrg();
     const failed = 'out/Memo__c-failed.csv';
-    home.write('memos.csv', csv('Ext__c,Name,Day__c', ['007001,A,soon', '007002,B,later']));
+    addAccounts(org, 1);
+    home.write('memos.csv', csv('Ext__c,Name,Day__c,Account__r.Ext__c', ['007001,A,soon,A0', '007002,B,later,A0']));
     await home.bulkload(`${LOAD} -i Ext__c`);
     await home.bulkload('results -d out');
     home.write(
@@ -75,6 +77,20 @@ describe('what the commands write and print', () => {
     const { code, result } = await running;
     expect(code).to.equal(130);
     expect((await home.bulkload('status --all')).stdout).to.match(new RegExp(`${result.runId} +org +stopped`));
+  });
+
+  it('shows skipped rows, and writes them with the Ids of their records', async () => {
+    const org = await home.startOrg();
+    const accounts = addAccounts(org, 1);
+    home.write('memos.csv', memoFile(2, accounts));
+    await home.bulkload(LOAD);
+    const earlier = org.records('Memo__c').map(({ Id }) => Id);
+    home.write('memos.csv', memoFile(3, accounts));
+    expect((await home.bulkload(`${LOAD} --skip-loaded`)).stdout).to.include('1 of 3 rows saved. Skipped: 2.');
+    await home.bulkload('results -d skipping --report run.html');
+    const skipped = parse(home.read('skipping/Memo__c-skipped.csv'), { columns: true });
+    expect(skipped.map(({ sf__Id }) => sf__Id)).to.have.members(earlier);
+    expect(home.read('run.html')).to.include('Skipped</th>');
   });
 
   it('shows the children of a delete that it does not ask about', async () => {
