@@ -8,7 +8,7 @@ import type { RunContext } from './context.js';
 import { messages } from './messages.js';
 import { pendingRows } from './meter.js';
 
-const RESUMABLE = /^(AllowanceTooSmall|BatchesUsedUp|MaxBatchesReached|WaitOver|StepReached|Cancelled)Error$/;
+const RESUMABLE = /^(AllowanceTooSmall|WaitOver)Error$/;
 
 export const isWorthResuming = (store: RunStore, reason: Error): boolean =>
   store.record.steps.some((_, step) => store.journal.totals(step).batches > 0) ||
@@ -24,7 +24,11 @@ export function conclude({ store, stop }: RunContext): void {
     record.phase === 'loading' &&
     pendingRows(store) === 0 &&
     !record.steps.some((_, step) => store.tally(step).unlinked > 0);
-  if (isSettled && isLoaded) record.phase = 'finished';
+  const isHolding = store.journal.held().length > 0;
+  const note = messages.getMessage('note.held', [store.id]);
+  record.notes = record.notes.filter((text) => text !== note).concat(isHolding ? note : []);
+  // A stop stands while there is something to ask the org, so that scripts resume.
+  if (isSettled && isLoaded && !(isHolding && stop.reason)) record.phase = 'finished';
   else if (isSettled && store.isCancelRequested) markCancelled(store);
   else record.stop = stopOf(stop.reason as Error);
 }

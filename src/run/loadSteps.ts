@@ -1,10 +1,11 @@
+import { ResumableStop } from '../model/errors.js';
 import type { StepRows } from '../rows/stepRows.js';
 import type { Allowances } from '../salesforce/limits.js';
 import type { RunIndex } from '../store/runIndex.js';
 import type { RunContext } from './context.js';
 import { messages } from './messages.js';
 import { Meter, pendingRows } from './meter.js';
-import { abortJobs, closeJobs, reconcile } from './reconcile.js';
+import { reconcile, releaseAnswered } from './reconcile.js';
 import { Dispatcher } from './sending/dispatcher.js';
 import { StepRunner } from './stepRunner.js';
 
@@ -21,24 +22,22 @@ export async function loadSteps(
   steps: StepRows[],
   { allowances, index, until, onTick }: LoadOptions,
 ): Promise<void> {
-  const { store, stop } = context;
+  const { store, stop, transport } = context;
   const dispatcher = new Dispatcher(context);
   const shape = { allowances, pendingRows: pendingRows(store), hasSeveralSteps: steps.length > 1 };
   const wanted = until ? steps.slice(0, steps.indexOf(until) + 1) : steps;
-  const runners = wanted.map((rows) => new StepRunner(context, dispatcher, shape, rows));
+  const allRunners = steps.map((rows) => new StepRunner(context, dispatcher, shape, rows));
+  const runners = allRunners.slice(0, wanted.length);
   const meter = new Meter(store, dispatcher.scheduler);
 
   let cancelling: Promise<void> | undefined;
   const cancelIfAsked = (): void => {
     if (cancelling || !store.isCancelRequested) return;
-    stop.drain(messages.createError('error.cancelled'));
-    cancelling = dispatcher.sender
-      .idle()
-      .then(async () => abortJobs(context, store.journal.unsettled()))
-      .catch((error) => stop.abort(error));
+    stop.drain(new ResumableStop(messages.createError('error.cancelled')));
+    cancelling = transport.cancel().catch((error) => stop.abort(error));
   };
   const work = async (): Promise<void> => {
-    await reconcile(context, dispatcher, steps);
+    await reconcile(context, dispatcher, allRunners);
     cancelIfAsked();
     await runInOrder(runners, context);
     await cancelling;
@@ -51,9 +50,12 @@ export async function loadSteps(
 
   for (const runner of runners) for (const note of runner.notes()) context.note(note);
   meter.saveSpeeds(runners, index);
-  if (wanted.length < steps.length) stop.drain(messages.createError('error.stepReached', [until?.step.name]));
+  if (wanted.length < steps.length)
+    stop.drain(new ResumableStop(messages.createError('error.stepReached', [until?.step.name])));
+  if (stop.isAborted) return;
+  releaseAnswered(context);
   // Every outcome is stored by now, so an org that has just gone away changes nothing.
-  if (!stop.isAborted) await closeJobs(context).catch(() => undefined);
+  await transport.close().catch(() => undefined);
 }
 
 async function runInOrder(runners: StepRunner[], { stop }: RunContext): Promise<void> {

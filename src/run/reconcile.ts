@@ -1,48 +1,45 @@
-import pLimit from 'p-limit';
-import type { StepRows } from '../rows/stepRows.js';
-import { unlessRefused } from '../model/errors.js';
-import type { Attempt } from '../store/journal.js';
+import { RowState, stateOf } from '../model/outcome.js';
+import { rowsOfLine } from '../store/journal.js';
+import type { Delivery } from '../transport/transport.js';
 import type { RunContext } from './context.js';
-import { kindOf } from './outcomes/rowErrors.js';
-import { fetchResults, settle, type WillResend } from './outcomes/settle.js';
+import { readResults, settle } from './outcomes/settle.js';
 import type { Dispatcher } from './sending/dispatcher.js';
-import { fence } from './sending/fence.js';
+import type { StepRunner } from './stepRunner.js';
 
 /** Learns what became of every batch that an earlier process left in the org. Nothing new is sent until it has. */
-export async function reconcile(context: RunContext, dispatcher: Dispatcher, steps: StepRows[]): Promise<void> {
-  const attempts = context.store.journal.unsettled();
-  const doubted = attempts.filter(({ batchId }) => !batchId);
-  for (const ofJob of Map.groupBy(doubted, ({ jobId }) => jobId).values()) await fence(context, ofJob);
-  if (context.store.isCancelRequested) await abortJobs(context, attempts);
-
-  const settling = attempts
-    .filter(({ batchId }) => batchId)
-    .map(async (attempt) => {
-      const rows = steps.find(({ index }) => index === attempt.step) as StepRows;
-      const { merged, rows: lines } = attempt.manifest;
-      // Whatever stays pending is picked up by the next round, which has the retry policy.
-      const staysPending: WillResend = (line, result) =>
-        result.state !== 'failed' || kindOf(result.error) !== 'final' || (merged[lines[line]]?.length ?? 1) > 1;
-      const status = await dispatcher.watcher.untilEnded(attempt);
-      await dispatcher.downloads(async () =>
-        settle(context, rows, attempt, status, await fetchResults(context, rows, attempt, status), staysPending),
-      );
+export async function reconcile(context: RunContext, dispatcher: Dispatcher, runners: StepRunner[]): Promise<void> {
+  const { store, stop, transport } = context;
+  const settleOne = async (delivery: Delivery): Promise<void> => {
+    const { attempt } = delivery;
+    const runner = runners.find(({ rows }) => rows.index === attempt.step) as StepRunner;
+    const ended = await delivery.untilEnded();
+    await dispatcher.downloads(async () => {
+      const results = await readResults(runner.rows, attempt, ended);
+      settle(context, runner.rows, { attempt, ended, results }, (setback) => runner.takesBack(setback));
     });
-  dispatcher.wake();
-  await Promise.all(settling.map(async (each) => each.catch((error) => context.stop.abort(error))));
+  };
+  const settleAll = async (deliveries: Delivery[]): Promise<void> => {
+    const settling = deliveries.map(async (delivery) => settleOne(delivery).catch((error) => stop.abort(error)));
+    dispatcher.wake();
+    await Promise.all(settling);
+  };
+
+  const held = store.journal.held();
+  // What the org says now may leave rows to send.
+  if (store.record.phase === 'finished') store.save(() => (store.record.phase = 'loading'));
+  const unsettled = await transport.recover(store.journal.unsettled());
+  if (store.isCancelRequested) await transport.cancel();
+  await settleAll(unsettled);
+  // Last, since a row of theirs may have gone again in one of the others.
+  if (!stop.isAborted) await settleAll(await transport.recover(held));
 }
 
-/** Stops the batches among `attempts` that have not started. */
-export async function abortJobs({ apis }: RunContext, attempts: Attempt[]): Promise<void> {
-  const jobs = new Map(attempts.map(({ jobId, api }) => [jobId, api]));
-  await pLimit(4).map(jobs, async ([jobId, api]) => unlessRefused(apis[api].abort(jobId)));
-}
-
-/** An open job would sit in the org's list for a day. */
-export async function closeJobs({ apis, store }: RunContext): Promise<void> {
-  for (const { id, api, isOpen } of store.journal.jobs()) {
-    if (!isOpen) continue;
-    await unlessRefused(apis[api].close(id));
-    store.journal.markClosed(id);
+/** Stops holding the attempts whose unknown rows have all been sent again and settled since. */
+export function releaseAnswered({ store }: RunContext): void {
+  for (const attempt of store.journal.held()) {
+    const { manifest, step } = attempt;
+    const { byRow } = store.outcomes(step);
+    const isUnknown = (first: number): boolean => stateOf(byRow[rowsOfLine(manifest, first)[0]]) === RowState.unknown;
+    if (!manifest.rows.some(isUnknown)) store.journal.release(attempt);
   }
 }

@@ -6,16 +6,17 @@ import type { StepRows } from '../rows/stepRows.js';
 import type { Allowances } from '../salesforce/limits.js';
 import type { StepQueue } from '../schedule/stepQueue.js';
 import { RowState } from '../model/outcome.js';
+import type { Send } from '../transport/transport.js';
 import { batchLimits, politeBatches } from './budget.js';
 import type { RunContext } from './context.js';
 import { messages } from './messages.js';
 import { FailureWatch } from './outcomes/failureWatch.js';
 import { HiddenLocks } from './outcomes/hiddenLocks.js';
 import { RetryPolicy } from './outcomes/retryPolicy.js';
+import type { Setback } from './outcomes/settle.js';
 import { BatchRunner, type StepMemory } from './sending/batchRunner.js';
 import type { Dispatcher } from './sending/dispatcher.js';
-import { JobPool } from './sending/jobPool.js';
-import { jobSpecOf } from './sending/jobSpec.js';
+import { loadSpecOf } from './sending/jobSpec.js';
 
 /** What all steps of a run share. */
 export type RunShape = { allowances: Allowances; pendingRows: number; hasSeveralSteps: boolean };
@@ -45,6 +46,11 @@ export class StepRunner {
     if (this.rows.outcomes.tally.unlinked > 0) await this.runPass(linkingPass(this.rows));
   }
 
+  /** Whether a line of an earlier process's batch goes again. It then starts afresh, in the first round. */
+  public takesBack({ rows, cause, error }: Setback): boolean {
+    return cause !== 'final' || (error !== undefined && rows.length > 1);
+  }
+
   public notes(): string[] {
     return this.memory?.hiddenLocks.notes(this.rows.step.name, this.memory.queue.contention.narrowest) ?? [];
   }
@@ -54,12 +60,12 @@ export class StepRunner {
     const { org, stop, store } = context;
     if (stop.reason) return;
     const locks = await planLocks(pass, org, this.shape.hasSeveralSteps);
-    const jobs = new JobPool(context, rows.index, await jobSpecOf(pass, org.client), rows.step.api);
+    const send = context.transport.open(await loadSpecOf(pass, org.client));
     this.picker ??= await RoundPicker.of(rows);
     for (let selection; !stop.reason && (selection = this.picker.next({ isLinking: pass.isLinking }));) {
       const round = await prepareRound(pass, selection, locks, org, store.pathOf(`step-${rows.index}.wire`));
       try {
-        await this.sendRound(round, jobs, this.enqueue(round, this.picker));
+        await this.sendRound(round, send, this.enqueue(round, this.picker));
       } finally {
         round.lines.dispose();
       }
@@ -85,10 +91,10 @@ export class StepRunner {
   }
 
   /** Resolves when every line has an outcome, or the run is halted and this round's batches have come back. */
-  private async sendRound(round: Round, jobs: JobPool, memory: StepMemory): Promise<void> {
+  private async sendRound(round: Round, send: Send, memory: StepMemory): Promise<void> {
     const { context, dispatcher } = this;
     const { queue, failures } = memory;
-    const batchRunner = new BatchRunner(context, dispatcher, memory, round, jobs);
+    const batchRunner = new BatchRunner(context, dispatcher, memory, round, send);
     const { promise, resolve } = Promise.withResolvers<void>();
     let carrying = 0;
     const check = (): void => {

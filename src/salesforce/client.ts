@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Messages } from '@salesforce/core';
 import { EnvHttpProxyAgent, errors, request as httpRequest } from 'undici';
 import { LostReply, OrgOutage, OrgRefusal, SessionEnded } from '../model/errors.js';
-import { acceptReply, asJson, Redirect, type ReplyReader } from './reply.js';
+import { acceptReply, asJson, InternalError, Redirect, type ReplyReader } from './reply.js';
 import type { Session } from './session.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
@@ -20,7 +20,7 @@ export type Request = {
   optional?: boolean;
   /** The org should have what is asked for, so a refusal is believed only after a few tries. */
   insists?: boolean;
-  /** The org may think for two minutes before it answers, as it may for a query. */
+  /** A query: the org may think for two minutes before it answers, and an internal error that repeats is a refusal. */
   slow?: boolean;
 };
 
@@ -36,6 +36,7 @@ const SLOW_REPLY_MS = 130_000;
 /** One of several uploads that share a poor link. */
 const SLOWEST_BYTES_PER_MS = 20;
 const FEW_RETRIES = 4;
+const MOST_INTERNAL_ERRORS = 5;
 const MOST_REDIRECTS = 3;
 const MOST_RENEWALS_FOR_A_REQUEST = 3;
 
@@ -73,7 +74,7 @@ export class OrgClient {
   public async send<T>(request: Request, read: ReplyReader<T>): Promise<T> {
     let { path } = request;
     let waitedMs = 0;
-    for (let failures = 0, renewals = 0, redirects = 0, refusals = 0; ;) {
+    for (let failures = 0, renewals = 0, redirects = 0, refusals = 0, internalErrors = 0; ;) {
       const token = this.session.token();
       const startedAt = performance.now();
       try {
@@ -94,6 +95,8 @@ export class OrgClient {
         if (error instanceof OrgRefusal) refusals++;
         if (request.once && !(error instanceof OrgRefusal)) throw new LostReply(reason);
         if (request.optional && failures >= FEW_RETRIES) throw new OrgRefusal(0, 'NO_ANSWER', reason);
+        if (request.slow && error instanceof InternalError && ++internalErrors > MOST_INTERNAL_ERRORS)
+          throw new OrgRefusal(500, 'NO_ANSWER', reason);
         // Capped, so that the hours in which a laptop was closed do not use up the patience.
         waitedMs += Math.min(performance.now() - startedAt, this.patienceMs / 2);
         waitedMs += await this.backOff(failures++, waitedMs, reason);

@@ -33,6 +33,9 @@ const NAMES_A_JOB = /\/(job|jobs\/\w+)\/\w/;
 /** What the old host of a renamed org answers. A 302 is more likely a maintenance page or a captive portal, which passes. */
 const MOVED_STATUSES = [301, 307, 308];
 
+/** An HTTP 500. It may pass, or come every time for one query. */
+export class InternalError extends LostReply {}
+
 /** The request was not acted on, and is wanted at `location`. */
 export class Redirect extends Error {
   public constructor(public readonly location: string) {
@@ -67,6 +70,7 @@ export async function acceptReply(
       : '';
   const what = `HTTP ${statusCode}${detail || (isWebPage ? ', a web page' : '')}`;
   const isUnserved = !code && UNSERVED_STATUSES.includes(statusCode) && !NAMES_A_JOB.test(path);
+  if (statusCode === 500) throw new InternalError(what);
   throw isUnserved ? new OrgRefusal(statusCode, 'NOT_SERVED', what) : new LostReply(what);
 }
 

@@ -120,6 +120,7 @@ const settingsSchema = z.strictObject({
   sharingRules: z.record(z.string(), count).default({}),
   deferSharingRules: off,
   deferGroupMembership: off,
+  currency: z.string().default('USD'),
   sandbox: on,
   edition: z.string().default('Enterprise Edition'),
 

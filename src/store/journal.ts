@@ -20,10 +20,21 @@ export type Manifest = {
   isLinking: boolean;
 };
 
+export const rowsOfLine = ({ merged }: Manifest, firstRow: number): number[] => merged[firstRow] ?? [firstRow];
+
 export type Job = { id: string; step: number; api: Api; isOpen: boolean };
 
 /** One sending of one batch. Without a `batchId`, the org may or may not have it. */
-export type Attempt = { id: number; step: number; api: Api; jobId: string; batchId?: string; manifest: Manifest };
+export type Attempt = {
+  id: number;
+  step: number;
+  api: Api;
+  jobId: string;
+  batchId?: string;
+  manifest: Manifest;
+  /** It has ended, but the org may yet say more. `lines` are unknown through this attempt alone. */
+  hold?: { since: number; lines: number[] };
+};
 
 export type AttemptFigures = {
   endedAt: number;
@@ -84,18 +95,38 @@ export class Journal {
   public forget(attempt: Attempt): void {
     inTransaction(this.database, () => {
       this.database.prepare('DELETE FROM attempt WHERE id = ?').run(attempt.id);
-      this.database.prepare('DELETE FROM request WHERE attempt = ?').run(attempt.id);
+      this.release(attempt);
     });
   }
 
-  /** To be called in the transaction that stores the rows' outcomes. */
-  public end(attempt: Attempt, { endedAt, failed, lockFailures, processingMs, apexMs }: AttemptFigures): void {
+  /** To be called in the transaction that stores the rows' outcomes. With `heldLines`, the attempt is held. */
+  public end(
+    attempt: Attempt,
+    { endedAt, failed, lockFailures, processingMs, apexMs }: AttemptFigures,
+    heldLines?: number[],
+  ): void {
     this.database
       .prepare(
         'UPDATE attempt SET endedAt = ?, failed = ?, lockFailures = ?, processingMs = ?, apexMs = ? WHERE id = ?',
       )
-      .run(endedAt, failed, lockFailures, processingMs, apexMs, attempt.id);
+      .run(attempt.hold?.since ?? endedAt, failed, lockFailures, processingMs, apexMs, attempt.id);
+    if (heldLines) this.annotate(attempt, { heldLines });
+    else this.release(attempt);
+  }
+
+  /** Drops what was kept for learning the attempt's outcomes. */
+  public release(attempt: Attempt): void {
     this.database.prepare('DELETE FROM request WHERE attempt = ?').run(attempt.id);
+  }
+
+  /** Keeps a word of the transport's own with an attempt that is not settled. */
+  public mark(attempt: Attempt, mark: string | undefined): void {
+    this.annotate(attempt, { mark: mark ?? null });
+  }
+
+  public markOf(attempt: Attempt): string | undefined {
+    const select = "SELECT notes ->> 'mark' mark FROM request WHERE attempt = ?";
+    return (this.database.prepare(select).get(attempt.id)?.mark as string | null) ?? undefined;
   }
 
   public evidenceOf(attempt: Attempt): Buffer {
@@ -107,14 +138,12 @@ export class Journal {
 
   /** Attempts whose outcomes are not stored yet. */
   public unsettled(): Attempt[] {
-    type Stored = Omit<Attempt, 'batchId' | 'manifest'> & { batchId: string | null; rows: Uint8Array; notes: string };
-    const select = `SELECT attempt.id, attempt.step, api, jobId, batchId, request.rows, notes
-      FROM request JOIN attempt ON attempt.id = request.attempt JOIN job ON job.id = jobId ORDER BY attempt.id`;
-    return (this.database.prepare(select).all() as unknown as Stored[]).map(({ rows, notes, batchId, ...attempt }) => ({
-      ...attempt,
-      batchId: batchId ?? undefined,
-      manifest: { ...(JSON.parse(notes) as Manifest), rows: [...fromBlob(rows)] },
-    }));
+    return this.withRequest(false);
+  }
+
+  /** Attempts whose unknown rows the org may yet account for. */
+  public held(): Attempt[] {
+    return this.withRequest(true);
   }
 
   public batchIdsOf(jobId: string): Set<string> {
@@ -143,5 +172,28 @@ export class Journal {
     const select = `SELECT step, rows, sentAt, endedAt, failed, lockFailures, processingMs, apexMs
       FROM attempt WHERE endedAt NOT NULL ORDER BY id`;
     return this.database.prepare(select).all() as unknown as BatchRecord[];
+  }
+
+  private withRequest(hasEnded: boolean): Attempt[] {
+    type Stored = Pick<Attempt, 'id' | 'step' | 'api' | 'jobId'> & {
+      batchId: string | null;
+      endedAt: number;
+      rows: Uint8Array;
+      notes: string;
+    };
+    const select = `SELECT attempt.id, attempt.step, api, jobId, batchId, endedAt, request.rows, notes
+      FROM request JOIN attempt ON attempt.id = request.attempt JOIN job ON job.id = jobId
+      WHERE (endedAt NOT NULL) = ? ORDER BY attempt.id`;
+    const stored = this.database.prepare(select).all(Number(hasEnded)) as unknown as Stored[];
+    return stored.map(({ rows, notes, batchId, endedAt, ...attempt }) => {
+      const { heldLines, ...manifest } = JSON.parse(notes) as Manifest & { heldLines?: number[] };
+      const hold = heldLines && { since: endedAt, lines: heldLines };
+      return { ...attempt, batchId: batchId ?? undefined, manifest: { ...manifest, rows: [...fromBlob(rows)] }, hold };
+    });
+  }
+
+  private annotate({ id }: Attempt, notes: object): void {
+    const update = 'UPDATE request SET notes = json_patch(notes, ?) WHERE attempt = ?';
+    this.database.prepare(update).run(JSON.stringify(notes), id);
   }
 }

@@ -1,29 +1,18 @@
-import type { Api, Operation } from '../model/plan.js';
 import { OrgRefusal } from '../model/errors.js';
+import type { Api } from '../model/plan.js';
+import type { Attempt, Journal } from '../store/journal.js';
+import type { BatchCounts, LineResult, LoadSpec } from './transport.js';
 
 /** Salesforce's limits on one batch. Bulk 2.0 gets the same, so that each job is one batch inside the org. */
 export const BATCH_LIMITS = { rows: 10_000, bytes: 10_000_000 };
 
-export type JobSpec = {
-  object: string;
-  operation: Operation;
-  externalId?: string;
-  assignmentRuleId?: string;
-  serial: boolean;
-  /** Its batches are zips with files beside the rows, which only Bulk API v1 takes. */
-  hasFiles: boolean;
-};
+export type JobSpec = Omit<LoadSpec, 'step' | 'api'>;
 
 export type BatchRef = { jobId: string; batchId: string };
 
-export type BatchStatus = {
+export type BatchStatus = BatchCounts & {
   /** "gone" means that the org has purged the job, and with it the results. */
   state: 'queued' | 'running' | 'completed' | 'failed' | 'aborted' | 'gone';
-  /** Failed rows included. */
-  rowsProcessed: number;
-  rowsFailed: number;
-  processingMs: number;
-  apexMs: number;
   message: string;
   /** It is aborted, but may still be saving rows, and nothing will say when it has ended. */
   mayStillRun?: boolean;
@@ -38,22 +27,33 @@ export const GONE: BatchStatus = {
   message: '',
 };
 
-export type LineResult =
-  | { state: 'saved'; id: string; created: boolean }
-  | { state: 'failed'; error: string }
-  /** Surely not saved. */
-  | { state: 'unsent' }
-  | { state: 'unknown' };
-
 export const UNSENT: LineResult = { state: 'unsent' };
 export const UNKNOWN: LineResult = { state: 'unknown' };
 
 /** A batch as it was sent. Its evidence is read from disk only when it is needed. */
-export type SentBatch = { lines: number; evidence(): Buffer };
+export type SentBatch = {
+  lines: number;
+  evidence(): Buffer;
+  /** How far the org said that it had got, just before this run aborted it. It outlives the process. */
+  abortedWhile?: 'open' | 'queued';
+};
 
-/** Bulk API v1 and Bulk API 2.0 as the engine sees them: batches whose boundaries the client sets. */
+export const sentBatch = (journal: Journal, attempt: Attempt): SentBatch => ({
+  lines: attempt.manifest.rows.length,
+  evidence: () => journal.evidenceOf(attempt),
+  get abortedWhile(): SentBatch['abortedWhile'] {
+    return journal.markOf(attempt) as SentBatch['abortedWhile'];
+  },
+  set abortedWhile(stage) {
+    journal.mark(attempt, stage);
+  },
+});
+
+/** `refusal` is why the org did not give a file that it may still hold. */
+export type ResultFiles = { lines: LineResult[]; refusal?: OrgRefusal };
+
+/** Bulk API v1 and Bulk API 2.0 as `BulkTransport` sees them: batches whose boundaries the client sets. */
 export type BulkApi = {
-  readonly name: Api;
   readonly batchesPerJob: number;
 
   createJob(spec: JobSpec): Promise<string>;
@@ -71,24 +71,33 @@ export type BulkApi = {
   /** By batch Id. A batch that the org says nothing of yet is left out. */
   poll(batches: BatchRef[]): Promise<Map<string, BatchStatus>>;
   /** One result for each line of a batch that has ended. */
-  results(batch: BatchRef & SentBatch, status: BatchStatus, keyColumn?: string): Promise<LineResult[]>;
+  results(batch: BatchRef & SentBatch, status: BatchStatus, keyColumn?: string): Promise<ResultFiles>;
   /** No more batches will be added. */
   close(jobId: string): Promise<void>;
   /** Stops what has not started. */
-  abort(jobId: string): Promise<void>;
+  abort(jobId: string, batch: SentBatch): Promise<void>;
 };
+
+export type BulkApis = Record<Api, BulkApi>;
 
 export const isUnknownJob = (error: unknown): boolean =>
   error instanceof OrgRefusal &&
   (error.status === 404 || error.status === 410 || /^(InvalidJob|NOT_FOUND|Gone)$/i.test(error.errorCode));
 
-/** A result file that the org does not have is empty. One that it keeps from this user for now can be fetched later. */
-export const emptyIfMissing = async <T>(file: Promise<T[]>): Promise<T[]> =>
-  file.catch((error: unknown) => {
-    if (!(error instanceof OrgRefusal)) throw error;
-    if (error.status === 403 || /^(ExceededQuota|InvalidUser|FeatureNotEnabled)$/.test(error.errorCode)) throw error;
-    return [];
-  });
+/** The rows of a result file. The org may refuse one in which no rows are `expected`, for having none to give. */
+export const orRefusal = async <T>(
+  file: Promise<T[]>,
+  expected: number,
+): Promise<{ rows: T[]; refusal?: OrgRefusal }> =>
+  file.then(
+    (rows) => ({ rows }),
+    (error: unknown) => {
+      if (!(error instanceof OrgRefusal)) throw error;
+      const isForbidden =
+        error.status === 403 || /^(ExceededQuota|InvalidUser|FeatureNotEnabled)$/.test(error.errorCode);
+      return { rows: [], refusal: expected > 0 || isForbidden ? error : undefined };
+    },
+  );
 
 type Counters = Partial<
   Record<

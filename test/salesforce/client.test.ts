@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { expect } from 'chai';
 import { LostReply, OrgOutage, SessionEnded, unlessRefused } from '../../src/model/errors.js';
 import { OrgClient } from '../../src/salesforce/client.js';
-import { query } from '../../src/salesforce/query.js';
+import { query, queryCount } from '../../src/salesforce/query.js';
 import { activeTriggers } from '../../src/salesforce/setup.js';
 import { readXml } from '../../src/salesforce/xml.js';
 import { connectTo, load } from '../support/engine.js';
@@ -48,6 +48,12 @@ describe('the client', () => {
     expect(await unlessRefused(optional())).to.equal(undefined);
     await assert.rejects(optional(), /ErrorId.*1234567890-12345/);
     await assert.rejects(query(client, ACCOUNTS), /ErrorId.*1234567890-12345/);
+  });
+
+  it('takes it so for any count, without waiting for the org to recover', async () => {
+    const org = await home.startOrg({ faults: [{ kind: 'internalError', on: 'query' }] });
+    const client = new OrgClient(connectTo(org).client.session, { patienceMs: 1200 });
+    expect(await unlessRefused(queryCount(client, 'SELECT COUNT() FROM Account'))).to.equal(undefined);
   });
 
   it('reads an empty reply that is labelled gzip', async () => {

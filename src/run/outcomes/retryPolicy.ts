@@ -1,7 +1,7 @@
-import type { BatchStatus } from '../../transport/bulkApi.js';
+import type { EndedBatch } from '../../transport/transport.js';
 import type { StepQueue } from '../../schedule/stepQueue.js';
 import { CHUNK_ROWS } from '../../schedule/work.js';
-import { type ErrorKind, isTimeout } from './rowErrors.js';
+import type { ErrorKind } from './rowErrors.js';
 
 /** Why a line may go again. "stalled" is the rest of a batch that failed without reaching a row. */
 export type RetryCause = Exclude<ErrorKind, 'final' | 'storage'> | 'unreached' | 'stalled' | 'unaccounted';
@@ -55,17 +55,16 @@ export class RetryPolicy {
   /** Hands the rows that `allows` let through back to the scheduler. `pauseMs` is about one round trip of a chunk. */
   public resend(
     byCause: Map<RetryCause, number[]>,
-    batch: { lines: number; status: BatchStatus },
+    batch: { lines: number; ended: EndedBatch },
     timing: { now: number; pauseMs: number },
     familyOf: (row: number) => number,
   ): void {
     const { backlog, contention } = this.queue;
     this.batchesEnded++;
     const chunk = Math.min(batch.lines, CHUNK_ROWS);
-    if (!byCause.has('smaller') && batch.status.rowsProcessed > batch.status.rowsFailed)
+    if (!byCause.has('smaller') && batch.ended.rowsProcessed > batch.ended.rowsFailed)
       this.largestCleanChunk = Math.max(this.largestCleanChunk, chunk);
-    if (batch.status.state === 'failed' && isTimeout(batch.status.message))
-      this.queue.limitRows(Math.max(chunk, Math.floor(batch.lines / 2)));
+    if (batch.ended.hasTimedOut) this.queue.limitRows(Math.max(chunk, Math.floor(batch.lines / 2)));
 
     for (const [cause, rows] of byCause) {
       const resends = rows.reduce((most, row) => Math.max(most, this.resends.get(cause)?.[row] ?? 0), 0);

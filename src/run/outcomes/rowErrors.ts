@@ -27,16 +27,3 @@ export const isAlreadyDeleted = (error: string): boolean => codeOf(error) === 'E
 /** The records that a lock error says were being locked. */
 export const contestedIds = (error: string): string[] =>
   (/\d+ records?: ?([\w, ]+)/.exec(error)?.[1] ?? '').split(/[, ]+/).filter(looksLikeId);
-
-export const isTimeout = (batchMessage: string): boolean =>
-  /time ?out|timed out|too long|time limit|tried more than|exceeded.*(retr|attempt)/i.test(batchMessage);
-
-export const isBatchQuota = (text: string): boolean =>
-  /ExceededQuota|ApiBatchItems|DailyBulkApi|LIMIT_?EXCEEDED.*batch/i.test(text);
-
-/** The org could not read the batch at all, and would say the same again. */
-export const isRejection = (batchMessage: string): boolean =>
-  /^(InvalidBatch|ClientInputError|FeatureNotEnabled|InvalidEntity|InvalidUser)\b/.test(batchMessage) &&
-  !isTimeout(batchMessage) &&
-  !isBatchQuota(batchMessage) &&
-  !/(?<![a-z])lock(?![a-z_])|LockFailure|UNABLE_TO_LOCK/i.test(batchMessage);

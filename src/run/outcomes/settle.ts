@@ -1,88 +1,97 @@
+import { CREATED, OutcomeList, RowState, stateOf, UNLINKED } from '../../model/outcome.js';
 import { isDelete } from '../../model/plan.js';
 import { linkingError } from '../../rows/rounds/round.js';
 import type { StepRows } from '../../rows/stepRows.js';
-import { type BatchStatus, type LineResult, UNKNOWN } from '../../transport/bulkApi.js';
-import type { Attempt } from '../../store/journal.js';
-import { CREATED, RowState, stateOf, OutcomeList, UNLINKED } from '../../model/outcome.js';
+import { type Attempt, rowsOfLine } from '../../store/journal.js';
+import type { BatchResults, EndedBatch, LineResult } from '../../transport/transport.js';
 import type { RunContext } from '../context.js';
 import { messages } from '../messages.js';
-import { sentBatch } from '../sending/fence.js';
-import { isAlreadyDeleted, isRejection, kindOf } from './rowErrors.js';
+import type { RetryCause } from './retryPolicy.js';
+import { isAlreadyDeleted, kindOf } from './rowErrors.js';
 
-/** Says of a line that was not saved whether it will be sent again. Its rows then stay as they are. */
-export type WillResend = (line: number, result: Exclude<LineResult, { state: 'saved' }>) => boolean;
+/** A line that was not saved. `error` is missing when its outcome is unknown. */
+export type Setback = { rows: number[]; firstRow: number; cause: RetryCause | 'storage' | 'final'; error?: string };
 
-/** The result of each line of a batch that has ended. */
-export async function fetchResults(
-  context: RunContext,
-  rows: StepRows,
-  attempt: Attempt,
-  status: BatchStatus,
-): Promise<LineResult[]> {
-  const { jobId, batchId, manifest } = attempt;
-  if (status.state === 'gone') return manifest.rows.map(() => UNKNOWN);
-  if (status.state === 'failed' && status.rowsProcessed === 0 && isRejection(status.message)) {
-    return manifest.rows.map(() => ({ state: 'failed', error: status.message }));
-  }
-  const keyColumn = manifest.isLinking ? 'Id' : rows.identity?.field.name;
-  return context.apis[attempt.api].results(
-    { jobId, batchId: batchId as string, ...sentBatch(context, attempt) },
-    status,
-    keyColumn,
-  );
-}
+export const readResults = async (rows: StepRows, { manifest }: Attempt, ended: EndedBatch): Promise<BatchResults> =>
+  ended.results(manifest.isLinking ? 'Id' : rows.identity?.field.name);
 
-/** Stores the outcomes of a batch's rows and the end of its attempt, in one transaction. */
+/**
+ * Stores the outcomes of a batch's rows and the end of its attempt, in one transaction: for a batch just sent, one found
+ * after a crash, and one that was held until the org would say more. `willResend` hears of each line that was not saved.
+ */
 export function settle(
-  { store }: RunContext,
+  { store, stop }: RunContext,
   rows: StepRows,
-  attempt: Attempt,
-  status: BatchStatus,
-  results: LineResult[],
-  willResend: WillResend,
+  { attempt, ended, results }: { attempt: Attempt; ended: EndedBatch; results: BatchResults },
+  willResend: (setback: Setback) => boolean,
 ): void {
-  const { manifest } = attempt;
+  const { manifest, hold } = attempt;
   const outcomes = rows.outcomes.byRow;
-  const unlinked = new Set(manifest.unlinked);
+  const [unlinked, wereHeld] = [new Set(manifest.unlinked), new Set(hold?.lines)];
+  const isRepeatable = manifest.isLinking || !mayMakeRecordTwice(rows);
+  const isHeld = results.isProvisional && results.lines.some(({ state }) => state === 'unknown');
+  const causeOf = (result: LineResult): Setback['cause'] => {
+    if (result.state === 'failed') return kindOf(result.error);
+    if (result.state === 'unsent') return ended.hasStalled && !stop.reason ? 'stalled' : 'unreached';
+    return isRepeatable && results.mayRepeat ? 'unaccounted' : 'final';
+  };
   const list = new OutcomeList();
-  const unknownNote = messages.getMessage(status.state === 'gone' ? 'row.purged' : 'row.unaccounted', [attempt.jobId]);
+  const heldLines: number[] = [];
   let [failed, lockFailures] = [0, 0];
 
-  results.forEach((given, line) => {
-    const first = manifest.rows[line];
-    const carried = manifest.merged[first] ?? [first];
-    const result = asUserSeesIt(given, rows, carried[0]);
-    if (result.state === 'saved') {
-      const fate = unlinked.has(first) ? RowState.pending | UNLINKED : RowState.saved;
-      for (const row of carried)
-        list.add(row, fate | (result.created && row === carried[0] ? CREATED : outcomes[row] & CREATED), result.id);
-      return;
-    }
+  (hold ? inStoredPlaces(results.lines, attempt, rows) : results.lines).forEach((given, line) => {
+    const firstRow = manifest.rows[line];
+    const carried = rowsOfLine(manifest, firstRow);
+    const wasUnknown = stateOf(outcomes[carried[0]]) === RowState.unknown;
+    let result = asUserSeesIt(given, rows, carried[0]);
     if (result.state === 'failed') failed++;
     if (result.state === 'failed' && kindOf(result.error) === 'lock') lockFailures++;
-    if (willResend(line, result) && result.state !== 'unknown') return;
+    if (hold && !wasUnknown) return;
+    if (result.state === 'saved') {
+      const state = unlinked.has(firstRow) ? RowState.pending | UNLINKED : RowState.saved;
+      for (const row of carried)
+        list.add(row, state | (result.created && row === carried[0] ? CREATED : outcomes[row] & CREATED), result.id);
+      return;
+    }
 
+    // Among equal inserts, the whole results may give this failure to another line.
+    if (isHeld && !isRepeatable) result = { state: 'unknown' };
+    // A failure now does not show that an earlier, unaccounted attempt failed too.
+    const hasOtherDoubt = wasUnknown && !wereHeld.has(line);
+    if (isHeld && result.state === 'unknown' && !hasOtherDoubt) heldLines.push(line);
+    const error = errorOf(result, ended);
+    const goesAgain = willResend({ rows: carried, firstRow, cause: causeOf(result), error });
     for (const row of carried) {
       const flags = outcomes[row] & (CREATED | UNLINKED);
-      // A failure now does not show that an earlier, unaccounted attempt failed too.
-      if (result.state === 'unknown' || stateOf(outcomes[row]) === RowState.unknown)
-        list.add(row, RowState.unknown | flags, '', unknownNote);
-      else {
-        const error =
-          result.state === 'failed' ? result.error : messages.getMessage('row.batchFailed', [status.message]);
-        list.add(row, RowState.failed | flags, '', manifest.isLinking ? linkingError(error) : error);
-      }
+      if (error === undefined || hasOtherDoubt) list.add(row, RowState.unknown | flags, '', results.unknownError);
+      else if (!goesAgain) list.add(row, RowState.failed | flags, '', manifest.isLinking ? linkingError(error) : error);
+      else if (wasUnknown) list.add(row, RowState.pending | flags);
     }
   });
 
-  const figures = {
-    endedAt: Date.now(),
-    failed,
-    lockFailures,
-    processingMs: status.processingMs,
-    apexMs: status.apexMs,
-  };
-  rows.outcomes.commit(list, () => store.journal.end(attempt, figures));
+  const figures = { ...ended, endedAt: Date.now(), failed, lockFailures };
+  rows.outcomes.commit(list, () => store.journal.end(attempt, figures, isHeld ? heldLines : undefined));
+}
+
+const mayMakeRecordTwice = ({ step: { operation }, identity }: StepRows): boolean =>
+  operation === 'insert' || (operation === 'upsert' && identity?.field.name === 'Id');
+
+function errorOf(result: LineResult, { message }: EndedBatch): string | undefined {
+  if (result.state === 'failed') return result.error;
+  return result.state === 'unsent' ? messages.getMessage('row.batchFailed', [message]) : undefined;
+}
+
+/** Equal lines may get each other's results on a second reading. A row keeps the record that it was given first. */
+function inStoredPlaces(given: LineResult[], { manifest }: Attempt, { outcomes }: StepRows): LineResult[] {
+  const lines = [...given];
+  const lineOfId = new Map(manifest.rows.map((row, line) => [outcomes.idOf(row), line]));
+  const placeOf = (result: LineResult): number | undefined =>
+    result.state === 'saved' ? lineOfId.get(result.id) : undefined;
+  for (let line = 0; line < lines.length; line++) {
+    for (let place; (place = placeOf(lines[line])) !== undefined && placeOf(lines[place]) !== place;)
+      [lines[line], lines[place]] = [lines[place], lines[line]];
+  }
+  return lines;
 }
 
 /** A record that was already gone counts as deleted. */

@@ -1,21 +1,18 @@
 import type { Round } from '../../rows/rounds/round.js';
 import type { RoundPicker } from '../../rows/rounds/roundPicker.js';
-import type { BatchStatus, LineResult } from '../../transport/bulkApi.js';
-import { OrgRefusal } from '../../model/errors.js';
+import { ResumableStop } from '../../model/errors.js';
 import type { InFlightBatch } from '../../schedule/inFlightBatch.js';
 import type { StepQueue } from '../../schedule/stepQueue.js';
 import { CHUNK_ROWS } from '../../schedule/work.js';
 import type { Attempt } from '../../store/journal.js';
+import type { BatchResults, EndedBatch, Send } from '../../transport/transport.js';
 import type { RunContext } from '../context.js';
 import { messages } from '../messages.js';
 import type { FailureWatch } from '../outcomes/failureWatch.js';
 import type { HiddenLocks } from '../outcomes/hiddenLocks.js';
 import type { RetryCause, RetryPolicy } from '../outcomes/retryPolicy.js';
-import { isBatchQuota, kindOf } from '../outcomes/rowErrors.js';
-import { fetchResults, settle, type WillResend } from '../outcomes/settle.js';
+import { readResults, type Setback, settle } from '../outcomes/settle.js';
 import type { Dispatcher } from './dispatcher.js';
-import type { JobPool } from './jobPool.js';
-import { refusalToStop } from './sender.js';
 
 /** What a step keeps from one round to the next. */
 export type StepMemory = {
@@ -34,84 +31,74 @@ export class BatchRunner {
     private readonly dispatcher: Dispatcher,
     private readonly memory: StepMemory,
     private readonly round: Round,
-    private readonly jobs: JobPool,
+    private readonly sendBatch: Send,
   ) {}
 
   public async carry(flight: InFlightBatch): Promise<void> {
-    const { context, dispatcher, memory, round } = this;
-    const { attempt, unsent, wasInDoubt } = await this.send(flight);
+    const { dispatcher, memory, round } = this;
+    const { delivery, unsent } = await this.send(flight);
     memory.queue.backlog.putBack(unsent, { notBefore: 0 });
-    if (!attempt) return;
+    if (!delivery) return;
 
     flight.acceptedAt = performance.now();
     dispatcher.wake();
-    const status = await dispatcher.watcher.untilEnded(attempt, flight);
-    if (status.state === 'completed' && status.rowsFailed === 0) {
+    const ended = await delivery.untilEnded(flight);
+    if (ended.isAllSaved) {
       // Nothing of it will go again, so the next batch need not wait for the results.
       memory.failures.sawSavedRow();
       dispatcher.scheduler.release(flight);
       dispatcher.wake();
     }
-    if (status.state === 'aborted' && !wasInDoubt)
-      context.stop.drain(messages.createError('error.jobAborted', [attempt.jobId]));
-    if (status.state === 'failed' && isBatchQuota(status.message))
-      context.stop.drain(messages.createError('error.batchesUsedUp', [status.message]));
+    const { attempt } = delivery;
     await dispatcher.downloads(async () =>
-      this.takeResults(flight, attempt, status, await fetchResults(context, round.pass.rows, attempt, status)),
+      this.takeResults(flight, attempt, ended, await readResults(round.pass.rows, attempt, ended)),
     );
   }
 
-  private async send(flight: InFlightBatch): ReturnType<Dispatcher['sender']['send']> {
+  private async send({ rows }: InFlightBatch): ReturnType<Send> {
     const { context, memory, round } = this;
     const { maxBatches, name } = round.pass.rows.step;
     if (memory.batchesSent >= (maxBatches ?? Infinity)) {
-      context.stop.drain(messages.createError('error.maxBatchesReached', [name, maxBatches]));
-      return { unsent: flight.rows };
+      context.stop.drain(new ResumableStop(messages.createError('error.maxBatchesReached', [name, maxBatches])));
+      return { unsent: rows };
     }
     memory.batchesSent++;
-    const sent = await this.dispatcher.sender.send(this.jobs, round, flight.rows).catch((error: unknown) => {
-      // Only making the job can be refused here.
-      if (!(error instanceof OrgRefusal)) throw error;
-      context.stop.drain(refusalToStop(error));
-      return { attempt: undefined, unsent: flight.rows };
-    });
-    if (!sent.attempt) memory.batchesSent--;
+    const sent = await this.sendBatch(round.lines, rows);
+    if (!sent.delivery) memory.batchesSent--;
     return sent;
   }
 
-  private takeResults(flight: InFlightBatch, attempt: Attempt, status: BatchStatus, results: LineResult[]): void {
+  private takeResults(flight: InFlightBatch, attempt: Attempt, ended: EndedBatch, results: BatchResults): void {
     const { context, round } = this;
     const { queue, picker, policy, failures, hiddenLocks } = this.memory;
-    const { rows, merged } = attempt.manifest;
+    const lines = results.lines.length;
     const familyOf = (row: number): number => round.work.keys.find((keys) => keys[row] !== 0)?.[row] ?? row;
     const again = new Map<RetryCause, number[]>();
     const lockErrors = new Set<string>();
 
-    const willResend: WillResend = (line, result) => {
-      const row = rows[line];
-      const cause = this.causeOf(result, status);
+    const willResend = ({ rows, firstRow, cause, error }: Setback): boolean => {
       if (cause === 'storage') {
-        context.stop.drain(messages.createError('error.storageFull'));
+        context.stop.drain(new ResumableStop(messages.createError('error.storageFull')));
         return true;
       }
-      if (cause === 'lock' && result.state === 'failed') lockErrors.add(result.error);
-      if (cause !== 'final' && policy.allows(row, cause, rows.length)) {
-        if (!again.get(cause)?.push(row)) again.set(cause, [row]);
+      if (cause === 'lock') lockErrors.add(error as string);
+      if (cause !== 'final' && policy.allows(firstRow, cause, lines)) {
+        if (!again.get(cause)?.push(firstRow)) again.set(cause, [firstRow]);
         return true;
       }
-      if (result.state === 'unknown') return false;
-      failures.sawFailure(result.state === 'failed' ? result.error : status.message, familyOf(row));
+      if (error === undefined) return false;
+      failures.sawFailure(error, familyOf(firstRow));
       // The next round sends fewer of the record's rows together.
-      return cause === 'final' && (merged[row]?.length ?? 1) > 1 && picker.splitAfterFailure(merged[row] as number[]);
+      return cause === 'final' && rows.length > 1 && picker.splitAfterFailure(rows);
     };
-    settle(context, round.pass.rows, attempt, status, results, willResend);
-    if (results.some(({ state }) => state === 'saved')) failures.sawSavedRow();
+    settle(context, round.pass.rows, { attempt, ended, results }, willResend);
+    if (results.lines.some(({ state }) => state === 'saved')) failures.sawSavedRow();
 
     const { pace } = this.dispatcher.scheduler;
     const now = performance.now();
     policy.resend(
       again,
-      { lines: rows.length, status },
+      { lines, ended },
       { now, pauseMs: pace.pickUpMs + (queue.msPerRow ?? 0) * CHUNK_ROWS },
       familyOf,
     );
@@ -119,17 +106,5 @@ export class BatchRunner {
     // One record that someone holds fails its rows again and again, which says nothing about the rest of the load.
     const isOldNews = lockErrors.size > 0 && policy.areRepeaters(again.get('lock') ?? []) && queue.backlog.hasFreshRows;
     if (!isOldNews) queue.contention.record({ cutAt: flight.cutAt, hitLocks: lockErrors.size > 0 }, pace.workers, now);
-  }
-
-  private causeOf(result: Parameters<WillResend>[1], status: BatchStatus): RetryCause | 'storage' | 'final' {
-    if (result.state === 'failed') return kindOf(result.error);
-    if (result.state === 'unsent')
-      return status.state !== 'aborted' && status.rowsProcessed === 0 && !this.context.stop.reason
-        ? 'stalled'
-        : 'unreached';
-    // Sending it again is safe only where that cannot make a second record.
-    const { operation, identity } = this.round.pass;
-    const isRepeatable = operation !== 'insert' && !(operation === 'upsert' && identity?.field.name === 'Id');
-    return isRepeatable && status.state !== 'gone' ? 'unaccounted' : 'final';
   }
 }

@@ -4,8 +4,6 @@ import { Scheduler } from '../../schedule/scheduler.js';
 import type { StepQueue } from '../../schedule/stepQueue.js';
 import type { RunContext } from '../context.js';
 import { RunAborted } from '../stopController.js';
-import { Sender } from './sender.js';
-import { Watcher } from './watcher.js';
 
 /** How often progress is reported and a request to cancel is looked for. */
 const TICK_MS = 250;
@@ -14,8 +12,6 @@ const DOWNLOADS_AT_ONCE = 4;
 /** The loop of a run: it hands out the batches that the scheduler cuts, and polls the org when the scheduler says. */
 export class Dispatcher {
   public readonly scheduler = new Scheduler();
-  public readonly sender: Sender;
-  public readonly watcher: Watcher;
   /** For all steps together, since each download holds a batch's results. */
   public readonly downloads = pLimit(DOWNLOADS_AT_ONCE);
 
@@ -26,8 +22,6 @@ export class Dispatcher {
   private idlePollMs = 10;
 
   public constructor(private readonly context: RunContext) {
-    this.sender = new Sender(context);
-    this.watcher = new Watcher(context);
     context.stop.listen(() => this.wake());
   }
 
@@ -46,13 +40,13 @@ export class Dispatcher {
 
   /** Runs until `work` has ended, which it does by itself once the run is halted. */
   public async runUntil(work: Promise<unknown>, onTick: () => void): Promise<void> {
-    const { stop } = this.context;
+    const { stop, transport } = this.context;
     let isDone = false;
     const done = work.catch((error) => stop.abort(error)).then(() => ((isDone = true), this.wake()));
     const ticker = setInterval(() => this.guarded(onTick), TICK_MS);
     while (!isDone) {
       try {
-        if (stop.isAborted) this.watcher.abandon(new RunAborted());
+        if (stop.isAborted) transport.abandon(new RunAborted());
         else await this.turn();
       } catch (error) {
         stop.abort(error);
@@ -64,18 +58,19 @@ export class Dispatcher {
   }
 
   private async turn(): Promise<void> {
-    const { scheduler, watcher } = this;
+    const { scheduler } = this;
+    const { transport } = this.context;
     if (performance.now() >= this.pollAt) {
       const askedAt = performance.now();
       this.pollAt = Infinity;
-      scheduler.observe(await watcher.poll(), performance.now(), askedAt);
+      scheduler.observe(await transport.poll(), performance.now(), askedAt);
       // Lets the batches that have ended give up their keys.
       await new Promise(setImmediate);
     }
     for (let flight; !this.context.stop.reason && (flight = scheduler.next(performance.now()));) {
       this.carriers.get(flight.queue)?.(flight);
     }
-    if (watcher.attempts.length === 0) return;
+    if (!transport.needsPolling) return;
     const now = performance.now();
     if (scheduler.flights.size === 0 && this.pollAt === Infinity)
       this.idlePollMs = Math.min(this.idlePollMs * 1.3, 5000);

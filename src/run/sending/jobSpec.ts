@@ -1,26 +1,26 @@
 import { holdsFile } from '../../rows/rounds/attachments.js';
 import type { Pass } from '../../rows/rounds/pass.js';
 import type { StepRows } from '../../rows/stepRows.js';
-import type { JobSpec } from '../../transport/bulkApi.js';
+import type { LoadSpec } from '../../transport/transport.js';
 import type { OrgClient } from '../../salesforce/client.js';
 import { sameName } from '../../salesforce/describe.js';
 import { looksLikeId } from '../../model/ids.js';
 import { query, soqlText } from '../../salesforce/query.js';
 import { messages } from '../messages.js';
 
-export async function jobSpecOf(
+export async function loadSpecOf(
   { rows, operation, identity, isLinking, columns }: Pass,
   client: OrgClient,
-): Promise<JobSpec> {
-  const hasFiles = columns.some(({ field }) => holdsFile(field));
-  if (hasFiles && rows.step.api === 'bulk2') throw messages.createError('error.filesNeedBulk1', [rows.step.name]);
+): Promise<LoadSpec> {
   return {
+    step: { index: rows.index, name: rows.step.name },
+    api: rows.step.api,
     object: rows.object.name,
     operation,
     externalId: operation === 'upsert' ? identity?.field.name : undefined,
     assignmentRuleId: isLinking ? undefined : await assignmentRuleId(rows, client),
     serial: rows.step.serial === true,
-    hasFiles,
+    hasFiles: columns.some(({ field }) => holdsFile(field)),
   };
 }
 

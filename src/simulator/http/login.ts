@@ -13,6 +13,9 @@ export const openRoutes = [
 ];
 
 export const loginRoutes = [
+  route('metadata', 'GET', `${REST}/connect/organization`, ({ settings }) =>
+    json({ features: { multiCurrency: false, defaultCurrencyIsoCode: settings.currency } }),
+  ),
   route('login', 'GET', REST, (_, { version }) =>
     json(
       Object.fromEntries(

@@ -9,17 +9,18 @@ import {
   type BatchRef,
   type BatchStatus,
   type BulkApi,
-  emptyIfMissing,
   GONE,
   isUnknownJob,
   type JobSpec,
-  type LineResult,
+  orRefusal,
+  type ResultFiles,
   type SentBatch,
   statusOf,
   UNKNOWN,
   UNSENT,
 } from '../bulkApi.js';
 import { csvLine, parseReply } from '../../salesforce/csv.js';
+import type { LineResult } from '../transport.js';
 import { isZip, rowsIn } from './zipBatch.js';
 
 type BatchInfo = Record<string, string>;
@@ -47,7 +48,6 @@ const asXml =
 
 /** Bulk API v1: many batches to a job, one call to poll them all, and results in request order. */
 export class Bulk1 implements BulkApi {
-  public readonly name = 'bulk1';
   /** Every poll lists all batches of the job. */
   public readonly batchesPerJob = 400;
 
@@ -100,7 +100,7 @@ export class Bulk1 implements BulkApi {
     const adopted = doubted.map((): string | undefined => undefined);
     for (const { id } of await this.list(jobId, (text) => !claimedIds.has(idIn(text)))) {
       const path = this.client.async(`job/${jobId}/batch/${id}/request`);
-      await this.client.send({ path }, async (reply) => {
+      await this.client.send({ path, insists: true }, async (reply) => {
         // Written out again, in case the org quotes or ends lines in its own way.
         const body = parseReply(rowsIn(await asBytes(reply)))
           .map(csvLine)
@@ -131,9 +131,10 @@ export class Bulk1 implements BulkApi {
     return statuses;
   }
 
-  public async results({ jobId, batchId, lines }: BatchRef & SentBatch, status: BatchStatus): Promise<LineResult[]> {
+  public async results({ jobId, batchId, lines }: BatchRef & SentBatch, status: BatchStatus): Promise<ResultFiles> {
     const isWhole = status.state === 'completed';
-    if (status.state === 'aborted' && status.rowsProcessed === 0) return new Array<LineResult>(lines).fill(UNSENT);
+    if (status.state === 'aborted' && status.rowsProcessed === 0)
+      return { lines: new Array<LineResult>(lines).fill(UNSENT) };
 
     const path = this.client.async(`job/${jobId}/batch/${batchId}/result`);
     let shortReads = 0;
@@ -144,9 +145,10 @@ export class Bulk1 implements BulkApi {
       if (isShort && (isWhole || ++shortReads < 4)) throw new LostReply('a result file is cut short');
       return results.length > lines ? [] : results;
     };
-    const results = await emptyIfMissing(this.client.send({ path }, read));
-    const rest = !isWhole && results.length === status.rowsProcessed ? UNSENT : UNKNOWN;
-    return Array.from({ length: lines }, (_, line) => results[line] ?? rest);
+    const file = this.client.send({ path, insists: true }, read);
+    const { rows, refusal } = await orRefusal(file, isWhole ? lines : status.rowsProcessed);
+    const rest = !isWhole && !refusal && rows.length === status.rowsProcessed ? UNSENT : UNKNOWN;
+    return { lines: Array.from({ length: lines }, (_, line) => rows[line] ?? rest), refusal };
   }
 
   public async close(jobId: string): Promise<void> {
@@ -163,7 +165,10 @@ export class Bulk1 implements BulkApi {
       await this.postJob(`job/${jobId}`, { state });
     } catch (error) {
       if (!(error instanceof OrgRefusal)) throw error;
-      const job = await this.client.send({ path: this.client.async(`job/${jobId}`) }, asXml<BatchInfo>('jobInfo'));
+      const job = await this.client.send(
+        { path: this.client.async(`job/${jobId}`), insists: true },
+        asXml<BatchInfo>('jobInfo'),
+      );
       if (job.state === 'Open') throw error;
     }
   }
@@ -178,7 +183,7 @@ export class Bulk1 implements BulkApi {
 
   private async list(jobId: string, isWanted: (text: string) => boolean): Promise<BatchInfo[]> {
     const { batchInfo = [] } = await this.client.send(
-      { path: this.client.async(`job/${jobId}/batch`) },
+      { path: this.client.async(`job/${jobId}/batch`), insists: true },
       async (reply) => readXml<{ batchInfo?: string[] }>(await asText(reply), 'batchInfoList', listParser),
     );
     return batchInfo.filter(isWanted).map((text) => readXml<BatchInfo>(`<batchInfo>${text}</batchInfo>`, 'batchInfo'));

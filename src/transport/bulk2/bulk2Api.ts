@@ -7,11 +7,11 @@ import {
   type BatchRef,
   type BatchStatus,
   type BulkApi,
-  emptyIfMissing,
   GONE,
   isUnknownJob,
   type JobSpec,
-  type LineResult,
+  orRefusal,
+  type ResultFiles,
   type SentBatch,
   statusOf,
   UNKNOWN,
@@ -19,6 +19,7 @@ import {
 } from '../bulkApi.js';
 import { parseCsv, parseReply } from '../../salesforce/csv.js';
 import { jobPages } from '../../salesforce/jobList.js';
+import type { LineResult } from '../transport.js';
 import { confusableLines, matchEchoes } from './matchResults.js';
 
 type JobInfo = Parameters<typeof statusOf>[1] & { id: string; state: string; errorMessage?: string };
@@ -36,13 +37,11 @@ const SAMPLED_JOBS = 1;
 
 /** Bulk API 2.0, used as one job for each batch: that is the only way to choose which rows run together. */
 export class Bulk2 implements BulkApi {
-  public readonly name = 'bulk2';
   public readonly batchesPerJob = 1;
 
   private listPages = 1;
   /** Jobs that this process has not asked to start. */
   private readonly neverStarted = new Set<string>();
-  private readonly abortedWhileOpen = new Set<string>();
 
   public constructor(private readonly client: OrgClient) {}
 
@@ -73,14 +72,14 @@ export class Bulk2 implements BulkApi {
     await this.client.send({ method: 'PUT', path: this.pathOf(jobId, '/batches'), headers, body, once: true }, asText);
     this.neverStarted.delete(jobId);
     // The job may start all the same, if a try whose reply was lost lands late.
-    await this.moveOn(jobId, 'UploadComplete').catch((error: Error) => {
+    await this.start(jobId).catch((error: Error) => {
       throw new LostReply(error.message, isUnknownJob(error) ? undefined : error);
     });
     return jobId;
   }
 
-  public async fence(jobId: string): Promise<Array<string | undefined>> {
-    await this.close(jobId);
+  public async fence(jobId: string, [batch]: SentBatch[]): Promise<Array<string | undefined>> {
+    await this.abortIf(jobId, { Open: 'open' }, batch);
     // Otherwise even an aborted job counts as sent: a late request may have started it just before the abort.
     return [this.neverStarted.delete(jobId) ? undefined : jobId];
   }
@@ -97,8 +96,7 @@ export class Bulk2 implements BulkApi {
       try {
         const job = await this.read(jobId);
         const status = statusOf(STATES[job.state] ?? 'queued', job, job.errorMessage);
-        const neverRan = this.abortedWhileOpen.has(jobId) && status.rowsProcessed + status.processingMs === 0;
-        return statuses.set(jobId, { ...status, mayStillRun: status.state === 'aborted' && !neverRan });
+        return statuses.set(jobId, { ...status, mayStillRun: status.state === 'aborted' });
       } catch (error) {
         if (!isUnknownJob(error)) throw error;
         return statuses.set(jobId, GONE);
@@ -107,21 +105,26 @@ export class Bulk2 implements BulkApi {
     return statuses;
   }
 
-  public async results(batch: BatchRef & SentBatch, status: BatchStatus, keyColumn?: string): Promise<LineResult[]> {
-    const { rowsProcessed, rowsFailed, state } = status;
-    if (state === 'aborted' && !status.mayStillRun) return new Array<LineResult>(batch.lines).fill(UNSENT);
+  public async results(batch: BatchRef & SentBatch, status: BatchStatus, keyColumn?: string): Promise<ResultFiles> {
+    const { rowsProcessed, rowsFailed, state, mayStillRun } = status;
+    if (state === 'aborted' && !mayStillRun && rowsProcessed === 0 && batch.abortedWhile === 'open')
+      return { lines: new Array<LineResult>(batch.lines).fill(UNSENT) };
 
     const [header, ...lines] = parseCsv(batch.evidence());
     const countsAddUp = state === 'completed' && rowsProcessed === lines.length;
-    const fetch = async (file: string, expected: number): Promise<Echo[]> =>
-      countsAddUp && expected === 0 ? [] : this.echoes(this.pathOf(batch.jobId, file), header, expected, countsAddUp);
-    const echoes = [
-      ...(await fetch('/successfulResults', rowsProcessed - rowsFailed)),
-      ...(await fetch('/failedResults', rowsFailed)),
-    ];
-    const restIsUnsent = state !== 'completed' && echoes.length === rowsProcessed;
-    if (!restIsUnsent && echoes.length < lines.length)
-      echoes.push(...(await this.echoes(this.pathOf(batch.jobId, '/unprocessedrecords'), header, 0, false)));
+    const echoes: Echo[] = [];
+    let refusal: OrgRefusal | undefined;
+    const fetch = async (name: string, expected: number, isWhole: boolean): Promise<void> => {
+      if (isWhole && expected === 0) return;
+      const file = await orRefusal(this.echoes(this.pathOf(batch.jobId, name), header, expected, isWhole), expected);
+      echoes.push(...file.rows);
+      refusal ??= file.refusal;
+    };
+    await fetch('/successfulResults', rowsProcessed - rowsFailed, countsAddUp);
+    await fetch('/failedResults', rowsFailed, countsAddUp);
+    // A job that may still run lists as unprocessed the very rows that it is saving.
+    const restIsUnsent = !mayStillRun && !refusal && state !== 'completed' && echoes.length === rowsProcessed;
+    if (!mayStillRun && !restIsUnsent && echoes.length < lines.length) await fetch('/unprocessedrecords', 0, false);
 
     const matches = matchEchoes(
       lines,
@@ -129,20 +132,17 @@ export class Bulk2 implements BulkApi {
       header.indexOf(keyColumn ?? ''),
     );
     const allMatched = matches.filter((echo) => echo !== undefined).length === echoes.length;
-    return matches.map((echo) =>
-      echo === undefined ? (restIsUnsent && allMatched ? UNSENT : UNKNOWN) : echoes[echo].result,
-    );
+    const rest = restIsUnsent && allMatched ? UNSENT : UNKNOWN;
+    return { lines: matches.map((echo) => (echo === undefined ? rest : echoes[echo].result)), refusal };
   }
 
   public async close(jobId: string): Promise<void> {
-    if ((await this.read(jobId)).state === 'Open' && (await this.moveOn(jobId, 'Aborted')))
-      this.abortedWhileOpen.add(jobId);
+    await this.abortIf(jobId, { Open: 'open' });
   }
 
   /** Leaves a running job alone: it would run to its end all the same, and nothing would say when. */
-  public async abort(jobId: string): Promise<void> {
-    if (/^(Open|UploadComplete)$/.test((await this.read(jobId)).state))
-      await unlessRefused(this.setState(jobId, 'Aborted'));
+  public async abort(jobId: string, batch: SentBatch): Promise<void> {
+    await this.abortIf(jobId, { Open: 'open', UploadComplete: 'queued' }, batch);
   }
 
   /** Deletes a finished job and its results. False when the org keeps it. */
@@ -159,7 +159,7 @@ export class Bulk2 implements BulkApi {
   /** The rows of a result file, with the echoed cells in the order of `header`. */
   private async echoes(path: string, header: string[], expected: number, mustBeWhole: boolean): Promise<Echo[]> {
     let shortReads = 0;
-    const echoes = this.client.send({ path, headers: { accept: 'text/csv' } }, async (reply) => {
+    return this.client.send({ path, headers: { accept: 'text/csv' }, insists: true }, async (reply) => {
       const [names = [], ...rows] = parseReply(await asBytes(reply));
       if (rows.length < expected && (mustBeWhole || ++shortReads < 4))
         throw new LostReply('a result file is cut short');
@@ -175,7 +175,6 @@ export class Bulk2 implements BulkApi {
         };
       });
     });
-    return emptyIfMissing(echoes);
   }
 
   private async listStates(): Promise<Map<string, string>> {
@@ -185,22 +184,36 @@ export class Bulk2 implements BulkApi {
   }
 
   private async read(jobId: string): Promise<JobInfo> {
-    return this.client.json({ path: this.pathOf(jobId) });
+    return this.client.json({ path: this.pathOf(jobId), insists: true });
   }
 
-  /** Takes a job out of its open state. False when it had left that already, as when a request is repeated. */
-  private async moveOn(jobId: string, state: string): Promise<boolean> {
+  /** A refusal is fine when the job has left its open state, as when the request is repeated. */
+  private async start(jobId: string): Promise<void> {
     try {
-      await this.setState(jobId, state);
-      return true;
+      await this.client.json({ method: 'PATCH', path: this.pathOf(jobId), json: { state: 'UploadComplete' } });
     } catch (error) {
       if (!(error instanceof OrgRefusal) || (await this.read(jobId)).state === 'Open') throw error;
-      return false;
     }
   }
 
-  private async setState(jobId: string, state: string): Promise<JobInfo> {
-    return this.client.json({ method: 'PATCH', path: this.pathOf(jobId), json: { state } });
+  /** Aborts a job that is in one of `stages`. It looks again before each try, since the job may have started meanwhile. */
+  private async abortIf(
+    jobId: string,
+    stages: Record<string, SentBatch['abortedWhile']>,
+    batch?: SentBatch,
+  ): Promise<void> {
+    for (let failures = 0, refusals = 0, waitedMs = 0; ; failures++) {
+      const { state } = await this.read(jobId);
+      if (batch && state !== 'Aborted') batch.abortedWhile = stages[state];
+      if (!stages[state]) return;
+      try {
+        await this.client.json({ method: 'PATCH', path: this.pathOf(jobId), json: { state: 'Aborted' }, once: true });
+        return;
+      } catch (error) {
+        if (!(error instanceof LostReply || (error instanceof OrgRefusal && ++refusals === 1))) throw error;
+        waitedMs += await this.client.backOff(failures, waitedMs, error.message);
+      }
+    }
   }
 
   private pathOf(jobId: string, tail = ''): string {

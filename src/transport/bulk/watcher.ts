@@ -1,7 +1,10 @@
-import { type BatchStatus, GONE } from '../../transport/bulkApi.js';
 import type { InFlightBatch, Progress } from '../../schedule/inFlightBatch.js';
 import type { Attempt } from '../../store/journal.js';
-import type { RunContext } from '../context.js';
+import { type BatchStatus, type BulkApis, GONE, sentBatch } from '../bulkApi.js';
+import type { TransportHost } from '../transport.js';
+
+/** Salesforce ends a batch after ten minutes at most, and does not take up that of an aborted job again. */
+const LONGEST_BATCH_MS = 15 * 60_000;
 
 type Watched = PromiseWithResolvers<BatchStatus> & {
   flight?: InFlightBatch;
@@ -14,13 +17,16 @@ type Watched = PromiseWithResolvers<BatchStatus> & {
 export class Watcher {
   private readonly watched = new Map<Attempt, Watched>();
 
-  public constructor(private readonly context: RunContext) {}
+  public constructor(
+    private readonly host: TransportHost,
+    private readonly apis: BulkApis,
+  ) {}
 
-  public get attempts(): Attempt[] {
-    return [...this.watched.keys()];
+  public get isWatching(): boolean {
+    return this.watched.size > 0;
   }
 
-  /** Resolves when the batch can no longer save a row. An earlier process's batch has no `flight`. */
+  /** Resolves when the batch can no longer save a row, or has gone quiet with `mayStillRun`. */
   public async untilEnded(attempt: Attempt, flight?: InFlightBatch): Promise<BatchStatus> {
     const watched = { ...Promise.withResolvers<BatchStatus>(), flight, changedAt: performance.now() };
     this.watched.set(attempt, watched);
@@ -31,8 +37,8 @@ export class Watcher {
   public async poll(): Promise<Array<[InFlightBatch, Progress]>> {
     const progress: Array<[InFlightBatch, Progress]> = [];
     const ended: Array<() => void> = [];
-    for (const [api, attempts] of Map.groupBy(this.attempts, (attempt) => attempt.api)) {
-      const statuses = await this.context.apis[api].poll(
+    for (const [api, attempts] of Map.groupBy([...this.watched.keys()], (attempt) => attempt.api)) {
+      const statuses = await this.apis[api].poll(
         attempts.map(({ jobId, batchId }) => ({ jobId, batchId: batchId as string })),
       );
       for (const attempt of attempts) {
@@ -61,7 +67,7 @@ export class Watcher {
 
   /** The status to act on, or undefined while it is too early to believe. */
   private confirmed(attempt: Attempt, watched: Watched, status: BatchStatus | undefined): BatchStatus | undefined {
-    const { patienceMs } = this.context.org.client;
+    const { patienceMs } = this.host.client;
     const now = performance.now();
     if (status?.state !== watched.last?.state || status?.rowsProcessed !== watched.last?.rowsProcessed)
       watched.changedAt = now;
@@ -69,17 +75,18 @@ export class Watcher {
     watched.hasRun ||= status?.state === 'running';
     if (!status) return now - watched.changedAt > patienceMs ? GONE : undefined;
 
-    const lines = attempt.manifest.rows.length;
-    if (!status.mayStillRun || status.rowsProcessed >= lines) return status;
-    // It has ended once its count has stood still for as long as its rows could take.
-    const shownMs =
-      status.processingMs > 0 && status.rowsProcessed > 0
-        ? (status.processingMs / status.rowsProcessed) * lines
-        : undefined;
-    // Not every org counts rows before the end, so only a job that a cancel caught while it was queued is soon believed.
-    const wasQueued = this.context.store.isCancelRequested && !watched.hasRun && status.processingMs === 0;
-    const guessMs = patienceMs / (wasQueued ? 20 : 2);
-    const quietMs = 1.5 * (shownMs ?? watched.flight?.expectedMs ?? guessMs);
-    return now - watched.changedAt > quietMs ? status : undefined;
+    if (!status.mayStillRun) return status;
+
+    const { lines, abortedWhile } = sentBatch(this.host.journal, attempt);
+    const { rowsProcessed, processingMs } = status;
+    const unstartedWhile = watched.hasRun || rowsProcessed + processingMs > 0 ? undefined : abortedWhile;
+    const stillMs = attempt.hold ? Date.now() - attempt.hold.since : now - watched.changedAt;
+    if (rowsProcessed >= lines || unstartedWhile === 'open' || stillMs > LONGEST_BATCH_MS)
+      return { ...status, mayStillRun: false };
+
+    // It is waited for until its count has stood still for as long as its rows should take, which proves nothing.
+    const shownMs = processingMs > 0 && rowsProcessed > 0 ? (processingMs / rowsProcessed) * lines : undefined;
+    const quietMs = 1.5 * (shownMs ?? watched.flight?.expectedMs ?? patienceMs / (unstartedWhile ? 20 : 2));
+    return attempt.hold || stillMs > quietMs ? { ...status, mayStillRun: !unstartedWhile } : undefined;
   }
 }

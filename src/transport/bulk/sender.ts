@@ -1,18 +1,16 @@
 import pLimit from 'p-limit';
-import type { Round } from '../../rows/rounds/round.js';
 import { LostReply, OrgOutage, OrgRefusal } from '../../model/errors.js';
 import type { Attempt } from '../../store/journal.js';
-import type { RunContext } from '../context.js';
-import { messages } from '../messages.js';
-import { isBatchQuota } from '../outcomes/rowErrors.js';
-import { fence } from './fence.js';
+import { type BulkApis, isUnknownJob, sentBatch } from '../bulkApi.js';
+import type { BatchMaker, LoadSpec, TransportHost } from '../transport.js';
+import { isBatchQuota, refusalToStop } from './batchErrors.js';
 import type { JobPool, OpenJob } from './jobPool.js';
 
 /** Enough to feed every worker over a slow link. Each holds a body of up to 10 MB. */
 const UPLOADS_AT_ONCE = 6;
 
 /** `attempt` is the batch that the org has. `unsent` are the rows that it surely does not have. */
-export type Sent = { attempt?: Attempt; unsent: number[]; wasInDoubt?: boolean };
+type Sent = { attempt?: Attempt; unsent: number[]; wasInDoubt?: boolean };
 
 type Posted = Sent & { trouble?: string; doubtedIn?: OpenJob };
 
@@ -22,18 +20,26 @@ export class Sender {
   private failuresInARow = 0;
   private failingSince = 0;
 
-  public constructor(private readonly context: RunContext) {}
+  public constructor(
+    private readonly host: TransportHost,
+    private readonly apis: BulkApis,
+  ) {}
 
-  public async send(jobs: JobPool, round: Round, rows: number[]): Promise<Sent> {
-    const { stop, org } = this.context;
+  public async send(jobs: JobPool, maker: BatchMaker, rows: number[]): Promise<Sent> {
+    const { stop, client } = this.host;
     const posted = await this.uploads(async (): Promise<Posted> =>
-      stop.reason ? { unsent: rows } : jobs.withJob(async (open) => this.post(open, round, rows)),
-    );
+      stop.reason ? { unsent: rows } : jobs.withJob(async (open) => this.post(open, jobs.spec, maker, rows)),
+    ).catch((error: unknown): Posted => {
+      // Only making the job can be refused here.
+      if (!(error instanceof OrgRefusal)) throw error;
+      stop.drain(refusalToStop(error.message));
+      return { unsent: rows };
+    });
     const { attempt, doubtedIn, trouble } = posted;
     // The batch keeps its keys meanwhile, since it may be running.
     if (doubtedIn)
       await (doubtedIn.fenced ??= Promise.allSettled(doubtedIn.sending).then(async () =>
-        fence(this.context, doubtedIn.doubted),
+        this.fence(doubtedIn.doubted),
       ));
     if (attempt?.batchId) {
       this.failuresInARow = 0;
@@ -41,7 +47,7 @@ export class Sender {
     }
     if (trouble) {
       if (this.failuresInARow++ === 0) this.failingSince = performance.now();
-      await org.client.backOff(
+      await client.backOff(
         Math.floor(this.failuresInARow / UPLOADS_AT_ONCE),
         performance.now() - this.failingSince,
         trouble,
@@ -58,46 +64,65 @@ export class Sender {
     await Promise.all(Array.from({ length: UPLOADS_AT_ONCE }, async () => this.uploads(occupy)));
   }
 
-  private async post(open: OpenJob, round: Round, offered: number[]): Promise<Posted> {
-    const { store, apis, stop } = this.context;
-    const api = apis[open.job.api];
-    let body = round.lines.bodyOf(offered);
-    const {
-      operation,
-      rows: { step },
-    } = round.pass;
+  /**
+   * Settles whether the org has each of `doubted`, all of one job. A request whose reply was lost may still land, so the
+   * job is closed first. Afterwards an attempt has a batch Id, or is gone from the journal.
+   */
+  public async fence(doubted: Attempt[]): Promise<void> {
+    const { journal } = this.host;
+    const [{ api, jobId }] = doubted;
+    const batches = doubted.map((attempt) => sentBatch(journal, attempt));
+    const batchIds = await this.apis[api].fence(jobId, batches, journal.batchIdsOf(jobId)).catch((error: unknown) => {
+      if (!isUnknownJob(error)) throw error;
+      // Any Id will do for a job that is purged: polling finds it gone.
+      return doubted.map(() => jobId);
+    });
+    doubted.forEach((attempt, place) => {
+      const batchId = batchIds[place];
+      if (batchId) journal.accept(attempt, batchId);
+      else journal.forget(attempt);
+    });
+    journal.markClosed(jobId);
+  }
+
+  private async post(
+    open: OpenJob,
+    { operation, serial }: LoadSpec,
+    maker: BatchMaker,
+    offered: number[],
+  ): Promise<Posted> {
+    const { journal, stop } = this.host;
+    const api = this.apis[open.job.api];
+    let body = maker.bodyOf(offered);
     // Lines with an Id are told apart by it.
     const confusable = operation === 'insert' || operation === 'upsert' ? api.confusableLines(body) : new Set<number>();
     const [firstConfusable = Infinity] = confusable;
-    const waits = (line: number): boolean => (step.serial ? line >= firstConfusable : confusable.has(line));
+    const waits = (line: number): boolean => (serial ? line >= firstConfusable : confusable.has(line));
     const rows = offered.filter((_, line) => !waits(line));
     const unsent = offered.filter((_, line) => waits(line));
-    if (unsent.length > 0) body = round.lines.bodyOf(rows);
+    if (unsent.length > 0) body = maker.bodyOf(rows);
 
-    const attempt = store.journal.begin(open.job, round.lines.manifestOf(rows), api.evidenceOf(body));
+    const attempt = journal.begin(open.job, maker.manifestOf(rows), api.evidenceOf(body));
     try {
-      store.journal.accept(attempt, await api.send(open.job.id, body));
+      journal.accept(attempt, await api.send(open.job.id, body));
       open.hasTakenBatch = true;
-      if (api.batchesPerJob === 1) store.journal.markClosed(open.job.id);
+      if (api.batchesPerJob === 1) journal.markClosed(open.job.id);
       return { attempt, unsent };
     } catch (error) {
       open.isRetired = true;
       if (error instanceof LostReply) {
         open.doubted.push(attempt);
         const { setback } = error;
-        if (setback) stop.drain(setback instanceof OrgRefusal ? refusalToStop(setback) : setback);
+        if (setback) stop.drain(setback instanceof OrgRefusal ? refusalToStop(setback.message) : setback);
         return { attempt, unsent, doubtedIn: open, trouble: error.message };
       }
-      if (error instanceof OrgRefusal || error instanceof OrgOutage) store.journal.forget(attempt);
+      if (error instanceof OrgRefusal || error instanceof OrgOutage) journal.forget(attempt);
       if (!(error instanceof OrgRefusal)) throw error;
       // A job is closed after a day, and can be closed or aborted in Setup. The code for that is not documented.
       const mayBeClosed = open.hasTakenBatch || /InvalidJob|NOT_FOUND/i.test(error.errorCode);
       if (mayBeClosed && !isBatchQuota(error.message)) return { unsent: offered, trouble: error.message };
-      stop.drain(refusalToStop(error));
+      stop.drain(refusalToStop(error.message));
       return { unsent: offered };
     }
   }
 }
-
-export const refusalToStop = ({ message }: OrgRefusal): Error =>
-  messages.createError(isBatchQuota(message) ? 'error.batchesUsedUp' : 'error.loadRefused', [message]);

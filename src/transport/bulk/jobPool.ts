@@ -1,9 +1,9 @@
 import type { Api } from '../../model/plan.js';
-import type { JobSpec } from '../../transport/bulkApi.js';
 import { OrgRefusal, SessionEnded } from '../../model/errors.js';
 import type { Attempt, Job } from '../../store/journal.js';
-import type { RunContext } from '../context.js';
+import type { BulkApis } from '../bulkApi.js';
 import { messages } from '../messages.js';
+import type { LoadSpec, TransportHost } from '../transport.js';
 
 /** A job that batches are being added to. */
 export type OpenJob = {
@@ -26,24 +26,21 @@ export class JobPool {
   private apiIsSettled: boolean;
 
   public constructor(
-    private readonly context: RunContext,
-    private readonly step: number,
-    private readonly spec: JobSpec,
-    chosenApi: Api | undefined,
+    private readonly host: TransportHost,
+    private readonly apis: BulkApis,
+    public readonly spec: LoadSpec,
   ) {
-    this.api = chosenApi ?? 'bulk1';
-    this.apiIsSettled = chosenApi !== undefined || spec.hasFiles;
+    this.api = spec.api ?? 'bulk1';
+    this.apiIsSettled = spec.api !== undefined || spec.hasFiles;
   }
 
   /** Calls `use` with a job that has room. Nothing can retire the job between the check and the call. */
   public async withJob<T>(use: (open: OpenJob) => Promise<T>): Promise<T> {
     for (;;) {
       const current =
-        this.apiIsSettled && this.context.apis[this.api].batchesPerJob === 1
-          ? this.create()
-          : (this.current ??= this.create());
+        this.apiIsSettled && this.apis[this.api].batchesPerJob === 1 ? this.create() : (this.current ??= this.create());
       const open = await current;
-      if (!open.isRetired && open.batches < this.context.apis[open.job.api].batchesPerJob) {
+      if (!open.isRetired && open.batches < this.apis[open.job.api].batchesPerJob) {
         open.batches++;
         const sending = use(open);
         open.sending.add(sending);
@@ -56,13 +53,13 @@ export class JobPool {
   private async create(): Promise<OpenJob> {
     const id = await this.createInOrg();
     this.apiIsSettled = true;
-    const job = { id, step: this.step, api: this.api, isOpen: true };
-    this.context.store.journal.addJob(job);
+    const job = { id, step: this.spec.step.index, api: this.api, isOpen: true };
+    this.host.journal.addJob(job);
     return { job, batches: 0, hasTakenBatch: false, isRetired: false, sending: new Set(), doubted: [] };
   }
 
   private async createInOrg(): Promise<string> {
-    const { apis } = this.context;
+    const { apis } = this;
     try {
       return await apis[this.api].createJob(this.spec);
     } catch (error) {
@@ -71,7 +68,7 @@ export class JobPool {
       if (this.apiIsSettled || !isRefused) throw error;
       const id = await apis.bulk2.createJob(this.spec).catch(() => Promise.reject(error as Error));
       this.api = 'bulk2';
-      this.context.note(messages.getMessage('note.bulk2', [(error as Error).message]));
+      this.host.note(messages.getMessage('note.bulk2', [(error as Error).message]));
       return id;
     }
   }

@@ -1,0 +1,35 @@
+import type { Api } from '../model/plan.js';
+import type { OrgClient } from '../salesforce/client.js';
+import type { Journal } from '../store/journal.js';
+import { BulkTransport } from './bulk/bulkTransport.js';
+import { Bulk1 } from './bulk1/bulk1Api.js';
+import { Bulk2 } from './bulk2/bulk2Api.js';
+import type { Transport, TransportHost } from './transport.js';
+
+/** The transport of a run, which serves every API that a step can name. */
+export const openTransport = (host: TransportHost): Transport =>
+  new BulkTransport(host, { bulk1: new Bulk1(host.client), bulk2: new Bulk2(host.client) });
+
+/** Driving the run would learn or tidy something in the org, even with no row left to send. */
+export const hasWorkInOrg = (journal: Journal): boolean =>
+  journal.unsettled().length + journal.held().length > 0 || journal.jobs().some(({ isOpen }) => isOpen);
+
+/** The API that each step last used, by its index. */
+export const apisOfSteps = (journal: Journal): Map<number, Api> =>
+  new Map(journal.jobs().map(({ step, api }) => [step, api]));
+
+/** Deletes the copies of a run's rows that the org keeps with its jobs. It connects only if there are any. */
+export async function deleteFromOrg(
+  journal: Journal,
+  connect: () => Promise<OrgClient>,
+): Promise<{ deleted: number; left: number }> {
+  const jobs = journal.jobs().filter(({ api }) => api === 'bulk2');
+  let deleted = 0;
+  try {
+    const bulk2 = jobs.length > 0 ? new Bulk2(await connect()) : undefined;
+    for (const { id } of jobs) if (await bulk2?.delete(id)) deleted++;
+  } catch {
+    // An org that is gone or logged out must not keep customer data on this computer, so it only ends the deleting.
+  }
+  return { deleted, left: jobs.length - deleted };
+}
