@@ -1,6 +1,7 @@
 import { IngestBatch } from '../bulk/ingestBatch.js';
 import { isQuery, sumOf, type Batch, type BatchState, type Job } from '../bulk/job.js';
 import { chargeBatch, createJob, findJob, setState } from '../bulk/jobs.js';
+import { pkChunkRows } from '../bulk/pkChunking.js';
 import { QueryBatch, selectionAsCsv } from '../bulk/queryBatch.js';
 import { bulk1Results } from '../bulk/results.js';
 import { isoDate } from '../data/display.js';
@@ -14,7 +15,6 @@ const JOB = '/services/async/[\\d.]+/job';
 const NAMESPACE = 'http://www.force.com/2009/06/asyncapi/dataload';
 const ELEMENT_ORDER = ['operation', 'object', 'externalIdFieldName', 'concurrencyMode', 'contentType'];
 const MOST_BATCH_BYTES = 10_000_000;
-const PK_CHUNK_ROWS = { usual: 100_000, most: 250_000 };
 
 export const bulk1Routes = [
   route('createJob', 'POST', JOB, openJob),
@@ -82,15 +82,9 @@ function openJob(org: Org, request: Request): Reply {
     contentType,
     serial: concurrencyMode === 'Serial',
     retriesBatches: !/true/i.test(String(request.headers['sforce-disable-batch-retry'])),
-    pkChunkRows: pkChunkRows(String(request.headers['sforce-enable-pkchunking'] ?? 'false')),
+    pkChunkRows: pkChunkRows(String(request.headers['sforce-enable-pkchunking'] ?? 'false'), info.object),
   });
   return bulk1Reply(request, 'jobInfo', jobInfo(org, job), 201);
-}
-
-function pkChunkRows(header: string): number | undefined {
-  if (/^false$/i.test(header)) return undefined;
-  const rows = Number(/chunkSize=(\d+)/i.exec(header)?.[1] ?? PK_CHUNK_ROWS.usual);
-  return rows > 0 && rows <= PK_CHUNK_ROWS.most ? rows : refuse('InvalidJob', `Invalid chunk size: ${rows}`);
 }
 
 function changeState(org: Org, request: Request, id: string): Reply {
