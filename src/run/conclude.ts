@@ -1,14 +1,15 @@
 import { SfError } from '@salesforce/core';
-import { linkingError } from '../rows/rounds/round.js';
+import { linkingError } from '../rows/rounds/roundOutcomes.js';
 import { ResumableStop } from '../model/errors.js';
 import { awaitsLinks, RowState } from '../model/outcome.js';
+import { isDiskFull } from '../store/faults.js';
 import type { Stop } from '../store/runRecord.js';
 import type { RunStore } from '../store/runStore.js';
 import type { RunContext } from './context.js';
 import { messages } from './messages.js';
 import { pendingRows } from './meter.js';
 
-const RESUMABLE = /^(AllowanceTooSmall|WaitOver)Error$/;
+const RESUMABLE = /^(AllowanceTooSmall)Error$/;
 
 export const isWorthResuming = (store: RunStore, reason: Error): boolean =>
   store.record.steps.some((_, step) => store.journal.totals(step).batches > 0) ||
@@ -42,11 +43,6 @@ export function markCancelled(store: RunStore): void {
   });
   store.record.phase = 'cancelled';
 }
-
-const SQLITE_FULL = 13;
-
-const isDiskFull = (error: Error & { code?: string; errcode?: number }): boolean =>
-  error.code === 'ENOSPC' || error.code === 'EDQUOT' || error.errcode === SQLITE_FULL;
 
 export function stopOf(error: Error): Stop {
   const {

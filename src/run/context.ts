@@ -16,7 +16,7 @@ export type RunContext = {
 
 export function createContext(store: RunStore, org: ConnectedOrg): RunContext {
   const stop = new StopController(org.client);
-  const note = (text: string): void => void (store.record.notes.includes(text) || store.record.notes.push(text));
+  const note = (text: string): void => store.note(text);
   return {
     store,
     org,

@@ -5,7 +5,7 @@ import { RoundPicker } from '../rows/rounds/roundPicker.js';
 import type { StepRows } from '../rows/stepRows.js';
 import type { Allowances } from '../salesforce/limits.js';
 import type { StepQueue } from '../schedule/stepQueue.js';
-import { RowState } from '../model/outcome.js';
+import { RowState, stateOf, UNLINKED } from '../model/outcome.js';
 import type { Send } from '../transport/transport.js';
 import { batchLimits, politeBatches } from './budget.js';
 import type { RunContext } from './context.js';
@@ -25,6 +25,8 @@ export type RunShape = { allowances: Allowances; pendingRows: number; hasSeveral
 export class StepRunner {
   private picker?: RoundPicker;
   private memory?: StepMemory;
+  /** Rows of an earlier process's batches that go again although they may be saved. */
+  private readonly doubted: number[] = [];
 
   public constructor(
     private readonly context: RunContext,
@@ -38,17 +40,23 @@ export class StepRunner {
   }
 
   public async loadRecords(): Promise<void> {
-    if (this.rows.outcomes.byRow.includes(RowState.pending)) await this.runPass(mainPass(this.rows));
+    if (this.doubted.length > 0 || this.rows.outcomes.byRow.includes(RowState.pending))
+      await this.runPass(mainPass(this.rows));
   }
 
   /** Fills in the lookups that had to wait for other rows. */
   public async linkRecords(): Promise<void> {
-    if (this.rows.outcomes.tally.unlinked > 0) await this.runPass(linkingPass(this.rows));
+    if (this.rows.outcomes.tally.unlinked > 0 || this.doubted.some((row) => this.rows.outcomes.byRow[row] & UNLINKED))
+      await this.runPass(linkingPass(this.rows));
   }
 
   /** Whether a line of an earlier process's batch goes again. It then starts afresh, in the first round. */
   public takesBack({ rows, cause, error }: Setback): boolean {
-    return cause !== 'final' || (error !== undefined && rows.length > 1);
+    const goesAgain = cause !== 'final' || (error !== undefined && rows.length > 1);
+    const isInDoubt = (row: number): boolean =>
+      error === undefined || stateOf(this.rows.outcomes.byRow[row]) === RowState.unknown;
+    if (goesAgain) this.doubted.push(...rows.filter(isInDoubt));
+    return goesAgain;
   }
 
   public notes(): string[] {
@@ -61,7 +69,10 @@ export class StepRunner {
     if (stop.reason) return;
     const locks = await planLocks(pass, org, this.shape.hasSeveralSteps);
     const send = context.transport.open(await loadSpecOf(pass, org.client));
-    this.picker ??= await RoundPicker.of(rows);
+    if (!this.picker) {
+      this.picker = await RoundPicker.of(rows);
+      for (const row of this.doubted) this.picker.dueAgain.add(row);
+    }
     for (let selection; !stop.reason && (selection = this.picker.next({ isLinking: pass.isLinking }));) {
       const round = await prepareRound(pass, selection, locks, org, store.pathOf(`step-${rows.index}.wire`));
       try {

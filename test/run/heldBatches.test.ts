@@ -11,11 +11,22 @@ describe('rows that the org has not accounted for', () => {
   afterEach(() => sinon.restore());
 
   /** Many rows are equal, so that results cannot be told apart by their values. */
-  const ACCOUNTS = csv('Name', times(500, (row) => `A${row % 7}`));
-  const KEYED = csv('Name,Ext__c', times(500, (row) => `A${row},K${row}`));
+  const ACCOUNTS = csv(
+    'Name',
+    times(500, (row) => `A${row % 7}`),
+  );
+  const KEYED = csv(
+    'Name,Ext__c',
+    times(500, (row) => `A${row},K${row}`),
+  );
   const step = { object: 'Account', serial: true };
   const expectAllSavedOnce = (org, report) => {
-    expect([report.state, org.count('Account'), report.notes]).to.deep.equal(['succeeded', 500, []]);
+    expect([report.stop, report.rows.succeeded, org.count('Account'), report.notes]).to.deep.equal([
+      undefined,
+      500,
+      500,
+      [],
+    ]);
     expectOrgToAgree(org, report.files, 'Account');
   };
   const cancel = async (org, report) => {
@@ -85,7 +96,10 @@ describe('rows that the org has not accounted for', () => {
     }
 
     it(`go again if they have a key, though their failed batch on ${api} is found only on resume`, async () => {
-      const faults = [{ kind: 'failBatch', nth: 1, report: 'shortFile' }, { kind: 'maintenancePage', on: 'results' }];
+      const faults = [
+        { kind: 'failBatch', nth: 1, report: 'shortFile' },
+        { kind: 'maintenancePage', on: 'results' },
+      ];
       const org = await home.startOrg({ faults });
       const stopped = await load(home, org, KEYED, { ...step, api, externalId: 'Ext__c' });
       expect(stopped.stop.reason).to.equal('OrgUnreachable');

@@ -1,6 +1,7 @@
 // npm run sweep -- [--runs N] [--seed FIRST] [--kill-every N]
 import { parseArgs } from 'node:util';
 import { createHome } from '../support/harness.js';
+import { runChangingFileTrial } from './changingFileTrial.js';
 import { runTrial } from './trial.js';
 
 const option = (value) => ({ type: 'string', default: value });
@@ -13,6 +14,7 @@ for (let seed = firstSeed; seed < firstSeed + runs; seed++) {
   const kills = seed % killEvery === 0;
   try {
     for (const [name, figure] of Object.entries(await runTrial(home, seed, { kills }))) totals[name] += figure;
+    if (seed % 5 === 1) await runChangingFileTrial(home, seed);
   } catch (error) {
     totals.violations++;
     console.error(error.message.slice(0, 1000));

@@ -34,7 +34,7 @@ export async function runPlanTrial(home, seed) {
     { object: 'Account', file: 'accounts.csv', externalId: 'Ext__c', ...tuning },
     { object: 'Contact', file: 'contacts.csv', ...tuning },
   ];
-  const faults = times(2, () => pick(FAULTS.filter(({ kind }) => !/abortJobs|expireSession/.test(kind))));
+  const faults = times(2, () => pick(FAULTS.filter(({ kind }) => !/abort|expireSession/.test(kind))));
   const org = await home.startOrg({
     seed,
     speed: 600,

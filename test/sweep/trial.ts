@@ -2,6 +2,7 @@
 // rows reported as saved, once each.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'chai';
+import sinon from 'sinon';
 import { seededRandom } from '../../src/simulator/random.js';
 import { load, resume } from '../support/engine.js';
 import { addAccounts, csv, resultsOf, times } from '../support/loads.js';
@@ -10,9 +11,16 @@ export const FAULTS = [
   ...['dropBefore', 'dropAfter', 'serverError', 'serverErrorAfter', 'tooManyRequests', 'concurrencyLimit'].map(
     (kind) => ({ kind, rate: 0.08 }),
   ),
-  ...['maintenancePage', 'cutOff', 'shortFile'].map((kind) => ({ kind, rate: 0.08 })),
+  ...['maintenancePage', 'cutOff', 'halfReply', 'shortFile', 'internalError', 'redirect'].map((kind) => ({
+    kind,
+    rate: 0.08,
+  })),
   ...['stall', 'stallAfter', 'outage'].map((kind) => ({ kind, rate: 0.02, times: 2, seconds: 0.7 })),
   ...['expireSession', 'closeJobs', 'abortJobs'].map((kind) => ({ kind, rate: 0.03, times: 3 })),
+  { kind: 'abortSlowJobs', on: 'poll', rate: 0.2, times: 1, seconds: 1.2 },
+  { kind: 'refusal', on: 'results', rate: 0.2 },
+  { kind: 'refusal', on: 'results', rate: 0.9, times: 12 },
+  { kind: 'refusal', status: 401, rate: 0.08 },
   { kind: 'dropAfter', on: 'addBatch', rate: 0.4 },
   { kind: 'landLate', on: ['addBatch', 'closeJob'], rate: 0.3, seconds: 0.01 },
   { kind: 'landLate', on: ['addBatch', 'closeJob'], rate: 0.3, seconds: 0.15 },
@@ -41,7 +49,12 @@ export async function runTrial(home, seed, { kills = false } = {}) {
   const org = await home.startOrg({
     seed,
     speed: 150,
-    quirks: { bulk2AbortStopsAtOnce: random() < 0.5, gzipReplies: random() < 0.5 },
+    quirks: {
+      bulk2AbortStopsAtOnce: random() < 0.5,
+      gzipReplies: random() < 0.5,
+      jwtSessions: random() < 0.5,
+      gzipLabelOnEmptyReplies: random() < 0.5,
+    },
     passingErrors: [{ rate: pick([0, 0.01]) }],
     validationRules: [{ object: 'Memo__c', field: 'Code__c', pattern: '^bad', message: 'Bad code.' }],
   });
@@ -52,23 +65,37 @@ export async function runTrial(home, seed, { kills = false } = {}) {
   const about = `seed ${seed}: ${operation} on ${api} with ${JSON.stringify(faults)}`;
   try {
     const judge = (files) => expectOneOutcomeEach(org, files, count, touched);
-    const { files, stops } = await (kills
+    const {
+      runId,
+      files: first,
+      stops,
+    } = await (kills
       ? loadWithKills(home, org, content, step, random)
       : loadInProcess(home, org, content, step, random, judge));
     // A late request must have had the time to land.
     await sleep(faults.some(({ kind }) => kind === 'landLate') ? 200 : 0);
     org.advance();
+    judge(first);
+    const files = first.unknown.length > 0 ? await askLater(home, org, runId) : first;
     judge(files);
     expect(files.unprocessed).to.deep.equal([]);
-    const mayBeBlind = blinding.length > 0 || (api === 'bulk2' && faults.some(({ kind }) => kind === 'abortJobs'));
-    if (!mayBeBlind) expect(files.unknown).to.deep.equal([]);
-    if (!mayBeBlind) expect(org.statistics().mostSavesOfOneRecord).to.be.at.most(1);
+    const isAborted = api === 'bulk2' && faults.some(({ kind }) => kind.startsWith('abort'));
+    if (blinding.length === 0) expect(files.unknown).to.deep.equal([]);
+    if (blinding.length === 0 && !isAborted) expect(org.statistics().mostSavesOfOneRecord).to.be.at.most(1);
     return { rows: count, unknown: files.unknown.length, faults: org.statistics().faults, stops };
   } catch (error) {
     throw Object.assign(error, { message: `${about}\n${error.message}` });
   } finally {
     await org.close();
   }
+}
+
+/** A resume an hour later, when the faults are over, must settle every row that the org can account for. */
+async function askLater(home, org, runId) {
+  org.configure({ faults: [], clock: 'instant' });
+  process.env.SF_BULKLOAD_DIR = home.stateDir;
+  const clock = sinon.useFakeTimers({ toFake: ['Date'], now: Date.now() + 3_600_000 });
+  return (await resume(home, org, { runId }).finally(() => clock.restore())).files;
 }
 
 /** `touched` counts the org's records that show a row's effect, by the row's name. Rows of an insert come in equal pairs. */
@@ -123,7 +150,7 @@ async function loadInProcess(home, org, content, step, random, judge) {
       expect(++stops, JSON.stringify(report.stop)).to.be.below(MOST_STOPS);
       if (report.rows.total > 0) judge(report.files);
     }
-    return { files: report.files, stops };
+    return { runId: report.runId, files: report.files, stops };
   } finally {
     delete process.env.SF_BULKLOAD_PATIENCE;
   }
@@ -148,8 +175,8 @@ async function loadWithKills(home, org, content, step, random) {
       const signal = random() < 0.8 ? 'SIGKILL' : 'SIGINT';
       void org.when(kind, 1 + Math.floor(random() * nth)).then(() => running.child.kill(signal));
     }
-    const { code, signal, stdout, stderr } = await running;
-    if (code === 0 || code === 68) return { files: await resultsOf(home), stops };
+    const { code, signal, stdout, stderr, result } = await running;
+    if (code === 0 || code === 68) return { runId: result.runId, files: await resultsOf(home), stops };
     expect(signal ?? code, stdout + stderr).to.be.oneOf(['SIGKILL', 69, 130]);
   }
 }

@@ -1,4 +1,4 @@
-// What every transport must do. Add a new one to APIS.
+// What every transport must do.
 import assert from 'node:assert/strict';
 import { expect } from 'chai';
 import { APIS } from '../../src/model/choices.js';
@@ -13,7 +13,13 @@ import { csv } from '../support/loads.js';
 const NAMES = ['one', 'bad', 'two', 'two'];
 const ROWS = [...NAMES.keys()];
 const maker = {
-  bodyOf: (rows) => Buffer.from(csv('Name', rows.map((row) => NAMES[row]))),
+  bodyOf: (rows) =>
+    Buffer.from(
+      csv(
+        'Name',
+        rows.map((row) => NAMES[row]),
+      ),
+    ),
   manifestOf: (rows) => ({ rows, merged: {}, unlinked: [], isLinking: false }),
 };
 
@@ -26,7 +32,9 @@ for (const api of APIS) {
     async function start(settings) {
       const validationRules = [{ object: 'Account', field: 'Name', pattern: '^bad', message: 'No.' }];
       org = await home.startOrg({ validationRules, ...settings });
-      database = openDatabase(home.path(`${org.orgId}-${performance.now()}.db`), JOURNAL_TABLES);
+      database = openDatabase(home.path(`${org.orgId}-${performance.now()}.db`), {
+        create: (made) => made.exec(JOURNAL_TABLES),
+      });
       journal = new Journal(database);
       return newProcess();
     }
@@ -46,7 +54,11 @@ for (const api of APIS) {
       expect(lines.map(({ id, error }) => (id ? org.record(id).Name : error.split(':')[1]))).to.deep.equal(
         NAMES.with(1, 'No.'),
       );
-      expect([new Set(lines.map(({ id }) => id)).size, org.count('Account'), isProvisional]).to.deep.equal([4, 3, false]);
+      expect([new Set(lines.map(({ id }) => id)).size, org.count('Account'), isProvisional]).to.deep.equal([
+        4,
+        3,
+        false,
+      ]);
     }
     const statesOf = ({ lines }) => [...new Set(lines.map(({ state }) => state))];
 
@@ -86,7 +98,7 @@ for (const api of APIS) {
 
     it('recovers a batch whose acceptance the last process did not live to record', async () => {
       const dying = await start();
-      journal.accept = assert.fail;
+      journal.accept = () => assert.fail('the process ends here');
       await assert.rejects(dying.open(spec)(maker, ROWS));
       journal = new Journal(database);
       const transport = newProcess();

@@ -1,6 +1,6 @@
 import { CREATED, OutcomeList, RowState, stateOf, UNLINKED } from '../../model/outcome.js';
 import { isDelete } from '../../model/plan.js';
-import { linkingError } from '../../rows/rounds/round.js';
+import { linkingError } from '../../rows/rounds/roundOutcomes.js';
 import type { StepRows } from '../../rows/stepRows.js';
 import { type Attempt, rowsOfLine } from '../../store/journal.js';
 import type { BatchResults, EndedBatch, LineResult } from '../../transport/transport.js';
@@ -35,6 +35,7 @@ export function settle(
     if (result.state === 'unsent') return ended.hasStalled && !stop.reason ? 'stalled' : 'unreached';
     return isRepeatable && results.mayRepeat ? 'unaccounted' : 'final';
   };
+  const isUnknown = (row: number): boolean => stateOf(outcomes[row]) === RowState.unknown;
   const list = new OutcomeList();
   const heldLines: number[] = [];
   let [failed, lockFailures] = [0, 0];
@@ -42,11 +43,10 @@ export function settle(
   (hold ? inStoredPlaces(results.lines, attempt, rows) : results.lines).forEach((given, line) => {
     const firstRow = manifest.rows[line];
     const carried = rowsOfLine(manifest, firstRow);
-    const wasUnknown = stateOf(outcomes[carried[0]]) === RowState.unknown;
     let result = asUserSeesIt(given, rows, carried[0]);
     if (result.state === 'failed') failed++;
     if (result.state === 'failed' && kindOf(result.error) === 'lock') lockFailures++;
-    if (hold && !wasUnknown) return;
+    if (hold && !carried.some(isUnknown)) return;
     if (result.state === 'saved') {
       const state = unlinked.has(firstRow) ? RowState.pending | UNLINKED : RowState.saved;
       for (const row of carried)
@@ -57,15 +57,15 @@ export function settle(
     // Among equal inserts, the whole results may give this failure to another line.
     if (isHeld && !isRepeatable) result = { state: 'unknown' };
     // A failure now does not show that an earlier, unaccounted attempt failed too.
-    const hasOtherDoubt = wasUnknown && !wereHeld.has(line);
-    if (isHeld && result.state === 'unknown' && !hasOtherDoubt) heldLines.push(line);
+    const hasOtherDoubt = (row: number): boolean => isUnknown(row) && !wereHeld.has(line);
+    if (isHeld && result.state === 'unknown' && !carried.some(hasOtherDoubt)) heldLines.push(line);
     const error = errorOf(result, ended);
     const goesAgain = willResend({ rows: carried, firstRow, cause: causeOf(result), error });
     for (const row of carried) {
       const flags = outcomes[row] & (CREATED | UNLINKED);
-      if (error === undefined || hasOtherDoubt) list.add(row, RowState.unknown | flags, '', results.unknownError);
+      if (error === undefined || hasOtherDoubt(row)) list.add(row, RowState.unknown | flags, '', results.unknownError);
       else if (!goesAgain) list.add(row, RowState.failed | flags, '', manifest.isLinking ? linkingError(error) : error);
-      else if (wasUnknown) list.add(row, RowState.pending | flags);
+      else if (isUnknown(row)) list.add(row, RowState.pending | flags);
     }
   });
 

@@ -77,6 +77,7 @@ export class BatchRunner {
     const lockErrors = new Set<string>();
 
     const willResend = ({ rows, firstRow, cause, error }: Setback): boolean => {
+      for (const row of rows) picker.dueAgain.delete(row);
       if (cause === 'storage') {
         context.stop.drain(new ResumableStop(messages.createError('error.storageFull')));
         return true;
