@@ -43,7 +43,9 @@ export const whatFlags = {
 
 /** How to read a file. */
 export const readingFlags = {
-  encoding: checked((name) => new TextDecoder(name))(about('encoding', 'File format')),
+  encoding: checked(async (name) => (await import('../source/csvText.js')).standardName(name))(
+    about('encoding', 'File format'),
+  ),
   'column-delimiter': Flags.option({ ...about('column-delimiter', 'File format'), options: DELIMITERS })(),
   'date-format': Flags.option({ ...about('date-format', 'File format'), options: DATE_FORMATS })(),
   'time-zone': checked(async (name) => (await import('../mapping/values/times.js')).instantsIn(name))(

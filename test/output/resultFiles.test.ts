@@ -149,8 +149,9 @@ describe('result files', () => {
     for (const content of [saved, unmarked(saved)]) {
       for (const operation of ['update', 'delete'])
         expect(await refusal(load(home, sandbox, content, { object: 'Account', operation }))).to.include(runId);
-      expect((await load(home, org, content, { object: 'Account', operation: 'update' })).state).to.equal('succeeded');
     }
+    for (const content of [saved, unmarked(saved)])
+      expect((await load(home, org, content, { object: 'Account', operation: 'update' })).state).to.equal('succeeded');
     const onlyIds = csv('sf__Id', [parse(saved, { columns: true })[0].sf__Id]);
     expect(await refusal(load(home, sandbox, onlyIds, { object: 'Account', operation: 'delete' }))).to.include(
       'into org',

@@ -55,7 +55,14 @@ describe('run, status and results', () => {
 
     const { code, json } = await home.bulkload('run -o org --json');
     expect([code, json.status, json.result.state]).to.deep.equal([68, 68, 'partial']);
-    expect(json.result.rows).to.deep.equal({ total: 5, succeeded: 2, failed: 3, unprocessed: 0, unknown: 0 });
+    expect(json.result.rows).to.deep.equal({
+      total: 5,
+      succeeded: 2,
+      failed: 3,
+      unprocessed: 0,
+      unknown: 0,
+      skipped: 0,
+    });
     const { succeeded, failed } = await resultsOf(home);
     expect(
       succeeded.map((row) => [row.sf__Line, row.LegacyRef, row.sf__Created, org.record(row.sf__Id).Day__c]),
