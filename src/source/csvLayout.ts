@@ -4,7 +4,7 @@ import { CsvParser, MOST_CELLS } from './csvParser.js';
 import { countBreaks, linesOf, readText, type TextFile } from './csvText.js';
 import { findHeader, type IsColumnName } from './findHeader.js';
 import { messages } from './messages.js';
-import type { SourceRecord } from './sourceRecord.js';
+import { SourceRecord } from './sourceRecord.js';
 
 export type Delimiter = NonNullable<Step['delimiter']>;
 
@@ -92,7 +92,7 @@ function* tolerantRecords(text: string, delimiter: string): Generator<SourceReco
     if (isOpen && next.split('"').length % 2 === 1) continue;
     const { records, fault } = parser.parse(row, line);
     if (fault === 'unclosedQuote') continue;
-    yield records[0] ?? { cells: row.split(delimiter, MOST_CELLS), line };
+    yield records[0] ?? new SourceRecord(row.split(delimiter, MOST_CELLS), line);
     [row, line] = ['', line + countBreaks(row)];
   }
 }

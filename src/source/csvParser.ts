@@ -1,6 +1,6 @@
 import { CsvError, type Options, parse } from 'csv-parse/sync';
 import { countBreaks } from './csvText.js';
-import type { SourceRecord } from './sourceRecord.js';
+import { SourceRecord } from './sourceRecord.js';
 
 /** The width of a spreadsheet, which may pad every row to it. */
 export const MOST_CELLS = 16_384;
@@ -72,8 +72,8 @@ export class CsvParser {
     const onRecord: Options['on_record'] = (cells, info) => {
       if (cells.length > MOST_CELLS) throw new RangeError();
       const empty = info.empty_lines - before.empty_lines;
-      if (empty > 0) records.push({ cells: [], line });
-      records.push({ cells, line: (line += empty) });
+      if (empty > 0) records.push(new SourceRecord([], line));
+      records.push(new SourceRecord(cells, (line += empty)));
       // csv-parse counts a CRLF inside quotes as two lines, so its count only tells whether a cell has a break.
       line += info.lines - before.lines - empty > 1 ? 1 + countBreaks(cells.join()) : 1;
       before = info;
@@ -87,7 +87,7 @@ export class CsvParser {
     }
     const rest = bytes.toString('utf8', before.bytes);
     const empty = EMPTY_LINES.exec(rest)?.[0] ?? '';
-    if (empty) records.push({ cells: [], line });
+    if (empty) records.push(new SourceRecord([], line));
     return { records, rest: rest.slice(empty.length), line: line + countBreaks(empty), fault };
   }
 

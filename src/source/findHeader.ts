@@ -36,7 +36,7 @@ function byNames(rows: Row[], isColumnName?: IsColumnName): Candidate[] {
   return rows.flatMap((row, index) => {
     const width = row.filled.length;
     const names = new Set(row.filled.filter(isColumnName)).size;
-    const followsTitle = index <= TITLE_ROWS && namesAbove === 0 && (row.afterBlank === true || width === 1);
+    const followsTitle = index <= TITLE_ROWS && namesAbove === 0 && (row.afterBlank || width === 1);
     const fits = names * 2 >= width && (width > widestAbove || followsTitle);
     widestAbove = Math.max(widestAbove, width);
     namesAbove += names;

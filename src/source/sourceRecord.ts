@@ -1,5 +1,15 @@
-/** A row as a reader finds it, be it a title, the header, data or a blank. */
-export type SourceRecord = { cells: string[]; line: number; afterBlank?: boolean };
+/**
+ * A row as a reader finds it, be it a title, the header, data or a blank. It is a class because V8 may decide that
+ * the objects of a literal live long, and then keeps every row until a full collection.
+ */
+export class SourceRecord {
+  public afterBlank = false;
+
+  public constructor(
+    public readonly cells: string[],
+    public readonly line: number,
+  ) {}
+}
 
 /** Records come a few hundred at a time, since awaiting each would cost more than reading it. */
 export type RecordPieces = AsyncIterable<SourceRecord[]>;

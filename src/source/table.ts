@@ -17,7 +17,7 @@ import { columnNames, shapeCheck } from './tableShape.js';
 const FIRST_ROWS = 20;
 
 /** What a reader of any format gives. */
-export type RecordReader = {
+type Reader = {
   name: string;
   /** The first text above the header, if any. */
   title?: string;
@@ -41,7 +41,7 @@ export type Table = Omit<RowSource, 'read'> & {
 };
 
 /** Makes rows under a header of a reader's records. Faults below the first rows are found by `read`. */
-export async function openTable(reader: RecordReader, options: TableOptions): Promise<Table> {
+export async function openTable(reader: Reader, options: TableOptions): Promise<Table> {
   const { name, title } = reader;
   const [top, ...firstRows] = await firstOf(withoutBlanks(reader.records()), name);
   const names = columnNames(top, firstRows, name);

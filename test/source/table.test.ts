@@ -1,11 +1,12 @@
 import { expect } from 'chai';
+import { SourceRecord } from '../../src/source/sourceRecord.js';
 import { openTable } from '../../src/source/table.js';
 import { refusal } from '../mapping/tables.js';
 
 /** Reads lines whose cells are set apart by bars, from a reader that knows no CSV and gives one record at a time. */
 async function read(lines, options = {}) {
   async function* records() {
-    for (const [index, text] of lines.entries()) yield [{ cells: text.split('|'), line: index + 1 }];
+    for (const [index, text] of lines.entries()) yield [new SourceRecord(text.split('|'), index + 1)];
   }
   const table = await openTable({ name: 'sheet', records }, options);
   const firsts = [];
