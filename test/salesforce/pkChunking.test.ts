@@ -33,4 +33,10 @@ describe('PK chunking', () => {
       expect(chunks).to.deep.equal([2, 1]);
     });
   }
+
+  it('runs in one piece when the org refuses the chunks', async () => {
+    org.insert('Account', [{ Name: 'A' }]);
+    const job = await Bulk1Query.start(connectTo(org).client, 'SELECT Name FROM Account', { chunkSize: 250_001 });
+    expect(await job.read({ records() {} })).to.equal(1);
+  });
 });

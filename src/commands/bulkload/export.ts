@@ -8,6 +8,7 @@ import { exportQuery, type ExportResult } from '../../export/exportQuery.js';
 import { RESULT_FORMATS } from '../../export/formats.js';
 import { counted } from '../../output/counted.js';
 import { APIS, DELIMITERS } from '../../model/choices.js';
+import { printable } from '../../model/text.js';
 import { connect } from '../../salesforce/connect.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
@@ -94,7 +95,7 @@ export default class BulkloadExport extends BulkloadCommand<ExportResult> {
     // A log would get a line for every change.
     const spinner = process.stderr.isTTY ? this.spinner : undefined;
     const show = (status: string): void => {
-      if (spinner) spinner.status = status;
+      if (spinner) spinner.status = printable(status);
     };
     spinner?.start(messages.getMessage('info.exporting'), messages.getMessage('info.waiting'));
     client.onTrouble = (reason) => show(messages.getMessage('info.tryingAgain', [reason]));
