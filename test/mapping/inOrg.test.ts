@@ -133,6 +133,23 @@ describe("mapping to an org's own schema", () => {
   describe('an update', () => {
     const update = { operation: 'update' };
 
+    it('keeps an exported record under its own parent, where others have that name', async () => {
+      const org = await home.startOrg();
+      const firms = org.insert(
+        'Account',
+        ['Twin', 'Twin', 'Other'].map((Name) => ({ Name })),
+      );
+      const ids = org.insert(
+        'Contact',
+        [1, 1, 2].map((at) => ({ LastName: 'Lee', AccountId: firms[at] })),
+      );
+      const content = `"Id","Account.Name"\n"${ids[0]}","Twin"\n"${ids[1]}","Other"\n"${ids[2]}","Twin"`;
+      const report = await load(home, org, content, { object: 'Contact', ...update });
+      expect(ids.map((id) => org.record(id).AccountId)).to.deep.equal([firms[1], firms[2], firms[2]]);
+      expect(errorsOf(report)).to.have.length(1);
+      expect(errorsOf(report)[0]).to.match(/^AMBIGUOUS_LOOKUP:line 4/);
+    });
+
     it('still asks about a typed 1.125, and stops when it has nothing to write', async () => {
       const org = await orgWith([amount]);
       const [id] = org.insert('Deal__c', [{ Name: 'a' }]);

@@ -6,15 +6,14 @@ import { ColumnFault, columnsError, fault, listed } from './columnFaults.js';
 import { messages } from './columnMessages.js';
 import { readOnlyColumns } from './exportedColumns.js';
 import { namesId } from './idColumn.js';
-import type { Fill } from './layout.js';
+import type { Fill, Layout } from './layout.js';
 import { type Mapping, placesOf } from './mapping.js';
 import { isWritable, matchColumn } from './matchColumn.js';
 import { resolveTarget, type Target } from './resolveTarget.js';
 
 export type Table = { step: Step; header: string[]; object: ObjectDescribe; schema: OrgSchema };
 
-/** Where the header comes from: an org's export, or a run that 0.1.0 stored. */
-export type Origin = { isExport?: boolean; isLegacy?: boolean };
+export type Origin = Pick<Layout, 'isExport' | 'isLegacy'>;
 
 /** Values that ask to go into the field named `target`. */
 type Request = Omit<Fill, 'field' | 'lookup'> & {

@@ -20,11 +20,14 @@ function strength({ lookup }: Target): number {
 
 /** The columns that a query can give and an update cannot write. Unknown names are not among them. */
 export function readOnlyColumns<T extends Resolved>(columns: T[], object: ObjectDescribe, fromExport: boolean): T[] {
-  const targets = columns.flatMap(({ target }) => (target instanceof ColumnFault ? [] : target));
+  // Paths go last, so that AccountId is taken before Account.Id.
+  const targets = columns
+    .toSorted((one, other) => Number(one.column.includes('.')) - Number(other.column.includes('.')))
+    .flatMap(({ target }) => (target instanceof ColumnFault ? [] : target));
   return columns.filter(({ column, target }) => {
     if (!(target instanceof ColumnFault)) {
       if (!isWritable(target.field, 'update')) return true;
-      if (!fromExport || !target.lookup) return false;
+      if (!fromExport || !column.includes('.')) return false;
       // An export's columns for one lookup all tell of the same parent, so the surest is enough.
       const rivals = targets.filter(({ field }) => field === target.field);
       const [best] = rivals.sort((one, other) => strength(other) - strength(one));

@@ -19,6 +19,8 @@ export type Layout = {
   /** The place of IsPersonAccount, or -1. */
   personFlag: number;
   fills: Fill[];
+  /** An org wrote the file. */
+  isExport?: boolean;
   /** The run was admitted by 0.1.0, and its cells are read by that version's rules to the end. */
   isLegacy?: boolean;
 };

@@ -24,14 +24,17 @@ export async function mapColumns(
   const mapping = await statedMapping(step);
   const ids = idPlaces(step, header, object, mapping);
   if (goesById(step)) refuseUnclearIds(step, header, ids);
-  const { isLegacy } = origin;
   if (isDelete(step.operation))
-    return { bindings: await bindLayout(table, { ids, personFlag: -1, fills: [], isLegacy }), warnings: [], notes: [] };
+    return {
+      bindings: await bindLayout(table, { ids, personFlag: -1, fills: [], ...origin }),
+      warnings: [],
+      notes: [],
+    };
 
   const keyField = upsertKey(step, object);
   const personFlag = personFlagPlace(header, object);
   const { fills, warnings, notes } = await fillsOf(table, mapping, [...ids, personFlag], origin);
-  const bindings = await bindLayout(table, { ids, personFlag, fills, isLegacy });
+  const bindings = await bindLayout(table, { ids, personFlag, fills, ...origin });
 
   const isBound = (name: string): boolean => bindings.some(({ field }) => field.name === name);
   if (keyField && !isBound(keyField))

@@ -2,6 +2,7 @@ import { Messages } from '@salesforce/core';
 import type { ConnectedOrg } from '../../salesforce/connect.js';
 import { type Field, isPolymorphic } from '../../salesforce/describe.js';
 import { isValue } from '../../mapping/matchKey.js';
+import { type KeptParent, keptParents } from '../references/keptParents.js';
 import { findInOrg } from '../references/orgLookup.js';
 import { hasUnsavedRows, type Resolver, resolverFor } from '../references/resolver.js';
 import type { Column } from '../stepRows.js';
@@ -19,7 +20,7 @@ export type Slot = {
   name: string;
   /** Set when the org resolves the lookup itself, so that the value is not an Id. */
   byExternalId?: Column['lookup'];
-  sources: Array<{ column: Column; resolve?: Resolver; waitsAlways: boolean; waitsIfCut: boolean }>;
+  sources: Array<{ column: Column; resolve?: Resolver; kept?: KeptParent; waitsAlways: boolean; waitsIfCut: boolean }>;
 };
 
 export type LineOptions = {
@@ -84,6 +85,7 @@ export class LineMaker {
       const values = lookups.find((each) => each.column === column)?.values;
       const inOrg = column.lookup && values && (await findInOrg(org, rows.object, column.field, column.lookup, values));
       source.resolve = await resolverFor(column, inOrg, options.isPreview);
+      source.kept = inOrg && (await keptParents(org, rows, column, inOrg, options.isWanted));
     }
     return new LineMaker(slots);
   }
@@ -101,10 +103,10 @@ export class LineMaker {
         continue;
       }
       let chosen = '';
-      for (const { column, resolve, waitsAlways, waitsIfCut } of this.slots[place].sources) {
+      for (const { column, resolve, kept, waitsAlways, waitsIfCut } of this.slots[place].sources) {
         let value = column.valueOf(cells, row);
         if ((waitsAlways || (waitsIfCut && isCut)) && isValue(value)) [value, this.leftUnlinked] = ['', true];
-        if (resolve && isValue(value)) value = resolve(value);
+        if (resolve && isValue(value)) value = kept?.(value, cells, row) ?? resolve(value);
         if (isValue(chosen) && isValue(value) && value !== chosen)
           value = new BadCell('INVALID_FIELD', messages.getMessage('row.twoParents', [column.field.name]));
         if (typeof value !== 'string') return describe(value, column, cells, line);

@@ -29,13 +29,14 @@ describe('cells that need judging', () => {
     });
     const [AccountId] = org.insert('Account', [{ Name: 'Twin' }, { Name: 'Twin' }]);
     const [id] = org.insert('Contact', [{ LastName: 'Lee', AccountId, Rate__c: 1.125 }]);
-    const related = 'AccountId, Account.Name, Account.Description, Account.Owner.Name, CreatedBy.Name, Owner.IsActive';
+    const related =
+      'Account.Id, AccountId, Account.Name, Account.Description, Account.Owner.Name, CreatedBy.Name, Owner.IsActive';
     const query = `SELECT Id, Name, Rate__c, CreatedDate, ${related} FROM Contact`;
     await home.bulkload(['export', '-o', 'org', '-q', query, '--output-file', 'back.csv']);
     org.update('Contact', [{ Id: id, Rate__c: 2 }]);
     const { code, json } = await run('-f back.csv -s Contact --operation update');
     expect(code, json.message).to.equal(0);
     expect(org.record(id)).to.include({ Rate__c: 1.125, AccountId });
-    expect(json.result.notes.join()).to.match(/left out: "Name", "CreatedDate", "Account.Name"/);
+    expect(json.result.notes.join()).to.match(/left out: "Name", "CreatedDate", "Account.Id", "Account.Name"/);
   });
 });
