@@ -20,6 +20,14 @@ function withoutInvisibleEdges(text: string): string {
   return text.slice(start, end);
 }
 
+/** Nearly every cell is too long for a word for nothing, and has at its edges no space, mark or formula's quote. */
+function isOrdinary(cell: string): boolean {
+  if (cell.length <= 4) return false;
+  const first = cell.charCodeAt(0);
+  const last = cell.charCodeAt(cell.length - 1);
+  return first > 32 && first < 160 && last > 34 && last < 160 && (first !== 48 || !isEmptyId(cell));
+}
+
 type Cleaning = {
   isVerbatim: boolean;
   /** The cell is compared or parsed, so what cannot be seen around it is no part of it. */
@@ -34,7 +42,7 @@ export function cleaner(
 ): (raw: string) => string {
   const tokens = nullTokens.length > 0 ? new Set(nullTokens.map((token) => token.trim())) : undefined;
   return (raw) => {
-    if (raw === '') return raw;
+    if (raw === '' || (!tokens && isOrdinary(raw))) return raw;
     let cell = raw;
     if (!isVerbatim) {
       if (trims) cell = withoutInvisibleEdges(cell);

@@ -18,6 +18,7 @@ export class SuspectCell extends BadCell {
 
 /** What Excel leaves of a long number: 1.23457E+13. */
 const SHORTENED_NUMBER = /^-?\d(?:[.,]\d+)?E\+\d\d$/;
+const PLUS = 43;
 const NULL_WORDS = ['NULL', 'null', '\\N', 'NaN'];
 const NOT_TEXT = ['id', 'reference', 'boolean', 'date', 'datetime', 'time'];
 
@@ -34,7 +35,7 @@ export function suspicionOf(binding: Binding, step: Step): ((text: string) => Su
   const [shortened, garbled] = [new SuspectCell('shortened'), new SuspectCell('garbled')];
   const judge = (text: string): SuspectCell | undefined => {
     if (isNullWord(text)) return nullWords[NULL_WORDS.indexOf(text)];
-    if (text.length > 4 && text[text.length - 3] === '+' && SHORTENED_NUMBER.test(text)) return shortened;
+    if (text.length > 4 && text.charCodeAt(text.length - 3) === PLUS && SHORTENED_NUMBER.test(text)) return shortened;
     return isGarbled(text) ? garbled : undefined;
   };
   if (field.picklistValues.length === 0) return judge;
