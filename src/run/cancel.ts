@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Org, SfError } from '@salesforce/core';
 import { messages } from '../store/faults.js';
 import type { RunStore } from '../store/runStore.js';
+import { hasWorkInOrg } from '../transport/transports.js';
 import { markCancelled } from './conclude.js';
 import { drive, type DriveOptions, type RunEvents } from './drive.js';
 import { withRun } from './findRun.js';
@@ -12,9 +13,6 @@ const LOOK_EVERY_MS = 200;
 const QUIET_WAIT_MS = 2000;
 /** A driver saves its run every second while it loads. */
 const LONGEST_SILENCE_MS = 15_000;
-
-const hasWorkInOrg = ({ journal }: RunStore): boolean =>
-  journal.unsettled().length > 0 || journal.jobs().some(({ isOpen }) => isOpen);
 
 /**
  * A process that is driving the run does the cancelling itself; otherwise this one does. A run whose org cannot be
@@ -32,7 +30,7 @@ export const cancelRun = async (options: DriveOptions & { runId?: string; org?: 
       if (isOver()) return reportOf(store, false);
 
       let obstacle: string | undefined;
-      if (hasWorkInOrg(store)) {
+      if (hasWorkInOrg(store.journal)) {
         const org = given ?? (await connectToOrgOf(store).catch((error: Error) => SfError.wrap(error)));
         if (!(org instanceof SfError)) await drive(store, org, index, options);
         if (isOver()) return reportOf(store, false);

@@ -1,5 +1,5 @@
 import { keepRecordMap } from '../migration/history.js';
-import { Bulk2 } from '../transport/bulk2/bulk2Api.js';
+import { deleteFromOrg } from '../transport/transports.js';
 import { removeFolder, runFolder } from '../store/folders.js';
 import type { RunStore } from '../store/runStore.js';
 import { connectToOrgOf } from './orgOfRun.js';
@@ -53,23 +53,10 @@ export const cleanRuns = async (runIds: string[]): Promise<CleanResult> =>
   });
 
 async function keepWhatOutlives(store: RunStore, result: CleanResult): Promise<void> {
-  const jobIds = store.journal.jobs().flatMap(({ id, api }) => (api === 'bulk2' ? id : []));
-  const deleted = jobIds.length > 0 ? await deleteJobs(store, jobIds) : 0;
+  const { deleted, left } = await deleteFromOrg(store.journal, async () => (await connectToOrgOf(store)).client);
   result.jobsDeleted += deleted;
-  result.jobsLeft += jobIds.length - deleted;
+  result.jobsLeft += left;
   await hashOlderRun(store, async () => (await connectToOrgOf(store)).schema).catch(() => undefined);
   keepInsertedIds(store);
   keepRecordMap(store);
-}
-
-/** An org that is gone or logged out must not keep customer data on this computer, so it only ends the deleting. */
-async function deleteJobs(store: RunStore, jobIds: string[]): Promise<number> {
-  let deleted = 0;
-  try {
-    const bulk2 = new Bulk2((await connectToOrgOf(store)).client);
-    for (const jobId of jobIds) if (await bulk2.delete(jobId)) deleted++;
-    return deleted;
-  } catch {
-    return deleted;
-  }
 }

@@ -2,6 +2,7 @@ import type { Api, Operation } from '../model/plan.js';
 import type { Cause } from '../store/causes.js';
 import type { LiveFigures, Stop } from '../store/runRecord.js';
 import type { RunStore } from '../store/runStore.js';
+import { apisOfSteps } from '../transport/transports.js';
 import { messages } from './messages.js';
 
 /** The five outcomes add up to `total`. Unprocessed rows are surely not saved; unknown ones may be. */
@@ -75,7 +76,7 @@ const mayHaveSaved = (steps: StepReport[]): boolean =>
 /** Reads no row's outcome, so it takes the same time for a run of any size. */
 export function reportOf(store: RunStore, isDriven = store.isDriven): RunReport {
   const { record } = store;
-  const apis = new Map(store.journal.jobs().map(({ step, api }) => [step, api]));
+  const apis = apisOfSteps(store.journal);
   const totals = record.steps.map((_, index) => store.journal.totals(index));
   const steps = record.plan.steps.map(({ name, object, operation, file }, index): StepReport => {
     const { succeeded, failed, unknown, unprocessed, skipped, withRecord, causes } = store.tally(index);

@@ -7,6 +7,7 @@ import { markReplaceable } from '../store/knownOutputs.js';
 import { RunIndex } from '../store/runIndex.js';
 import { newRunRecord } from '../store/runRecord.js';
 import { RunStore } from '../store/runStore.js';
+import { hasWorkInOrg } from '../transport/transports.js';
 import { applyCorrections } from './corrections.js';
 import { announcing, checkStepName, confirmDeletes } from './admit.js';
 import { drive, type DriveOptions } from './drive.js';
@@ -43,8 +44,10 @@ export async function startRun(plan: Plan, org: ConnectedOrg, options: StartOpti
 export const resumeRun = async (options: ContinueOptions): Promise<RunReport> =>
   withRun(options.runId, async (store, index) => {
     lock(store);
-    if (store.isFinished) return reportOf(store, false);
-    const org = await prepareToContinue(store, index, options, 'resume');
+    if (store.isFinished && !hasWorkInOrg(store.journal)) return reportOf(store, false);
+    // A cancelled run only settles what it has sent.
+    const force = options.force || store.record.phase === 'cancelled';
+    const org = await prepareToContinue(store, index, { ...options, force }, 'resume');
     store.record.consent.delete ||= options.noPrompt === true;
     store.record.consent.migration ||= options.noPrompt === true;
     store.record.consent.repeat ||= options.force === true;

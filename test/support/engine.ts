@@ -5,7 +5,8 @@ import { completePlan } from '../../src/plan/planFile.js';
 import { writeResultFiles } from '../../src/output/resultFiles.js';
 import { drive } from '../../src/run/drive.js';
 import { withRun } from '../../src/run/findRun.js';
-import { startRun } from '../../src/run/runs.js';
+import { cleanRuns } from '../../src/run/clean.js';
+import { retryRun, startRun } from '../../src/run/runs.js';
 import { readResults } from './loads.js';
 
 export function connectTo(org) {
@@ -23,6 +24,27 @@ export async function load(home, org, content, step = {}, options = {}) {
   const plan = completePlan([{ object: 'Memo__c', file: 'load.csv', ...step }], home.dir);
   return withFiles(home, await startRun(plan, connectTo(org), { events: {}, noPrompt: true, force: true, ...options }));
 }
+
+/** Loads steps whose `content` is given, with every guard on. */
+export async function loadPlan(home, org, steps, options = {}) {
+  process.env.SF_BULKLOAD_DIR = home.stateDir;
+  const drafts = steps.map(({ content, ...step }, index) => ({
+    object: 'Memo__c',
+    ...step,
+    file: home.write(`step-${index}.csv`, content),
+  }));
+  return withFiles(
+    home,
+    await startRun(completePlan(drafts, home.dir), connectTo(org), { events: {}, noPrompt: true, ...options }),
+  );
+}
+
+export async function retry(home, _org, { runId }, options = {}) {
+  process.env.SF_USE_GENERIC_UNIX_KEYCHAIN = 'true';
+  return withFiles(home, await retryRun({ runId, events: {}, noPrompt: true, settings: {}, reading: {}, ...options }));
+}
+
+export const clean = async (_home, { runId }) => cleanRuns([runId]);
 
 export async function resume(home, org, { runId }, options = {}, connected = connectTo(org)) {
   const report = await withRun(

@@ -21,7 +21,7 @@ export const memoFile = (count, accounts) =>
     times(count, (row) => `M${row},${accounts[row % accounts.length]}`),
   );
 
-/** The rows of a step's four result files. */
+/** The rows of a step's result files. */
 export function readResults(home, step, folder = 'out') {
   const read = (suffix) => {
     const name = `${folder}/${step}-${suffix}.csv`;
@@ -32,6 +32,7 @@ export function readResults(home, step, folder = 'out') {
     failed: read('failed'),
     unprocessed: read('unprocessed'),
     unknown: read('unknown'),
+    skipped: read('skipped'),
   };
 }
 

@@ -12,12 +12,15 @@ Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'prepare');
 
 /** A row that goes again leaves alone what later steps have since saved in its record. */
-export async function keepingNewerValues(
-  { pass, org, slots, outcomes, isFirst }: RoundScope,
-  laterSteps: StepRows[],
-): Promise<RoundStage | undefined> {
+export async function keepingNewerValues({
+  pass,
+  org,
+  slots,
+  outcomes,
+  isFirst,
+}: RoundScope): Promise<RoundStage | undefined> {
   const { rows, identity } = pass;
-  const rivals = laterSteps.filter(({ object, step, outcomes: { tally } }) => {
+  const rivals = rows.laterSteps.filter(({ object, step, outcomes: { tally } }) => {
     return object.name === rows.object.name && !isDelete(step.operation) && tally.withRecord + tally.unknown > 0;
   });
   if (!identity || pass.isLinking || rivals.length === 0) return undefined;

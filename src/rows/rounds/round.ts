@@ -70,9 +70,7 @@ export async function prepareRound(
   let count = 0;
 
   try {
-    const stages = [mergingRows(scope, { take: convert }), await keepingNewerValues(scope, [])].filter(
-      (stage) => !!stage,
-    );
+    const stages = [mergingRows(scope, { take: convert }), await keepingNewerValues(scope)].filter((stage) => !!stage);
     await rows.file.scan((cells, row, fileLine) => {
       const line: Line = { row, cells, fileLine, values: cells, carried: undefined, isUnlinked: false };
       for (const stage of stages) if (!stage.take(line)) return;
@@ -92,5 +90,3 @@ export async function prepareRound(
     throw error;
   }
 }
-
-export { linkingError } from './roundOutcomes.js';
