@@ -3,7 +3,7 @@
 import { execFileSync } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { planJsonSchema } from '../lib/plan/schema.js';
+import { planJsonSchema } from '../lib/model/plan.js';
 
 const FRESH = join('tmp', 'generated');
 

@@ -14,6 +14,8 @@ export type StepOutline = {
   rows: number;
   /** Rows that would fail before they are sent. */
   badRows: number;
+  /** Rows that would be left out, since earlier runs have inserted them. */
+  skippedRows: number;
   /** The steps that it waits for. */
   after: string[];
   /** Lookups that a second pass fills in. */
@@ -53,6 +55,7 @@ export async function outlineOf(
     file: rows.step.file,
     rows: rows.count,
     badRows: rows.outcomes.tally.failed,
+    skippedRows: rows.outcomes.tally.skipped,
     after: rows.waitsFor.map(({ step }) => step.name),
     secondPass: rows.columns.filter(({ isDeferred }) => isDeferred).map(({ field }) => field.name),
     batches: timeline.filter(({ step }) => step === place).length,

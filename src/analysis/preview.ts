@@ -1,3 +1,4 @@
+import type { SfError } from '@salesforce/core';
 import type { Plan } from '../model/plan.js';
 import { planLocks } from '../locks/lockPlan.js';
 import { readPlan, type ReadingEvents } from '../rows/readPlan.js';
@@ -5,12 +6,15 @@ import { mainPass } from '../rows/rounds/pass.js';
 import { prepareRound, type Round } from '../rows/rounds/round.js';
 import { RoundPicker, type Selection } from '../rows/rounds/roundPicker.js';
 import type { StepRows } from '../rows/stepRows.js';
+import { refuseTooFewBatches } from '../run/preflight.js';
+import { RepeatGuard } from '../run/repeats/guard.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import { type Allowances, readAllowances } from '../salesforce/limits.js';
 import { RunIndex } from '../store/runIndex.js';
 import { newRunRecord } from '../store/runRecord.js';
 import { RunStore } from '../store/runStore.js';
 import type { OrgShape } from './forecast.js';
+import { refusalOf } from './refusal.js';
 import { orgShapeOf, type StepSpeed, stepSpeedOf } from './speed.js';
 
 export type StepPreview = {
@@ -29,6 +33,8 @@ export type Preview = {
   allowances: Allowances;
   shape: OrgShape;
   warnings: string[];
+  /** Why `run` would not start. */
+  refusals: SfError[];
   /** What the preparation took, which a run spends again. */
   spent: { ms: number; apiCalls: number };
 };
@@ -48,6 +54,11 @@ export async function withPreview<T>(
   try {
     const warnings: string[] = [];
     const linked = await readPlan(store, org.schema, { ...events, onWarning: (warning) => warnings.push(warning) });
+    // Before the rounds are prepared, which leave out the rows that the guard skips.
+    const refusals = [
+      ...(await refusalOf(async () => (await RepeatGuard.check({ store, org }, linked, index)).settle())),
+      ...(await refusalOf(() => refuseTooFewBatches(linked))),
+    ];
     const history = index.speedsOf(org.client.session.orgId);
     const steps: StepPreview[] = [];
     for (const rows of linked) {
@@ -60,7 +71,7 @@ export async function withPreview<T>(
     }
     const allowances = await readAllowances(org.client);
     const spent = { ms: performance.now() - before.ms, apiCalls: org.client.apiCalls - before.apiCalls };
-    return await use({ org, store, index, steps, allowances, shape: orgShapeOf(history), warnings, spent });
+    return await use({ org, store, index, steps, allowances, shape: orgShapeOf(history), warnings, refusals, spent });
   } finally {
     store.remove();
     index.close();

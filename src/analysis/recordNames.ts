@@ -1,7 +1,7 @@
 import { isValue } from '../mapping/matchKey.js';
 import { rowBehindStandIn } from '../rows/references/resolver.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
-import type { Field, ObjectDescribe } from '../salesforce/describe.js';
+import { type Field, isPolymorphic, type ObjectDescribe } from '../salesforce/describe.js';
 import { unlessRefused } from '../model/errors.js';
 import { looksLikeId, shortId } from '../model/ids.js';
 import { query, soqlText } from '../salesforce/query.js';
@@ -11,14 +11,14 @@ import type { Preview } from './preview.js';
 /** Sorts the Ids in a lookup by their object. Those of an object that the user cannot see are left out. */
 export async function idsByObject(
   { schema }: ConnectedOrg,
-  { referenceTo }: Field,
+  field: Field,
   ids: string[],
 ): Promise<Array<[ObjectDescribe, string[]]>> {
   const found: Array<[ObjectDescribe, string[]]> = [];
   for (const [prefix, some] of Map.groupBy(ids.filter(looksLikeId), (id) => id.slice(0, 3))) {
     const name =
-      referenceTo.length === 1
-        ? referenceTo[0]
+      field.referenceTo.length === 1 && !isPolymorphic(field)
+        ? field.referenceTo[0]
         : (await unlessRefused(schema.objects()))?.find(({ keyPrefix }) => keyPrefix === prefix)?.name;
     const object = name && (await schema.find(name));
     if (object) found.push([object, some]);

@@ -5,9 +5,10 @@ import { newRunRecord } from '../store/runRecord.js';
 import { RunStore } from '../store/runStore.js';
 import { type Outline, outlineOf } from '../analysis/outline.js';
 import { withPreview } from '../analysis/preview.js';
+import { isAboutLoad } from '../analysis/refusal.js';
 import type { DraftStep } from './draftStep.js';
 import type { Draft } from './draftSteps.js';
-import { isAboutFile, todoFrom } from './todo.js';
+import { todoFrom } from './todo.js';
 import { pinFormats } from './writePlan.js';
 
 type Events = Pick<ReadingEvents, 'onReading'>;
@@ -22,7 +23,7 @@ export async function checkDraft(draft: Draft, org: ConnectedOrg, events: Events
   try {
     if (isSettled()) return await outlineDraft(draft, org, events);
   } catch (error) {
-    if (draft.isOneFile || !isAboutFile(error)) throw error;
+    if (draft.isOneFile || !isAboutLoad(error)) throw error;
     failure = error;
   }
   // Read together, the files stop at the first fault and do not say whose it is.

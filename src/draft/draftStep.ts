@@ -1,11 +1,11 @@
+import { refusalOf } from '../analysis/refusal.js';
 import type { ColumnFault } from '../mapping/columns/columnFaults.js';
 import { isValue } from '../mapping/matchKey.js';
-import type { Field, ObjectDescribe } from '../salesforce/describe.js';
+import { type Field, isPolymorphic, type ObjectDescribe } from '../salesforce/describe.js';
 import type { CsvFile } from '../source/csvFile.js';
 import type { StepDraft } from '../model/plan.js';
 import { quoted } from '../model/quoted.js';
 import { messages } from './messages.js';
-import { isAboutFile } from './todo.js';
 
 const SAMPLE_ROWS = 1000;
 export const MOST_NAMED = 20;
@@ -50,9 +50,7 @@ export class DraftStep {
 
   /** Reads the file as far as it is sound. The check of the whole draft reports a fault in it. */
   public async read(onRow: (cells: string[]) => void): Promise<void> {
-    await this.file.read(onRow).catch((error: unknown) => {
-      if (!isAboutFile(error)) throw error;
-    });
+    await refusalOf(async () => this.file.read(onRow));
   }
 
   /** Leaves something for the user to settle. The plan does not run until they have. */
@@ -86,8 +84,8 @@ export const skipping = (names: string[]): Record<string, null> =>
   Object.fromEntries(names.map((name) => [name, null]));
 
 /** As in Account.Name, or Lead:Who.Email where the lookup can point at several objects. */
-export const lookupPath = ({ referenceTo, relationshipName }: Field, parent: string, by: string): string =>
-  `${referenceTo.length > 1 ? `${parent}:` : ''}${relationshipName}.${by}`;
+export const lookupPath = (field: Field, parent: string, by: string): string =>
+  `${isPolymorphic(field) ? `${parent}:` : ''}${field.relationshipName}.${by}`;
 
 export function listed(names: string[]): string {
   const shown = names.slice(0, MOST_NAMED).map(quoted).join(', ');

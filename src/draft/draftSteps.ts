@@ -1,6 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { openStepFile } from '../mapping/columns/openStepFile.js';
+import { useRealNames } from '../mapping/columns/realNames.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import { completePlan } from '../plan/planFile.js';
 import type { StepDraft } from '../model/plan.js';
@@ -59,6 +60,7 @@ async function openDraft(file: string, settings: Partial<StepDraft>, { schema }:
   const inferred = settings.object ? undefined : await inferObject(file, settings, schema);
   const object = await schema.describe(inferred?.object ?? (settings.object as string));
   const step = { ...settings, object: object.name, file };
+  await useRealNames(step, schema);
   const source = await openStepFile(completePlan([step], process.cwd()).steps[0], file, schema);
   const draft = new DraftStep(step, object, source, await sampleColumns(source));
   if (inferred) draft.infer({}, `object.${inferred.clue}`, basename(file), object.name);

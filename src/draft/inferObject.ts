@@ -1,6 +1,7 @@
 import pLimit from 'p-limit';
 import { matchColumn } from '../mapping/columns/matchColumn.js';
 import { type ObjectDescribe, type ObjectSummary, type OrgSchema, sameName } from '../salesforce/describe.js';
+import { namedLike } from '../salesforce/namespaces.js';
 import { looksLikeId } from '../model/ids.js';
 import { type CsvOptions, openCsvFile } from '../source/csvFile.js';
 import { bare, type DraftColumn, sampleColumns } from './draftStep.js';
@@ -23,7 +24,8 @@ export async function inferObject(
   const columns = await sampleColumns(await openCsvFile(path, { ...options, keepResultId: true }));
   const stem = stemOf(path);
   const all = await schema.objects();
-  const exact = all.find(({ name }) => sameName(name, stem));
+  const alike = namedLike(stem, all, ({ name }) => name);
+  const exact = alike.length === 1 ? alike[0] : undefined;
   if (exact?.createable) return { object: exact.name, clue: 'name' };
   const objects = all.filter(({ createable }) => createable);
   const named = namedIn(stem, objects);

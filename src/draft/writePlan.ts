@@ -1,9 +1,9 @@
 import { dirname, join, relative, resolve, sep } from 'node:path';
 import { digestOfFile } from '../store/knownOutputs.js';
 import { type ConfirmReplace, writeOutputs } from '../store/outputSet.js';
-import type { Survey } from '../rows/readStep.js';
+import { profileOf } from '../rows/readStep.js';
 import { pinnedFormats } from '../mapping/values/formats.js';
-import type { RunRecord } from '../store/runRecord.js';
+import type { RunRecord, StoredRows } from '../store/runRecord.js';
 import { type Migration, planJsonSchema, type StepDraft, stepSchema } from '../model/plan.js';
 import type { DraftStep } from './draftStep.js';
 
@@ -24,7 +24,7 @@ export function pinFormats(draft: DraftStep, { rows }: RunRecord['steps'][number
   const formats = {
     delimiter,
     ...(encoding !== 'utf-8' && { encoding }),
-    ...pinnedFormats((rows?.survey as Survey).formats),
+    ...pinnedFormats(profileOf(rows as StoredRows).formats),
   };
   const found = Object.entries(formats).filter(([option]) => !(option in draft.step));
   const said = found.map(([option, value]) => `${option} ${JSON.stringify(value)}`).join(', ');
