@@ -2,6 +2,7 @@ import { CLEAR } from '../mapping/columns/binding.js';
 import type { Column, RowKey, StepRows } from '../rows/stepRows.js';
 import type { OrgSchema } from '../salesforce/describe.js';
 import { hasRecord } from '../model/outcome.js';
+import { adaptStatusSteps } from './statusSteps.js';
 import { fieldOf } from './template.js';
 
 /** In the step of new person accounts, the column with the source's Id of each one's contact. */
@@ -15,12 +16,13 @@ const TEXT_TYPES = /^(string|textarea|encryptedstring|phone|url|picklist|multipi
 /** The Bulk API takes a bare #N/A for null. With a space it is text, and the org trims it. */
 export const asCell = (value: string): string => (value === CLEAR ? ` ${value}` : value);
 
-/** Makes the columns of a migration's steps differ from those of a file, in the two ways that they must. */
+/** Makes the columns of a migration's steps differ from those of a file, in the ways that they must. */
 export async function adaptColumns(steps: StepRows[], schema: OrgSchema): Promise<void> {
   for (const column of steps.flatMap(({ columns }) => columns)) {
     if (TEXT_TYPES.test(column.field.type)) keepAsItIs(column);
     else if (column.column.endsWith(PERSON_SUFFIX)) await findByAccount(column, schema);
   }
+  await adaptStatusSteps(steps);
 }
 
 /** An org's text is data, even where it looks like a spreadsheet's error or a picklist's label. */

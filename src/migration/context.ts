@@ -1,3 +1,4 @@
+import { withArchived } from '../salesforce/archived.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import { fetchRecords } from '../salesforce/query/fetchRecords.js';
 import type { RecordMap } from '../store/recordMap.js';
@@ -24,5 +25,5 @@ export async function fetchBy(
 ): Promise<void> {
   if (values.count === 0) return;
   const by = fieldOf(await org.schema.describe(request.object), request.by);
-  await fetchRecords(org, { ...request, ...values, by }, onRecord);
+  await fetchRecords(org, { ...request, ...withArchived(request.object, request.where), ...values, by }, onRecord);
 }

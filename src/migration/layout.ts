@@ -1,10 +1,14 @@
 import { type Field, fieldNamed, isRequired, type ObjectDescribe } from '../salesforce/describe.js';
+import { draftStatusOf, STATUS_FIELDS } from './activation.js';
+import { type Exclusion, exclusionsOf, SERIES_FIELDS, SERIES_MARKS } from './exclusions.js';
+import { PARENT_KEYS } from './parentKeys.js';
 import type { Orgs } from './orgs.js';
 import type { ObjectCount, SkipReason } from './summary.js';
 import { fieldOf, type Template } from './template.js';
 
 /** Describe calls these optional, but the org saves no record without one of them. */
-const NEEDED_LOOKUPS = /\.PricebookEntryId$|^CampaignMember\.(Contact|Lead)Id$|^Order\.AccountId$/;
+const NEEDED_LOOKUPS =
+  /\.PricebookEntryId$|^CampaignMember\.(Contact|Lead)Id$|^Order\.AccountId$|^Lead\.ConvertedAccountId$/;
 
 /** The org works these out, and refuses them beside the fields that it works them out from. */
 const DERIVED_FIELDS = /^OpportunityLineItem\.TotalPrice$/;
@@ -28,6 +32,9 @@ export type Layout = {
   /** Gives a source value as the target is to hold it. */
   masked(field: Field, value: string): string;
   skipped: ObjectCount['skippedFields'];
+  exclusions: Exclusion[];
+  /** For an object that is saved as a draft. Its Status is then neither among `copied` nor `constants`. */
+  status?: { draft: string; isCopied: boolean; of: (cells: string[]) => string };
 };
 
 export type LayoutOptions = {
@@ -66,10 +73,16 @@ export class Layouts {
     const listed = fields?.map((name) => fieldOf(source, name));
     const via = template.children.flatMap((child) => (child.object === object ? child.via : []));
     const sellsProducts = await this.sellsProducts();
+    const has = (name: string): boolean => [template.root, ...template.children].some((each) => each.object === name);
+    const draft = draftStatusOf(target);
+    const isSetApart = (name: string): boolean =>
+      (draft !== undefined && name === 'Status') || SERIES_FIELDS.test(`${object}.${name}`);
     const isNeeded = (field: Field): boolean =>
       field.type === 'reference' &&
       (isRequired(field) ||
         NEEDED_LOOKUPS.test(`${object}.${field.name}`) ||
+        // Only a contact with an account can be related to others.
+        (object === 'Contact' && field.name === 'AccountId' && has('AccountContactRelation')) ||
         (sellsProducts && field.name === 'Pricebook2Id'));
 
     const reasonToSkip = (field: Field): SkipReason | undefined => {
@@ -77,18 +90,29 @@ export class Layouts {
       if (!inTarget) return 'missing';
       if (!inTarget.createable) return field.createable ? 'readOnly' : 'computed';
       if (DERIVED_FIELDS.test(`${object}.${field.name}`)) return 'computed';
+      // It makes the primary contact role, which would then be there twice. The role sets it in turn.
+      if (object === 'Opportunity' && field.name === 'ContactId' && has('OpportunityContactRole')) return 'computed';
       if (field.type === 'base64') return 'binary';
       const isWanted = !listed || listed.includes(field) || via.includes(field.name) || isNeeded(inTarget);
       return isWanted ? undefined : 'unlisted';
     };
     const decisions = source.fields
       .filter(({ name, type }) => type !== 'address' && type !== 'location' && !stated.some((one) => one.name === name))
+      .filter(({ name }) => !isSetApart(name))
       .map((field) => ({ field: field.name, reason: reasonToSkip(field) }));
     const copied = decisions
       .flatMap(({ field, reason }) => (reason ? [] : fieldOf(target, field)))
       .filter((field) => !options.isPreview || field.type === 'reference' || isMatchKey(field));
 
-    const lookedAt = ['IsPersonAccount', 'PersonContactId', ...(hasPersons(source) ? ['AccountId'] : []), ...via];
+    const exclusions = exclusionsOf(source, target);
+    const lookedAt = [
+      ...['IsPersonAccount', 'PersonContactId', 'IsConverted', ...(hasPersons(source) ? ['AccountId'] : []), ...via],
+      ...exclusions.map(({ flag }) => flag),
+      ...(PARENT_KEYS[object]?.others ?? []),
+      ...(draft ? STATUS_FIELDS : []),
+      ...SERIES_MARKS,
+      ...(object === 'Event' ? ['StartDateTime'] : []),
+    ];
     const read = [
       ...new Set(
         ['Id', ...copied.map(({ name }) => name), ...lookedAt].flatMap((name) => fieldNamed(source, name)?.name ?? []),
@@ -102,17 +126,30 @@ export class Layouts {
     });
     const emails = copied.filter((field) => [field, fieldOf(source, field.name)].some(({ type }) => type === 'email'));
 
+    const statedStatus = stated.find(({ name }) => name === 'Status')?.value;
+
     return {
       source,
       target,
       read,
       copied,
       lookups,
-      constants: stated.flatMap(({ name, value }) => {
-        // What the target lacks is blank enough.
-        const field = value === '' ? fieldNamed(target, name) : fieldOf(target, name);
-        return field && (field.createable || value !== '') ? { field, value } : [];
-      }),
+      exclusions,
+      status:
+        draft === undefined
+          ? undefined
+          : {
+              draft,
+              isCopied: statedStatus === undefined,
+              of: (cells) => (statedStatus ?? cells[read.indexOf('Status')]) || draft,
+            },
+      constants: stated
+        .filter(({ name }) => !isSetApart(name))
+        .flatMap(({ name, value }) => {
+          // What the target lacks is blank enough.
+          const field = value === '' ? fieldNamed(target, name) : fieldOf(target, name);
+          return field && (field.createable || value !== '') ? { field, value } : [];
+        }),
       masked: (field, value) =>
         options.masksEmails && emails.includes(field) ? invalidated(value, field.length) : value,
       skipped: decisions.flatMap(({ field, reason }) =>

@@ -1,10 +1,11 @@
 import { matchKeyFor } from '../mapping/matchKey.js';
-import { type Field, type ObjectDescribe } from '../salesforce/describe.js';
+import { type Field, fieldNamed, type ObjectDescribe } from '../salesforce/describe.js';
 import { unlessRefused } from '../model/errors.js';
-import { queryCount } from '../salesforce/query.js';
+import { countRecords } from '../salesforce/archived.js';
 import { fetchBy, type MigrationContext } from './context.js';
-import { hasPersons, isMatchKey, type Layout } from './layout.js';
-import { matchPrices, matchStandardBook } from './priceBooks.js';
+import { isMatchKey, type Layout } from './layout.js';
+import { matchByParents, PARENT_KEYS } from './parentKeys.js';
+import { matchStandardBook } from './priceBooks.js';
 import { MATCHED_OBJECTS } from './template.js';
 
 /** Finds the subset's records in the target, and gives for each object how many there may be duplicated. */
@@ -12,8 +13,9 @@ export async function matchRecords(context: MigrationContext, isMapInDoubt: bool
   const { source, target, subset } = context;
   await matchStandardBook(context);
   const objects = subset
-    .all<{ object: string }>("SELECT DISTINCT object FROM record ORDER BY object = 'PricebookEntry'")
-    .filter(({ object }) => !MATCHED_OBJECTS.includes(object));
+    .all<{ object: string }>('SELECT DISTINCT object FROM record')
+    .filter(({ object }) => !MATCHED_OBJECTS.includes(object))
+    .sort((one, other) => Number(one.object in PARENT_KEYS) - Number(other.object in PARENT_KEYS));
 
   const unlinked = new Map<string, number>();
   for (const { object } of objects) {
@@ -29,7 +31,8 @@ export async function matchRecords(context: MigrationContext, isMapInDoubt: bool
     await matchBySameId(context, object);
     const layout = await context.layouts.of(object);
     for (const field of layout.copied.filter(isMatchKey)) await matchByKey(context, layout, field);
-    if (object === 'PricebookEntry') await matchPrices(context);
+    if (PARENT_KEYS[object]?.lookups.includes('ContactId')) await matchPersonContacts(context);
+    await matchByParents(context, object);
     // Where there is a map, the user has already been asked about the records that it lacks.
     if (mapped === 0 || isMapInDoubt) unlinked.set(object, Math.max(others - (before - unmatched()), 0));
   }
@@ -54,12 +57,19 @@ async function matchByMap({ target, subset, map }: MigrationContext, object: Obj
   return alive;
 }
 
+const MADE_BY_ORG: Record<string, string | undefined> = {
+  AccountContactRelation: 'IsDirect',
+  Contact: 'IsPersonAccount',
+  Pricebook2: 'IsStandard',
+};
+
 /** Leaves out what an org makes by itself. A count fails by taking too long, so that means a great many. */
 async function countOwnRecords({ target }: MigrationContext, object: ObjectDescribe): Promise<number> {
-  const flag =
-    object.name === 'Pricebook2' ? 'IsStandard' : object.name === 'Contact' && hasPersons(object) && 'IsPersonAccount';
-  const soql = `SELECT COUNT() FROM ${object.name}${flag ? ` WHERE ${flag} = false` : ''}`;
-  return (await unlessRefused(queryCount(target.client, soql))) ?? Number.MAX_SAFE_INTEGER;
+  const flag = fieldNamed(object, MADE_BY_ORG[object.name] ?? '');
+  return (
+    (await unlessRefused(countRecords(target.client, object.name, flag && `${flag.name} = false`))) ??
+    Number.MAX_SAFE_INTEGER
+  );
 }
 
 const UNMATCHED = 'object = ? AND target IS NULL AND id NOT IN (SELECT contact FROM person)';

@@ -7,7 +7,9 @@ const MOST_FOR_ONE_OWNER = 10_000;
 
 /** Why a migration asks before it starts. */
 export const migrationRisks = ({ target, objects }: Pick<MigrationSummary, 'target' | 'objects'>): string[] => [
-  ...(target.isProduction ? [messages.getMessage('risk.production', [target.username])] : []),
+  ...(target.isProduction
+    ? [messages.getMessage(target.isKindUnknown ? 'risk.unknownKind' : 'risk.production', [target.username])]
+    : []),
   ...objects
     .filter(({ unmatchedInTarget }) => unmatchedInTarget > 0)
     .map(({ object, unmatchedInTarget, toInsert }) =>
@@ -22,8 +24,11 @@ export function migrationNotes(summary: MigrationSummary): string[] {
     .map(([object, owners]) => ({ object, records: owners.reduce((sum, { records }) => sum + records, 0) }))
     .filter(({ records }) => records > MOST_FOR_ONE_OWNER);
   return [
-    ...(summary.masksEmails ? [messages.getMessage('note.masked')] : []),
+    ...(summary.masksEmails ? [messages.getMessage(summary.masksInDoubt ? 'note.maskedInDoubt' : 'note.masked')] : []),
     ...(personsAsBusinesses > 0 ? [messages.getMessage('note.persons', [count(personsAsBusinesses)])] : []),
+    ...summary.specialCases.map(({ object, kind, records }) =>
+      messages.getMessage(`note.${kind}`, [object, count(records)]),
+    ),
     ...summary.missingRecordTypes.map(({ object, name, records }) =>
       messages.getMessage('note.recordType', [object, name, count(records)]),
     ),

@@ -13,11 +13,15 @@ export function refuseSameOrg({ source, target }: Orgs): void {
     throw messages.createError('error.sameOrg', [from.username, to.username, to.orgId], [], 2);
 }
 
-/** An org that will not say what it is counts as production, which is the safe mistake on either side. */
+/** Only orgs that are not production have such hosts. */
+const TEST_HOST = /\.(sandbox|scratch|develop)\.my\.salesforce\.com$/;
+
 export async function factsOf({ client }: ConnectedOrg): Promise<OrgFacts> {
   const ask = async (field: string): Promise<unknown> =>
     (await unlessRefused(query(client, `SELECT ${field} FROM Organization`)))?.[0]?.[field];
-  const { orgId: id, username } = client.session;
-  const isProduction = (await ask('IsSandbox')) !== true && (await ask('OrganizationType')) !== 'Developer Edition';
-  return { id, username, isProduction };
+  const { orgId: id, username, instanceUrl } = client.session;
+  const [isSandbox, edition] = await Promise.all(['IsSandbox', 'OrganizationType'].map(ask));
+  if (isSandbox === true || edition === 'Developer Edition' || TEST_HOST.test(new URL(instanceUrl).hostname))
+    return { id, username, isProduction: false };
+  return { id, username, isProduction: true, ...(!(isSandbox === false && edition) && { isKindUnknown: true }) };
 }

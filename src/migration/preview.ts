@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { Migration } from '../model/plan.js';
-import { readAllowances, RECORD_STORAGE_MB } from '../salesforce/limits.js';
+import { readAllowances } from '../salesforce/limits.js';
+import { likelyStorageMbOf } from '../salesforce/storage.js';
 import { scratchFolder } from '../store/folders.js';
 import type { Subset } from '../store/subset.js';
 import type { Orgs } from './orgs.js';
@@ -8,8 +9,8 @@ import { countRoots } from './roots.js';
 import type { MigrationPreview, StorageFit } from './summary.js';
 import { type MigrationScan, withScan } from './scan.js';
 
-/** A person account is two records. */
-const STORAGE_MB = `iif(kind = '-person', 2, 1) * ${RECORD_STORAGE_MB}`;
+/** `pick` holds each object's size. A person account is two records. */
+const STORAGE_MB = "iif(kind = '-person', 2, 1) * (SELECT detail FROM pick WHERE value = object)";
 const IS_NEW = 'isCopied AND target IS NULL';
 
 /** Counts what a migration would do, from the Ids and keys of its records. It changes neither org. */
@@ -21,6 +22,8 @@ export const previewMigration = async (migration: Migration, orgs: Orgs): Promis
 
 async function storageFit(scan: MigrationScan): Promise<StorageFit> {
   const { subset, target, template } = scan;
+  subset.clearPicks();
+  for (const object of scan.layouts.known.keys()) subset.pick(object, likelyStorageMbOf(object));
   const storageOf = (condition: string): number =>
     subset.number(`SELECT total(${STORAGE_MB}) FROM record WHERE ${condition}`);
   const neededMb = storageOf(IS_NEW);
@@ -32,8 +35,13 @@ async function storageFit(scan: MigrationScan): Promise<StorageFit> {
   const roots = subset.ids('depth = 0').count;
   const available = roots === template.root.limit ? ((await countRoots(scan)) ?? Infinity) : roots;
   if (available <= roots) return { neededMb, leftMb, largestLimit: roots, isEstimate: false };
-  const eachMb = Math.max(storageOf('isCopied') / roots, RECORD_STORAGE_MB);
-  const largestLimit = Math.min(available, roots + Math.floor((leftMb - neededMb) / eachMb));
+  const eachMb = storageOf('isCopied') / roots;
+  const largestLimit =
+    eachMb > 0
+      ? Math.min(available, roots + Math.floor((leftMb - neededMb) / eachMb))
+      : Number.isFinite(available)
+        ? available
+        : roots;
   return { neededMb, leftMb, largestLimit, isEstimate: true };
 }
 

@@ -36,29 +36,3 @@ export async function matchStandardBook({ source, target, subset }: MigrationCon
   const [from, to] = await Promise.all([standardBookOf(source), standardBookOf(target)]);
   if (from && to) subset.run('UPDATE record SET isCopied = 0, target = ? WHERE id = ?', to, from);
 }
-
-/** A book has one price for a product in each currency, so an entry is known once its book and product are. */
-export async function matchPrices({ target, subset, layouts }: MigrationContext): Promise<void> {
-  const { read = [] } = layouts.known.get(ENTRY) ?? {};
-  const fields = ['Product2Id', 'Pricebook2Id', 'CurrencyIsoCode'].filter((name) => read.includes(name));
-  if (fields[1] !== 'Pricebook2Id') return;
-
-  subset.clearPicks();
-  for (const { cells } of subset.rows('object = ? AND target IS NULL', ENTRY)) {
-    const [product, book, ...currency] = fields.map((name) => cells[read.indexOf(name)]);
-    const parents = [product, book].map((id) => subset.find(id)?.target);
-    if (parents.every(Boolean)) subset.pick([...parents, ...currency].join(), cells[0]);
-  }
-  const products = subset.ids("object = 'Product2' AND target NOT NULL");
-  const values = (): Iterable<string> =>
-    Iterator.from(products.values()).map((id) => subset.find(id)?.target as string);
-  await fetchBy(
-    target,
-    { object: ENTRY, by: 'Product2Id', fields: ['Id', ...fields] },
-    { ...products, values },
-    ([id, ...key]) => {
-      const source = subset.detailOf(key.join());
-      if (source) subset.setTarget(source, id);
-    },
-  );
-}

@@ -1,4 +1,5 @@
 import { fetchBy, type MigrationContext } from './context.js';
+import { excludePatternRows } from './exclusions.js';
 import { subsetWriterFor } from './subsetWriter.js';
 import { bringStandardPrices } from './priceBooks.js';
 import { explainFilterError, chooseRoots } from './roots.js';
@@ -16,6 +17,7 @@ export async function readSubset(context: MigrationContext): Promise<void> {
   for (let depth = 0; subset.ids('depth = ?', depth).count > 0; depth++) {
     for (const child of template.children) await readChildren(context, child, depth).catch(explainFilterError(child));
   }
+  excludePatternRows(context);
 
   await bringParents(context);
   await bringStandardPrices(context);
@@ -45,7 +47,7 @@ async function readChildren(context: MigrationContext, { object, via, where }: C
     if (parents.count > 0) context.onReading?.(object);
     const place = layout.read.indexOf(by);
     await fetchBy(source, { object, by, fields: layout.read, where }, parents, (cells) => {
-      const seq = subset.find(cells[place]) && subset.add(cells[0], object, depth + 1);
+      const seq = typeof subset.find(cells[place])?.depth === 'number' && subset.add(cells[0], object, depth + 1);
       if (seq) write(seq, cells);
     });
   }

@@ -9,7 +9,7 @@ import { MATCHED_OBJECTS } from './template.js';
 /** How a lookup's value reaches the target. */
 export type Reference =
   /** The target has the record. */
-  | { way: 'target'; value: string; replaces?: { owner: string; reason: 'missing' | 'inactive' } }
+  | { way: 'target'; value: string; isDefault?: boolean; replaces?: { owner: string; reason: 'missing' | 'inactive' } }
   /** A step of this run makes the record, or the person account that brings it. */
   | { way: 'source' | 'person'; value: string; step: string }
   /** A record type that the target lacks. Its rows fail, and a retry finds it once it is deployed. */
@@ -34,7 +34,8 @@ export function rewriterFor(subset: Subset, { of, fallbackOwner }: SetupRecordMa
   return (layout, field, id) => {
     const match = of.get(id);
     const isOwner = field.name === 'OwnerId';
-    if (match?.target && !(isOwner && match.isInactive)) return { way: 'target', value: match.target };
+    if (match?.target && !(isOwner && match.isInactive))
+      return { way: 'target', value: match.target, isDefault: match.isDefault };
     if (isOwner || (id.startsWith('005') && !field.nillable)) {
       const reason = match?.target ? 'inactive' : 'missing';
       return { way: 'target', value: fallbackOwner.id, replaces: { owner: match?.name ?? id, reason } };

@@ -1,6 +1,6 @@
+import { countRecords, withArchived } from '../salesforce/archived.js';
 import { fieldNamed } from '../salesforce/describe.js';
 import { OrgRefusal, unlessRefused } from '../model/errors.js';
-import { queryCount } from '../salesforce/query.js';
 import { streamQuery } from '../salesforce/query/streamQuery.js';
 import { fetchBy, type MigrationContext } from './context.js';
 import { messages } from './messages.js';
@@ -10,9 +10,27 @@ type Selection = { object: string; where?: string };
 const whereClause = ({ where }: Selection): string => (where ? ` WHERE (${where})` : '');
 const fromClause = (selection: Selection): string => `FROM ${selection.object}${whereClause(selection)}`;
 
+const allOf = (...conditions: Array<string | undefined>): string | undefined =>
+  conditions.flatMap((condition) => (condition ? `(${condition})` : [])).join(' AND ') || undefined;
+
+/** Records that cannot be copied must not use up a limit. Without one, they are counted as they are read. */
+async function rootCondition({ template: { root }, layouts }: MigrationContext): Promise<string | undefined> {
+  const { exclusions } = await layouts.of(root.object);
+  return root.limit && exclusions.length > 0
+    ? allOf(root.where, ...exclusions.map(({ flag }) => `${flag} = false`))
+    : root.where;
+}
+
 /** Undefined when the org will not say, as happens with a count that takes too long. */
-export const countRoots = async ({ source, template }: MigrationContext): Promise<number | undefined> =>
-  unlessRefused(queryCount(source.client, `SELECT COUNT() ${fromClause(template.root)}`));
+export const countRoots = async (context: MigrationContext): Promise<number | undefined> =>
+  unlessRefused(countRecords(context.source.client, context.template.root.object, await rootCondition(context)));
+
+async function countExcludedRoots({ source, template: { root }, layouts, subset }: MigrationContext): Promise<void> {
+  for (const { flag, kind } of (await layouts.of(root.object)).exclusions) {
+    const records = await unlessRefused(countRecords(source.client, root.object, allOf(root.where, `${flag} = true`)));
+    subset.countCase(root.object, kind, records ?? 0);
+  }
+}
 
 /**
  * Chooses the roots of earlier migrations first, and then the oldest. Age alone would not do: a record can be given an
@@ -20,9 +38,11 @@ export const countRoots = async ({ source, template }: MigrationContext): Promis
  */
 export async function chooseRoots(context: MigrationContext): Promise<void> {
   const { source, template, subset, map } = context;
-  const { object, where, limit } = template.root;
+  const { object, limit } = template.root;
+  const where = await rootCondition(context);
   subset.clearPicks();
   if (limit) {
+    await countExcludedRoots(context);
     for (const id of map.roots(fromClause(template.root))) subset.pick(id);
     await fetchBy(source, { object, by: 'Id', fields: ['Id'], where }, subset.picked(), ([id]) =>
       subset.run('UPDATE pick SET detail = rowid WHERE value = ?', id),
@@ -31,9 +51,11 @@ export async function chooseRoots(context: MigrationContext): Promise<void> {
   }
 
   const fields = [fieldNamed(await source.schema.describe(object), 'CreatedDate')?.name ?? [], 'Id'].flat();
-  const clauses = whereClause(template.root) + (limit ? ` ORDER BY ${fields.join(', ')} LIMIT ${limit}` : '');
+  const { allRows, ...condition } = withArchived(object, where);
+  const clauses =
+    whereClause({ object, ...condition }) + (limit ? ` ORDER BY ${fields.join(', ')} LIMIT ${limit}` : '');
   const count = limit ?? (await countRoots(context));
-  await streamQuery(source, { object, fields, clauses, count }, (cells) =>
+  await streamQuery(source, { object, fields, clauses, count, allRows }, (cells) =>
     subset.pick(cells[cells.length - 1], cells[0]),
   );
 

@@ -1,7 +1,9 @@
 import type { Migration } from '../model/plan.js';
 import { RecordMap } from '../store/recordMap.js';
 import { Subset } from '../store/subset.js';
+import { planActivation } from './activation.js';
 import type { MigrationContext } from './context.js';
+import { excludeConvertedCopies } from './exclusions.js';
 import { readSubset } from './readSubset.js';
 import { updateRecordMap } from './history.js';
 import { hasPersons, Layouts } from './layout.js';
@@ -9,7 +11,7 @@ import { matchRecords } from './match.js';
 import { findFallbackOwner, matchSetupRecords } from './setupRecords.js';
 import { factsOf, type Orgs } from './orgs.js';
 import { assignSteps, countReferences, type ReferenceCount, type Rewriter, rewriterFor } from './references.js';
-import type { MigrationSummary, ObjectCount } from './summary.js';
+import type { MigrationSummary, ObjectCount, SpecialCase } from './summary.js';
 import { checkTemplate } from './template.js';
 
 /** A migration's records, read from the source and matched with the target's. */
@@ -38,7 +40,9 @@ export async function withScan<T>(
     factsOf(orgs.target),
     findFallbackOwner(orgs.target, template.fallbackOwner),
   ]);
-  const masksEmails = template.maskEmails ?? source.isProduction;
+  // A second run mends a masked address, and nothing mends an email that a test org has sent.
+  const masksInDoubt = template.maskEmails === undefined && target.isKindUnknown === true;
+  const masksEmails = template.maskEmails ?? (!target.isProduction || masksInDoubt);
   const layouts = new Layouts(template, orgs, { masksEmails, isPreview: runId === undefined });
   const [map, subset] = [new RecordMap(source.id, target.id), new Subset(path)];
   const context = { ...orgs, template, layouts, subset, map, onReading };
@@ -46,9 +50,13 @@ export async function withScan<T>(
     const { isInDoubt } = updateRecordMap(map, runId);
     await readSubset(context);
     const unlinked = await map.whileReading(async () => matchRecords(context, isInDoubt));
+    await excludeConvertedCopies(context);
+    await planActivation(context);
     assignSteps(subset);
     const rewrite = rewriterFor(subset, { of: await matchSetupRecords(context), fallbackOwner });
     const references = countReferences(context, rewrite);
+    for (const { object, reference, records } of references)
+      if (reference.way === 'target' && reference.isDefault) subset.countCase(object, 'businessHours', records);
     const objects = countObjects(context, unlinked);
     const summary = {
       source,
@@ -56,6 +64,8 @@ export async function withScan<T>(
       objects,
       total: objects.reduce((sum, { records }) => sum + records, 0),
       masksEmails,
+      masksInDoubt,
+      specialCases: subset.all<SpecialCase>('SELECT * FROM special').map((row) => ({ ...row })),
       fallbackOwner: fallbackOwner.username,
       personsAsBusinesses: personsAsBusinesses(context),
       ...differences(references),

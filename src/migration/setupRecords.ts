@@ -1,3 +1,4 @@
+import { unlessRefused } from '../model/errors.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import { fieldNamed } from '../salesforce/describe.js';
 import { queryCount, query, soqlText } from '../salesforce/query.js';
@@ -7,8 +8,14 @@ import { messages } from './messages.js';
 
 type Row = { Id: string } & Record<string, string | undefined>;
 
-/** What a user, queue or record type of the source is in the target. */
-export type SetupRecordMatch = { name: string; target?: string; isInactive?: boolean; isPersonType?: boolean };
+/** What a user, queue, record type or set of business hours of the source is in the target. */
+export type SetupRecordMatch = {
+  name: string;
+  target?: string;
+  isInactive?: boolean;
+  isPersonType?: boolean; /** The target's default stands in. */
+  isDefault?: boolean;
+};
 
 export type SetupRecordMatches = { of: Map<string, SetupRecordMatch>; fallbackOwner: { id: string; username: string } };
 
@@ -44,11 +51,18 @@ const KINDS: Record<string, Kind> = {
     keysOf: (row) => [`${row.SobjectType} ${fullName(row)} ${row.IsPersonType === 'true'}`],
     nameOf: fullName,
   },
+  BusinessHours: { fields: ['Name', 'IsDefault'], keysOf: ({ Name }) => [Name], nameOf: ({ Name }) => Name },
 };
 
-/** Matches the users, queues and record types that the subset refers to. */
+/** Matches the users, queues, record types and business hours that the subset refers to. */
 export async function matchSetupRecords(context: MigrationContext): Promise<SetupRecordMatches['of']> {
-  const found = await Promise.all(Object.entries(KINDS).map(async ([object, kind]) => match(context, object, kind)));
+  const found = await Promise.all(
+    Object.entries(KINDS).map(async ([object, kind]) => {
+      const matches = matchKind(context, object, kind);
+      // A case that names no business hours gets the default ones, so a user need not be able to read them.
+      return object === 'BusinessHours' ? ((await unlessRefused(matches)) ?? []) : matches;
+    }),
+  );
   return new Map(found.flat());
 }
 
@@ -64,13 +78,13 @@ export async function findFallbackOwner(
   return { id: user?.Id ?? '', username };
 }
 
-async function match(
+async function matchKind(
   { source, target, subset }: MigrationContext,
   object: string,
   kind: Kind,
 ): Promise<Array<[string, SetupRecordMatch]>> {
   const ids = subset.ids('object = ?', object);
-  if (ids.count === 0) return [];
+  if (ids.count === 0 || !(await source.schema.find(object)) || !(await target.schema.find(object))) return [];
   const wanted: Row[] = [];
   const from = await fieldsIn(source, object, kind);
   await fetchBy(source, { object, by: 'Id', fields: from.fields }, ids, (cells) => {
@@ -84,8 +98,10 @@ async function match(
   const allKeysOf = (row: Row): string[] => [...(object === 'User' ? [row.Id] : []), ...keysOf(row)];
   const candidates = new Map(wanted.flatMap(allKeysOf).map((key) => [key, [] as Row[]]));
   const to = await fieldsIn(target, object, kind);
+  let byDefault: Row | undefined;
   const collect = (cells: string[]): void => {
     const row = to.rowOf(cells);
+    if (row.IsDefault === 'true') byDefault = row;
     for (const key of allKeysOf(row)) candidates.get(key)?.push(row);
   };
   const count = await queryCount(target.client, `SELECT COUNT() FROM ${object}`);
@@ -100,7 +116,8 @@ async function match(
       row.Id,
       {
         name,
-        target: inTarget?.Id,
+        target: (inTarget ?? byDefault)?.Id,
+        isDefault: !inTarget && byDefault !== undefined,
         isInactive: inTarget?.IsActive === 'false',
         isPersonType: row.IsPersonType === 'true',
       },

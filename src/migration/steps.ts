@@ -2,10 +2,12 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Step } from '../model/plan.js';
 import type { Field } from '../salesforce/describe.js';
 import type { RowSource } from '../source/rowSource.js';
+import { ACTIVATED_OBJECTS } from './activation.js';
 import { asCell, PERSON_CONTACT_KEY, PERSON_SUFFIX } from './columns.js';
 import { hasPersons, type Layout } from './layout.js';
 import { isSentBy, type Reference } from './references.js';
 import type { MigrationScan } from './scan.js';
+import { DRAFT_SUFFIX, SOURCE_SUFFIX, STATUS_SUFFIX } from './statusSteps.js';
 
 /** The first column of every step. It is not named Id, so that a target's Id is never taken for a source's. */
 const SOURCE_KEY = 'Source Id';
@@ -17,28 +19,48 @@ const KINDS = ['-standard', '', '-person'];
 const ROWS_IN_A_TURN = 5000;
 
 type Row = { cells: string[]; target: string | null };
+type SourcedStep = { step: Step; source: RowSource };
 type StepColumn = { header: string; target?: NonNullable<Step['columns']>[string]; cellOf(row: Row): string };
 
+const SOURCE_ID: StepColumn = { header: SOURCE_KEY, target: null, cellOf: ({ cells }) => cells[0] };
+const TARGET_ID: StepColumn = { header: 'Id', cellOf: ({ target }) => target ?? '' };
+
 /** The ordinary steps that make a migration: for each object, an insert of new records and an update of known ones. */
-export function stepsOf(scan: MigrationScan): Array<{ step: Step; source: RowSource }> {
+export function stepsOf(scan: MigrationScan): SourcedStep[] {
   const { subset, layouts } = scan;
   const inUse = subset.all<{ step: string }>('SELECT DISTINCT step FROM record WHERE isCopied').map(({ step }) => step);
-  return [...layouts.known].flatMap(([object, layout]) =>
+  const saves = [...layouts.known].flatMap(([object, layout]) =>
     ['', '-update']
       .flatMap((suffix) => KINDS.map((kind) => object + kind + suffix))
       .filter((name) => inUse.includes(name))
       .map((name) => stepOf(scan, layout, name)),
   );
+  return [...statusSteps(scan, DRAFT_SUFFIX), ...saves, ...statusSteps(scan, STATUS_SUFFIX)];
 }
 
-function stepOf(scan: MigrationScan, layout: Layout, name: string): { step: Step; source: RowSource } {
+function statusSteps(scan: MigrationScan, suffix: string): SourcedStep[] {
+  const condition = suffix === DRAFT_SUFFIX ? 'isReopened' : 'setsStatus';
+  return ACTIVATED_OBJECTS.flatMap((object) => {
+    const layout = scan.layouts.known.get(object);
+    if (!layout?.status || scan.subset.ids(`object = ? AND ${condition}`, object).count === 0) return [];
+    const { draft, of } = layout.status;
+    const columns: StepColumn[] = [
+      SOURCE_ID,
+      TARGET_ID,
+      { header: 'Status', cellOf: ({ cells }) => (suffix === DRAFT_SUFFIX ? draft : of(cells)) },
+    ];
+    const rows = (): Iterable<Row> => scan.subset.rows(`object = ? AND ${condition}`, object);
+    return sourcedStep(scan, { name: object + suffix, object, operation: 'update' }, columns, rows);
+  });
+}
+
+function stepOf(scan: MigrationScan, layout: Layout, name: string): SourcedStep {
   const isUpdate = name.endsWith('-update');
   const plain = (header: string, field = header): StepColumn => {
     const place = layout.read.indexOf(field);
     return { header, cellOf: ({ cells }) => asCell(cells[place]) };
   };
-  const columns: StepColumn[] = [{ ...plain(SOURCE_KEY, 'Id'), target: null }];
-  if (isUpdate) columns.push({ header: 'Id', cellOf: ({ target }) => target as string });
+  const columns: StepColumn[] = isUpdate ? [SOURCE_ID, TARGET_ID] : [SOURCE_ID];
   if (name === 'Account-person') columns.push({ ...plain(PERSON_CONTACT_KEY, 'PersonContactId'), target: null });
   // This column keeps a person's fields from businesses, and the other way round.
   if (layout.target.name === 'Account' && hasPersons(layout.target))
@@ -49,25 +71,36 @@ function stepOf(scan: MigrationScan, layout: Layout, name: string): { step: Step
     else columns.push(plain(field.name, layout.read[place + 1]));
   });
 
-  const constants = layout.constants.filter(({ field }) => isSentBy(name, field));
+  const constants = Object.fromEntries(
+    layout.constants.filter(({ field }) => isSentBy(name, field)).map(({ field, value }) => [field.name, value]),
+  );
+  if (layout.status && !isUpdate) constants.Status = layout.status.draft;
+  const rows = (): Iterable<Row> => scan.subset.rows('object = ? AND step = ?', layout.source.name, name);
+  const operation = isUpdate ? 'update' : 'insert';
+  return sourcedStep(scan, { name, object: layout.target.name, operation, constants }, columns, rows);
+}
+
+function sourcedStep(
+  scan: MigrationScan,
+  own: Pick<Step, 'name' | 'object' | 'operation' | 'constants'>,
+  columns: StepColumn[],
+  rows: () => Iterable<Row>,
+): SourcedStep {
   const step: Step = {
     ...scan.template.tuning,
-    name,
-    object: layout.target.name,
-    operation: isUpdate ? 'update' : 'insert',
-    file: `${layout.source.name} in ${scan.summary.source.username}`,
+    ...own,
+    file: `${own.object} in ${scan.summary.source.username}`,
     key: SOURCE_KEY,
     columns: Object.fromEntries(
       columns.flatMap(({ header, target }) => (target === undefined ? [] : [[header, target]])),
     ),
-    constants: Object.fromEntries(constants.map(({ field, value }) => [field.name, value])),
     decimalSeparator: '.',
     blankClears: true,
     verbatim: true,
   };
   const read: RowSource['read'] = async (onRow) => {
     let line = 1;
-    for (const row of scan.subset.rows('object = ? AND step = ?', layout.source.name, name)) {
+    for (const row of rows()) {
       const cells = columns.map((column) => column.cellOf(row));
       onRow(cells, ++line);
       if (line % ROWS_IN_A_TURN === 0) await nextTurn();
@@ -95,7 +128,7 @@ function lookupColumns(scan: MigrationScan, layout: Layout, step: string, field:
 
   const ways = {
     target: { header: field.name },
-    source: { header: `${field.name} (source)`, target: { field: field.name, from: stepsFor('source') } },
+    source: { header: field.name + SOURCE_SUFFIX, target: { field: field.name, from: stepsFor('source') } },
     // The steps are named twice, because two columns of one lookup must differ in them.
     person: {
       header: field.name + PERSON_SUFFIX,
@@ -106,5 +139,7 @@ function lookupColumns(scan: MigrationScan, layout: Layout, step: string, field:
   const used = (['target', 'source', 'person', 'name'] as const).filter((way) =>
     references.some((each) => each.way === way),
   );
+  // It cannot be cleared, and the org fills it in where it is left out.
+  if (used.length === 0 && field.name === 'BusinessHoursId' && !field.nillable) return [];
   return (used.length > 0 ? used : (['target'] as const)).map((way) => ({ ...ways[way], cellOf: cellFor(way) }));
 }

@@ -1,5 +1,6 @@
-import { fieldNamed } from '../salesforce/describe.js';
+import { fieldNamed, isPolymorphic } from '../salesforce/describe.js';
 import type { MigrationContext } from './context.js';
+import { SERIES_MARKS } from './exclusions.js';
 import { hasPersons, type Layout } from './layout.js';
 
 /** An owner may be a queue even where describe names only User. */
@@ -13,9 +14,9 @@ export type SubsetWriter = (seq: number, cells: string[]) => void;
 
 export async function subsetWriterFor({ source, subset }: MigrationContext, layout: Layout): Promise<SubsetWriter> {
   const { read, copied, lookups } = layout;
-  const isPolymorphic = lookups.some(({ field }) => field.referenceTo.length > 1 && field.name !== 'OwnerId');
+  const needsPrefixes = lookups.some(({ field }) => isPolymorphic(field) && field.name !== 'OwnerId');
   const objects = new Map<string | null, string>([
-    ...(isPolymorphic ? await source.schema.objects() : []).map(({ keyPrefix, name }) => [keyPrefix, name] as const),
+    ...(needsPrefixes ? await source.schema.objects() : []).map(({ keyPrefix, name }) => [keyPrefix, name] as const),
     ...OWNER_PREFIXES,
   ]);
   const [personFlag, personContact, account] = ['IsPersonAccount', 'PersonContactId', 'AccountId'].map((name) =>
@@ -23,9 +24,14 @@ export async function subsetWriterFor({ source, subset }: MigrationContext, layo
   );
   const isAccount = fieldNamed(layout.source, 'PersonContactId') !== undefined;
   const keepsPersons = hasPersons(layout.target) && (isAccount || layout.source.name === 'Contact');
+  const exclusions = layout.exclusions.map(({ flag, kind }) => ({ place: read.indexOf(flag), kind }));
+  const seriesMarks = SERIES_MARKS.map((name) => read.indexOf(name)).filter((place) => place >= 0);
   const link = 'INSERT INTO link VALUES (?, ?, ?, ?, ?, ?)';
 
   return (seq, cells) => {
+    const exclusion = exclusions.find(({ place }) => cells[place] === 'true');
+    if (exclusion) return subset.leaveOut(cells[0], exclusion.kind);
+    if (seriesMarks.some((place) => cells[place])) subset.countCase(layout.source.name, 'occurrence');
     copied.forEach((field, place) => (cells[place + 1] = layout.masked(field, cells[place + 1])));
     const isPerson = cells[personFlag] === 'true';
     // The target makes a person's contact itself, along with the account.

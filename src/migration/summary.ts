@@ -14,7 +14,29 @@ export type ObjectCount = {
   skippedFields: Array<{ field: string; reason: SkipReason }>;
 };
 
-export type OrgFacts = { id: string; username: string; isProduction: boolean };
+/** So many records are left out, or cannot be copied as they are. */
+export type SpecialCase = {
+  object: string;
+  kind:
+    | 'convertedLead'
+    | 'convertedCopy'
+    | 'series'
+    | 'occurrence'
+    | 'invitation'
+    | 'directRelation'
+    | 'reopened'
+    | 'staysActivated'
+    | 'businessHours';
+  records: number;
+};
+
+export type OrgFacts = {
+  id: string;
+  username: string;
+  /** Also true for an org that will not say what it is. */
+  isProduction: boolean;
+  isKindUnknown?: boolean;
+};
 
 /** What a migration will do. */
 export type MigrationSummary = {
@@ -23,6 +45,9 @@ export type MigrationSummary = {
   objects: ObjectCount[];
   total: number;
   masksEmails: boolean;
+  /** They are masked only because the target will not say whether it is production. */
+  masksInDoubt: boolean;
+  specialCases: SpecialCase[];
   /** Optional lookups to records that are neither in the subset nor in the target. */
   emptiedReferences: Array<{ object: string; field: string; records: number }>;
   fallbackOwner: string;

@@ -1,10 +1,18 @@
 import type { Migration } from '../model/plan.js';
-import { type Field, fieldNamed, isRequired, nearestNames, type ObjectDescribe } from '../salesforce/describe.js';
+import {
+  type Field,
+  fieldNamed,
+  isPolymorphic,
+  isRequired,
+  nearestNames,
+  type ObjectDescribe,
+  sameName,
+} from '../salesforce/describe.js';
 import { messages } from './messages.js';
 import { type Orgs, refuseSameOrg } from './orgs.js';
 
 /** Every org has its own, so they are matched by name and never copied. */
-export const MATCHED_OBJECTS = ['User', 'Group', 'RecordType'];
+export const MATCHED_OBJECTS = ['User', 'Group', 'RecordType', 'BusinessHours'];
 
 export type Child = { object: string; via: string[]; where?: string };
 
@@ -13,7 +21,7 @@ export type Template = Omit<Migration, 'children'> & { children: Child[] };
 
 export async function checkTemplate(migration: Migration, orgs: Orgs): Promise<Template> {
   refuseSameOrg(orgs);
-  const given = migration.children ?? [];
+  const given = await withOrderItems(migration, orgs);
   const [root, ...objects] = await Promise.all(
     [migration.root, ...given].map(async ({ object }) => copyable(object, orgs)),
   );
@@ -77,6 +85,17 @@ export function fieldOf(object: ObjectDescribe, name: string): Field {
   throw messages.createError('error.unknownField', [object.name, name, hint]);
 }
 
+/** An order cannot be activated without its items, nor get them afterwards. */
+async function withOrderItems(
+  { root, children = [] }: Migration,
+  { source, target }: Orgs,
+): Promise<NonNullable<Migration['children']>> {
+  const has = (name: string): boolean => [root, ...children].some(({ object }) => sameName(object, name));
+  if (!has('Order') || has('OrderItem')) return children;
+  const [there, here] = await Promise.all([source.schema.find('OrderItem'), target.schema.find('OrderItem')]);
+  return there && here?.createable ? [...children, { object: 'OrderItem', via: ['OrderId'] }] : children;
+}
+
 async function copyable(name: string, { source, target }: Orgs): Promise<ObjectDescribe> {
   const object = await source.schema.describe(name);
   if (MATCHED_OBJECTS.includes(object.name)) throw messages.createError('error.matchedObject', [object.name]);
@@ -97,5 +116,5 @@ function usualLookups(object: ObjectDescribe, attached: string[], all: string[])
     .find((fields) => fields.length > 0);
   const owning = nearest?.filter((field) => isRequired(field) || !field.custom) ?? [];
   const chosen = owning.length > 0 ? owning : (nearest ?? []);
-  return lookups.filter((field) => chosen.includes(field) || field.referenceTo.length > 1);
+  return lookups.filter((field) => chosen.includes(field) || isPolymorphic(field));
 }

@@ -11,9 +11,6 @@ export type Allowances = {
   fileStorageMb?: Allowance;
 };
 
-/** What most records take, whatever they hold. */
-export const RECORD_STORAGE_MB = 2 / 1024;
-
 export async function readAllowances(client: OrgClient): Promise<Allowances> {
   type Limits = Record<string, { Max: number; Remaining: number } | undefined>;
   const limits = (await unlessRefused(client.json<Limits>({ path: client.rest('limits') }))) ?? {};

@@ -1,7 +1,7 @@
 const KB = 1 / 1024;
 
 /** What most records take, whatever they hold. */
-export const USUAL_STORAGE_MB = 2 * KB;
+const USUAL_STORAGE_MB = 2 * KB;
 
 const KILOBYTES: Array<[RegExp, number]> = [
   [/__c$|^(Account|Case|Contact|Contract|Event|Lead|Note|Opportunity|Order|Quote|Solution|Task)$/, 2],

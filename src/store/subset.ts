@@ -6,22 +6,26 @@ import { paged } from './paging.js';
 /**
  * - record: each source record that is read or referred to. `depth` is 0 for a root, its generation for a child, and null for
  *   the rest. `rank` is the smallest limit that includes it. `step` will save it, and `target` is its Id in the target.
+ *   An order or contract may be set back to draft first (`isReopened`), and given its status last (`setsStatus`).
  * - content: the cells of those that were read.
  * - link: each lookup that is set. `field` is '' where it is not copied.
  * - person: the contact that comes with each person account.
  * - tally: how many links there are of each kind.
+ * - special: how many records of each object are not copied as they are, for each reason.
  * - pick: a list of values for the job in hand.
  */
 const TABLES = `
   CREATE TABLE record (
     seq INTEGER PRIMARY KEY, id TEXT UNIQUE NOT NULL, object TEXT NOT NULL, depth INTEGER, rank INTEGER,
-    isCopied INTEGER NOT NULL DEFAULT 0, kind TEXT NOT NULL DEFAULT '', step TEXT, target TEXT);
+    isCopied INTEGER NOT NULL DEFAULT 0, kind TEXT NOT NULL DEFAULT '', step TEXT, target TEXT,
+    isReopened INTEGER, setsStatus INTEGER);
   CREATE UNIQUE INDEX claimed ON record (target) WHERE target NOT NULL;
   CREATE INDEX byObject ON record (object);
   CREATE TABLE content (seq INTEGER PRIMARY KEY, cells TEXT NOT NULL);
   CREATE TABLE link (child INTEGER, field TEXT, parent TEXT, parentObject TEXT, isVia INTEGER, isRequired INTEGER);
   CREATE TABLE person (contact TEXT PRIMARY KEY, account TEXT UNIQUE NOT NULL);
   CREATE TABLE tally (kind TEXT PRIMARY KEY, step TEXT, object TEXT, field TEXT, example TEXT, records INTEGER);
+  CREATE TABLE special (object TEXT, kind TEXT, records INTEGER, PRIMARY KEY (object, kind));
   CREATE TABLE pick (value TEXT UNIQUE NOT NULL, detail)`;
 
 export type Values = { count: number; values(): Iterable<string> };
@@ -62,6 +66,22 @@ export class Subset {
   /** The first finding counts, and no two records share a target. */
   public setTarget(id: string, target: string): boolean {
     return this.run('UPDATE OR IGNORE record SET target = ? WHERE id = ? AND target IS NULL', target, id) > 0;
+  }
+
+  /** The record is not copied, and brings no children. Lookups still reach it if the target has it. */
+  public leaveOut(id: string, kind: string): void {
+    this.run('UPDATE record SET isCopied = 0, depth = NULL WHERE id = ?', id);
+    this.countCase(this.find(id)?.object ?? '', kind);
+  }
+
+  public countCase(object: string, kind: string, records = 1): void {
+    const add = 'INSERT INTO special VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET records = records + excluded.records';
+    if (records > 0) this.run(add, object, kind, records);
+  }
+
+  /** The target's Ids of an object's records, where they are known. */
+  public targets(object: string): Values {
+    return this.values('record', 'target', 'object = ? AND target NOT NULL', [object]);
   }
 
   /** The Ids of the records that meet an SQL condition. */

@@ -1,6 +1,6 @@
 import { readdirSync, statSync } from 'node:fs';
 import { expect } from 'chai';
-import { createHome } from '../../support/harness.js';
+import { useHome } from '../../support/harness.js';
 
 const times = (count, make) => Array.from({ length: count }, (_, at) => make(at + 1));
 const only = (org, object, wanted) => {
@@ -22,9 +22,7 @@ const user = (org, Alias) => only(org, 'User', { Alias }).Id;
 const opportunity = { StageName: 'Prospecting', CloseDate: '2026-03-25' };
 
 describe('migrating between two orgs', () => {
-  let home;
-  beforeEach(() => (home = createHome()));
-  afterEach(() => home.close());
+  const home = useHome({ perTest: true });
 
   const startOrgs = async (source = {}, target = {}) => [
     await home.startOrg({ sandbox: false, ...source }, { alias: 'prod' }),
