@@ -1,36 +1,46 @@
 import { expect } from 'chai';
 import sinon from 'sinon';
+import { writeResultFiles } from '../../src/output/resultFiles.js';
+import { drive } from '../../src/run/drive.js';
 import { withRun } from '../../src/run/findRun.js';
 import { OrgClient } from '../../src/salesforce/client.js';
-import { Journal } from '../../src/store/journal.js';
 import { WireFile } from '../../src/store/wireFile.js';
 import { connectTo, load, resume } from '../support/engine.js';
 import { useHome } from '../support/harness.js';
-import { addAccounts, expectOrgToAgree, memoFile } from '../support/loads.js';
+import { addAccounts, expectOrgToAgree, memoFile, readResults } from '../support/loads.js';
 
 describe('a run that cannot go on', () => {
   const home = useHome();
 
-  const WRITES = [
-    [WireFile, 'append', 100],
-    [Journal, 'addJob', 0],
-    [Journal, 'begin', 3],
-    [Journal, 'accept', 3],
-    [Journal, 'end', 3],
-  ];
+  /** Admits a load, and drives it with a store that `spoil` has made fail. */
+  async function loadWithFaultyStore(org, step, spoil) {
+    org.configure({ allowances: { batches: 0 } });
+    const admitted = await load(home, org, memoFile(300, addAccounts(org, 30)), step);
+    org.configure({ allowances: { batches: 1000 } });
+    const report = await withRun(admitted.runId, async (store, index) => {
+      store.tryLock();
+      spoil(store);
+      const driven = await drive(store, connectTo(org), index, { events: {} }).finally(() => sinon.restore());
+      await writeResultFiles(store, home.path('out'));
+      return driven;
+    });
+    return { ...report, files: readResults(home, 'Memo__c') };
+  }
+
+  const WRITES = { append: 100, addJob: 0, begin: 3, accept: 3, end: 3 };
   for (const api of ['bulk1', 'bulk2']) {
     it(`loses nothing when the disk fills at any write, on ${api}`, async () => {
-      for (const [{ prototype }, name, fitting] of WRITES) {
+      for (const [name, fitting] of Object.entries(WRITES)) {
         const org = await home.startOrg();
-        const write = prototype[name];
-        let writes = 0;
-        prototype[name] = function (...values) {
-          if (++writes > fitting) throw Object.assign(new Error('no space left on device'), { code: 'ENOSPC' });
-          return write.apply(this, values);
-        };
-        const stopped = await load(home, org, memoFile(300, addAccounts(org, 30)), { api, batchSize: 50 }).finally(
-          () => (prototype[name] = write),
-        );
+        const stopped = await loadWithFaultyStore(org, { api, batchSize: 50 }, ({ journal }) => {
+          // A round makes its own wire file, so there is no instance to reach.
+          const write = sinon.stub(name === 'append' ? WireFile.prototype : journal, name);
+          write.callsFake(function (...values) {
+            if (write.callCount > fitting)
+              throw Object.assign(new Error('no space left on device'), { code: 'ENOSPC' });
+            return write.wrappedMethod.apply(this, values);
+          });
+        });
         expect(stopped.stop.reason, name).to.equal('DiskFull');
         expectOrgToAgree(org, stopped.files);
 
@@ -44,8 +54,9 @@ describe('a run that cannot go on', () => {
   for (const api of ['bulk1', 'bulk2']) {
     it(`can be cancelled after the org has lost one of its fields, on ${api}`, async () => {
       const org = await home.startOrg();
-      const stub = sinon.stub(Journal.prototype, 'end').throws(new Error('the process ends here'));
-      const stopped = await load(home, org, memoFile(300, addAccounts(org, 30)), { api }).finally(() => stub.restore());
+      const stopped = await loadWithFaultyStore(org, { api }, ({ journal }) =>
+        sinon.stub(journal, 'end').throws(new Error('the process ends here')),
+      );
       expect(stopped.rows.unknown).to.be.above(0);
 
       const changed = connectTo(org);

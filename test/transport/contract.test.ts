@@ -89,7 +89,7 @@ for (const api of APIS) {
       for (const status of [400, 401, 404]) {
         it(`asks again after one ${status} in reply to ${on}`, async () => {
           const faults = [{ kind: 'refusal', on, status, nth: 1 }];
-          const transport = await start({ faults, quirks: { bulk1ErrorStatus: status } });
+          const transport = await start({ faults });
           expectSavedOnce(await resultsOf(transport, (await transport.open(spec)(maker, ROWS)).delivery));
           expect(org.statistics().faults).to.equal(1);
         });

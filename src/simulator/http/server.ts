@@ -113,11 +113,10 @@ export class Server extends EventEmitter<{ request: [LoggedRequest] }> {
           request,
           new Refusal('REQUEST_LIMIT_EXCEEDED', 'ConcurrentPerOrgLongTxn Limit exceeded.', 403),
         );
-      case 'refusal':
-        return this.api.refusal(
-          request,
-          new Refusal(fault.status === 401 ? 'INVALID_AUTH_HEADER' : 'API_ERROR', 'Not now', fault.status),
-        );
+      case 'refusal': {
+        const code = fault.status === 401 ? 'INVALID_AUTH_HEADER' : 'API_ERROR';
+        return { ...this.api.refusal(request, new Refusal(code, 'Not now')), status: fault.status ?? 400 };
+      }
       case 'internalError':
         return json([{ message: INTERNAL_ERROR, errorCode: 'UNKNOWN_EXCEPTION' }], 500);
       case 'redirect': {
