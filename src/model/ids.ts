@@ -26,4 +26,5 @@ export const longId = (id: string): string =>
   isLongId(id) ? id : shortId(id) + suffixLetter(id, 0) + suffixLetter(id, 1) + suffixLetter(id, 2);
 
 /** What Salesforce's exports write for a lookup that points nowhere. */
-export const isEmptyId = (text: string): boolean => text === '000000000000000AAA' || text === '000000000000000';
+export const isEmptyId = (text: string): boolean =>
+  text[2] === '0' && (text === '000000000000000AAA' || text === '000000000000000');

@@ -20,7 +20,7 @@ const CLOCKS = [
 const NUMBERS = [
   { point: '.', group: '' },
   { point: '.', group: ',', before: '$' },
-  { point: '.', group: "'", before: 'CHF ' },
+  { point: '.', group: "'", before: 'USD ' },
   { point: ',', group: '.', after: ' €' },
   { point: ',', group: '\u00a0' },
 ];

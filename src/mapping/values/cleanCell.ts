@@ -32,7 +32,7 @@ type Cleaning = {
   isVerbatim: boolean;
   /** The cell is compared or parsed, so what cannot be seen around it is no part of it. */
   trims: boolean;
-  meansBlank?(text: string): boolean;
+  meansBlank?: (text: string) => boolean;
 };
 
 /** Gives a cell without what the program that wrote the file put around it, or in place of a blank. */
