@@ -43,7 +43,8 @@ export async function inferColumns(draft: DraftStep): Promise<void> {
     return isWritable(field, operation) || sameName(field.name, step.externalId ?? '') ? 'loaded' : 'readOnly';
   });
 
-  await settleRivalColumns(draft, loaded);
+  const linked = columns.filter((column) => isStated(draft, column) && step.columns?.[column.name]);
+  await settleRivalColumns(draft, [...loaded, ...linked]);
   for (const { name, target = '' } of loaded.filter((column) => !isStated(draft, column))) {
     if (!sameName(name.replace(/^\w+:(?=\w+\.)/, ''), target.replace(/^\w+:/, '')))
       draft.infer({ columns: { [name]: target } }, 'column.mapped', quoted(name), target);

@@ -110,6 +110,11 @@ describe('drafting from a folder', () => {
     expect([same.Account.columns, same.badRows]).to.deep.equal([{ 'Account Name': null }, 0]);
     const late = await draftOf({ 'Account.csv': `Name,Account Name\n${'A,A\n'.repeat(1200)}B,C\n` });
     expect(late.Account.todo[0]).to.include('"Name", "Account Name" are all for Name');
+    const linked = await draftOf({
+      'Account.csv': 'Name\nA\n',
+      'Contact.csv': 'LastName,AccountId,Account.Id\nC,A,A\n',
+    });
+    expect([linked.Contact.columns['Account.Id'], linked.badRows]).to.deep.equal([null, 0]);
     const twice = await draftOf({ 'Account.csv': 'Name,Phone,Phone\nA,1,2\n' });
     expect(twice.Account.todo[0]).to.include('the same name');
   });
