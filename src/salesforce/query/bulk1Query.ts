@@ -78,7 +78,11 @@ export class Bulk1Query implements QueryJob {
   /** The finished batches that come next in the org's order, or undefined when the next one is still to finish. */
   private async readyBatches(): Promise<BatchInfo[] | undefined> {
     type List = { batchInfo?: BatchInfo | BatchInfo[] };
-    const { batchInfo = [] } = await ask<List>(this.client, { path: `job/${this.id}/batch` }, 'batchInfoList');
+    const { batchInfo = [] } = await ask<List>(
+      this.client,
+      { path: `job/${this.id}/batch`, insists: true },
+      'batchInfoList',
+    );
     const batches = [batchInfo].flat();
     const queryBatch = batches.find(({ id }) => id === this.queryBatchId);
     if (!queryBatch) return undefined;
@@ -92,7 +96,7 @@ export class Bulk1Query implements QueryJob {
     if (running >= 0) return running > 0 ? unread.slice(0, running) : undefined;
 
     // An abort sets the query's batch aside too, which must not pass for a query that found nothing.
-    const { state } = await ask<JobInfo>(this.client, { path: `job/${this.id}` }, 'jobInfo');
+    const { state } = await ask<JobInfo>(this.client, { path: `job/${this.id}`, insists: true }, 'jobInfo');
     if (state === 'Aborted' || state === 'Failed') throw new QueryJobFailure(this.id, state, queryBatch.stateMessage);
     this.isRead = true;
     return unread;
@@ -103,7 +107,11 @@ export class Bulk1Query implements QueryJob {
     // The file of an empty batch holds a sentence, not CSV.
     if (total === 0) return 0;
     const path = `job/${this.id}/batch/${batch.id}/result`;
-    const { result = [] } = await ask<{ result?: string | string[] }>(this.client, { path }, 'result-list');
+    const { result = [] } = await ask<{ result?: string | string[] }>(
+      this.client,
+      { path, insists: true },
+      'result-list',
+    );
     const files = [result]
       .flat()
       .map((id) => ({ path: this.client.async(`${path}/${id}`), file: new ResultFile(sink) }));
@@ -111,7 +119,7 @@ export class Bulk1Query implements QueryJob {
     for (let failures = 0, waitedMs = 0; ; failures++) {
       let records = 0;
       for (const { path, file } of files) {
-        await this.client.send({ path, slow: true }, async ({ body }) => file.read(body, 0));
+        await this.client.send({ path, slow: true, insists: true }, async ({ body }) => file.read(body, 0));
         records += file.records;
       }
       if (records === total) return records;

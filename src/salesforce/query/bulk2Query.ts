@@ -49,7 +49,10 @@ export class Bulk2Query implements QueryJob {
   }
 
   private async totalOnceComplete(): Promise<number | undefined> {
-    const { state, numberRecordsProcessed, errorMessage } = await this.client.json<JobInfo>({ path: this.path });
+    const { state, numberRecordsProcessed, errorMessage } = await this.client.json<JobInfo>({
+      path: this.path,
+      insists: true,
+    });
     this.hasEnded = ['JobComplete', 'Failed', 'Aborted'].includes(state);
     if (state === 'JobComplete') return numberRecordsProcessed;
     if (this.hasEnded) throw new QueryJobFailure(this.id, state, errorMessage);
@@ -77,7 +80,7 @@ export class Bulk2Query implements QueryJob {
       await page.read(body, next === 'null' ? total - before : Number(headers['sforce-numberofrecords']));
       return before + page.records;
     };
-    const soFar = this.client.send({ path, headers: { accept: 'text/csv' }, slow: true }, read);
+    const soFar = this.client.send({ path, headers: { accept: 'text/csv' }, slow: true, insists: true }, read);
     const records = await soFar;
     return later ?? records;
   }
