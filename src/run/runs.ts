@@ -100,5 +100,3 @@ async function prepareToContinue(
   for (const step of plan.steps) Object.assign(step, options.settings);
   return connectToOrgOf(store, options.org);
 }
-
-export { cancelRun } from './cancel.js';

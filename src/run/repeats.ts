@@ -1,1 +1,0 @@
-export { refuseUnfinishedTwin as refuseRepeats } from './repeats/loads.js';
