@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Step } from '../model/plan.js';
 import { bindStoredStep, type ReadingEvents, storedStep } from '../rows/readPlan.js';
-import { readStep, type Survey } from '../rows/readStep.js';
+import { profileOf, readStep } from '../rows/readStep.js';
 import { pinnedFormats } from '../mapping/values/tableProfile.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import { resultFileName } from '../model/resultFile.js';
@@ -42,7 +42,7 @@ export async function applyCorrections(
     // A spreadsheet may have saved the file in another form, but its values are read as the first file's were.
     const step = {
       ...storedStep(store, index),
-      ...pinnedFormats((stored.survey as Survey).formats),
+      ...pinnedFormats(profileOf(stored).formats),
       encoding: undefined,
       assumedEncoding: undefined,
       delimiter: undefined,

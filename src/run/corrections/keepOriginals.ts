@@ -2,7 +2,7 @@ import { type Binding, valueField } from '../../mapping/columns/binding.js';
 import type { Step } from '../../model/plan.js';
 import { quoted } from '../../model/quoted.js';
 import { count } from '../../model/text.js';
-import type { Survey } from '../../rows/readStep.js';
+import { profileOf } from '../../rows/readStep.js';
 import type { StoredStep } from '../../store/storedSteps.js';
 import { type Corrections, isSentAgain } from './correction.js';
 import { messages } from './messages.js';
@@ -19,7 +19,7 @@ export async function keepOriginals(
 ): Promise<string[]> {
   const facts = stored.header.map((name) => {
     const binding = bindings.find(({ column }) => column === name);
-    return { ...(stored.survey as Survey).formats[name], field: binding && valueField(binding) };
+    return { ...profileOf(stored).formats[name], field: binding && valueField(binding) };
   });
   const changes: PlacedChange[] = [];
   const settledLines = new Set<number>();
