@@ -1,5 +1,6 @@
 import { expect } from 'chai';
 import { stringify } from 'csv-stringify/sync';
+import { resolveTarget } from '../../src/mapping/columns/resolveTarget.js';
 import { isGarbled } from '../../src/mapping/values/garbled.js';
 import { nearestNames } from '../../src/salesforce/describe.js';
 import { fileOf, prepare, refusal } from './tables.js';
@@ -129,6 +130,21 @@ describe('odd column names', () => {
   it('offers no short name for another', () => {
     expect(nearestNames('ZIP', ['Id', 'Name'])).to.deep.equal([]);
     expect(nearestNames('Nmae', ['Id', 'Name'])).to.deep.equal(['Name']);
+  });
+
+  it('looks for the nearest names only when a fault is shown', async () => {
+    let searches = 0;
+    const field = {
+      name: 'Name',
+      label: 'Name',
+      get relationshipName() {
+        searches++;
+        return null;
+      },
+    };
+    const fault = await resolveTarget('Nmae', { name: 'Memo__c', fields: [field] }, undefined);
+    expect(searches).to.equal(0);
+    expect(fault.reason).to.include('Did you mean Name?');
   });
 
   it('maps a column named __proto__', async () => {

@@ -65,7 +65,10 @@ export class TableProfile {
       if (Object.keys(format).length > 0) formats.set(name, { ...formats.get(name), ...format });
     }
     const warnings = findings.flatMap((finding) => finding.warnings);
-    const signed = this.columns.filter(({ binding, currencies }) => currencies.size > 0 && !binding.layout?.isLegacy);
+    const signed = this.columns.filter(
+      ({ binding, currencies }) =>
+        currencies.size > 0 && binding.field.type === 'currency' && !binding.layout?.isLegacy,
+    );
     for (const { binding, currencies } of signed)
       warnings.push(...((await binding.checkCurrencies?.(currencies)) ?? []));
     return {
