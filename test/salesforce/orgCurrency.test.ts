@@ -5,7 +5,10 @@ import { soleCurrency } from '../../src/salesforce/orgCurrency.js';
 /** An org that refuses whatever it is given no answer for. */
 const orgWith = ({ features, locale }) => ({
   rest: (path) => path,
-  async json({ path }) {
+  json(request) {
+    return this.send(request);
+  },
+  async send({ path }) {
     if (features && path === 'connect/organization') return { features };
     if (locale && path.startsWith('query')) return { done: true, records: [{ DefaultLocaleSidKey: locale }] };
     throw new OrgRefusal(404, 'NOT_FOUND', 'The requested resource does not exist');

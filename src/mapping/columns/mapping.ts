@@ -48,9 +48,20 @@ async function readSdl(path: string): Promise<Mapping> {
   return mapping;
 }
 
+// A plan can name each of 5,000 columns.
+const indexes = new WeakMap<string[], Record<'exact' | 'folded', Map<string, number>>>();
+
+const firstPlaces = (names: string[]): Map<string, number> =>
+  new Map(names.map((name, place) => [name, place] as const).reverse());
+
 /** Where `name` is in the header, or -1. Letter case counts only where it tells two columns apart. */
 export function columnIndex(header: string[], name: string): number {
-  return header.includes(name) ? header.indexOf(name) : header.findIndex((column) => sameName(column, name.trim()));
+  const index = indexes.get(header) ?? {
+    exact: firstPlaces(header),
+    folded: firstPlaces(header.map((column) => column.toLowerCase())),
+  };
+  indexes.set(header, index);
+  return index.exact.get(name) ?? index.folded.get(name.trim().toLowerCase()) ?? -1;
 }
 
 /** The places in the header of a mapping's column, or of the several that "Line1,Line2" joins. None if one is missing. */
