@@ -22,8 +22,6 @@ export type StepProfile = {
   layout?: Layout | null;
 };
 
-export type Survey = StepProfile;
-
 export const profileOf = ({ survey }: StoredRows): StepProfile => survey as StepProfile;
 
 /** Copies `source` into a row file at `path`, and decides how its columns are read. */
