@@ -89,11 +89,8 @@ describe('migrating', () => {
           column(prod, object, 'Description', 'Status'),
         );
     }
-    const goOn = ({ runId }, before = () => {}) =>
-      withRun(
-        runId,
-        (store, index) => (store.tryLock(), before(store), drive(store, connectTo(dev), index, { events: {} })),
-      );
+    const goOn = ({ runId }) =>
+      withRun(runId, (store, index) => store.tryLock() && drive(store, connectTo(dev), index, { events: {} }));
 
     for (const api of ['bulk1', 'bulk2']) {
       it(`activates them after their items, and again on a second run, by ${api}`, async () => {
@@ -131,6 +128,18 @@ describe('migrating', () => {
       const failed = await run(sales);
       expect(failed.rows.failed).to.equal(2);
       expect(column(dev, 'Order', 'Status')).to.deep.equal(['Draft', 'Draft']);
+      dev.configure({ validationRules: [] });
+      await home.bulkload('retry --json');
+      expectSame();
+    });
+
+    it('activates an order again when only a retry could set it back to draft', async () => {
+      await startOrgs();
+      addSales();
+      await migrate(sales);
+      dev.configure({ validationRules: [{ object: 'Order', field: 'Status', pattern: 'Draft', message: 'No.' }] });
+      prod.update('Order', [{ Id: orders[0], Description: 'Changed' }]);
+      expect((await run(sales)).rows.failed).to.be.above(0);
       dev.configure({ validationRules: [] });
       await home.bulkload('retry --json');
       expectSame();
