@@ -146,6 +146,11 @@ export class Journal {
     return this.withRequest(true);
   }
 
+  /** The org may have something to say about some row. */
+  public get hasOpenAttempts(): boolean {
+    return this.database.prepare('SELECT 1 FROM request LIMIT 1').get() !== undefined;
+  }
+
   public batchIdsOf(jobId: string): Set<string> {
     const batches = this.database
       .prepare('SELECT batchId FROM attempt WHERE jobId = ? AND batchId NOT NULL')

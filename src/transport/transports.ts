@@ -12,7 +12,7 @@ export const openTransport = (host: TransportHost): Transport =>
 
 /** Driving the run would learn or tidy something in the org, even with no row left to send. */
 export const hasWorkInOrg = (journal: Journal): boolean =>
-  journal.unsettled().length + journal.held().length > 0 || journal.jobs().some(({ isOpen }) => isOpen);
+  journal.hasOpenAttempts || journal.jobs().some(({ isOpen }) => isOpen);
 
 /** The API that each step last used, by its index. */
 export const apisOfSteps = (journal: Journal): Map<number, Api> =>

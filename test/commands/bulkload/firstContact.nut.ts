@@ -1,12 +1,10 @@
 import { expect } from 'chai';
-import { createHome } from '../../support/harness.js';
+import { useHome } from '../../support/harness.js';
 import { addAccounts, expectOrgToAgree, memoFile, resultsOf } from '../../support/loads.js';
 
 describe('an org that refuses or redirects', () => {
   const LOAD = 'run -o org -f memos.csv -s Memo__c --json';
-  let home;
-  beforeEach(() => void (home = createHome()));
-  afterEach(() => home.close());
+  const home = useHome({ perTest: true });
 
   const start = async (settings) => {
     const org = await home.startOrg(settings);
@@ -27,7 +25,10 @@ describe('an org that refuses or redirects', () => {
 
   it('stops, says to log in, and sends nothing to the host that a renamed org points to', async () => {
     const other = await home.startOrg({}, { alias: 'other' });
-    await start({ faults: [{ kind: 'redirect', location: other.url }] });
+    const org = await start();
+    // sf itself asks the org for its edition, once for each login.
+    await home.bulkload('status --jobs -o org');
+    org.configure({ faults: [{ kind: 'redirect', location: other.url }] });
     const { json, result } = await home.bulkload(LOAD);
     expect((result?.stop ?? json).actions[0]).to.include('sf org login web');
     expect(other.requests).to.deep.equal([]);
