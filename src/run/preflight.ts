@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import type { StepRows } from '../rows/stepRows.js';
 import { BATCH_LIMITS } from '../transport/bulkApi.js';
+import { ResumableStop } from '../model/errors.js';
 import { RowState } from '../model/outcome.js';
 import { isDelete } from '../model/plan.js';
 import type { Allowances } from '../salesforce/limits.js';
@@ -54,10 +55,12 @@ export function shortAllowance(steps: StepRows[], { batches, apiCalls, storageMb
   const short = needs.find(({ needed, left }) => needed > (left ?? Infinity));
   return (
     short &&
-    messages.createError('error.allowanceTooSmall', [
-      short.needed,
-      messages.getMessage(`allowance.${short.name}`),
-      short.left,
-    ])
+    new ResumableStop(
+      messages.createError('error.allowanceTooSmall', [
+        short.needed,
+        messages.getMessage(`allowance.${short.name}`),
+        short.left,
+      ]),
+    )
   );
 }
