@@ -9,11 +9,8 @@ import type { RunContext } from './context.js';
 import { messages } from './messages.js';
 import { pendingRows } from './meter.js';
 
-const RESUMABLE = /^(AllowanceTooSmall)Error$/;
-
 export const isWorthResuming = (store: RunStore, reason: Error): boolean =>
   store.record.steps.some((_, step) => store.journal.totals(step).batches > 0) ||
-  RESUMABLE.test(reason.name) ||
   reason instanceof ResumableStop ||
   isDiskFull(reason);
 
