@@ -28,9 +28,8 @@ export type Statistics = typeof noStatistics;
 
 /** Everything that a practice org knows. */
 export class Org {
-  private readonly series = freshSeries();
-  public readonly id = makeId('00D', this.series, 1);
-  public readonly username = `admin@${this.id.toLowerCase()}.practice.invalid`;
+  public readonly id: string;
+  public readonly username: string;
   public readonly refreshToken = randomBytes(24).toString('hex');
   public readonly sessions = new Set<string>();
   public readonly jobs = new Map<string, Job>();
@@ -40,9 +39,13 @@ export class Org {
   public readonly workers: Workers;
   public readonly database: Database;
   public url = '';
+  private readonly series: string;
   private serial = 0;
 
   public constructor(public settings: Settings) {
+    this.series = settings.orgSeries ?? freshSeries();
+    this.id = makeId('00D', this.series, 1);
+    this.username = `admin@${this.id.toLowerCase()}.practice.invalid`;
     this.random = seededRandom(settings.seed);
     this.clock = new Clock(settings.clock, settings.speed);
     this.workers = new Workers(this.clock, () => this.settings.model, this.statistics);

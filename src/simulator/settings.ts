@@ -8,6 +8,7 @@ const on = z.boolean().default(true);
 const off = z.boolean().default(false);
 const list = <T extends z.ZodRawShape>(shape: T): z.ZodDefault<z.ZodArray<z.ZodObject<T, z.core.$strict>>> =>
   z.array(z.strictObject(shape)).default([]);
+const series = z.string().regex(/^[0-9A-Za-z]{3}$/);
 const automation = { object: z.string(), name: z.string().optional(), active: on };
 const events = z.array(z.enum(['insert', 'update', 'delete'])).default(['insert', 'update']);
 
@@ -127,10 +128,9 @@ const settingsSchema = z.strictObject({
   // The rest is read once, when the org starts.
   port: count.max(65_535).default(0),
   /** Characters 4 to 6 of every record Id. Two orgs that share them are like production and its full sandbox. */
-  idSeries: z
-    .string()
-    .regex(/^[0-9A-Za-z]{3}$/)
-    .optional(),
+  idSeries: series.optional(),
+  /** The same of the org's own Id, and so its username, and of its jobs and batches. Records follow it by default. */
+  orgSeries: series.optional(),
   personAccounts: off,
   /** New objects, and changes to those that the org has anyway. */
   objects: z.record(z.string(), objectSpecSchema).default({}),
@@ -141,7 +141,7 @@ export type SettingsInput = z.input<typeof settingsSchema>;
 
 /** Lays `changes` over `base`. Groups of figures and switches are merged; lists are replaced. */
 export function readSettings(changes: SettingsInput, base?: Settings): Settings {
-  const fixed = base && ['port', 'idSeries', 'personAccounts', 'objects'].find((name) => name in changes);
+  const fixed = base && ['port', 'idSeries', 'orgSeries', 'personAccounts', 'objects'].find((name) => name in changes);
   if (fixed) throw new SettingsError(`${fixed} can be set only when the org starts.`);
   const groups = (['model', 'allowances', 'permissions', 'quirks'] as const).map(
     (group) => [group, { ...base?.[group], ...changes[group] }] as const,

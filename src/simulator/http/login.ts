@@ -13,8 +13,12 @@ export const openRoutes = [
 ];
 
 export const loginRoutes = [
-  route('metadata', 'GET', `${REST}/connect/organization`, ({ settings }) =>
-    json({ features: { multiCurrency: false, defaultCurrencyIsoCode: settings.currency } }),
+  route('metadata', 'GET', `${REST}/connect/organization`, ({ id, settings }) =>
+    json({
+      name: 'Practice Org',
+      orgId: id,
+      features: { multiCurrency: false, defaultCurrencyIsoCode: settings.currency },
+    }),
   ),
   route('login', 'GET', REST, (_, { version }) =>
     json(
