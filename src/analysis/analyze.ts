@@ -54,7 +54,7 @@ export async function analyze(preview: Preview): Promise<{ analysis: Analysis; t
     findings.push(
       ...(await ownerFindings(preview, step, owners, roles)),
       ...withFloorExplained(skew, locks.findings),
-      ...(await automationFindings(org, step, seconds)),
+      ...(await automationFindings(preview, step, seconds)),
       ...(await deleteFindings(org, step)),
     );
     steps.push({ ...outline.steps[place], timing: locks.timing });

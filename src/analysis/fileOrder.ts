@@ -1,5 +1,5 @@
-import { BATCH_LIMITS } from '../transport/bulkApi.js';
 import { CHUNK_ROWS, type Work } from '../schedule/work.js';
+import { BATCH_LIMITS } from '../transport/bulkApi.js';
 import { type OrgShape, rowCost } from './forecast.js';
 
 /** A worker, at the chunk that starts at `next` in a batch that stops before `end`. */

@@ -1,10 +1,10 @@
-import { duration } from '../model/text.js';
-import type { Step } from '../model/plan.js';
 import { isValue } from '../mapping/matchKey.js';
-import { sameName } from '../salesforce/describe.js';
-import { looksLikeId, shortId } from '../model/ids.js';
-import { openCsvFile } from '../source/csvFile.js';
 import { detached } from '../model/detached.js';
+import { looksLikeId, shortId } from '../model/ids.js';
+import type { Step } from '../model/plan.js';
+import { duration } from '../model/text.js';
+import { sameName } from '../salesforce/describe.js';
+import { openCsvFile } from '../source/csvFile.js';
 import type { RowSource } from '../source/rowSource.js';
 import { toSeconds } from './estimate.js';
 import { byWeight, type Finding, finding, say } from './finding.js';

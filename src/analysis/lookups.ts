@@ -1,11 +1,14 @@
-import { pointsAtData } from '../locks/rules.js';
 import { CurrentRecords } from '../locks/currentRecords.js';
 import type { LockColumn } from '../locks/keyCollector.js';
 import { KeyColumn } from '../locks/keyColumn.js';
-import { LineMaker } from '../rows/rounds/lineMaker.js';
+import { pointsAtData } from '../locks/rules.js';
+import { findParents } from '../rows/references/findParents.js';
+import { fillingValues } from '../rows/rounds/fillValues.js';
+import { scopeOf, type Line, passThrough } from '../rows/rounds/roundStage.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import { type Field, fieldNamed } from '../salesforce/describe.js';
 import type { StepPreview } from './preview.js';
+import { standIn } from './standIns.js';
 
 type Keys = Pick<LockColumn, 'keys' | 'names'>;
 
@@ -45,23 +48,20 @@ async function readLookups({ rows, round }: StepPreview, fields: Field[], org: C
   const { identity } = rows;
   const columns = [identity ?? [], rows.columns.filter(({ field }) => fields.includes(field))].flat();
   const pass = { ...round.pass, columns };
-  const isSent = new Uint8Array(rows.count);
-  for (const row of round.work.rows) isSent[row] = 1;
-  const isWanted = (row: number): boolean => isSent[row] === 1;
-
-  const maker = await LineMaker.of(pass, org, { needsId: () => true, isPreview: true, isWanted });
-  const named = maker.slots
+  const selection = { firstRows: round.work.rows.slice(), repeats: new Map(), isCut: () => false };
+  const scope = scopeOf(pass, selection, org, () => true);
+  const named = scope.slots
     .map(({ field }, place) => ({ field, place }))
     .filter(({ field }) => fields.includes(field))
     .map((slot) => ({ ...slot, column: new KeyColumn(rows.count, { keepsNames: true }) }));
   const records =
     identity && new CurrentRecords(pass, 0, new Map(fields.map(({ name, type }) => [name, type === 'reference'])));
-  await rows.file.scan((cells, row, line) => {
-    const values = maker.valuesOf(cells, row, line, false);
-    if (typeof values === 'string') return;
+  const take = ({ row, values }: Line): boolean => {
     for (const { place, column } of named) column.set(row, values[place]);
     records?.add(row, values);
-  }, isWanted);
+    return true;
+  };
+  await passThrough([fillingValues(scope, await findParents(scope, standIn)), { take }], scope);
 
   const current = await records?.fetch(org, round.work.rows);
   return fields.map((field) => ({

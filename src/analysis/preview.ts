@@ -1,21 +1,24 @@
 import type { SfError } from '@salesforce/core';
-import type { Plan } from '../model/plan.js';
 import { planLocks } from '../locks/lockPlan.js';
-import { readPlan, type ReadingEvents } from '../rows/readPlan.js';
+import type { Plan } from '../model/plan.js';
+import type { LineKeeper } from '../rows/rounds/lines.js';
 import { mainPass } from '../rows/rounds/pass.js';
-import { prepareRound, type Round } from '../rows/rounds/round.js';
 import { RoundPicker, type Selection } from '../rows/rounds/roundPicker.js';
 import type { StepRows } from '../rows/stepRows.js';
+import type { Host } from '../run/host.js';
+import { openSteps } from '../run/openSteps.js';
 import { refuseTooFewBatches } from '../run/preflight.js';
+import { prepareRound, type Round } from '../run/prepareRound.js';
+import { readSources } from '../run/readSources.js';
 import { RepeatGuard } from '../run/repeats/guard.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import { type Allowances, readAllowances } from '../salesforce/limits.js';
-import { RunIndex } from '../store/runIndex.js';
 import { newRunRecord } from '../store/runRecord.js';
 import { RunStore } from '../store/runStore.js';
 import type { OrgShape } from './forecast.js';
 import { refusalOf } from './refusal.js';
 import { orgShapeOf, type StepSpeed, stepSpeedOf } from './speed.js';
+import { standIn } from './standIns.js';
 
 export type StepPreview = {
   rows: StepRows;
@@ -28,7 +31,6 @@ export type StepPreview = {
 export type Preview = {
   org: ConnectedOrg;
   store: RunStore;
-  index: RunIndex;
   steps: StepPreview[];
   allowances: Allowances;
   shape: OrgShape;
@@ -43,37 +45,58 @@ const NO_ROWS: Selection = { firstRows: new Uint32Array(), repeats: new Map(), i
 
 /** Prepares every step as `run` does, in a scratch store that lasts while `use` runs. Nothing is sent. */
 export async function withPreview<T>(
+  host: Host,
   plan: Plan,
   org: ConnectedOrg,
-  events: Pick<ReadingEvents, 'onReading'>,
   use: (preview: Preview) => T | Promise<T>,
 ): Promise<T> {
   const before = { ms: performance.now(), apiCalls: org.client.apiCalls };
-  const store = RunStore.scratch(newRunRecord(plan, org.client.session));
-  const index = new RunIndex();
+  const store = host.state.scratchRun(newRunRecord(plan, org.client.session));
   try {
     const warnings: string[] = [];
-    const linked = await readPlan(store, org.schema, { ...events, onWarning: (warning) => warnings.push(warning) });
+    const provider = await host.providerOf(store.record);
+    await readSources({ store, org, signal: host.signal }, provider, (event) =>
+      event.type === 'warning' ? warnings.push(event.message) : host.onEvent?.(event),
+    );
+    const linked = await openSteps(store, org.schema, provider);
     // Before the rounds are prepared, which leave out the rows that the guard skips.
     const refusals = [
-      ...(await refusalOf(async () => (await RepeatGuard.check({ store, org }, linked, index)).settle())),
+      ...(await refusalOf(async () => (await RepeatGuard.check(store, org, linked)).settle())),
       ...(await refusalOf(() => refuseTooFewBatches(linked))),
     ];
-    const history = index.speedsOf(org.client.session.orgId);
+    const history = host.state.index.speedsOf(org.client.session.orgId);
     const steps: StepPreview[] = [];
     for (const rows of linked) {
-      const pass = mainPass(rows);
-      const locks = await planLocks(pass, org, linked.length > 1);
+      // Every parent is resolved and named at once, so that the findings can speak of it.
+      const pass = { ...mainPass(rows), waiting: new Map() };
+      const locks = { ...(await planLocks(pass, org, linked.length > 1)), needsId: () => true, keepsNames: true };
       const picker = await RoundPicker.of(rows);
-      const round = await prepareRound(pass, picker.next({ atOnce: true }) ?? NO_ROWS, locks, org);
+      const round = await prepareRound(pass, picker.next({ atOnce: true }) ?? NO_ROWS, locks, org, {
+        keepLines: measuringOnly,
+        standIn,
+      });
       const speed = stepSpeedOf(history, rows.object.name, rows.step.operation);
       steps.push({ rows, round, repeatedKeys: picker.repeatedKeys, speed });
     }
     const allowances = await readAllowances(org.client);
     const spent = { ms: performance.now() - before.ms, apiCalls: org.client.apiCalls - before.apiCalls };
-    return await use({ org, store, index, steps, allowances, shape: orgShapeOf(history), warnings, refusals, spent });
+    return await use({ org, store, steps, allowances, shape: orgShapeOf(history), warnings, refusals, spent });
   } finally {
     store.remove();
-    index.close();
   }
+}
+
+/** Nothing can be sent from it: it keeps only the lines' average size. */
+function measuringOnly(): LineKeeper {
+  let [lines, length] = [0, 0];
+  return {
+    append(_, values) {
+      lines++;
+      for (const value of values) length += value.length + 1;
+    },
+    bytesOf: () => length / lines,
+    join: () => Buffer.alloc(0),
+    seal() {},
+    remove() {},
+  };
 }

@@ -1,12 +1,12 @@
 import { isValue } from '../mapping/matchKey.js';
-import { rowBehindStandIn } from '../rows/references/resolver.js';
-import type { ConnectedOrg } from '../salesforce/connect.js';
-import { type Field, isPolymorphic, type ObjectDescribe } from '../salesforce/describe.js';
 import { unlessRefused } from '../model/errors.js';
 import { looksLikeId, shortId } from '../model/ids.js';
+import type { ConnectedOrg } from '../salesforce/connect.js';
+import { type Field, isPolymorphic, type ObjectDescribe } from '../salesforce/describe.js';
 import { query, soqlText } from '../salesforce/query.js';
 import { say } from './finding.js';
 import type { Preview } from './preview.js';
+import { rowBehindStandIn } from './standIns.js';
 
 /** Sorts the Ids in a lookup by their object. Those of an object that the user cannot see are left out. */
 export async function idsByObject(

@@ -1,6 +1,7 @@
 import type { Operation } from '../model/plan.js';
 import { sameName } from '../salesforce/describe.js';
-import type { LoadTarget, MeasuredSpeed } from '../store/runIndex.js';
+import type { MeasuredSpeed } from '../store/runIndex.js';
+import type { LoadTarget } from '../store/runRecord.js';
 import { type OrgShape, rowCost } from './forecast.js';
 
 /** From a published load of a million children of Account: 12,696 s serially and 653 s in parallel. */

@@ -1,6 +1,6 @@
+import { looksLikeId, shortId } from '../model/ids.js';
 import { childCounts, IDS_IN_A_QUERY } from '../salesforce/childCounts.js';
 import type { Field } from '../salesforce/describe.js';
-import { looksLikeId, shortId } from '../model/ids.js';
 import type { Heavy } from './finding.js';
 import type { Target } from './lookups.js';
 import type { Preview } from './preview.js';

@@ -7,6 +7,9 @@ export function onInterruption(listen: 'on' | 'once', listener: () => void): voi
   for (const signal of SIGNALS) process.removeAllListeners(signal)[listen](signal, listener);
 }
 
-/** Rejects on Ctrl-C. */
-export const interruption = async (errorFor: () => Error): Promise<never> =>
-  new Promise((_resolve, reject) => onInterruption('once', () => reject(errorFor())));
+/** Aborted by Ctrl-C. */
+export function interruption(errorFor: () => Error): AbortSignal {
+  const aborter = new AbortController();
+  onInterruption('once', () => aborter.abort(errorFor()));
+  return aborter.signal;
+}

@@ -1,6 +1,6 @@
+import type { Interfaces } from '@oclif/core';
 import { Messages } from '@salesforce/core';
 import { Flags } from '@salesforce/sf-plugins-core';
-import type { Interfaces } from '@oclif/core';
 import { APIS, DATE_FORMATS, DECIMAL_SEPARATORS, DELIMITERS } from '../model/choices.js';
 import type { StepDraft } from '../model/plan.js';
 

@@ -1,8 +1,7 @@
 import type { Interfaces } from '@oclif/core';
 import { Flags } from '@salesforce/sf-plugins-core';
 import { messages } from '../migration/messages.js';
-import type { Migration, Plan } from '../model/plan.js';
-import { connect, type ConnectedOrg } from '../salesforce/connect.js';
+import type { Migration } from '../model/plan.js';
 import { type LoadFlags, stepSettings, tuningSettings } from './loadFlags.js';
 import { orgWithoutDefault } from './runFlags.js';
 
@@ -40,15 +39,6 @@ export function migrationFromFlags(flags: MigrationFlags, planned?: Migration): 
     ...(fallbackOwner && { fallbackOwner }),
     ...(Object.keys(tuning).length > 0 && { tuning: { ...migration.tuning, ...tuning } }),
   };
-}
-
-/** The org that a migration reads. Undefined for a plan of files. */
-export function sourceFromFlags(
-  { migration }: Plan,
-  flags: MigrationFlags & { 'api-version'?: string },
-): ConnectedOrg | undefined {
-  if (migration && !flags['source-org']) throw messages.createError('error.noSource', [], [], 2);
-  return flags['source-org'] && connect(flags['source-org'], flags['api-version']);
 }
 
 const childrenOf = (names: string[]): Migration['children'] =>

@@ -1,13 +1,24 @@
 import { existsSync } from 'node:fs';
 import { Messages } from '@salesforce/core';
+import type { Load } from '../index.js';
 import { messages as migrationMessages } from '../migration/messages.js';
-import { completePlan, DEFAULT_PLAN_FILE, readPlanFile } from '../plan/planFile.js';
 import type { Plan } from '../model/plan.js';
+import { completePlan, DEFAULT_PLAN_FILE, readPlanFile } from '../plan/planFile.js';
 import { stepSettings } from './loadFlags.js';
 import { type MigrationFlags, migrationFromFlags } from './migrationFlags.js';
+import { connectionOf } from './runFlags.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'flags');
+
+export async function loadFromFlags(
+  flags: MigrationFlags & { 'api-version'?: string },
+  options?: { isDraft: boolean },
+): Promise<Load> {
+  const plan = await planFromFlags(flags, options);
+  if (plan.migration && !flags['source-org']) throw migrationMessages.createError('error.noSource', [], [], 2);
+  return { ...plan, source: connectionOf(flags['source-org'], flags['api-version']) };
+}
 
 /** A load given by flags is a plan of one step. Beside a plan file, the flags replace its settings in every step. */
 export async function planFromFlags(flags: MigrationFlags, { isDraft = false } = {}): Promise<Plan> {

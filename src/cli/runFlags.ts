@@ -1,6 +1,6 @@
-import { Messages, Org } from '@salesforce/core';
+import { type Connection, Messages, Org } from '@salesforce/core';
 import { Flags, toHelpSection } from '@salesforce/sf-plugins-core';
-import type { ContinueOptions } from '../run/runs.js';
+import type { ResumeOptions } from '../run/runs.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'flags');
@@ -12,6 +12,9 @@ export const orgWithoutDefault = Flags.custom<Org>({
   char: 'o',
   parse: async (aliasOrUsername) => Org.create({ aliasOrUsername }),
 });
+
+export const connectionOf = (org: Org | undefined, apiVersion?: string): Connection | undefined =>
+  org?.getConnection(apiVersion);
 
 export const runOrgFlag = orgWithoutDefault({ summary: messages.getMessage('flags.target-org.summary') });
 
@@ -26,15 +29,13 @@ export const noPromptFlag = Flags.boolean({ summary: messages.getMessage('flags.
 export function continuingOptions(
   flags: Parameters<typeof drivingOptions>[0] & {
     'run-id'?: string;
-    'target-org'?: Org;
     force: boolean;
     'no-prompt': boolean;
   },
-): Omit<ContinueOptions, 'events' | 'settings'> {
+): ResumeOptions {
   return {
     ...drivingOptions(flags),
     runId: flags['run-id'],
-    org: flags['target-org'],
     force: flags.force,
     noPrompt: flags['no-prompt'],
   };

@@ -1,10 +1,10 @@
 import { refusalOf } from '../analysis/refusal.js';
 import type { ColumnFault } from '../mapping/columns/columnFaults.js';
 import { isValue } from '../mapping/matchKey.js';
-import { type Field, isPolymorphic, type ObjectDescribe } from '../salesforce/describe.js';
-import type { CsvFile } from '../source/csvFile.js';
 import type { StepDraft } from '../model/plan.js';
 import { quoted } from '../model/quoted.js';
+import { type Field, isPolymorphic, type ObjectDescribe } from '../salesforce/describe.js';
+import type { CsvFile } from '../source/csvFile.js';
 import { messages } from './messages.js';
 
 const SAMPLE_ROWS = 1000;

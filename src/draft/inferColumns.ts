@@ -2,11 +2,11 @@ import { ColumnFault } from '../mapping/columns/columnFaults.js';
 import { personFlagPlace } from '../mapping/columns/conditionalColumns.js';
 import { isWritable } from '../mapping/columns/matchColumn.js';
 import { resolveTarget } from '../mapping/columns/resolveTarget.js';
-import { type Field, isRequired, type OrgSchema, sameName } from '../salesforce/describe.js';
 import { isValue } from '../mapping/matchKey.js';
-import { RESULT_ID } from '../source/csvFile.js';
-import { quoted } from '../model/quoted.js';
 import { isDelete } from '../model/plan.js';
+import { quoted } from '../model/quoted.js';
+import { type Field, isRequired, type OrgSchema, sameName } from '../salesforce/describe.js';
+import { RESULT_ID } from '../source/csvFile.js';
 import { type DraftColumn, type DraftStep, isStated, listed, lookupPath, MOST_NAMED, skipping } from './draftStep.js';
 import { settleRivalColumns } from './rivalColumns.js';
 

@@ -1,8 +1,8 @@
 import { isValue } from '../mapping/matchKey.js';
-import { looksLikeId, shortId } from '../model/ids.js';
 import { detached } from '../model/detached.js';
-import { quoted } from '../model/quoted.js';
+import { looksLikeId, shortId } from '../model/ids.js';
 import { isDelete } from '../model/plan.js';
+import { quoted } from '../model/quoted.js';
 import { bare, type DraftColumn, type DraftStep, isStated, listed } from './draftStep.js';
 import { idColumnOf } from './inferOperation.js';
 import { linkByName } from './linkByName.js';

@@ -1,8 +1,8 @@
 import pLimit from 'p-limit';
 import { matchColumn } from '../mapping/columns/matchColumn.js';
+import { looksLikeId } from '../model/ids.js';
 import { type ObjectDescribe, type ObjectSummary, type OrgSchema, sameName } from '../salesforce/describe.js';
 import { namedLike } from '../salesforce/namespaces.js';
-import { looksLikeId } from '../model/ids.js';
 import { type CsvOptions, openCsvFile } from '../source/csvFile.js';
 import { bare, type DraftColumn, sampleColumns } from './draftStep.js';
 import { stemOf } from './listFiles.js';

@@ -1,11 +1,11 @@
-import { DistinctKeys } from '../rows/distinctKeys.js';
 import { namesId } from '../mapping/columns/idColumn.js';
 import { isValue } from '../mapping/matchKey.js';
+import { looksLikeId } from '../model/ids.js';
+import { quoted } from '../model/quoted.js';
+import { DistinctKeys } from '../rows/distinctKeys.js';
 import type { OrgClient } from '../salesforce/client.js';
 import type { Field } from '../salesforce/describe.js';
-import { looksLikeId } from '../model/ids.js';
 import { queryCount, soqlText } from '../salesforce/query.js';
-import { quoted } from '../model/quoted.js';
 import { type DraftColumn, type DraftStep, isFilled } from './draftStep.js';
 import { stemOf } from './listFiles.js';
 import { messages } from './messages.js';

@@ -1,10 +1,11 @@
 import { dirname, join, relative, resolve, sep } from 'node:path';
+import { pinnedFormats } from '../mapping/values/formats.js';
+import { type Migration, planJsonSchema, type StepDraft, stepSchema } from '../model/plan.js';
+import { profileOf } from '../rows/readStep.js';
 import { digestOfFile } from '../store/knownOutputs.js';
 import { type ConfirmReplace, writeOutputs } from '../store/outputSet.js';
-import { profileOf } from '../rows/readStep.js';
-import { pinnedFormats } from '../mapping/values/formats.js';
 import type { RunRecord, StoredRows } from '../store/runRecord.js';
-import { type Migration, planJsonSchema, type StepDraft, stepSchema } from '../model/plan.js';
+import type { StateFolder } from '../store/stateFolder.js';
 import type { DraftStep } from './draftStep.js';
 
 /** A copy beside the plan is found by any editor, offline, and on any computer that the folder moves to. */
@@ -13,7 +14,7 @@ const SCHEMA_FILE = 'bulkload-plan.schema.json';
 const FIRST_SCHEMA_DIGEST = 'ab5557447a819f7b7e546717ed9b6246510a62836734ccca055a06c5bf211c19';
 
 /** `agreedDigest` is that of a file there which the user has agreed to lose. */
-export type PlanTarget = { path: string; agreedDigest?: string; confirm?: ConfirmReplace };
+export type PlanTarget = { state: StateFolder; path: string; agreedDigest?: string; confirm: ConfirmReplace };
 
 /** Only a step with a `todo` lacks its object. */
 export type WrittenStep = Partial<StepDraft> & { file: string };
@@ -32,19 +33,23 @@ export function pinFormats(draft: DraftStep, { rows }: RunRecord['steps'][number
 }
 
 export async function writePlan(
-  { path, agreedDigest, confirm }: PlanTarget,
+  { state, path, agreedDigest, confirm }: PlanTarget,
   content: { steps: WrittenStep[] } | { migration: Migration },
 ): Promise<void> {
   const folder = dirname(resolve(path));
   const body = 'steps' in content ? { steps: content.steps.map((step) => asWritten(step, folder)) } : content;
-  await writeOutputs((open) => {
-    const write = (file: string, json: object, digest?: string): void =>
-      open(file, { flag: '--plan', isUnedited: () => digestOfFile(file) === digest }).write(
-        `${JSON.stringify(json, null, 2)}\n`,
-      );
-    write(join(folder, SCHEMA_FILE), planJsonSchema(), FIRST_SCHEMA_DIGEST);
-    write(path, { $schema: `./${SCHEMA_FILE}`, version: 1, ...body }, agreedDigest);
-  }, confirm);
+  await writeOutputs(
+    state,
+    (open) => {
+      const write = (file: string, json: object, digest?: string): void =>
+        open(file, { flag: '--plan', isUnedited: () => digestOfFile(file) === digest }).write(
+          `${JSON.stringify(json, null, 2)}\n`,
+        );
+      write(join(folder, SCHEMA_FILE), planJsonSchema(), FIRST_SCHEMA_DIGEST);
+      write(path, { $schema: `./${SCHEMA_FILE}`, version: 1, ...body }, agreedDigest);
+    },
+    confirm,
+  );
 }
 
 /** In the schema's order, and with paths that hold on any system. */

@@ -1,16 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Messages, SfError } from '@salesforce/core';
 import type { DELIMITERS } from '../model/choices.js';
+import { OrgOutage, OrgRefusal } from '../model/errors.js';
 import type { Api } from '../model/plan.js';
 import type { OrgClient } from '../salesforce/client.js';
-import { OrgOutage, OrgRefusal } from '../model/errors.js';
 import { Bulk1Query } from '../salesforce/query/bulk1Query.js';
 import { Bulk2Query } from '../salesforce/query/bulk2Query.js';
 import type { QueryJob } from '../salesforce/query/queryJob.js';
 import type { CsvSink } from '../salesforce/query/resultFile.js';
 import { SEPARATORS } from '../source/csvLayout.js';
-import { copiedCsv, jsonArray, LINE_ENDINGS, rewrittenCsv, type Format, type RESULT_FORMATS } from './formats.js';
 import { OutputFile } from '../store/outputFile.js';
+import { copiedCsv, jsonArray, LINE_ENDINGS, rewrittenCsv, type Format, type RESULT_FORMATS } from './formats.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'bulkload.export');
@@ -28,9 +28,8 @@ export type ExportOptions = {
   bom?: boolean;
   /** How long the org may take over the query. Without it, as long as it needs. */
   waitMinutes?: number;
-  /** Rejects when the export is to stop at once. */
-  interruption: Promise<never>;
-  onProgress(records: number): void;
+  signal?: AbortSignal;
+  onProgress?(records: number): void;
 };
 
 export type ExportResult = { jobId: string; totalSize: number; filePath: string };
@@ -40,7 +39,11 @@ const TRY_LATER_EXIT_CODE = 69;
 const TIDYING_MS = 3000;
 
 export async function exportQuery(client: OrgClient, options: ExportOptions): Promise<ExportResult> {
-  const { filePath, api, allRows, chunkSize, format, columnDelimiter, lineEnding, interruption } = options;
+  const { filePath, api, allRows, chunkSize, format, columnDelimiter, lineEnding, signal } = options;
+  signal?.throwIfAborted();
+  const interruption = new Promise<never>((_, reject) =>
+    signal?.addEventListener('abort', () => reject(signal.reason as Error)),
+  );
   // SOQL has no semicolon at its end, but SQL habits and query editors put one there.
   const soql = options.soql.replace(/;[\s;]*$/, '').trim();
   const file = new OutputFile(filePath);
@@ -74,7 +77,8 @@ async function download(job: QueryJob, file: OutputFile, options: ExportOptions)
     },
     records(lines, count) {
       file.write(format.records(lines));
-      options.onProgress((written += count));
+      written += count;
+      options.onProgress?.(written);
     },
   };
   if (options.bom) file.write('\uFEFF');
@@ -83,14 +87,13 @@ async function download(job: QueryJob, file: OutputFile, options: ExportOptions)
   return total;
 }
 
-function endOfWaiting({ waitMinutes, interruption }: ExportOptions): AbortSignal {
+function endOfWaiting({ waitMinutes, signal }: ExportOptions): AbortSignal {
   const waiting = new AbortController();
-  interruption.catch((reason) => waiting.abort(reason));
   if (waitMinutes !== undefined) {
     const ranOut = messages.createError('error.waitRanOut', [waitMinutes], [], TRY_LATER_EXIT_CODE);
     setTimeout(() => waiting.abort(ranOut), waitMinutes * 60_000).unref();
   }
-  return waiting.signal;
+  return signal ? AbortSignal.any([signal, waiting.signal]) : waiting.signal;
 }
 
 function formatFor({ api, format, columnDelimiter, lineEnding }: ExportOptions): Format {

@@ -1,10 +1,10 @@
-import type { ConnectedOrg } from '../salesforce/connect.js';
-import { unlessRefused } from '../model/errors.js';
-import { fetchRecords } from '../salesforce/query/fetchRecords.js';
-import { KeyIndex } from '../rows/keyIndex.js';
 import { isValue, matchKeyFor } from '../mapping/matchKey.js';
+import { unlessRefused } from '../model/errors.js';
+import { KeyIndex } from '../rows/keyIndex.js';
 import type { Pass } from '../rows/rounds/pass.js';
 import type { Column } from '../rows/stepRows.js';
+import type { ConnectedOrg } from '../salesforce/connect.js';
+import { fetchRecords } from '../salesforce/query/fetchRecords.js';
 import { KeyColumn } from './keyColumn.js';
 
 /** Looks up the records that rows will change, since changing one locks the parents that it has now. */

@@ -1,9 +1,9 @@
-import { keyOfId, keyOfValue } from './keys.js';
+import { unlessRefused } from '../model/errors.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import { type Field, fieldNamed } from '../salesforce/describe.js';
-import { unlessRefused } from '../model/errors.js';
 import { fetchRecords } from '../salesforce/query/fetchRecords.js';
 import type { KeyColumn } from './keyColumn.js';
+import { keyOfId, keyOfValue } from './keys.js';
 import type { LockSource, Reason } from './lockPlan.js';
 
 export type Grandparents = {

@@ -1,14 +1,14 @@
-import { GROUP_MEMBERSHIP_KEY } from './keys.js';
-import { newTaskLocks } from './rules.js';
+import type { Pass } from '../rows/rounds/pass.js';
+import type { RoundStage, RoundScope, Line } from '../rows/rounds/roundStage.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import type { Field } from '../salesforce/describe.js';
-import type { Slot } from '../rows/rounds/lineMaker.js';
-import type { Pass } from '../rows/rounds/pass.js';
 import { CurrentRecords } from './currentRecords.js';
 import { fetchGrandparents } from './grandparents.js';
 import { KeyColumn } from './keyColumn.js';
+import { GROUP_MEMBERSHIP_KEY } from './keys.js';
 import type { LockPlan, Reason } from './lockPlan.js';
-import type { Suspect } from './suspects.js';
+import type { PossibleLock } from './possibleLocks.js';
+import { newTaskLocks } from './rules.js';
 
 /** One way in which rows lock records. */
 export type LockColumn = {
@@ -20,12 +20,13 @@ export type LockColumn = {
   /** The keys are of the parents that the records have now, not of those that the file names. */
   isCurrent?: boolean;
   keys: Int32Array;
-  /** In a preview: the Id or value behind each key. */
+  /** Where the plan keeps them: the Id or value behind each key. */
   names?: Map<number, string>;
 };
 
 /** Gathers the lock keys of a round's lines: from their values, from the records' current parents, and from those parents'. */
-export class KeyCollector {
+export class KeyCollector implements RoundStage {
+  private readonly pass: Pass;
   /** What the lines say, by field. */
   private readonly named = new Map<string, KeyColumn>();
   private readonly fromValues: Array<{ place: number; column: KeyColumn }> = [];
@@ -34,14 +35,14 @@ export class KeyCollector {
   private readonly locksAnything: (values: string[]) => boolean = () => true;
 
   public constructor(
-    private readonly pass: Pass,
+    { pass, slots }: RoundScope,
     private readonly plan: LockPlan,
-    slots: Slot[],
-    isPreview: boolean,
   ) {
+    this.pass = pass;
+    const { keepsNames: keepsAllNames = false } = plan;
     const { count, header, object } = pass.rows;
     const placeOf = (name: string): number => slots.findIndex(({ field }) => field.name === name);
-    const wanted = new Map(plan.sources.map(({ field, onward }) => [field.name, isPreview || onward.length > 0]));
+    const wanted = new Map(plan.sources.map(({ field, onward }) => [field.name, keepsAllNames || onward.length > 0]));
     if (plan.groupLock === 'ownerChange') wanted.set('OwnerId', false);
     if (plan.locksOwnRecord) wanted.set('Id', false);
 
@@ -59,7 +60,7 @@ export class KeyCollector {
     }
     this.fromCells = plan.columns.map((place) => ({
       place,
-      column: new KeyColumn(count, { keepsNames: isPreview, scope: header[place].toLowerCase() }),
+      column: new KeyColumn(count, { keepsNames: keepsAllNames, scope: header[place].toLowerCase() }),
     }));
 
     if (identity?.field.name === 'Id') wanted.delete('Id');
@@ -70,21 +71,22 @@ export class KeyCollector {
     }
   }
 
-  public add(row: number, values: string[], cells: string[]): void {
+  public take({ row, values, cells }: Line): boolean {
     if (this.locksAnything(values)) for (const { place, column } of this.fromValues) column.set(row, values[place]);
     for (const { place, column } of this.fromCells) column.set(row, cells[place]);
     this.current?.add(row, values);
+    return true;
   }
 
   public async finish(
     org: ConnectedOrg,
     rows: Uint32Array,
-  ): Promise<{ lockColumns: LockColumn[]; suspects: Suspect[] }> {
+  ): Promise<{ lockColumns: LockColumn[]; possibleLocks: PossibleLock[] }> {
     const current = (await this.current?.fetch(org, rows)) ?? new Map<string, KeyColumn>();
     const columnsOf = (name: string): KeyColumn[] =>
       [this.named.get(name), current.get(name)].filter((column) => column?.isEmpty === false) as KeyColumn[];
     const lockColumns: LockColumn[] = [];
-    const suspects: Suspect[] = [];
+    const possibleLocks: PossibleLock[] = [];
     const add = (about: Omit<LockColumn, 'keys'>, columns: Array<Pick<KeyColumn, 'keys' | 'names'>>): void => {
       for (const column of columns)
         lockColumns.push({
@@ -99,10 +101,10 @@ export class KeyCollector {
       const { field, reason } = source;
       const columns = columnsOf(field.name);
       if (columns.length === 0) continue;
-      if (reason === 'suspect') suspects.push({ name: field.name, keys: () => columns.map(({ keys }) => keys) });
+      if (reason === 'suspect') possibleLocks.push({ name: field.name, keys: () => columns.map(({ keys }) => keys) });
       else if (reason) add({ name: field.name, reason, field }, columns);
       for (const onward of await fetchGrandparents(org, source, columns)) {
-        if (onward.reason === 'suspect') suspects.push({ name: onward.name, keys: onward.keys });
+        if (onward.reason === 'suspect') possibleLocks.push({ name: onward.name, keys: onward.keys });
         else
           add(
             onward,
@@ -120,7 +122,7 @@ export class KeyCollector {
         { name: this.plan.groupLock === 'always' ? this.pass.rows.object.name : 'OwnerId', reason: 'groupMembership' },
         [{ keys: groupKeys }],
       );
-    return { lockColumns, suspects };
+    return { lockColumns, possibleLocks };
   }
 
   private groupLockKeys(currentOwners: KeyColumn | undefined): Int32Array | undefined {

@@ -1,6 +1,6 @@
+import { isValue } from '../mapping/matchKey.js';
 import { hashText } from '../model/hash.js';
 import { keyOfId, keyOfValue } from './keys.js';
-import { isValue } from '../mapping/matchKey.js';
 
 /** The record that each row names in one way, as lock keys. */
 export class KeyColumn {

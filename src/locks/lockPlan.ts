@@ -1,4 +1,8 @@
 import { Messages } from '@salesforce/core';
+import type { Pass } from '../rows/rounds/pass.js';
+import type { ConnectedOrg } from '../salesforce/connect.js';
+import { type Field, fieldNamed, type ObjectDescribe, sameName } from '../salesforce/describe.js';
+import { activeFlows, activeTriggers, sharingModel } from '../salesforce/setup.js';
 import {
   findLockRules,
   lockCarriers,
@@ -8,10 +12,6 @@ import {
   pointsAtData,
   takesGroupLock,
 } from './rules.js';
-import type { ConnectedOrg } from '../salesforce/connect.js';
-import { type Field, fieldNamed, type ObjectDescribe, sameName } from '../salesforce/describe.js';
-import { activeFlows, activeTriggers, sharingModel } from '../salesforce/setup.js';
-import type { Pass } from '../rows/rounds/pass.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'prepare');
@@ -37,7 +37,9 @@ export type LockPlan = {
   groupLock?: 'always' | 'ownerChange';
   automation: Automation;
   /** A parent must be known by Id to be recognised under another name, or to be looked up. */
-  needsId(field: Field): boolean;
+  needsId: (field: Field) => boolean;
+  /** The Id or value behind every key is kept, which costs memory for each parent. */
+  keepsNames?: boolean;
 };
 
 /** A smaller load is over before a lock could time out. */

@@ -1,5 +1,5 @@
-import type { Field } from '../salesforce/describe.js';
 import { shortId } from '../model/ids.js';
+import type { Field } from '../salesforce/describe.js';
 import { plainDecimal } from '../salesforce/query/spelling.js';
 import { CLEAR } from './columns/binding.js';
 import type { BadCell } from './values/badCell.js';

@@ -1,7 +1,7 @@
 import { CLEAR } from '../mapping/columns/binding.js';
+import { hasRecord } from '../model/outcome.js';
 import type { Column, RowKey, StepRows } from '../rows/stepRows.js';
 import type { OrgSchema } from '../salesforce/describe.js';
-import { hasRecord } from '../model/outcome.js';
 import { adaptStatusSteps } from './statusSteps.js';
 import { fieldOf } from './template.js';
 

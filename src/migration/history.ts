@@ -1,21 +1,22 @@
-import { lookAt } from '../run/findRun.js';
 import { hasRecord } from '../model/outcome.js';
 import { RecordMap } from '../store/recordMap.js';
-import { RunIndex } from '../store/runIndex.js';
 import type { RunStore } from '../store/runStore.js';
+import type { StateFolder } from '../store/stateFolder.js';
 import { messages } from './messages.js';
 
 // The record map is never written while a run loads. It is derived from the runs' outcomes, which survive any crash.
 
 /** Lets a migration start or go on, unless another between its orgs could then make the same records. */
-export function claimOrgs(store: RunStore, index: RunIndex): void {
+export function claimOrgs(store: RunStore): void {
+  const { state } = store;
   withMapOf(store, (map) =>
     map.atomically(() => {
       let isLater = false;
       for (const { id } of map.runs()) {
         if (id === store.id) isLater = true;
-        else if (lookAt(id, isUnderWay)) throw messages.createError('error.unfinishedMigration', [id], [id, id]);
-        else if (isLater && index.hasLoads(id)) throw messages.createError('error.laterMigration', [store.id, id]);
+        else if (state.lookAt(id, isUnderWay)) throw messages.createError('error.unfinishedMigration', [id], [id, id]);
+        else if (isLater && state.index.hasLoads(id))
+          throw messages.createError('error.laterMigration', [store.id, id]);
       }
       map.saveRun({ id: store.id, isAbsorbed: false, isDoubtful: false });
     }),
@@ -23,21 +24,16 @@ export function claimOrgs(store: RunStore, index: RunIndex): void {
 }
 
 /** Brings the map up to date with all runs but one. It is in doubt if the last may have made records that it lacks. */
-export function updateRecordMap(map: RecordMap, ownRunId?: string): { isInDoubt: boolean } {
-  const index = new RunIndex();
-  try {
-    return map.atomically(() => {
-      const started = (): ReturnType<RecordMap['runs']> =>
-        map.runs().filter(({ id }) => id !== ownRunId && index.hasLoads(id));
-      for (const { id } of started().filter(({ isAbsorbed }) => !isAbsorbed)) {
-        const wasFound = lookAt(id, (store) => (addToMap(map, store, store.isFinished && !store.isDriven), true));
-        if (!wasFound) map.saveRun({ id, isAbsorbed: true, isDoubtful: true });
-      }
-      return { isInDoubt: started().at(-1)?.isDoubtful ?? false };
-    });
-  } finally {
-    index.close();
-  }
+export function updateRecordMap(state: StateFolder, map: RecordMap, ownRunId?: string): { isInDoubt: boolean } {
+  return map.atomically(() => {
+    const started = (): ReturnType<RecordMap['runs']> =>
+      map.runs().filter(({ id }) => id !== ownRunId && state.index.hasLoads(id));
+    for (const { id } of started().filter(({ isAbsorbed }) => !isAbsorbed)) {
+      const wasFound = state.lookAt(id, (store) => (addToMap(map, store, store.isFinished && !store.isDriven), true));
+      if (!wasFound) map.saveRun({ id, isAbsorbed: true, isDoubtful: true });
+    }
+    return { isInDoubt: started().at(-1)?.isDoubtful ?? false };
+  });
 }
 
 /** Keeps what a finished run has saved, before its folder goes. */
@@ -72,9 +68,9 @@ function* savedPairs(store: RunStore): Generator<[string, string]> {
   }
 }
 
-function withMapOf({ record }: RunStore, use: (map: RecordMap) => void): void {
+function withMapOf({ state, record }: RunStore, use: (map: RecordMap) => void): void {
   if (!record.source) return;
-  const map = new RecordMap(record.source.id, record.org.id);
+  const map = new RecordMap(state, record.source.id, record.org.id);
   try {
     use(map);
   } finally {

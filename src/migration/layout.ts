@@ -1,8 +1,8 @@
 import { type Field, fieldNamed, isRequired, type ObjectDescribe } from '../salesforce/describe.js';
 import { draftStatusOf, STATUS_FIELDS } from './activation.js';
 import { type Exclusion, exclusionsOf, SERIES_FIELDS, SERIES_MARKS } from './exclusions.js';
-import { PARENT_KEYS } from './parentKeys.js';
 import type { Orgs } from './orgs.js';
+import { PARENT_KEYS } from './parentKeys.js';
 import type { ObjectCount, SkipReason } from './summary.js';
 import { fieldOf, type Template } from './template.js';
 
@@ -40,7 +40,7 @@ export type Layout = {
 export type LayoutOptions = {
   masksEmails: boolean;
   /** Only what it takes to count and match the records is read. */
-  isPreview: boolean;
+  readsKeysOnly: boolean;
 };
 
 export const isMatchKey = ({ externalId, unique }: Field): boolean => externalId && unique;
@@ -102,7 +102,7 @@ export class Layouts {
       .map((field) => ({ field: field.name, reason: reasonToSkip(field) }));
     const copied = decisions
       .flatMap(({ field, reason }) => (reason ? [] : fieldOf(target, field)))
-      .filter((field) => !options.isPreview || field.type === 'reference' || isMatchKey(field));
+      .filter((field) => !options.readsKeysOnly || field.type === 'reference' || isMatchKey(field));
 
     const exclusions = exclusionsOf(source, target);
     const lookedAt = [

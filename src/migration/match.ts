@@ -1,7 +1,7 @@
 import { matchKeyFor } from '../mapping/matchKey.js';
-import { type Field, fieldNamed, type ObjectDescribe } from '../salesforce/describe.js';
 import { unlessRefused } from '../model/errors.js';
 import { countRecords } from '../salesforce/archived.js';
+import { type Field, fieldNamed, type ObjectDescribe } from '../salesforce/describe.js';
 import { fetchBy, type MigrationContext } from './context.js';
 import { isMatchKey, type Layout } from './layout.js';
 import { matchByParents, PARENT_KEYS } from './parentKeys.js';

@@ -1,6 +1,6 @@
-import type { ConnectedOrg } from '../salesforce/connect.js';
 import { unlessRefused } from '../model/errors.js';
 import { shortId } from '../model/ids.js';
+import type { ConnectedOrg } from '../salesforce/connect.js';
 import { query } from '../salesforce/query.js';
 import { messages } from './messages.js';
 import type { OrgFacts } from './summary.js';

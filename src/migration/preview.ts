@@ -3,19 +3,24 @@ import type { Migration } from '../model/plan.js';
 import { readAllowances } from '../salesforce/limits.js';
 import { likelyStorageMbOf } from '../salesforce/storage.js';
 import { scratchFolder } from '../store/folders.js';
+import type { StateFolder } from '../store/stateFolder.js';
 import type { Subset } from '../store/subset.js';
 import type { Orgs } from './orgs.js';
 import { countRoots } from './roots.js';
-import type { MigrationPreview, StorageFit } from './summary.js';
 import { type MigrationScan, withScan } from './scan.js';
+import type { MigrationPreview, StorageFit } from './summary.js';
 
 /** `pick` holds each object's size. A person account is two records. */
 const STORAGE_MB = "iif(kind = '-person', 2, 1) * (SELECT detail FROM pick WHERE value = object)";
 const IS_NEW = 'isCopied AND target IS NULL';
 
 /** Counts what a migration would do, from the Ids and keys of its records. It changes neither org. */
-export const previewMigration = async (migration: Migration, orgs: Orgs): Promise<MigrationPreview> =>
-  withScan(migration, orgs, { path: join(scratchFolder(), 'subset.db') }, async (scan) => ({
+export const previewMigration = async (
+  state: StateFolder,
+  migration: Migration,
+  orgs: Orgs,
+): Promise<MigrationPreview> =>
+  withScan(migration, orgs, { state, path: join(scratchFolder(), 'subset.db') }, async (scan) => ({
     ...scan.summary,
     storage: await storageFit(scan),
   }));

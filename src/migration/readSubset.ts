@@ -1,8 +1,8 @@
 import { fetchBy, type MigrationContext } from './context.js';
 import { excludePatternRows } from './exclusions.js';
-import { subsetWriterFor } from './subsetWriter.js';
 import { bringStandardPrices } from './priceBooks.js';
 import { explainFilterError, chooseRoots } from './roots.js';
+import { subsetWriterFor } from './subsetWriter.js';
 import { type Child, fieldOf, MATCHED_OBJECTS } from './template.js';
 
 /** Reads the roots, their children, and the parents that those need. Records that they only refer to are just noted. */

@@ -1,6 +1,6 @@
+import { OrgRefusal, unlessRefused } from '../model/errors.js';
 import { countRecords, withArchived } from '../salesforce/archived.js';
 import { fieldNamed } from '../salesforce/describe.js';
-import { OrgRefusal, unlessRefused } from '../model/errors.js';
 import { streamQuery } from '../salesforce/query/streamQuery.js';
 import { fetchBy, type MigrationContext } from './context.js';
 import { messages } from './messages.js';

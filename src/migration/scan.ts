@@ -1,16 +1,17 @@
 import type { Migration } from '../model/plan.js';
 import { RecordMap } from '../store/recordMap.js';
+import type { StateFolder } from '../store/stateFolder.js';
 import { Subset } from '../store/subset.js';
 import { planActivation } from './activation.js';
 import type { MigrationContext } from './context.js';
 import { excludeConvertedCopies } from './exclusions.js';
-import { readSubset } from './readSubset.js';
 import { updateRecordMap } from './history.js';
 import { hasPersons, Layouts } from './layout.js';
 import { matchRecords } from './match.js';
-import { findFallbackOwner, matchSetupRecords } from './setupRecords.js';
 import { factsOf, type Orgs } from './orgs.js';
+import { readSubset } from './readSubset.js';
 import { assignSteps, countReferences, type ReferenceCount, type Rewriter, rewriterFor } from './references.js';
+import { findFallbackOwner, matchSetupRecords } from './setupRecords.js';
 import type { MigrationSummary, ObjectCount, SpecialCase } from './summary.js';
 import { checkTemplate } from './template.js';
 
@@ -22,6 +23,7 @@ export type MigrationScan = MigrationContext & {
 };
 
 export type ScanOptions = Pick<MigrationContext, 'onReading'> & {
+  state: StateFolder;
   /** Where the records lie meanwhile. */
   path: string;
   /** The run that the records are for. Without one, only what it takes to count them is read. */
@@ -31,7 +33,7 @@ export type ScanOptions = Pick<MigrationContext, 'onReading'> & {
 export async function withScan<T>(
   migration: Migration,
   orgs: Orgs,
-  { path, runId, onReading }: ScanOptions,
+  { state, path, runId, onReading }: ScanOptions,
   use: (scan: MigrationScan) => Promise<T>,
 ): Promise<T> {
   const template = await checkTemplate(migration, orgs);
@@ -43,11 +45,11 @@ export async function withScan<T>(
   // A second run mends a masked address, and nothing mends an email that a test org has sent.
   const masksInDoubt = template.maskEmails === undefined && target.isKindUnknown === true;
   const masksEmails = template.maskEmails ?? (!target.isProduction || masksInDoubt);
-  const layouts = new Layouts(template, orgs, { masksEmails, isPreview: runId === undefined });
-  const [map, subset] = [new RecordMap(source.id, target.id), new Subset(path)];
+  const layouts = new Layouts(template, orgs, { masksEmails, readsKeysOnly: runId === undefined });
+  const [map, subset] = [new RecordMap(state, source.id, target.id), new Subset(path)];
   const context = { ...orgs, template, layouts, subset, map, onReading };
   try {
-    const { isInDoubt } = updateRecordMap(map, runId);
+    const { isInDoubt } = updateRecordMap(state, map, runId);
     await readSubset(context);
     const unlinked = await map.whileReading(async () => matchRecords(context, isInDoubt));
     await excludeConvertedCopies(context);

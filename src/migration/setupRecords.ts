@@ -1,8 +1,8 @@
 import { unlessRefused } from '../model/errors.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import { fieldNamed } from '../salesforce/describe.js';
-import { queryCount, query, soqlText } from '../salesforce/query.js';
 import { streamQuery } from '../salesforce/query/streamQuery.js';
+import { queryCount, query, soqlText } from '../salesforce/query.js';
 import { fetchBy, type MigrationContext } from './context.js';
 import { messages } from './messages.js';
 

@@ -41,3 +41,10 @@ export const unlessRefused = async <T>(question: Promise<T>): Promise<T | undefi
     if (error instanceof OrgRefusal) return undefined;
     throw error;
   });
+
+/** sf has no login that works for a run's org. */
+export class NotLoggedIn extends SfError {
+  public constructor({ message, name, actions }: SfError) {
+    super(message, name, actions);
+  }
+}

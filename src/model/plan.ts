@@ -102,7 +102,7 @@ const migrationSchema = z.strictObject({
   maskEmails: z
     .boolean()
     .optional()
-    .describe('Append ".invalid" to email fields. Default: if the source is production.'),
+    .describe('Append ".invalid" to email fields. Default: true unless the target is production.'),
   fallbackOwner: name.optional().describe('Username of who replaces a missing or inactive owner. Default: you.'),
   tuning: stepSchema.pick({ api: true, serial: true, batchSize: true, maxParallel: true, maxBatches: true }).optional(),
 });
@@ -129,7 +129,12 @@ export type StepDraft = z.infer<typeof stepSchema> & {
 };
 
 /** A step with its defaults filled in and its paths made absolute. */
-export type Step = StepDraft & { name: string; operation: Operation };
+export type Step = StepDraft & {
+  /** Its rows came from a script, and `file` only names them. */
+  isFromScript?: boolean;
+  name: string;
+  operation: Operation;
+};
 
 export type Migration = z.infer<typeof migrationSchema>;
 

@@ -1,5 +1,5 @@
 import chalk from 'chalk';
-import type { DeleteQuestion } from '../run/admit.js';
+import type { DeleteQuestion } from '../run/host.js';
 import { counted } from './counted.js';
 import { messages } from './messages.js';
 import { orgName } from './orgName.js';

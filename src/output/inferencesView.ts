@@ -1,9 +1,8 @@
 import chalk from 'chalk';
+import type { Todo } from '../api/plan.js';
 import type { Inference } from '../draft/draftStep.js';
 import { printable } from '../model/text.js';
 import { wrap } from './wrap.js';
-
-export type Todo = { step: string; text: string };
 
 /** What was inferred, step by step, and under it what is left to settle. */
 export function inferencesText(inferences: Inference[], todo: Todo[] = []): string {

@@ -1,9 +1,9 @@
-import type { OrgJobs } from '../run/orgJobs.js';
+import type { OrgJobs } from '../analysis/orgJobs.js';
+import { shortened } from '../model/text.js';
 import type { RunReport } from '../run/report.js';
 import { messages } from './messages.js';
 import { orgName } from './orgName.js';
 import { table } from './table.js';
-import { shortened } from '../model/text.js';
 
 const MOST_JOBS_SHOWN = 30;
 

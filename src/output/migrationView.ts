@@ -2,9 +2,9 @@ import chalk from 'chalk';
 import { messages } from '../migration/messages.js';
 import { migrationNotes, migrationRisks, skippedLines } from '../migration/notes.js';
 import type { MigrationPreview, MigrationSummary, StorageFit } from '../migration/summary.js';
+import { count, printable } from '../model/text.js';
 import { orgName } from './orgName.js';
 import { table } from './table.js';
-import { count, printable } from '../model/text.js';
 import { sections } from './wrap.js';
 
 /** What `plan` shows, and what a migration shows before it asks. */

@@ -1,11 +1,11 @@
 import chalk from 'chalk';
 import type { Outline } from '../analysis/outline.js';
 import type { Inference } from '../draft/draftStep.js';
+import { count, duration } from '../model/text.js';
 import { counted } from './counted.js';
 import { inferencesText } from './inferencesView.js';
 import { orgName } from './orgName.js';
 import { table } from './table.js';
-import { count, duration } from '../model/text.js';
 import { allowanceTable, basisText, orderNotes, rangeText, stepTable, words } from './wording.js';
 import { sections, wrap } from './wrap.js';
 

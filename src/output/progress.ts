@@ -1,12 +1,11 @@
 import { basename } from 'node:path';
 import type { MultiStageOutput } from '@oclif/multi-stage-output';
 import type { SfCommand } from '@salesforce/sf-plugins-core';
-import type { Step } from '../model/plan.js';
+import { bar, count, printable } from '../model/text.js';
 import type { RunReport, RunState } from '../run/report.js';
 import { counted } from './counted.js';
 import { messages } from './messages.js';
 import { doneWord, liveLine, skippedText } from './summary.js';
-import { bar, count, printable } from '../model/text.js';
 
 type Screen = Pick<SfCommand<unknown>, 'jsonEnabled' | 'log' | 'spinner'>;
 type Live = { lines: string };
@@ -39,8 +38,8 @@ export class ProgressView {
     this.settledBefore = succeeded + failed + unknown - inFlight;
   }
 
-  public reading(step: Step): void {
-    const text = messages.getMessage('progress.reading', [printable(basename(step.file))]);
+  public reading(file: string): void {
+    const text = messages.getMessage('progress.reading', [printable(basename(file))]);
     if (!this.Stages) return this.screen.log(text);
     this.screen.spinner.stop();
     this.screen.spinner.start(text);

@@ -2,10 +2,10 @@ import { join } from 'node:path';
 import { XMLBuilder } from 'fast-xml-parser';
 import type { Session } from '../salesforce/session.js';
 import { type Deferral, METADATA_NAMESPACE } from '../salesforce/sharing.js';
+import type { OpenOutput } from '../store/outputSet.js';
 import { shellWord } from './shellWord.js';
 import { words } from './wording.js';
 import { wrap } from './wrap.js';
-import type { OpenOutput } from '../store/outputSet.js';
 
 /** The commands to run before and after the load, and all the steps as text, which sharing-steps.txt holds too. */
 export type SharingFiles = { folder: string; suspend: string[]; resume: string[]; instructions: string };

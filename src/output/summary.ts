@@ -1,11 +1,11 @@
 import chalk from 'chalk';
+import { count, duration, printable, shortened } from '../model/text.js';
 import type { RunReport, RunState, StepReport } from '../run/report.js';
 import type { Cause } from '../store/causes.js';
 import { counted } from './counted.js';
 import { messages } from './messages.js';
 import { orgName } from './orgName.js';
 import { table } from './table.js';
-import { count, duration, printable, shortened } from '../model/text.js';
 import { sections } from './wrap.js';
 
 const COLORS: Record<RunState, (text: string) => string> = {

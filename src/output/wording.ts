@@ -2,8 +2,8 @@ import { basename } from 'node:path';
 import { Messages } from '@salesforce/core';
 import type { Estimate } from '../analysis/estimate.js';
 import type { FileShape } from '../analysis/fileShape.js';
-import type { Timing } from '../analysis/findings/locks.js';
 import type { Finding, Heavy } from '../analysis/finding.js';
+import type { Timing } from '../analysis/findings/locks.js';
 import type { Outline, StepOutline } from '../analysis/outline.js';
 import { count, duration } from '../model/text.js';
 

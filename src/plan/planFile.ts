@@ -26,6 +26,12 @@ export async function readPlanFile(path: string): Promise<Plan> {
     if ((error as NodeJS.ErrnoException).code === 'ENOENT') throw messages.createError('error.noPlan', [path]);
     throw messages.createError('error.unreadablePlan', [path, printable((error as Error).message)]);
   }
+  const { steps, migration } = parsePlan(json, path);
+  return steps ? completePlan(steps, dirname(path)) : { steps: [], migration };
+}
+
+/** `path` names the plan in errors. */
+export function parsePlan(json: unknown, path: string): z.output<typeof planSchema> {
   const todos = todosSchema
     .safeParse(json)
     .data?.steps.flatMap(({ todo = [] }, index) => todo.map((text) => `steps[${index}]: ${text}`));
@@ -35,7 +41,7 @@ export async function readPlanFile(path: string): Promise<Plan> {
     const mistakes = error.issues.map((issue) => `${pathText(issue.path)}: ${issue.message}`);
     throw messages.createError('error.invalidPlan', [path, listed(mistakes)]);
   }
-  return data.steps ? completePlan(data.steps, dirname(path)) : { steps: [], migration: data.migration };
+  return data;
 }
 
 const listed = (lines: string[]): string =>

@@ -1,10 +1,10 @@
 import pLimit from 'p-limit';
+import { isValue } from '../mapping/matchKey.js';
+import { OrgRefusal, unlessRefused } from '../model/errors.js';
 import { countRecords } from '../salesforce/archived.js';
 import { IDS_IN_A_QUERY } from '../salesforce/childCounts.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
-import { OrgRefusal, unlessRefused } from '../model/errors.js';
 import { soqlText } from '../salesforce/query.js';
-import { isValue } from '../mapping/matchKey.js';
 import type { StepRows } from './stepRows.js';
 
 /** Children that a delete takes along. `count` is absent where the user may not count them. */

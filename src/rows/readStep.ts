@@ -1,14 +1,14 @@
 import { createHash } from 'node:crypto';
 import { crc32 } from 'node:zlib';
+import { type Binding, CLEAR } from '../mapping/columns/binding.js';
+import { isExport } from '../mapping/columns/exportedColumns.js';
+import type { Layout } from '../mapping/columns/layout.js';
+import { type ColumnFormats, TableProfile } from '../mapping/values/tableProfile.js';
 import type { Step } from '../model/plan.js';
 import type { RowSource } from '../source/rowSource.js';
 import { writeRowFile } from '../store/rowFile.js';
 import type { StoredRows } from '../store/runRecord.js';
-import { type Binding, CLEAR } from '../mapping/columns/binding.js';
-import { isExport } from '../mapping/columns/exportedColumns.js';
-import type { Layout } from '../mapping/columns/layout.js';
 import { RepeatCheck } from './repeatCheck.js';
-import { type ColumnFormats, TableProfile } from '../mapping/values/tableProfile.js';
 
 /** What was learned from seeing all of a step's rows. */
 export type StepProfile = {
@@ -22,7 +22,10 @@ export type StepProfile = {
   layout?: Layout | null;
 };
 
-export const profileOf = ({ survey }: StoredRows): StepProfile => survey as StepProfile;
+export const profileOf = ({ profile }: StoredRows): StepProfile => profile as StepProfile;
+
+/** A prime, so that rows of several lines each meet it too. */
+const LINES_BETWEEN_LOOKS = 1009;
 
 /** Copies `source` into a row file at `path`, and decides how its columns are read. */
 export async function readStep(
@@ -30,6 +33,7 @@ export async function readStep(
   source: RowSource,
   bindings: Binding[],
   path: string,
+  signal?: AbortSignal,
 ): Promise<{ stored: Omit<StoredRows, 'fileName'>; warnings: string[]; notes: string[] }> {
   const tableProfile = new TableProfile(step, bindings, isExport(source));
   const lookups = bindings.filter(({ lookup }) => lookup);
@@ -38,6 +42,7 @@ export async function readStep(
   const sums = [0, 0];
   const rowFile = await writeRowFile(path, source.header.length, async (append) =>
     source.read((cells, line) => {
+      if (line % LINES_BETWEEN_LOOKS === 0) signal?.throwIfAborted();
       tableProfile.observe(cells, line);
       for (const binding of lookups) if (clears(binding.read(cells))) clearing.add(binding);
       for (const check of repeatChecks) check.observe(cells);
@@ -66,7 +71,7 @@ export async function readStep(
     sums,
   ];
   const fingerprint = createHash('sha256').update(JSON.stringify(load)).digest('hex');
-  return { stored: { header: source.header, count: rowFile.count, fingerprint, survey: profile }, warnings, notes };
+  return { stored: { header: source.header, count: rowFile.count, fingerprint, profile }, warnings, notes };
 }
 
 const clears = (raw: string): boolean => raw.includes('#') && raw.trim().toUpperCase() === CLEAR;

@@ -1,8 +1,8 @@
-import type { Step } from '../model/plan.js';
 import { type Binding, isKey } from '../mapping/columns/binding.js';
-import { DistinctKeys } from './distinctKeys.js';
 import { isValue, matchKeyFor } from '../mapping/matchKey.js';
 import { converterFor } from '../mapping/values/convert.js';
+import type { Step } from '../model/plan.js';
+import { DistinctKeys } from './distinctKeys.js';
 
 /** Shows, as the rows are read, that a key column has no repeats. That is the usual case, and spares a pass over them. */
 export class RepeatCheck {

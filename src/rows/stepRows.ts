@@ -1,18 +1,18 @@
 import { Messages } from '@salesforce/core';
+import { type Binding, isVerbatimColumn } from '../mapping/columns/binding.js';
+import { isValue, matchKeyFor } from '../mapping/matchKey.js';
+import type { BadCell } from '../mapping/values/badCell.js';
+import { cleaner } from '../mapping/values/cleanCell.js';
+import { converterFor } from '../mapping/values/convert.js';
+import { withRowCurrency } from '../mapping/values/rowCurrency.js';
+import { looksLikeId, shortId } from '../model/ids.js';
 import type { Step } from '../model/plan.js';
 import { type Field, type ObjectDescribe, sameName } from '../salesforce/describe.js';
-import { looksLikeId, shortId } from '../model/ids.js';
 import type { OutcomeStore } from '../store/outcomeStore.js';
 import type { RowFile } from '../store/rowFile.js';
 import type { StoredRows } from '../store/runRecord.js';
-import { type Binding, isVerbatimColumn } from '../mapping/columns/binding.js';
 import { KeyIndex } from './keyIndex.js';
-import { isValue, matchKeyFor } from '../mapping/matchKey.js';
 import { profileOf, type StepProfile } from './readStep.js';
-import type { BadCell } from '../mapping/values/badCell.js';
-import { converterFor } from '../mapping/values/convert.js';
-import { cleaner } from '../mapping/values/cleanCell.js';
-import { withRowCurrency } from '../mapping/values/rowCurrency.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'prepare');

@@ -1,29 +1,19 @@
-import { isDelete, type Plan } from '../model/plan.js';
-import { type Cascade, countCascades } from '../rows/cascade.js';
 import { planLocks } from '../locks/lockPlan.js';
+import { isDelete, type Plan } from '../model/plan.js';
+import { countCascades } from '../rows/cascade.js';
 import { mainPass } from '../rows/rounds/pass.js';
 import type { StepRows } from '../rows/stepRows.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
-import type { RunIndex } from '../store/runIndex.js';
-import type { RunContext } from './context.js';
+import type { RunStore } from '../store/runStore.js';
+import type { DeleteQuestion, Host } from './host.js';
 import { messages } from './messages.js';
 import { refuseTooFewBatches } from './preflight.js';
 import { RepeatGuard } from './repeats/guard.js';
-import { assignmentRuleId } from './sending/jobSpec.js';
+import { assignmentRuleId } from './sending/loadSpec.js';
 
-export type DeleteQuestion = {
-  org: { username: string; instanceUrl: string };
-  steps: Array<{ object: string; rows: number; isHard: boolean; cascades: Cascade[] }>;
-};
-
-/** Absent where nobody can answer. */
-export type ConfirmDelete = (question: DeleteQuestion) => Promise<boolean>;
-
-export function refuseUnaskedDelete({ store }: RunContext, confirm?: ConfirmDelete): void {
-  const { plan, consent } = store.record;
-  if (!confirm && !consent.delete && plan.steps.some(({ operation }) => isDelete(operation))) {
+export function refuseUnaskedDelete({ record }: RunStore, { confirm }: Host): void {
+  if (!confirm && !record.consent.noPrompt && record.plan.steps.some(({ operation }) => isDelete(operation)))
     throw messages.createError('error.deleteNeedsConsent', [], [], 2);
-  }
 }
 
 export function checkStepName({ steps }: Plan, name: string | undefined): void {
@@ -33,42 +23,35 @@ export function checkStepName({ steps }: Plan, name: string | undefined): void {
 }
 
 /** Every check that can refuse a run, made before its first batch. */
-export async function admit(
-  { store, org }: RunContext,
-  steps: StepRows[],
-  index: RunIndex,
-  confirm?: ConfirmDelete,
-): Promise<void> {
-  const guard = await RepeatGuard.check({ store, org }, steps, index);
+export async function admit(store: RunStore, org: ConnectedOrg, steps: StepRows[], host: Host): Promise<void> {
+  const guard = await RepeatGuard.check(store, org, steps);
   refuseTooFewBatches(steps);
   for (const rows of steps) {
     await assignmentRuleId(rows, org.client);
     if (rows.step.lockOn) await planLocks(mainPass(rows), org, false);
   }
-
-  if (!store.record.consent.delete || confirm) await confirmDeletes(steps, org, confirm);
+  await confirmDeletes(steps, org, host, store.record.consent.noPrompt);
   await guard.claim(() => (store.record.phase = 'loading'));
 }
 
-/** For a delete that the user has agreed to beforehand. Undefined when nobody listens, which saves the counts. */
-export const announcing = (tell?: (question: DeleteQuestion) => void): ConfirmDelete | undefined =>
-  tell && (async (question) => Promise.resolve((tell(question), true)));
-
-export async function confirmDeletes(steps: StepRows[], org: ConnectedOrg, confirm?: ConfirmDelete): Promise<void> {
-  const asked = [];
-  for (const rows of steps.filter(({ step }) => isDelete(step.operation))) {
-    const { succeeded, unknown } = rows.outcomes.tally;
-    const left = rows.count - succeeded - unknown;
-    if (left > 0 && !confirm) throw messages.createError('error.deleteNeedsConsent', [], [], 2);
-    if (left > 0)
-      asked.push({
-        object: rows.object.name,
-        rows: left,
-        isHard: rows.step.operation === 'hardDelete',
-        cascades: await countCascades(rows, org),
-      });
-  }
+/** Deletes that the user has agreed to beforehand are only announced. */
+export async function confirmDeletes(
+  steps: StepRows[],
+  org: ConnectedOrg,
+  host: Host,
+  isAgreed: boolean,
+): Promise<void> {
   const { username, instanceUrl } = org.client.session;
-  if (asked.length > 0 && !(await confirm?.({ org: { username, instanceUrl }, steps: asked })))
-    throw messages.createError('error.deleteDeclined');
+  const question: DeleteQuestion = { type: 'delete', org: { username, instanceUrl }, steps: [] };
+  for (const rows of isAgreed && !host.onEvent ? [] : steps.filter(({ step }) => isDelete(step.operation))) {
+    const { succeeded, unknown, skipped } = rows.outcomes.tally;
+    const left = rows.count - succeeded - unknown - skipped;
+    if (left === 0) continue;
+    if (!isAgreed && !host.confirm) throw messages.createError('error.deleteNeedsConsent', [], [], 2);
+    const isHard = rows.step.operation === 'hardDelete';
+    question.steps.push({ object: rows.object.name, rows: left, isHard, cascades: await countCascades(rows, org) });
+  }
+  if (question.steps.length === 0) return;
+  if (isAgreed) host.onEvent?.(question);
+  else if (!(await host.confirm?.(question))) throw messages.createError('error.deleteDeclined');
 }

@@ -1,7 +1,7 @@
 import type { Step } from '../model/plan.js';
-import { BATCH_LIMITS } from '../transport/bulkApi.js';
 import type { Allowances } from '../salesforce/limits.js';
 import type { BatchLimits } from '../schedule/work.js';
+import { BATCH_LIMITS } from '../transport/bulkApi.js';
 
 /** Assumed when the user may not read the org's limits. */
 const DAILY_BATCHES = 15_000;

@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Org, SfError } from '@salesforce/core';
+import { NotLoggedIn } from '../model/errors.js';
 import { messages } from '../store/faults.js';
 import type { RunStore } from '../store/runStore.js';
 import { hasWorkInOrg } from '../transport/transports.js';
 import { markCancelled } from './conclude.js';
-import { drive, type DriveOptions, type RunEvents } from './drive.js';
+import { drive } from './drive.js';
 import { withRun } from './findRun.js';
-import { connectToOrgOf } from './orgOfRun.js';
+import type { Host } from './host.js';
 import { reportOf, type RunReport } from './report.js';
 
 const LOOK_EVERY_MS = 200;
@@ -18,23 +18,23 @@ const LONGEST_SILENCE_MS = 15_000;
  * A process that is driving the run does the cancelling itself; otherwise this one does. A run whose org cannot be
  * reached is cancelled all the same, and its batches stay in the journal for a later command to settle.
  */
-export const cancelRun = async (options: DriveOptions & { runId?: string; org?: Org }): Promise<RunReport> =>
+export const cancelRun = async (host: Host, runId?: string): Promise<RunReport> =>
   withRun(
-    options.runId,
-    async (store, index) => {
+    host.state,
+    runId,
+    async (store) => {
       const isOver = (): boolean => store.isFinished && store.journal.unsettled().length === 0;
       if (isOver()) return reportOf(store, false);
-      const given = options.org && (await connectToOrgOf(store, options.org));
+      const org = await host.orgOf(store).catch(unlessLoggedOut);
       store.isCancelRequested = true;
-      await takeOver(store, options.events);
+      await takeOver(store, host);
       if (isOver()) return reportOf(store, false);
 
       let obstacle: string | undefined;
       if (hasWorkInOrg(store.journal)) {
-        const org = given ?? (await connectToOrgOf(store).catch((error: Error) => SfError.wrap(error)));
-        if (!(org instanceof SfError)) await drive(store, org, index, options);
+        if (!(org instanceof NotLoggedIn)) await drive(store, org, host, {});
         if (isOver()) return reportOf(store, false);
-        obstacle = org instanceof SfError ? org.message : store.record.stop?.message;
+        obstacle = org instanceof NotLoggedIn ? org.message : store.record.stop?.message;
       }
       store.save(() => markCancelled(store));
       const report = reportOf(store, false);
@@ -44,7 +44,12 @@ export const cancelRun = async (options: DriveOptions & { runId?: string; org?: 
     (store) => !store.isFinished,
   );
 
-async function takeOver(store: RunStore, events: RunEvents): Promise<void> {
+function unlessLoggedOut(error: unknown): NotLoggedIn {
+  if (error instanceof NotLoggedIn) return error;
+  throw error;
+}
+
+async function takeOver(store: RunStore, { onEvent }: Host): Promise<void> {
   const startedAt = performance.now();
   let [heardAt, elapsedMs, hasWarned] = [startedAt, store.record.elapsedMs, false];
   while (!store.tryLock()) {
@@ -57,6 +62,6 @@ async function takeOver(store: RunStore, events: RunEvents): Promise<void> {
     }
     if (hasWarned || now - startedAt < QUIET_WAIT_MS) continue;
     hasWarned = true;
-    events.onWarning?.(messages.getMessage('warning.waitingForDriver', [store.id]));
+    onEvent?.({ type: 'warning', message: messages.getMessage('warning.waitingForDriver', [store.id]) });
   }
 }

@@ -1,11 +1,9 @@
-import { keepRecordMap } from '../migration/history.js';
-import { deleteFromOrg } from '../transport/transports.js';
-import { removeFolder, runFolder } from '../store/folders.js';
 import type { RunStore } from '../store/runStore.js';
-import { connectToOrgOf } from './orgOfRun.js';
-import { hashOlderRun, keepInsertedIds } from './repeats/remember.js';
-import { allRuns, damagedRuns, statusOf, withIndex, withOtherRun } from './findRun.js';
+import { deleteFromOrg } from '../transport/transports.js';
+import { listRuns, statusOf } from './findRun.js';
+import type { Host } from './host.js';
 import { messages } from './messages.js';
+import { hashOlderRun, keepInsertedIds } from './repeats/remember.js';
 import { isFinished, type RunReport } from './report.js';
 
 export type CleanResult = {
@@ -17,46 +15,56 @@ export type CleanResult = {
   jobsLeft: number;
 };
 
-/** The runs that `clean` would delete, and those that it would keep. A damaged run goes only when it is named. */
-export async function runsToClean(
-  runId?: string,
-): Promise<{ finished: RunReport[]; unfinished: RunReport[]; damaged: string[] }> {
-  if (damagedRuns().some((run) => run.runId === runId))
-    return { finished: [], unfinished: [], damaged: [runId as string] };
-  const runs = runId ? [await statusOf(runId)] : allRuns();
-  const unfinished = runs.filter(({ state }) => !isFinished(state));
+/** `damaged` has a run only when that one is named. */
+export type CleanQuestion = { type: 'clean'; runs: RunReport[]; damaged: string[] };
+
+/** Deletes finished runs' folders and their own Bulk 2.0 jobs. What the guard against repeats needs of them stays. */
+export async function cleanRuns(
+  host: Host,
+  runId: string | undefined,
+  agree: (question: CleanQuestion) => Promise<void>,
+): Promise<CleanResult> {
+  const { state } = host;
+  const all = listRuns(state);
+  const damaged = all.damaged.map((run) => run.runId).filter((id) => id === runId);
+  const chosen = !runId ? all.runs : damaged.length > 0 ? [] : [await statusOf(state, runId)];
+  const { finished = [], unfinished = [] } = Object.groupBy(chosen, (run) =>
+    isFinished(run.state) ? 'finished' : 'unfinished',
+  );
   if (runId && unfinished.length > 0) throw messages.createError('error.notFinished', [runId], [runId]);
-  return { finished: runs.filter(({ state }) => isFinished(state)), unfinished, damaged: [] };
+  if (finished.length + damaged.length > 0) await agree({ type: 'clean', runs: finished, damaged });
+
+  const result: CleanResult = {
+    cleaned: damaged,
+    kept: unfinished.map((run) => run.runId),
+    jobsDeleted: 0,
+    jobsLeft: 0,
+  };
+  for (const id of damaged) {
+    state.index.markCleaned(id, []);
+    state.removeRun(id);
+  }
+  for (const run of finished) {
+    await state.visit(run.runId, async (store) => {
+      // A retry may have started since the run was listed.
+      if (!store.tryLock() || !store.isFinished) return result.kept.push(store.id);
+      await keepWhatOutlives(host, store, result);
+      state.index.markCleaned(
+        store.id,
+        store.loads.map(({ step }) => store.rowsInOrg(step)),
+      );
+      store.remove();
+      return result.cleaned.push(store.id);
+    });
+  }
+  return result;
 }
 
-/** Deletes the runs' folders and their own Bulk 2.0 jobs. What the guard against repeats needs of them stays. */
-export const cleanRuns = async (runIds: string[]): Promise<CleanResult> =>
-  withIndex(async (index) => {
-    const result: CleanResult = { cleaned: [], kept: [], jobsDeleted: 0, jobsLeft: 0 };
-    for (const runId of runIds) {
-      let [isKept, rowsInOrg] = [false, [] as number[]];
-      await withOtherRun(runId, async (store) => {
-        // A retry may have started since the run was listed.
-        if ((isKept = !store.tryLock() || !store.isFinished)) return;
-        await keepWhatOutlives(store, result);
-        rowsInOrg = store.loads.map(({ step }) => store.rowsInOrg(step));
-        index.markCleaned(runId, rowsInOrg);
-        store.remove();
-      });
-      (isKept ? result.kept : result.cleaned).push(runId);
-      if (isKept) continue;
-      // Of a damaged run, this is all that can be done.
-      index.markCleaned(runId, rowsInOrg);
-      removeFolder(runFolder(runId));
-    }
-    return result;
-  });
-
-async function keepWhatOutlives(store: RunStore, result: CleanResult): Promise<void> {
-  const { deleted, left } = await deleteFromOrg(store.journal, async () => (await connectToOrgOf(store)).client);
+async function keepWhatOutlives(host: Host, store: RunStore, result: CleanResult): Promise<void> {
+  const { deleted, left } = await deleteFromOrg(store.journal, async () => (await host.orgOf(store)).client);
   result.jobsDeleted += deleted;
   result.jobsLeft += left;
-  await hashOlderRun(store, async () => (await connectToOrgOf(store)).schema).catch(() => undefined);
+  await hashOlderRun(store, async () => (await host.orgOf(store)).schema).catch(() => undefined);
   keepInsertedIds(store);
-  keepRecordMap(store);
+  (await host.providerOf(store.record)).beforeCleaning?.(store);
 }

@@ -1,7 +1,7 @@
 import { SfError } from '@salesforce/core';
-import { linkingError } from '../rows/rounds/roundOutcomes.js';
 import { ResumableStop } from '../model/errors.js';
 import { awaitsLinks, RowState } from '../model/outcome.js';
+import { linkingError } from '../rows/rounds/roundOutcomes.js';
 import { isDiskFull } from '../store/faults.js';
 import type { Stop } from '../store/runRecord.js';
 import type { RunStore } from '../store/runStore.js';

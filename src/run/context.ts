@@ -10,8 +10,6 @@ export type RunContext = {
   org: ConnectedOrg;
   transport: Transport;
   stop: StopController;
-  /** Something that the user should know, which stays with the run. */
-  note(text: string): void;
 };
 
 export function createContext(store: RunStore, org: ConnectedOrg): RunContext {
@@ -21,7 +19,6 @@ export function createContext(store: RunStore, org: ConnectedOrg): RunContext {
     store,
     org,
     stop,
-    note,
     transport: openTransport({ client: org.client, journal: store.journal, stop, note }),
   };
 }

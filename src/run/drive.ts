@@ -1,47 +1,29 @@
-import type { MigrationEvents } from '../migration/expand.js';
 import { ResumableStop } from '../model/errors.js';
-import { readPlan } from '../rows/readPlan.js';
 import type { StepRows } from '../rows/stepRows.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import { readAllowances } from '../salesforce/limits.js';
-import type { RunIndex } from '../store/runIndex.js';
 import type { RunStore } from '../store/runStore.js';
-import {
-  admit,
-  announcing,
-  checkStepName,
-  type ConfirmDelete,
-  type DeleteQuestion,
-  refuseUnaskedDelete,
-} from './admit.js';
+import { admit, checkStepName, refuseUnaskedDelete } from './admit.js';
 import { conclude, isWorthResuming, stopOf } from './conclude.js';
 import { createContext, type RunContext } from './context.js';
+import type { Host } from './host.js';
 import { loadSteps } from './loadSteps.js';
 import { messages } from './messages.js';
-import { connectToOrgOf } from './orgOfRun.js';
+import { openSteps } from './openSteps.js';
 import { shortAllowance } from './preflight.js';
+import { readSources } from './readSources.js';
 import { forgetInsertedRows } from './repeats/remember.js';
 import { reportOf, type RunReport } from './report.js';
 
-/** How the engine speaks to whoever started it. It never prints. */
-export type RunEvents = MigrationEvents & {
-  onStart?(runId: string): void;
-  onProgress?(report: RunReport): void;
-  onTrouble?(reason: string): void;
-  confirmDelete?: ConfirmDelete;
-  /** Tells of a delete that needs no answer. */
-  onDelete?: (question: DeleteQuestion) => void;
-};
-
 export type DriveOptions = {
-  events: RunEvents;
+  /** The run stops after this long, and can be resumed. */
   waitMs?: number;
+  /** The run stops once this step is in, and can be resumed. */
   untilStep?: string;
-  /** The org that a new migration reads. */
-  source?: ConnectedOrg;
 };
 
 const SAVE_EVERY_MS = 1000;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /**
  * Takes a locked run as far as it can go: `run`, `resume`, `retry` and `cancel` are all this. It throws only for a
@@ -50,11 +32,10 @@ const SAVE_EVERY_MS = 1000;
 export async function drive(
   store: RunStore,
   org: ConnectedOrg,
-  index: RunIndex,
+  host: Host,
   options: DriveOptions & { isNew?: boolean },
 ): Promise<RunReport> {
   const { record } = store;
-  const { events, waitMs } = options;
   const context = createContext(store, org);
   const { stop } = context;
 
@@ -69,28 +50,21 @@ export async function drive(
   const onTick = (): void => {
     if (performance.now() - savedAt < SAVE_EVERY_MS) return;
     save();
-    events.onProgress?.(reportOf(store));
+    host.onEvent?.({ type: 'progress', report: reportOf(store) });
   };
-
   record.stop = record.live = undefined;
   record.pid = process.pid;
-  save();
-  org.client.onTrouble = (reason) => events.onTrouble?.(reason);
-  events.onStart?.(store.id);
-  const timer =
-    waitMs === undefined
-      ? undefined
-      : setTimeout(
-          () => stop.abort(new ResumableStop(messages.createError('error.waitOver'))),
-          Math.min(waitMs, 2 ** 31 - 1),
-        );
-  await readAndLoad(context, index, options, onTick).catch((error: unknown) => stop.abort(error));
-  clearTimeout(timer);
+  store.save();
+  host.onEvent?.({ type: 'started', report: reportOf(store, true) });
+
+  const stopWaiting = stopWhenTold(context, host.signal, options.waitMs);
+  await readAndLoad(context, host, options, onTick).catch((error: unknown) => stop.abort(error));
+  stopWaiting();
 
   if (stop.reason && !isWorthResuming(store, stop.reason) && (options.isNew || record.phase === 'reading')) {
     if (options.isNew) {
       forgetInsertedRows(store);
-      index.forget(store.id);
+      store.state.index.forget(store.id);
       store.remove();
     }
     throw stop.reason;
@@ -105,40 +79,42 @@ export async function drive(
   return reportOf(store, false);
 }
 
+/** Gives the function that ends the listening. */
+function stopWhenTold({ stop }: RunContext, signal: AbortSignal | undefined, waitMs: number | undefined): () => void {
+  const onAbort = (): void => stop.abort(new ResumableStop(messages.createError('error.aborted')));
+  const onWaitOver = (): void => stop.abort(new ResumableStop(messages.createError('error.waitOver')));
+  const timer = waitMs === undefined ? undefined : setTimeout(onWaitOver, Math.min(waitMs, LONGEST_TIMER_MS));
+  signal?.addEventListener('abort', onAbort);
+  if (signal?.aborted) onAbort();
+  return () => {
+    clearTimeout(timer);
+    signal?.removeEventListener('abort', onAbort);
+  };
+}
+
 async function readAndLoad(
   context: RunContext,
-  index: RunIndex,
-  options: DriveOptions & { isNew?: boolean },
+  host: Host,
+  { untilStep, isNew }: DriveOptions & { isNew?: boolean },
   onTick: () => void,
 ): Promise<void> {
   const { store, org, stop } = context;
-  const { record } = store;
-  const { events, untilStep } = options;
-  if (record.phase === 'reading') {
+  const provider = await host.providerOf(store.record);
+  const isReading = store.record.phase === 'reading';
+  if (isReading) {
     if (store.isCancelRequested) return;
-    refuseUnaskedDelete(context, events.confirmDelete);
-    if (record.plan.migration) {
-      const { expandMigration } = await import('../migration/expand.js');
-      const source = options.source ?? (await connectToOrgOf(store, undefined, record.source));
-      await expandMigration(context, source, index, events);
-      checkStepName(record.plan, untilStep);
-    }
+    refuseUnaskedDelete(store, host);
+    await readSources({ store, org, signal: stop.signal }, provider, host.onEvent);
+    checkStepName(store.record.plan, untilStep);
   }
-
-  const steps = await readPlan(store, org.schema, events);
+  const steps = await openSteps(store, org.schema, provider);
   const allowances = await readAllowances(org.client);
-  if (record.phase === 'reading')
-    await admit(context, steps, index, record.consent.delete ? announcing(events.onDelete) : events.confirmDelete);
-  const shortage = options.isNew ? shortAllowance(steps, allowances) : undefined;
-  if (shortage) return stop.drain(shortage);
+  if (isReading) await admit(store, org, steps, host);
 
+  const shortage = isNew ? shortAllowance(steps, allowances) : undefined;
+  if (shortage) return stop.drain(shortage);
   if (!store.isCancelRequested) for (const rows of steps) reopenAfterEarlyStop(store, rows);
-  await loadSteps(context, steps, {
-    allowances,
-    index,
-    onTick,
-    until: steps.find(({ step }) => step.name === untilStep),
-  });
+  await loadSteps(context, steps, { allowances, onTick, until: steps.find(({ step }) => step.name === untilStep) });
 }
 
 function reopenAfterEarlyStop(store: RunStore, { index, outcomes }: StepRows): void {

@@ -1,107 +1,64 @@
-import { explained, isDamage, messages as storeMessages } from '../store/faults.js';
-import { statePath } from '../store/folders.js';
-import { RunIndex } from '../store/runIndex.js';
-import { RunStore } from '../store/runStore.js';
+import { isDamage, messages as storeMessages } from '../store/faults.js';
+import type { RunStore } from '../store/runStore.js';
+import type { StateFolder } from '../store/stateFolder.js';
 import { messages } from './messages.js';
 import { reportOf, type RunReport } from './report.js';
 
-/** Calls `use` with the state folder's index, and explains the folder's faults. */
-export async function withIndex<T>(use: (index: RunIndex) => T | Promise<T>): Promise<T> {
-  let index: RunIndex | undefined;
+export type RunList = { runs: RunReport[]; damaged: Array<{ runId: string; reason: string }> };
+
+/** The run of that Id, or else the newest that `isPreferred`, or else the newest. The caller closes it. */
+export function findRun(state: StateFolder, runId?: string, isPreferred?: (store: RunStore) => boolean): RunStore {
+  const runIds = state.index.runIds();
+  const id = runId ?? (isPreferred && runIds.find((each) => state.lookAt(each, isPreferred))) ?? runIds.at(0);
+  if (id === undefined) throw messages.createError('error.noRuns');
+  let store: RunStore | undefined;
   try {
-    return await use((index = new RunIndex()));
+    store = runIds.includes(id) ? state.openRun(id) : undefined;
   } catch (error) {
-    throw explained(error, statePath());
-  } finally {
-    index?.close();
+    throw aboutRun(state, id, error);
   }
+  if (!store) throw messages.createError('error.unknownRun', [id]);
+  return store;
 }
 
-/** Calls `use` with the run of that Id, or else the newest that `isPreferred`, or else the newest. */
-export const withRun = async <T>(
+export async function withRun<T>(
+  state: StateFolder,
   runId: string | undefined,
-  use: (store: RunStore, index: RunIndex) => T | Promise<T>,
+  use: (store: RunStore) => T | Promise<T>,
   isPreferred?: (store: RunStore) => boolean,
-): Promise<T> =>
-  withIndex(async (index) => {
-    const runIds = index.runIds();
-    const id = runId ?? (isPreferred && runIds.find((each) => lookAt(each, isPreferred))) ?? runIds.at(0);
-    if (id === undefined) throw messages.createError('error.noRuns');
-    let store: RunStore | undefined;
-    try {
-      store = runIds.includes(id) ? RunStore.open(id) : undefined;
-      if (store) return await use(store, index);
-    } catch (error) {
-      if (isDamage(error)) throw storeMessages.createError('error.damagedRun', [id, error.message], [id]);
-      // Otherwise `clean` has taken it away meanwhile.
-      if (RunStore.exists(id) && index.runIds().includes(id)) throw error;
-    } finally {
-      store?.close();
-    }
-    throw messages.createError('error.unknownRun', [id]);
-  });
-
-const unlessUnreadable = (runId: string, error: unknown): undefined => {
-  if (!isDamage(error) && RunStore.exists(runId)) throw error;
-};
-
-/** Undefined for a run whose folder is gone or damaged. */
-export function lookAt<T>(runId: string, look: (store: RunStore) => T): T | undefined {
-  let store: RunStore | undefined;
+): Promise<T> {
+  const store = findRun(state, runId, isPreferred);
   try {
-    store = RunStore.open(runId);
-    return store && look(store);
+    return await use(store);
   } catch (error) {
-    return unlessUnreadable(runId, error);
+    throw aboutRun(state, store.id, error);
   } finally {
-    store?.close();
+    store.close();
   }
 }
 
-/** The same, for work that waits. */
-export async function withOtherRun(runId: string, use: (store: RunStore) => Promise<void>): Promise<void> {
-  let store: RunStore | undefined;
-  try {
-    if ((store = RunStore.open(runId))) await use(store);
-  } catch (error) {
-    unlessUnreadable(runId, error);
-  } finally {
-    store?.close();
-  }
+/** Any error may come of a run's being damaged, or of a `clean` that has taken it away meanwhile. */
+function aboutRun(state: StateFolder, id: string, error: unknown): unknown {
+  if (isDamage(error)) return storeMessages.createError('error.damagedRun', [id, error.message], [id]);
+  return state.hasRun(id) && state.index.runIds().includes(id) ? error : messages.createError('error.unknownRun', [id]);
 }
 
-export async function statusOf(runId?: string, orgId?: string): Promise<RunReport> {
-  const newestOfOrg = orgId && !runId ? allRuns(orgId).at(0) : undefined;
+/** Without a `runId`, the newest run, or the newest in that org. */
+export async function statusOf(state: StateFolder, runId?: string, orgId?: string): Promise<RunReport> {
+  const newestOfOrg = orgId && !runId ? listRuns(state, orgId).runs.at(0) : undefined;
   if (orgId && !runId && !newestOfOrg) throw messages.createError('error.noRuns');
-  return newestOfOrg ?? withRun(runId, async (store) => store.atOneMoment(() => reportOf(store)));
+  return newestOfOrg ?? withRun(state, runId, async (store) => store.atOneMoment(() => reportOf(store)));
 }
 
-function runIds(): string[] {
-  let index: RunIndex | undefined;
-  try {
-    return (index = new RunIndex()).runIds();
-  } catch (error) {
-    throw explained(error, statePath());
-  } finally {
-    index?.close();
+/** Newest first. */
+export function listRuns(state: StateFolder, orgId?: string): RunList {
+  const list: RunList = { runs: [], damaged: [] };
+  for (const runId of state.index.runIds()) {
+    state.lookAt(
+      runId,
+      (store) => store.record.org.id === (orgId ?? store.record.org.id) && list.runs.push(reportOf(store)),
+      ({ message }) => list.damaged.push({ runId, reason: message }),
+    );
   }
+  return list;
 }
-
-/** Newest first, without the damaged ones. */
-export const allRuns = (orgId?: string): RunReport[] =>
-  runIds()
-    .flatMap((runId) => lookAt(runId, (store) => reportOf(store)) ?? [])
-    .filter(({ org }) => org.id === (orgId ?? org.id));
-
-export const damagedRuns = (): Array<{ runId: string; reason: string }> =>
-  runIds().flatMap((runId) => {
-    let store: RunStore | undefined;
-    try {
-      if ((store = RunStore.open(runId))) reportOf(store);
-      return [];
-    } catch (error) {
-      return isDamage(error) ? { runId, reason: error.message } : [];
-    } finally {
-      store?.close();
-    }
-  });

@@ -1,7 +1,7 @@
 import { ResumableStop } from '../model/errors.js';
 import type { StepRows } from '../rows/stepRows.js';
 import type { Allowances } from '../salesforce/limits.js';
-import type { RunIndex } from '../store/runIndex.js';
+import type { RunStore } from '../store/runStore.js';
 import type { RunContext } from './context.js';
 import { messages } from './messages.js';
 import { Meter, pendingRows } from './meter.js';
@@ -11,7 +11,6 @@ import { StepRunner } from './stepRunner.js';
 
 export type LoadOptions = {
   allowances: Allowances;
-  index: RunIndex;
   /** The last step to run. */ until?: StepRows;
   onTick: () => void;
 };
@@ -20,7 +19,7 @@ export type LoadOptions = {
 export async function loadSteps(
   context: RunContext,
   steps: StepRows[],
-  { allowances, index, until, onTick }: LoadOptions,
+  { allowances, until, onTick }: LoadOptions,
 ): Promise<void> {
   const { store, stop, transport } = context;
   const dispatcher = new Dispatcher(context);
@@ -48,14 +47,27 @@ export async function loadSteps(
     onTick();
   });
 
-  for (const runner of runners) for (const note of runner.notes()) context.note(note);
-  meter.saveSpeeds(runners, index);
+  for (const note of lockNotes(store, runners)) store.note(note);
+  meter.saveSpeeds(runners);
   if (wanted.length < steps.length)
     stop.drain(new ResumableStop(messages.createError('error.stepReached', [until?.step.name])));
   if (stop.isAborted) return;
   releaseAnswered(context);
   // Every outcome is stored by now, so an org that has just gone away changes nothing.
   await transport.close().catch(() => undefined);
+}
+
+/** Where another run was loading into the org at the same time, that is the likelier cause of lock failures. */
+function lockNotes(store: RunStore, runners: StepRunner[]): string[] {
+  const collisions = store.journal.timeline().filter(({ lockFailures }) => lockFailures > 0);
+  const wasInOrgThen = ({ record, journal }: RunStore): boolean =>
+    record.org.id === store.record.org.id &&
+    collisions.some((batch) => journal.hadBatchBetween(batch.sentAt, batch.endedAt));
+  const { state } = store;
+  const others =
+    collisions.length > 0 ? state.index.runIds().filter((id) => id !== store.id && state.lookAt(id, wasInOrgThen)) : [];
+  const notes = runners.flatMap((runner) => runner.notes(others.length > 0));
+  return others.length > 0 ? [...notes, messages.getMessage('note.otherRun', [others.join(', ')])] : notes;
 }
 
 async function runInOrder(runners: StepRunner[], { stop }: RunContext): Promise<void> {

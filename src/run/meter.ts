@@ -1,5 +1,4 @@
 import type { Scheduler } from '../schedule/scheduler.js';
-import type { RunIndex } from '../store/runIndex.js';
 import type { LiveFigures } from '../store/runRecord.js';
 import type { RunStore } from '../store/runStore.js';
 import type { StepRunner } from './stepRunner.js';
@@ -25,15 +24,15 @@ export class Meter {
   /** Brings the run's record up to date. */
   public tick(runners: StepRunner[]): void {
     const { record } = this.store;
-    const flights = [...this.scheduler.flights];
-    const running = flights.filter(({ state }) => state === 'running').length;
+    const inFlight = [...this.scheduler.inFlight];
+    const running = inFlight.filter(({ state }) => state === 'running').length;
     const passedMs = performance.now() - this.lastAt;
     this.lastAt += passedMs;
     this.running.sum += running * passedMs;
     this.running.squares += running * running * passedMs;
-    if (flights.length > 0 || this.loadingMs > 0) this.loadingMs += passedMs;
+    if (inFlight.length > 0 || this.loadingMs > 0) this.loadingMs += passedMs;
 
-    const rowsLeft = pendingRows(this.store) - flights.reduce((sum, flight) => sum + flight.rowsProcessed, 0);
+    const rowsLeft = pendingRows(this.store) - inFlight.reduce((sum, flight) => sum + flight.rowsProcessed, 0);
     const rowsPerMs = Math.max(this.pendingAtStart - rowsLeft, 0) / Math.max(this.loadingMs, 1);
     const chainMs = Math.max(
       0,
@@ -45,7 +44,7 @@ export class Meter {
   }
 
   /** Keeps each step's cost for later estimates. */
-  public saveSpeeds(runners: StepRunner[], index: RunIndex): void {
+  public saveSpeeds(runners: StepRunner[]): void {
     const { pace } = this.scheduler;
     const timeline = this.store.journal.timeline();
     for (const { rows, queue } of runners) {
@@ -53,7 +52,7 @@ export class Meter {
       const sum = (figure: 'rows' | 'processingMs'): number =>
         batches.reduce((total, batch) => total + batch[figure], 0);
       if (!queue || sum('rows') < FEWEST_ROWS_TO_LEARN_FROM) continue;
-      index.saveSpeed(
+      this.store.state.index.saveSpeed(
         { orgId: this.store.record.org.id, object: rows.object.name, operation: rows.step.operation },
         {
           runId: this.store.id,

@@ -1,11 +1,11 @@
 import { statSync } from 'node:fs';
-import type { StepRows } from '../rows/stepRows.js';
-import { BATCH_LIMITS } from '../transport/bulkApi.js';
 import { ResumableStop } from '../model/errors.js';
 import { RowState } from '../model/outcome.js';
 import { isDelete } from '../model/plan.js';
+import type { StepRows } from '../rows/stepRows.js';
 import type { Allowances } from '../salesforce/limits.js';
 import { storageMbOf } from '../salesforce/storage.js';
+import { BATCH_LIMITS } from '../transport/bulkApi.js';
 import { fewestBatches } from './budget.js';
 import { messages } from './messages.js';
 

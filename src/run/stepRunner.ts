@@ -1,11 +1,11 @@
 import { planLocks } from '../locks/lockPlan.js';
+import { RowState, stateOf, UNLINKED } from '../model/outcome.js';
 import { linkingPass, mainPass, type Pass } from '../rows/rounds/pass.js';
-import { prepareRound, type Round } from '../rows/rounds/round.js';
 import { RoundPicker } from '../rows/rounds/roundPicker.js';
 import type { StepRows } from '../rows/stepRows.js';
 import type { Allowances } from '../salesforce/limits.js';
 import type { StepQueue } from '../schedule/stepQueue.js';
-import { RowState, stateOf, UNLINKED } from '../model/outcome.js';
+import { WireFile } from '../store/wireFile.js';
 import type { Send } from '../transport/transport.js';
 import { batchLimits, politeBatches } from './budget.js';
 import type { RunContext } from './context.js';
@@ -14,9 +14,10 @@ import { FailureWatch } from './outcomes/failureWatch.js';
 import { HiddenLocks } from './outcomes/hiddenLocks.js';
 import { RetryPolicy } from './outcomes/retryPolicy.js';
 import type { Setback } from './outcomes/settle.js';
+import { prepareRound, type Round } from './prepareRound.js';
 import { BatchRunner, type StepMemory } from './sending/batchRunner.js';
 import type { Dispatcher } from './sending/dispatcher.js';
-import { loadSpecOf } from './sending/jobSpec.js';
+import { loadSpecOf } from './sending/loadSpec.js';
 
 /** What all steps of a run share. */
 export type RunShape = { allowances: Allowances; pendingRows: number; hasSeveralSteps: boolean };
@@ -59,8 +60,10 @@ export class StepRunner {
     return goesAgain;
   }
 
-  public notes(): string[] {
-    return this.memory?.hiddenLocks.notes(this.rows.step.name, this.memory.queue.contention.narrowest) ?? [];
+  public notes(isExplained: boolean): string[] {
+    return (
+      this.memory?.hiddenLocks.notes(this.rows.step.name, this.memory.queue.contention.narrowest, isExplained) ?? []
+    );
   }
 
   private async runPass(pass: Pass): Promise<void> {
@@ -74,7 +77,9 @@ export class StepRunner {
       for (const row of this.doubted) this.picker.dueAgain.add(row);
     }
     for (let selection; !stop.reason && (selection = this.picker.next({ isLinking: pass.isLinking }));) {
-      const round = await prepareRound(pass, selection, locks, org, store.pathOf(`step-${rows.index}.wire`));
+      const round = await prepareRound(pass, selection, locks, org, {
+        keepLines: () => new WireFile(store.pathOf(`step-${rows.index}.wire`), rows.count),
+      });
       try {
         await this.sendRound(round, send, this.enqueue(round, this.picker));
       } finally {
@@ -101,7 +106,7 @@ export class StepRunner {
     return (this.memory = { queue, picker, policy, failures, hiddenLocks: new HiddenLocks(), batchesSent: 0 });
   }
 
-  /** Resolves when every line has an outcome, or the run is halted and this round's batches have come back. */
+  /** Resolves when every line has an outcome, or the run is stopping and this round's batches have come back. */
   private async sendRound(round: Round, send: Send, memory: StepMemory): Promise<void> {
     const { context, dispatcher } = this;
     const { queue, failures } = memory;

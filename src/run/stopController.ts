@@ -6,12 +6,20 @@ export class RunAborted extends Error {}
 /** Why a run is stopping. The first reason is the one that is reported. */
 export class StopController {
   public reason?: Error;
-  /** Batches in the org are left there for `resume` to settle. */
-  public isAborted = false;
+  private readonly aborter = new AbortController();
 
   private readonly listeners = new Set<() => void>();
 
   public constructor(private readonly client: OrgClient) {}
+
+  public get signal(): AbortSignal {
+    return this.aborter.signal;
+  }
+
+  /** Batches in the org are left there for `resume` to settle. */
+  public get isAborted(): boolean {
+    return this.signal.aborted;
+  }
 
   /** Gives the function that ends the listening. */
   public listen(listener: () => void): () => void {
@@ -27,7 +35,8 @@ export class StopController {
 
   public abort(reason: unknown): void {
     if (reason instanceof RunAborted) return;
-    this.isAborted = true;
+    this.reason ??= reason as Error;
+    this.aborter.abort(new RunAborted());
     this.client.abort(new RunAborted());
     this.drain(reason as Error);
   }

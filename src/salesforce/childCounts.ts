@@ -1,6 +1,6 @@
-import type { OrgClient } from './client.js';
 import { unlessRefused } from '../model/errors.js';
 import { shortId } from '../model/ids.js';
+import type { OrgClient } from './client.js';
 import { query, soqlText } from './query.js';
 
 /** As many as fit in a request's URI. */

@@ -25,6 +25,9 @@ export type Request = {
 };
 
 export type ClientOptions = {
+  /** Hears of each failure that is about to be tried again. */
+  onTrouble?: (reason: string) => void;
+
   /** How long the org may keep failing before work stops. Default: `SF_BULKLOAD_PATIENCE` seconds, or two minutes. */
   patienceMs?: number;
 };
@@ -43,18 +46,18 @@ const MOST_RENEWALS_FOR_A_REQUEST = 3;
 /** The only way to an org: adds the session, renews it, and tries again for a bounded time. */
 export class OrgClient {
   public apiCalls = 0;
-  /** Hears of each failure that is about to be tried again. */
-  public onTrouble?: (reason: string) => void;
   public readonly patienceMs: number;
 
   private hasAnswered = false;
+  private readonly onTrouble: ClientOptions['onTrouble'];
   private readonly stopper = new AbortController();
   private readonly dispatcher = new EnvHttpProxyAgent({ allowH2: false });
 
   public constructor(
     public readonly session: Session,
-    { patienceMs }: ClientOptions = {},
+    { patienceMs, onTrouble }: ClientOptions = {},
   ) {
+    this.onTrouble = onTrouble;
     this.patienceMs = patienceMs ?? (Number(process.env.SF_BULKLOAD_PATIENCE) || DEFAULT_PATIENCE_SECONDS) * 1000;
   }
 

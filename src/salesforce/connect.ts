@@ -1,12 +1,12 @@
-import type { Org } from '@salesforce/core';
-import { OrgClient } from './client.js';
+import type { Connection } from '@salesforce/core';
+import { type ClientOptions, OrgClient } from './client.js';
 import { OrgSchema } from './describe.js';
 import { sessionOf } from './session.js';
 
 /** An org as the engine sees it. */
 export type ConnectedOrg = { client: OrgClient; schema: OrgSchema };
 
-export function connect(org: Org, apiVersion?: string): ConnectedOrg {
-  const client = new OrgClient(sessionOf(org, apiVersion));
+export function connect(connection: Connection, options: ClientOptions & { apiVersion?: string } = {}): ConnectedOrg {
+  const client = new OrgClient(sessionOf(connection, options.apiVersion), options);
   return { client, schema: new OrgSchema(client) };
 }

@@ -1,7 +1,7 @@
 import { Messages } from '@salesforce/core';
 import { distance } from 'fastest-levenshtein';
-import type { OrgClient } from './client.js';
 import { OrgRefusal, unlessRefused } from '../model/errors.js';
+import type { OrgClient } from './client.js';
 import { differsByNamespace } from './namespaces.js';
 import { soleCurrency } from './orgCurrency.js';
 

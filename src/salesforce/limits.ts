@@ -1,5 +1,5 @@
-import type { OrgClient } from './client.js';
 import { unlessRefused } from '../model/errors.js';
+import type { OrgClient } from './client.js';
 
 export type Allowance = { max: number; remaining: number };
 

@@ -1,4 +1,4 @@
-import { AuthInfo, type Org } from '@salesforce/core';
+import { Connection } from '@salesforce/core';
 import { failingOnCutReply } from './cutReplies.js';
 
 export type Session = {
@@ -11,15 +11,14 @@ export type Session = {
   renew(expired: string): Promise<void>;
 };
 
-export function sessionOf(org: Org, apiVersion?: string): Session {
-  const connection = org.getConnection(apiVersion);
-  const username = org.getUsername() ?? '';
+export function sessionOf(connection: Connection, apiVersion = connection.getApiVersion()): Session {
+  const username = connection.getUsername() ?? '';
   let token = connection.accessToken ?? '';
   let renewal: Promise<void> | undefined;
 
   // Not `refreshAuth`: it leaves alone a token that only Bulk v1 refuses, and loops when the new one is refused too.
   const fetchToken = async (): Promise<string> => {
-    const { refreshFn } = (await AuthInfo.create({ username })).getConnectionOptions();
+    const { refreshFn } = connection.getAuthInfo().getConnectionOptions();
     if (!refreshFn) throw new Error('this login is a bare access token, which cannot be renewed');
     return new Promise((resolve, reject) => {
       void refreshFn(connection, async (error, renewed) =>
@@ -29,10 +28,10 @@ export function sessionOf(org: Org, apiVersion?: string): Session {
   };
 
   return {
-    orgId: org.getOrgId(),
+    orgId: connection.getAuthInfoFields().orgId ?? '',
     username,
     instanceUrl: connection.instanceUrl.replace(/\/+$/, ''),
-    apiVersion: connection.getApiVersion(),
+    apiVersion,
     token: () => token,
     async renew(expired) {
       if (expired !== token) return;

@@ -1,6 +1,6 @@
+import { LostReply, unlessRefused } from '../model/errors.js';
 import type { OrgClient } from './client.js';
 import type { ObjectSummary } from './describe.js';
-import { LostReply, unlessRefused } from '../model/errors.js';
 import { query, soqlText } from './query.js';
 
 // Each of these gives undefined, never "none", when the user may not ask or the org cannot answer.

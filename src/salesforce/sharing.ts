@@ -1,8 +1,8 @@
 import { XMLBuilder } from 'fast-xml-parser';
-import { IDS_IN_A_QUERY } from './childCounts.js';
-import type { OrgClient } from './client.js';
 import { LostReply, unlessRefused } from '../model/errors.js';
 import { shortId } from '../model/ids.js';
+import { IDS_IN_A_QUERY } from './childCounts.js';
+import type { OrgClient } from './client.js';
 import { query, queryCount, soqlText } from './query.js';
 import { asText } from './reply.js';
 import { readXml } from './xml.js';

@@ -1,5 +1,5 @@
-import { findLockGroups } from './lockGroups.js';
 import { partitionGroup } from './keyPartitions.js';
+import { findLockGroups } from './lockGroups.js';
 import { type BatchLimits, type RowGroup, CHUNK_ROWS, type Work } from './work.js';
 
 /** A lock group up to this share of the rows finishes in time as one chain, in an org of that many workers. */

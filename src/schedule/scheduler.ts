@@ -14,7 +14,7 @@ const SAFETY_MARGIN = 1.15;
 /** Decides which batch goes next and when to look at the org again. It does no I/O and is told the time, in ms. */
 export class Scheduler {
   public readonly pace = new OrgPace();
-  public readonly flights = new Set<InFlightBatch>();
+  public readonly inFlight = new Set<InFlightBatch>();
 
   private readonly locks = new LockTable();
   private readonly queues: StepQueue[] = [];
@@ -55,7 +55,7 @@ export class Scheduler {
       queue.spend(cut.isRetry);
       queue.inFlight++;
       queue.rowsInFlight += cut.rows.length;
-      this.flights.add(batch);
+      this.inFlight.add(batch);
       this.lastChangeAt = now;
       return batch;
     }
@@ -77,12 +77,12 @@ export class Scheduler {
       }
       batch.state = state;
     }
-    this.pace.observe(this.flights, askedAt);
+    this.pace.observe(this.inFlight, askedAt);
   }
 
   /** The batch can no longer touch any record, so its keys are free. */
   public release(batch: InFlightBatch): void {
-    if (!this.flights.delete(batch)) return;
+    if (!this.inFlight.delete(batch)) return;
     batch.release();
     batch.queue.inFlight--;
     batch.queue.rowsInFlight -= batch.rows.length;
@@ -91,7 +91,7 @@ export class Scheduler {
   /** Every look is an API call, so it comes from how long batches take and from whether anything waits for them. */
   public pollDelay(now: number): number {
     let [soonestEndMs, shortestMs] = [Infinity, Infinity];
-    for (const batch of this.flights) {
+    for (const batch of this.inFlight) {
       soonestEndMs = Math.min(soonestEndMs, batch.soonestEndInMs(now, this.pace.pickUpMs));
       shortestMs = Math.min(shortestMs, batch.expectedMs ?? 0);
     }
@@ -121,21 +121,21 @@ export class Scheduler {
   /** A short queue: the next batch of a chain must find a worker at once. `needed` workers would end all work with it. */
   private hasFreeWorker(now: number, needed: number): boolean {
     const { workers, measuredWorkers } = this.pace;
-    const busyMs = this.flights.values().reduce((sum, batch) => sum + (batch.expectedMs ?? Infinity), 0);
-    const betweenBatches = Math.min(Math.floor((workers * this.gapMs * this.flights.size) / busyMs) || 0, workers * 4);
+    const busyMs = this.inFlight.values().reduce((sum, batch) => sum + (batch.expectedMs ?? Infinity), 0);
+    const betweenBatches = Math.min(Math.floor((workers * this.gapMs * this.inFlight.size) / busyMs) || 0, workers * 4);
     const probes =
       this.pace.isSaturated(now) || !this.pace.hasStarted ? 0 : Math.ceil(workers / (measuredWorkers ? 8 : 3));
     // More than are needed would only slow the chain, as every running batch slows the others.
     const enough = measuredWorkers ? (needed * SAFETY_MARGIN * (workers + betweenBatches)) / workers : Infinity;
-    return this.flights.size < Math.min(workers + betweenBatches + probes, enough);
+    return this.inFlight.size < Math.min(workers + betweenBatches + probes, enough);
   }
 
   /** A deep queue, measured in time: no worker may run dry before the next batches can start. */
   private needsDeeperQueue(): boolean {
     const { workers, hasStarted } = this.pace;
-    if (this.flights.size < (hasStarted ? workers * 2 : workers)) return true;
-    if (!hasStarted || this.flights.size >= Math.min(workers * 8, MOST_IN_FLIGHT)) return false;
-    const queuedMs = this.flights
+    if (this.inFlight.size < (hasStarted ? workers * 2 : workers)) return true;
+    if (!hasStarted || this.inFlight.size >= Math.min(workers * 8, MOST_IN_FLIGHT)) return false;
+    const queuedMs = this.inFlight
       .values()
       .reduce((sum, batch) => sum + (batch.state === 'queued' ? (batch.expectedMs ?? Infinity) : 0), 0);
     return queuedMs > 0 && queuedMs < workers * (this.gapMs + this.lastPollMs) * 1.5;

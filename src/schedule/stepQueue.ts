@@ -1,6 +1,6 @@
 import { Backlog } from './backlog.js';
-import type { BatchSizes } from './batchPlan.js';
 import type { LockTable } from './batch.js';
+import type { BatchSizes } from './batchPlan.js';
 import { Contention } from './contention.js';
 import { type BatchLimits, CHUNK_ROWS, type Work } from './work.js';
 

@@ -2,14 +2,7 @@ import { quoted } from '../model/quoted.js';
 import { unescapeFormula } from './formulaEscape.js';
 import { messages } from './messages.js';
 import { withoutReportFooter } from './reportFooter.js';
-import {
-  findExistingMark,
-  isResultColumn,
-  placeOf,
-  RESULT_ID,
-  type ResultCells,
-  resultCellsReader,
-} from './resultColumns.js';
+import { findExistingMark, isResultColumn, placeOf, RESULT_ID, resultCellsReader } from './resultColumns.js';
 import type { RowSource } from './rowSource.js';
 import { blankFilter, type RecordPieces, type SourceRecord } from './sourceRecord.js';
 import { columnNames, shapeCheck } from './tableShape.js';
@@ -32,12 +25,10 @@ export type TableOptions = {
   onlyCreated?: boolean;
 };
 
-export type Table = Omit<RowSource, 'read'> & {
+export type Table = RowSource & {
   /** The sf__ columns that the source has. */
   resultColumns: string[];
-  /** What is left out. Complete once the rows have been read. */
   warnings: string[];
-  read(onRow: (cells: string[], line: number, result?: ResultCells) => void): Promise<void>;
 };
 
 /** Makes rows under a header of a reader's records. Faults below the first rows are found by `read`. */

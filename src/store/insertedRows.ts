@@ -1,9 +1,19 @@
-import { closeSync, existsSync, openSync, readdirSync, readFileSync, readSync, renameSync, rmSync } from 'node:fs';
-import { statSync, writeFileSync } from 'node:fs';
+import {
+  closeSync,
+  existsSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  readSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { longId } from '../model/ids.js';
 import { OWNER_ONLY } from './database.js';
-import { stateFolder } from './folders.js';
+import type { StateFolder } from './stateFolder.js';
 
 /** An entry is a row's hash, high half first, and then its number. */
 export const ENTRY_WORDS = 3;
@@ -19,8 +29,8 @@ export type StepOfRun = { runId: string; step: number };
 export class InsertedRows {
   private readonly folder: string;
 
-  public constructor(orgId: string, object: string) {
-    this.folder = stateFolder('inserted', `${longId(orgId)}-${encodeURIComponent(object.toLowerCase())}`);
+  public constructor(state: StateFolder, orgId: string, object: string) {
+    this.folder = state.folder('inserted', `${longId(orgId)}-${encodeURIComponent(object.toLowerCase())}`);
   }
 
   /** Newest first. `writtenAt` changes when a run is retried. */

@@ -51,6 +51,9 @@ export type JournalTotals = Record<
   number
 >;
 
+/** For a batch whose end nobody has seen. */
+const LONGEST_BATCH_MS = 3_600_000;
+
 /** Every job and batch of a run. An attempt is on disk before it is sent. */
 export class Journal {
   public constructor(private readonly database: Database) {}
@@ -170,6 +173,12 @@ export class Journal {
       SELECT sentAt, endedAt, max(endedAt) OVER (ORDER BY id ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) before
       FROM attempt WHERE endedAt NOT NULL)`;
     return this.database.prepare(select).get()?.ms as number;
+  }
+
+  /** One of the run's batches was in the org at some time between these. */
+  public hadBatchBetween(from: number, to: number): boolean {
+    const select = 'SELECT 1 FROM attempt WHERE sentAt < ? AND coalesce(endedAt, sentAt + ?) > ? LIMIT 1';
+    return this.database.prepare(select).get(to, LONGEST_BATCH_MS, from) !== undefined;
   }
 
   /** The batches that have ended, in the order in which they were sent. */

@@ -2,10 +2,7 @@ import { createHash } from 'node:crypto';
 import { closeSync, openSync, readSync } from 'node:fs';
 import { join } from 'node:path';
 import { connectTo, type Database, inTransaction } from './database.js';
-import { stateFolder } from './folders.js';
-
-// The digests of files that hold nobody's work: those that a command wrote, and corrected ones that a run has taken in.
-// A file is known by its content, so it may be moved or copied.
+import type { StateFolder } from './stateFolder.js';
 
 export function digestOfFile(path: string): string {
   const [hash, piece, descriptor] = [createHash('sha256'), Buffer.allocUnsafe(1 << 20), openSync(path, 'r')];
@@ -17,35 +14,46 @@ export function digestOfFile(path: string): string {
   return hash.digest('hex');
 }
 
-export const isReplaceable = (digest: string): boolean =>
-  withDatabase((database) => database?.prepare('SELECT 1 FROM output WHERE digest = ?').get(digest) !== undefined);
+/**
+ * The digests of files that hold nobody's work: those that a command wrote, and corrected ones that a run has taken in.
+ * A file is known by its content, so it may be moved or copied.
+ */
+export class KnownOutputs {
+  public constructor(private readonly state: StateFolder) {}
 
-export function markReplaceable(digests: string[]): void {
-  exclusively((database) => {
-    for (const digest of digests) database?.prepare('INSERT OR IGNORE INTO output VALUES (?)').run(digest);
-  });
-}
-
-/** No other command with this state folder puts its files in place meanwhile. */
-export function exclusively(change: (database?: Database) => void): void {
-  withDatabase((database) => (database ? inTransaction(database, () => change(database)) : change()));
-}
-
-/** A state folder that cannot be written stops no output. Its files then count as edited, which is the safe side. */
-function withDatabase<T>(use: (database?: Database) => T): T {
-  let database: Database | undefined;
-  try {
-    database = connectTo(join(stateFolder(), 'outputs.db'), 10_000);
-    database.exec('CREATE TABLE IF NOT EXISTS output (digest TEXT PRIMARY KEY) WITHOUT ROWID');
-    // Only a write shows a file to be read-only.
-    database.exec('PRAGMA user_version = 1');
-  } catch {
-    database?.close();
-    database = undefined;
+  public isReplaceable(digest: string): boolean {
+    return this.withDatabase(
+      (database) => database?.prepare('SELECT 1 FROM output WHERE digest = ?').get(digest) !== undefined,
+    );
   }
-  try {
-    return use(database);
-  } finally {
-    database?.close();
+
+  public markReplaceable(digests: string[]): void {
+    this.exclusively((database) => {
+      for (const digest of digests) database?.prepare('INSERT OR IGNORE INTO output VALUES (?)').run(digest);
+    });
+  }
+
+  /** No other command with this state folder puts its files in place meanwhile. */
+  public exclusively(change: (database?: Database) => void): void {
+    this.withDatabase((database) => (database ? inTransaction(database, () => change(database)) : change()));
+  }
+
+  /** A state folder that cannot be written stops no output. Its files then count as edited, which is the safe side. */
+  private withDatabase<T>(use: (database?: Database) => T): T {
+    let database: Database | undefined;
+    try {
+      database = connectTo(join(this.state.folder(), 'outputs.db'), 10_000);
+      database.exec('CREATE TABLE IF NOT EXISTS output (digest TEXT PRIMARY KEY) WITHOUT ROWID');
+      // Only a write shows a file to be read-only.
+      database.exec('PRAGMA user_version = 1');
+    } catch {
+      database?.close();
+      database = undefined;
+    }
+    try {
+      return use(database);
+    } finally {
+      database?.close();
+    }
   }
 }

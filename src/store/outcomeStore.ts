@@ -1,5 +1,3 @@
-import { type Cause, tallyCauses } from './causes.js';
-import { type Database, fromBlob, inTransaction, toBlob } from './database.js';
 import {
   awaitsLinks,
   CREATED,
@@ -14,6 +12,8 @@ import {
   type ReportedOutcome,
   reportedOutcomeOf,
 } from '../model/outcome.js';
+import { type Cause, tallyCauses } from './causes.js';
+import { type Database, fromBlob, inTransaction, toBlob } from './database.js';
 
 export const OUTCOME_TABLES = `
   CREATE TABLE outcome (seq INTEGER PRIMARY KEY, step INTEGER NOT NULL, rows BLOB NOT NULL, outcomes BLOB NOT NULL, ids TEXT NOT NULL, errors TEXT NOT NULL);

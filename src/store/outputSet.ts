@@ -1,8 +1,9 @@
 import { createHash, type Hash } from 'node:crypto';
 import { rmSync, statSync } from 'node:fs';
 import { Messages, SfError } from '@salesforce/core';
-import { digestOfFile, exclusively, isReplaceable, markReplaceable } from './knownOutputs.js';
+import { digestOfFile, KnownOutputs } from './knownOutputs.js';
 import { OutputFile } from './outputFile.js';
+import type { StateFolder } from './stateFolder.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'outputFiles');
@@ -51,10 +52,10 @@ export class Output {
     this.onDisk(() => this.file.finish());
   }
 
-  public async wouldLoseWork(): Promise<boolean> {
+  public async wouldLoseWork(known: KnownOutputs): Promise<boolean> {
     if (!statSync(this.path, { throwIfNoEntry: false })?.size) return false;
     const digest = this.onDisk(() => digestOfFile(this.path));
-    return digest !== this.digest && !isReplaceable(digest) && !(await this.options.isUnedited?.(this.path));
+    return digest !== this.digest && !known.isReplaceable(digest) && !(await this.options.isUnedited?.(this.path));
   }
 
   public refuseIfChanged(): void {
@@ -96,9 +97,11 @@ export type OpenOutput = (path: string, options: OutputOptions) => Output;
  * somebody's edits and `confirm` does not agree, or another command has written one meanwhile, none is touched.
  */
 export async function writeOutputs<T>(
+  state: StateFolder,
   fill: (open: OpenOutput) => T | Promise<T>,
   confirm?: ConfirmReplace,
 ): Promise<T> {
+  const known = new KnownOutputs(state);
   const outputs: Output[] = [];
   const discard = (): void => outputs.forEach((output) => output.discard());
   process.once('exit', discard);
@@ -107,12 +110,12 @@ export async function writeOutputs<T>(
     const edited: Output[] = [];
     for (const output of outputs) {
       output.finish();
-      if (await output.wouldLoseWork()) edited.push(output);
+      if (await output.wouldLoseWork(known)) edited.push(output);
     }
     const paths = edited.map(({ path }) => path);
     if (edited.length > 0 && !(await confirm?.(paths)))
       throw messages.createError('error.editedOutput', [paths.join(', ')], [edited[0].options.flag]).setData({ paths });
-    if (outputs.length > 0) putInPlace(outputs);
+    if (outputs.length > 0) putInPlace(outputs, known);
     return result;
   } finally {
     process.off('exit', discard);
@@ -120,11 +123,11 @@ export async function writeOutputs<T>(
   }
 }
 
-function putInPlace(outputs: Output[]): void {
+function putInPlace(outputs: Output[], known: KnownOutputs): void {
   const digests = outputs.filter(({ isDropped }) => !isDropped).map(({ digest }) => digest);
   // Marked first, so that the files which are in place stay replaceable if a later one cannot be.
-  markReplaceable(digests);
-  exclusively(() => {
+  known.markReplaceable(digests);
+  known.exclusively(() => {
     for (const output of outputs) output.refuseIfChanged();
     for (const output of outputs) output.putInPlace();
   });

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import type { StatementSync } from 'node:sqlite';
 import { atOneMoment, type Database, inTransaction, openDatabase } from './database.js';
-import { stateFolder } from './folders.js';
 import { paged } from './paging.js';
+import type { StateFolder } from './stateFolder.js';
 
 const TABLES = `
   CREATE TABLE record (source TEXT PRIMARY KEY, target TEXT UNIQUE NOT NULL) WITHOUT ROWID;
@@ -22,8 +22,8 @@ export class RecordMap {
   private readonly database: Database;
   private readonly selectSource: StatementSync;
 
-  public constructor(sourceOrgId: string, targetOrgId: string) {
-    this.database = openDatabase(join(stateFolder('maps'), `${sourceOrgId}-${targetOrgId}.db`), {
+  public constructor(state: StateFolder, sourceOrgId: string, targetOrgId: string) {
+    this.database = openDatabase(join(state.folder('maps'), `${sourceOrgId}-${targetOrgId}.db`), {
       create: (database) => database.exec(TABLES),
     });
     this.selectSource = this.database.prepare('SELECT source FROM record WHERE target = ?');

@@ -1,11 +1,8 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, readdirSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
-import { type Database, inTransaction, openDatabase } from './database.js';
+import { rmSync } from 'node:fs';
+import { type Database, inTransaction, type Layout, openDatabase } from './database.js';
 import { isDamage } from './faults.js';
-import { stateFolder, statePath } from './folders.js';
 import type { LoadTarget, StepLoad } from './runRecord.js';
-import { RunStore } from './runStore.js';
 
 const TABLES = `
   CREATE TABLE run (seq INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT UNIQUE NOT NULL, isCleaned INTEGER NOT NULL DEFAULT 0);
@@ -20,8 +17,6 @@ export type Load = StepLoad & {
   rowsInOrg: number | null;
 };
 
-export type { LoadTarget };
-
 /** What a run showed of an org's speed on one object. */
 export type MeasuredSpeed = {
   runId: string;
@@ -35,7 +30,19 @@ export type MeasuredSpeed = {
 
 /** All runs that share a state folder. */
 export class RunIndex {
-  private readonly database: Database = openIndex();
+  private database: Database;
+
+  /** An index that is missing or damaged is made again from `knownRuns`, which come oldest first. */
+  public constructor(path: string, knownRuns: () => Array<{ id: string; loads: StepLoad[] }>) {
+    const create = (database: Database): void => {
+      (this.database = database).exec(TABLES);
+      for (const { id, loads } of knownRuns()) {
+        this.add(id);
+        this.addLoads(loads);
+      }
+    };
+    this.database = openIfSound(path, { create }) ?? openDatabase(path, { create });
+  }
 
   public static newRunId(): string {
     const time = new Date()
@@ -73,8 +80,10 @@ export class RunIndex {
     });
   }
 
-  public addLoad(load: StepLoad): void {
-    addLoad(this.database, load);
+  public addLoads(loads: StepLoad[]): void {
+    const insert = 'INSERT INTO load (runId, step, orgId, object, operation, fingerprint) VALUES (?, ?, ?, ?, ?, ?)';
+    for (const { runId, step, orgId, object, operation, fingerprint } of loads)
+      this.database.prepare(insert).run(runId, step, orgId, object, operation, fingerprint);
   }
 
   public hasLoads(runId: string): boolean {
@@ -113,47 +122,16 @@ export class RunIndex {
   }
 }
 
-function addLoad(database: Database, { runId, step, orgId, object, operation, fingerprint }: StepLoad): void {
-  database
-    .prepare('INSERT INTO load (runId, step, orgId, object, operation, fingerprint) VALUES (?, ?, ?, ?, ?, ?)')
-    .run(runId, step, orgId, object, operation, fingerprint);
-}
-
-/** An index that is missing or damaged is made again from the runs' folders. */
-function openIndex(): Database {
-  const path = join(stateFolder(), 'index.db');
+/** Deletes a damaged database. */
+function openIfSound(path: string, layout: Layout): Database | undefined {
   let database: Database | undefined;
   try {
-    database = openDatabase(path, { create: listRuns });
-    const soundness = database.prepare('PRAGMA quick_check(1)').get();
-    if (soundness?.quick_check === 'ok') return database;
+    database = openDatabase(path, layout);
+    if (database.prepare('PRAGMA quick_check(1)').get()?.quick_check === 'ok') return database;
   } catch (error) {
     if (!isDamage(error)) throw error;
   }
   database?.close();
   for (const suffix of ['-wal', '-shm', '']) rmSync(path + suffix, { force: true });
-  return openDatabase(path, { create: listRuns });
-}
-
-function listRuns(database: Database): void {
-  database.exec(TABLES);
-  const folder = join(statePath(), 'runs');
-  const runs = (existsSync(folder) ? readdirSync(folder) : [])
-    .filter((id) => RunStore.exists(id))
-    .map((id) => {
-      let store: RunStore | undefined;
-      try {
-        store = RunStore.open(id) as RunStore;
-        return { id, createdAt: store.record.createdAt, loads: store.wasAdmitted ? store.loads : [] };
-      } catch (error) {
-        if (!isDamage(error)) throw error;
-        return { id, createdAt: '', loads: [] };
-      } finally {
-        store?.close();
-      }
-    });
-  for (const { id, loads } of runs.sort((one, other) => one.createdAt.localeCompare(other.createdAt))) {
-    database.prepare('INSERT INTO run (id) VALUES (?)').run(id);
-    for (const load of loads) addLoad(database, load);
-  }
+  return undefined;
 }

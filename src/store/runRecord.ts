@@ -9,7 +9,7 @@ export type StoredRows = {
   /** Equal for loads of the same rows into the same fields, in any order and file form. */
   fingerprint: string;
   /** What reading decided about the columns. */
-  survey: unknown;
+  profile: unknown;
 };
 
 export type LoadTarget = { orgId: string; object: string; operation: Operation };
@@ -32,7 +32,9 @@ export type RunRecord = {
   source?: OrgLogin;
   createdAt: string;
   /** The user's answers, so that `resume` needs no flags. */
-  consent: { repeat: boolean; delete: boolean; migration?: boolean };
+  consent: { force: boolean; noPrompt: boolean };
+  /** Its provider sends only what the org lacks, so it needs no guard against repeats. */
+  isIdempotent?: boolean;
   /** "reading" lasts until all checks have passed; nothing is sent before. */
   phase: 'reading' | 'loading' | 'finished' | 'cancelled';
   stop?: Stop;
@@ -50,20 +52,34 @@ type Session = { orgId: string; username: string; apiVersion: string };
 
 const loginOf = ({ orgId, username, apiVersion }: Session): OrgLogin => ({ id: orgId, username, apiVersion });
 
-export const newRunRecord = (
-  plan: Plan,
-  target: Session,
-  consent: RunRecord['consent'] = { repeat: false, delete: false },
-  source?: Session,
-): RunRecord => ({
+export const newRunRecord = (plan: Plan, target: Session, source?: Session): RunRecord => ({
   plan,
   org: loginOf(target),
   source: source && loginOf(source),
   createdAt: new Date().toISOString(),
-  consent,
+  consent: { force: false, noPrompt: false },
   phase: 'reading',
   steps: plan.steps.map(() => ({})),
   notes: [],
   apiCalls: 0,
   elapsedMs: 0,
 });
+
+type Format1 = Omit<RunRecord, 'consent' | 'steps'> & {
+  consent: { repeat: boolean; delete: boolean };
+  steps: Array<{ rows?: Omit<StoredRows, 'profile'> & { survey: unknown } }>;
+};
+
+export function fromFormat1(stored: unknown): RunRecord {
+  const { consent, steps, ...record } = stored as Format1;
+  return {
+    ...record,
+    consent: { force: consent.repeat, noPrompt: consent.delete },
+    isIdempotent: record.plan.migration !== undefined,
+    steps: steps.map(({ rows, ...step }) => {
+      if (!rows) return step;
+      const { survey, ...rest } = rows;
+      return { ...step, rows: { ...rest, profile: survey } };
+    }),
+  };
+}

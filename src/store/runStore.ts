@@ -1,13 +1,14 @@
-import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { atOneMoment, type Database, inTransaction, type Layout, openDatabase } from './database.js';
-import { DamagedContent, messages } from './faults.js';
 import { DriverLock } from './driverLock.js';
-import { removeFolder, runFolder, scratchFolder, stateFolder } from './folders.js';
+import { DamagedContent, messages } from './faults.js';
+import { removeFolder } from './folders.js';
 import { Journal, JOURNAL_TABLES } from './journal.js';
 import { OutcomeStore, OUTCOME_TABLES, readTally, type Tally } from './outcomeStore.js';
 import { RowFile } from './rowFile.js';
-import type { RunRecord, StepLoad, StoredRows } from './runRecord.js';
+import { fromFormat1, type RunRecord, type StepLoad, type StoredRows } from './runRecord.js';
+import type { StateFolder } from './stateFolder.js';
 
 const TABLES = `CREATE TABLE run (name TEXT PRIMARY KEY, json TEXT NOT NULL); ${JOURNAL_TABLES}; ${OUTCOME_TABLES}`;
 function readRecord(database: Database): RunRecord {
@@ -19,15 +20,16 @@ function readRecord(database: Database): RunRecord {
 const LAYOUT: Layout = {
   create: (database) => database.exec(TABLES),
   upgradeFrom: {
-    // Format 2 tallies more kinds of outcome.
-    1: (database) =>
-      readRecord(database).steps.forEach(({ rows }, step) =>
-        new OutcomeStore(database, step, rows?.count ?? 0).recount(),
-      ),
+    1(database) {
+      const record = fromFormat1(readRecord(database));
+      database.prepare("UPDATE run SET json = ? WHERE name = 'record'").run(JSON.stringify(record));
+      // Format 2 tallies more kinds of outcome.
+      record.steps.forEach(({ rows }, step) => new OutcomeStore(database, step, rows?.count ?? 0).recount());
+    },
   },
 };
 
-const databasePath = (folder: string): string => join(folder, 'run.db');
+export const RUN_DATABASE = 'run.db';
 
 /** One run's folder. Anyone may read it; only the holder of its lock changes it, but for asking to cancel. */
 export class RunStore {
@@ -37,6 +39,7 @@ export class RunStore {
   private readonly rowFiles = new Map<string, RowFile>();
 
   private constructor(
+    public readonly state: StateFolder,
     public readonly id: string,
     public readonly folder: string,
     private readonly database: Database,
@@ -45,13 +48,20 @@ export class RunStore {
     this.journal = new Journal(database);
   }
 
-  /** The new run is locked for this process. */
-  public static create(id: string, record: RunRecord, folder = stateFolder('runs', id)): RunStore {
+  /** The new run is locked for this process. If it cannot be made, or `register` fails, nothing is left of it. */
+  public static create(
+    state: StateFolder,
+    id: string,
+    folder: string,
+    record: RunRecord,
+    register?: () => void,
+  ): RunStore {
     let store: RunStore | undefined;
     try {
-      store = new RunStore(id, folder, openDatabase(databasePath(folder), LAYOUT), record);
+      store = new RunStore(state, id, folder, openDatabase(join(folder, RUN_DATABASE), LAYOUT), record);
       store.lock = DriverLock.acquire(folder);
       store.save();
+      register?.();
       return store;
     } catch (error) {
       store?.close();
@@ -60,20 +70,10 @@ export class RunStore {
     }
   }
 
-  /** A store outside the state folder, for looking at a load without making it. */
-  public static scratch(record: RunRecord): RunStore {
-    return RunStore.create('preview', record, scratchFolder());
-  }
-
-  public static exists(id: string): boolean {
-    return existsSync(databasePath(runFolder(id)));
-  }
-
-  public static open(id: string): RunStore | undefined {
-    if (!RunStore.exists(id)) return undefined;
-    const database = openDatabase(databasePath(runFolder(id)), LAYOUT);
+  public static open(state: StateFolder, id: string, folder: string): RunStore {
+    const database = openDatabase(join(folder, RUN_DATABASE), LAYOUT);
     try {
-      return new RunStore(id, runFolder(id), database, readRecord(database));
+      return new RunStore(state, id, folder, database, readRecord(database));
     } catch (error) {
       database.close();
       throw error;
@@ -144,6 +144,12 @@ export class RunStore {
       this.reread();
       return look();
     });
+  }
+
+  /** The same, from now until the store is closed. */
+  public freeze(): void {
+    this.database.exec('BEGIN');
+    this.reread();
   }
 
   public pathOf(fileName: string): string {

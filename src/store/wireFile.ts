@@ -1,4 +1,5 @@
 import { closeSync, openSync, rmSync } from 'node:fs';
+import { csvLine } from '../salesforce/csv.js';
 import { FileWriter, LineOffsets, readExactly } from './lineFile.js';
 
 /** Rows as they will be sent, by row number, so that building a batch only copies bytes. It is made anew on resume. */
@@ -17,9 +18,9 @@ export class WireFile {
   }
 
   /** Rows come in rising order. */
-  public append(row: number, line: string): void {
+  public append(row: number, values: string[]): void {
     this.offsets.mark(row, this.size);
-    this.size += (this.writer as FileWriter).write(line);
+    this.size += (this.writer as FileWriter).write(csvLine(values));
   }
 
   public seal(): void {

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { expect } from 'chai';
 import { parse } from 'csv-parse/sync';
-import { writeResultFiles } from '../../src/output/resultFiles.js';
-import { applyCorrections } from '../../src/run/corrections.js';
+import { writeResultFiles } from '../../src/results/resultFiles.js';
+import { applyCorrections } from '../../src/run/corrections/applyCorrections.js';
 import { withRun } from '../../src/run/findRun.js';
 import { escapeFormula, unescapeFormula } from '../../src/source/formulaEscape.js';
 import { writeOutputs } from '../../src/store/outputSet.js';

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import sinon from 'sinon';
-import { writeResultFiles } from '../../src/output/resultFiles.js';
+import { writeResultFiles } from '../../src/results/resultFiles.js';
 import { drive } from '../../src/run/drive.js';
 import { withRun } from '../../src/run/findRun.js';
 import { OrgClient } from '../../src/salesforce/client.js';

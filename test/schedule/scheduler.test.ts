@@ -45,7 +45,7 @@ function drive(steps, random, handBackRate) {
       steps[queues.indexOf(sent.queue)].work.keys.flatMap((keys) => sent.rows.map((row) => keys[row])).filter(Boolean),
     );
 
-  for (let now = 0; queues.some(({ backlog }) => backlog.rowsLeft > 0) || scheduler.flights.size > 0; now += 1000) {
+  for (let now = 0; queues.some(({ backlog }) => backlog.rowsLeft > 0) || scheduler.inFlight.size > 0; now += 1000) {
     for (let sent; (sent = scheduler.next(now));) {
       const { work, limits } = steps[queues.indexOf(sent.queue)];
       sent.acceptedAt = now;
@@ -57,9 +57,9 @@ function drive(steps, random, handBackRate) {
         holders.set(key, sent);
       }
     }
-    expect(scheduler.flights.size > 0 || scheduler.nextRetryAt(now) < Infinity, 'it is stuck').to.equal(true);
+    expect(scheduler.inFlight.size > 0 || scheduler.nextRetryAt(now) < Infinity, 'it is stuck').to.equal(true);
 
-    const ending = [...scheduler.flights].filter(() => random() < 0.6);
+    const ending = [...scheduler.inFlight].filter(() => random() < 0.6);
     scheduler.observe(
       ending.map((sent) => [sent, { state: 'ended', rowsProcessed: sent.rows.length, processingMs: sent.rows.length }]),
       now,

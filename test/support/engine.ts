@@ -1,60 +1,53 @@
-// Drives the engine in this process, for tests that need many runs: a real command costs a second to start.
-import { OrgClient } from '../../src/salesforce/client.js';
-import { OrgSchema } from '../../src/salesforce/describe.js';
-import { completePlan } from '../../src/plan/planFile.js';
-import { writeResultFiles } from '../../src/output/resultFiles.js';
-import { drive } from '../../src/run/drive.js';
-import { withRun } from '../../src/run/findRun.js';
-import { cleanRuns } from '../../src/run/clean.js';
-import { retryRun, startRun } from '../../src/run/runs.js';
+// Drives the public API in this process, for tests that need many runs: a real command costs a second to start.
+import { createLoader } from '../../src/index.js';
+import { connect } from '../../src/salesforce/connect.js';
 import { readResults } from './loads.js';
 
-export function connectTo(org) {
-  let { token } = org;
-  const renew = async (expired) => void (expired === token && (token = org.logIn()));
-  const { orgId, username, url: instanceUrl, apiVersion } = org;
-  const client = new OrgClient({ orgId, username, instanceUrl, apiVersion, token: () => token, renew });
-  return { client, schema: new OrgSchema(client) };
-}
+/** As much of a `Connection` as the loader uses, with none of sf's files behind it. */
+export const connectionTo = (org) => ({
+  accessToken: org.token,
+  instanceUrl: org.url,
+  getApiVersion: () => org.apiVersion,
+  getUsername: () => org.username,
+  getAuthInfoFields: () => ({ orgId: org.orgId }),
+  getAuthInfo: () => ({ getConnectionOptions: () => ({ refreshFn: (_, done) => done(null, org.logIn()) }) }),
+});
 
-/** Loads `content` as one step, and gives the report with the result files' rows. */
-export async function load(home, org, content, step = {}, options = {}) {
-  process.env.SF_BULKLOAD_DIR = home.stateDir;
-  home.write('load.csv', content);
-  const plan = completePlan([{ object: 'Memo__c', file: 'load.csv', ...step }], home.dir);
-  return withFiles(home, await startRun(plan, connectTo(org), { events: {}, noPrompt: true, force: true, ...options }));
-}
+/** For tests of what lies below the API. */
+export const connectTo = (org) => connect(connectionTo(org));
 
-/** Loads steps whose `content` is given, with every guard on. */
-export async function loadPlan(home, org, steps, options = {}) {
-  process.env.SF_BULKLOAD_DIR = home.stateDir;
-  const drafts = steps.map(({ content, ...step }, index) => ({
+export const loaderFor = (home, org, options = {}) =>
+  createLoader({ connection: org && connectionTo(org), stateDir: home.stateDir, ...options });
+
+// Each of these takes the loader's options and the call's together, and gives the report with the first step's result rows.
+
+/** Loads `content` as one step, however often the same rows have been loaded. */
+export const load = (home, org, content, step = {}, options = {}) =>
+  loadPlan(home, org, [{ file: home.write('load.csv', content), ...step }], { force: true, ...options });
+
+/** Loads steps, of memos unless they say otherwise. A step may give the `content` of its file. */
+export function loadPlan(home, org, steps, options = {}) {
+  const written = steps.map(({ content, ...step }, index) => ({
     object: 'Memo__c',
+    ...(content !== undefined && { file: home.write(`step-${index}.csv`, content) }),
     ...step,
-    file: home.write(`step-${index}.csv`, content),
   }));
-  return withFiles(
-    home,
-    await startRun(completePlan(drafts, home.dir), connectTo(org), { events: {}, noPrompt: true, ...options }),
-  );
+  return withFiles(home, loaderFor(home, org, options).run({ steps: written }, { noPrompt: true, ...options }));
 }
 
-export async function retry(home, _org, { runId }, options = {}) {
-  process.env.SF_USE_GENERIC_UNIX_KEYCHAIN = 'true';
-  return withFiles(home, await retryRun({ runId, events: {}, noPrompt: true, settings: {}, reading: {}, ...options }));
-}
+export const resume = (home, org, { runId }, options = {}) =>
+  withFiles(home, loaderFor(home, org, options).resume({ runId, ...options }));
 
-export const clean = async (_home, { runId }) => cleanRuns([runId]);
+export const retry = (home, org, { runId }, options = {}) =>
+  withFiles(home, loaderFor(home, org, options).retry({ runId, noPrompt: true, ...options }));
 
-export async function resume(home, org, { runId }, options = {}, connected = connectTo(org)) {
-  const report = await withRun(
-    runId,
-    (store, index) => store.tryLock() && drive(store, connected, index, { events: {}, ...options }),
-  );
-  return withFiles(home, report);
-}
+export const cancel = (home, org, { runId }, options = {}) =>
+  withFiles(home, loaderFor(home, org, options).cancel(runId));
 
-async function withFiles(home, report) {
-  await withRun(report.runId, (store) => writeResultFiles(store, home.path('out')));
-  return { ...report, files: readResults(home, report.steps[0].name) };
+export const clean = (home, { runId }) => loaderFor(home).clean({ runId, noPrompt: true });
+
+async function withFiles(home, running) {
+  const report = await running;
+  await loaderFor(home).writeResults({ runId: report.runId, folder: home.path('out') });
+  return { ...report, files: report.steps.length > 0 ? readResults(home, report.steps[0].name) : undefined };
 }

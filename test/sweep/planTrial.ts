@@ -2,7 +2,7 @@
 // Accounts that the file names several times, in a hierarchy, and Contacts in another,
 // each naming the other object's rows. The org must end as if the rows reported as saved had been loaded one by one.
 import { expect } from 'chai';
-import { writeResultFiles } from '../../src/output/resultFiles.js';
+import { writeResultFiles } from '../../src/results/resultFiles.js';
 import { completePlan } from '../../src/plan/planFile.js';
 import { withRun } from '../../src/run/findRun.js';
 import { cancelRun } from '../../src/run/cancel.js';

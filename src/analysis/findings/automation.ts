@@ -1,13 +1,13 @@
 import { lockRules } from '../../locks/rules.js';
 import { isDelete, type Operation } from '../../model/plan.js';
-import { lookAt } from '../../run/findRun.js';
 import type { OrgClient } from '../../salesforce/client.js';
 import type { ConnectedOrg } from '../../salesforce/connect.js';
 import { type ObjectDescribe, sameName } from '../../salesforce/describe.js';
 import * as setup from '../../salesforce/setup.js';
+import type { StateFolder } from '../../store/stateFolder.js';
 import { toSeconds } from '../estimate.js';
 import { type Finding, finding, listed, percent, say } from '../finding.js';
-import type { StepPreview } from '../preview.js';
+import type { Preview, StepPreview } from '../preview.js';
 
 /** Names by kind. Undefined is unknown. */
 type Fired = Record<string, string[] | undefined>;
@@ -16,7 +16,11 @@ type Fired = Record<string, string[] | undefined>;
 const ROLLS_UP_AS_DETAIL = /^(Opportunity|OpportunityLineItem|CampaignMember)$/;
 
 /** What the step fires on its object, and on each parent that a roll-up saves. `seconds` is the step's time. */
-export async function automationFindings(org: ConnectedOrg, step: StepPreview, seconds: number): Promise<Finding[]> {
+export async function automationFindings(
+  { org, store }: Preview,
+  step: StepPreview,
+  seconds: number,
+): Promise<Finding[]> {
   const { object, step: settings } = step.rows;
   const reached = [{ object, fired: await firedBy(org.client, object.name, settings.operation) }];
   // The list grows as it is walked, since a parent that is saved rolls up in turn.
@@ -46,7 +50,7 @@ export async function automationFindings(org: ConnectedOrg, step: StepPreview, s
     return [finding('NO_AUTOMATION', 'info', [settings.operation, object.name], about)];
   }
 
-  const share = apexShareOf(step);
+  const share = apexShareOf(store.state, step);
   const costly = findings.find(({ severity }) => severity === 'warning');
   if (costly && share) {
     costly.costSeconds = toSeconds(seconds * share * 1000);
@@ -99,9 +103,9 @@ async function rollUpsOver(
 }
 
 /** The part of the org's time that went to Apex in the last run of this very load. */
-function apexShareOf({ speed, rows }: StepPreview): number | undefined {
+function apexShareOf(state: StateFolder, { speed, rows }: StepPreview): number | undefined {
   if (speed.basis !== 'sameLoad' || !speed.runId) return undefined;
-  return lookAt(speed.runId, ({ record, journal }) => {
+  return state.lookAt(speed.runId, ({ record, journal }) => {
     const { apexMs, processingMs } = journal.totals(
       record.plan.steps.findIndex(
         ({ object, operation }) => sameName(object, rows.object.name) && operation === rows.step.operation,

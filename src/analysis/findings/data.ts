@@ -1,7 +1,7 @@
+import { RowState, stateOf } from '../../model/outcome.js';
 import { isAboutParent } from '../../rows/references/resolver.js';
 import type { StepRows } from '../../rows/stepRows.js';
 import { type Cause, causeOf } from '../../store/causes.js';
-import { RowState, stateOf } from '../../model/outcome.js';
 import { type Finding, finding, listed, say } from '../finding.js';
 import type { StepPreview } from '../preview.js';
 

@@ -1,6 +1,6 @@
-import { duration } from '../../model/text.js';
 import type { LockColumn } from '../../locks/keyCollector.js';
-import { measureSkew } from '../../schedule/families.js';
+import { duration } from '../../model/text.js';
+import { measureSkew } from '../../schedule/skew.js';
 import { toSeconds } from '../estimate.js';
 import { inFileOrder } from '../fileOrder.js';
 import { type Finding, finding, listed, percent, say } from '../finding.js';
@@ -61,7 +61,7 @@ export function lockFindings(
 
 function lockingLookups({ rows, round }: StepPreview, lookups: Lookup[], floorSeconds: number): Finding[] {
   const reasons = new Map<string, LockColumn['reason']>(round.lockColumns.map(({ name, reason }) => [name, reason]));
-  for (const { name, adopted } of round.suspects) if (adopted) reasons.set(name, 'suspect');
+  for (const { name, adopted } of round.possibleLocks) if (adopted) reasons.set(name, 'suspect');
   const locking = [...reasons].filter(([, reason]) => reason !== 'ownRecord');
   const free = lookups.filter((each) => !reasons.has(each.field.name) && !isOwner(each)).map(({ field }) => field.name);
   if (locking.length + free.length === 0) return [];

@@ -1,5 +1,5 @@
-import { fieldNamed } from '../../salesforce/describe.js';
 import { shortId } from '../../model/ids.js';
+import { fieldNamed } from '../../salesforce/describe.js';
 import { runningUserId, usersWithIds } from '../../salesforce/sharing.js';
 import { type Finding, finding, listed, say } from '../finding.js';
 import { type Lookup, type Target, targetsOf } from '../lookups.js';

@@ -1,7 +1,7 @@
 import { keyOfId } from '../../locks/keys.js';
+import { unlessRefused } from '../../model/errors.js';
 import type { ConnectedOrg } from '../../salesforce/connect.js';
 import { type Field, fieldNamed } from '../../salesforce/describe.js';
-import { unlessRefused } from '../../model/errors.js';
 import { fetchRecords } from '../../salesforce/query/fetchRecords.js';
 import { type Finding, finding, listed, say } from '../finding.js';
 import type { Lookup, Target } from '../lookups.js';

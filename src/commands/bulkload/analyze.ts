@@ -1,23 +1,23 @@
-import { Messages } from '@salesforce/core';
+import { type Connection, Messages } from '@salesforce/core';
 import { Flags } from '@salesforce/sf-plugins-core';
-import { type Analysis, analyze } from '../../analysis/analyze.js';
+import { type Analysis } from '../../analysis/analyze.js';
 import { analyzeFiles, type FileAnalysis, type FileStep } from '../../analysis/fileShape.js';
 import { isAtLeast, SEVERITIES } from '../../analysis/finding.js';
-import { withPreview } from '../../analysis/preview.js';
+import { replaceFlag, askerFor } from '../../cli/asking.js';
 import { BulkloadCommand } from '../../cli/bulkloadCommand.js';
 import { type LoadFlags, loadFlags, stepSettings } from '../../cli/loadFlags.js';
 import { planFromFlags } from '../../cli/planFromFlags.js';
-import { confirmReplacing, replaceFlag } from '../../cli/replacing.js';
 import { reportFlag } from '../../cli/reportFlag.js';
+import { connectionOf } from '../../cli/runFlags.js';
+import { whileReading } from '../../cli/whileReading.js';
+import { listFiles, stemOf } from '../../draft/listFiles.js';
+import { createLoader } from '../../index.js';
+import type { Plan } from '../../model/plan.js';
 import { analysisText } from '../../output/analysisView.js';
 import { analysisReport, filesReport } from '../../output/report/analysisReport.js';
 import { writePage } from '../../output/report/writePage.js';
 import { type SharingFiles, writeSharingFiles } from '../../output/sharingFiles.js';
-import { whileReading } from '../../output/whileReading.js';
-import { writeOutputs } from '../../store/outputSet.js';
-import { listFiles, stemOf } from '../../draft/listFiles.js';
-import type { Plan } from '../../model/plan.js';
-import { connect, type ConnectedOrg } from '../../salesforce/connect.js';
+import { sessionOf } from '../../salesforce/session.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'bulkload.analyze');
@@ -44,21 +44,18 @@ export default class BulkloadAnalyze extends BulkloadCommand<AnalyzeResult> {
   public async run(): Promise<AnalyzeResult> {
     const { flags } = await this.parse(BulkloadAnalyze);
     const { report, 'sharing-dir': folder, 'fail-on': least } = flags;
-    const org = flags['target-org'] && connect(flags['target-org'], flags['api-version']);
+    const org = connectionOf(flags['target-org'], flags['api-version']);
     if (folder && !org) throw messages.createError('error.sharingNeedsOrg', [], [], 2);
     const { analysis, page } = await (org ? this.inOrg(flags, org) : inFiles(flags));
     const result: AnalyzeResult = { ...analysis, report };
     this.log(analysisText(analysis));
 
     const sharing = 'sharing' in analysis ? analysis.sharing : undefined;
-    await writeOutputs(
-      (open) => {
-        if (folder && org && sharing?.verdict === 'defer' && !sharing.deferral?.groups)
-          result.sharingFiles = writeSharingFiles(open, folder, sharing.deferral, org.client.session);
-        if (report) writePage(open, report, page());
-      },
-      confirmReplacing(this, flags.force),
-    );
+    await createLoader({ confirm: askerFor(this) }).writeFiles((open) => {
+      if (folder && org && sharing?.verdict === 'defer' && !sharing.deferral?.groups)
+        result.sharingFiles = writeSharingFiles(open, folder, sharing.deferral, sessionOf(org));
+      if (report) writePage(open, report, page());
+    }, flags.force);
     if (folder) this.log(`\n${result.sharingFiles?.instructions ?? messages.getMessage('info.noSharingFiles')}`);
     if (report) this.log(`\n${messages.getMessage('info.wrote', [report])}`);
     if (least && analysis.findings.some(({ severity }) => isAtLeast(severity, least))) {
@@ -68,10 +65,9 @@ export default class BulkloadAnalyze extends BulkloadCommand<AnalyzeResult> {
     return result;
   }
 
-  private async inOrg(flags: LoadFlags, org: ConnectedOrg): Promise<Found> {
-    const { analysis, timeline } = await whileReading(this, async (events) =>
-      withPreview(await planOfFiles(flags), org, events, analyze),
-    );
+  private async inOrg(flags: LoadFlags, org: Connection): Promise<Found> {
+    const load = await planOfFiles(flags);
+    const { timeline, ...analysis } = await whileReading(this, org, async (loader) => loader.analyze(load));
     return { analysis, page: () => analysisReport(analysis, timeline) };
   }
 }

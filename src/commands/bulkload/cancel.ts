@@ -1,9 +1,8 @@
 import { Messages } from '@salesforce/core';
 import { BulkloadCommand } from '../../cli/bulkloadCommand.js';
 import { warnOfOtherRuns } from '../../cli/otherRuns.js';
-import { runIdFlag, runOrgFlag } from '../../cli/runFlags.js';
+import { connectionOf, runIdFlag, runOrgFlag } from '../../cli/runFlags.js';
 import { showRun } from '../../cli/showRun.js';
-import { cancelRun } from '../../run/cancel.js';
 import { exitCodeOf, isFinished, type RunReport } from '../../run/report.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
@@ -25,10 +24,11 @@ export default class BulkloadCancel extends BulkloadCommand<CancelResult> {
     const { flags } = await this.parse(BulkloadCancel);
     const result = await showRun(
       this,
-      async (events) => cancelRun({ runId: flags['run-id'], org: flags['target-org'], events }),
+      connectionOf(flags['target-org']),
+      async (loader) => loader.cancel(flags['run-id']),
       (report) => (isFinished(report.state) ? 0 : exitCodeOf(report)),
     );
-    if (!flags['run-id']) warnOfOtherRuns(this, 'cancel', result);
+    if (!flags['run-id']) await warnOfOtherRuns(this, 'cancel', result);
     return result;
   }
 }

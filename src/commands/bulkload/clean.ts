@@ -1,9 +1,9 @@
 import { Messages } from '@salesforce/core';
 import { Flags } from '@salesforce/sf-plugins-core';
+import { askerFor } from '../../cli/asking.js';
 import { BulkloadCommand } from '../../cli/bulkloadCommand.js';
-import { askerFor } from '../../cli/showRun.js';
-import { runsText } from '../../output/lists.js';
-import { type CleanResult, cleanRuns, runsToClean } from '../../run/clean.js';
+import { createLoader } from '../../index.js';
+import { type CleanResult } from '../../run/clean.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'bulkload.clean');
@@ -20,16 +20,8 @@ export default class BulkloadClean extends BulkloadCommand<CleanResult> {
 
   public async run(): Promise<CleanResult> {
     const { flags } = await this.parse(BulkloadClean);
-    const { finished, unfinished, damaged } = await runsToClean(flags['run-id']);
-    const runIds = [...finished.map(({ runId }) => runId), ...damaged];
-    if (runIds.length > 0 && !flags['no-prompt']) {
-      const ask = askerFor(this);
-      if (!ask) throw messages.createError('error.needsConsent', [], [], 2);
-      this.log(damaged.length > 0 ? messages.getMessage('info.damaged', damaged) : runsText(finished));
-      if (!(await ask(messages.getMessage('prompt.confirm')))) throw messages.createError('error.declined');
-    }
-    const result = await cleanRuns(runIds);
-    result.kept.push(...unfinished.map(({ runId }) => runId));
+    const loader = createLoader({ confirm: askerFor(this) });
+    const result = await loader.clean({ runId: flags['run-id'], noPrompt: flags['no-prompt'] });
     this.log(messages.getMessage('info.cleaned', [result.cleaned.length, result.jobsDeleted, result.kept.length]));
     if (result.jobsLeft > 0) this.warn(messages.getMessage('warning.jobsLeft', [result.jobsLeft]));
     return result;

@@ -4,12 +4,13 @@ import { Messages } from '@salesforce/core';
 import { Flags, toHelpSection } from '@salesforce/sf-plugins-core';
 import { BulkloadCommand } from '../../cli/bulkloadCommand.js';
 import { INTERRUPTED_EXIT_CODE, interruption } from '../../cli/interruption.js';
-import { exportQuery, type ExportResult } from '../../export/exportQuery.js';
+import { connectionOf } from '../../cli/runFlags.js';
+import { type ExportResult } from '../../export/exportQuery.js';
 import { RESULT_FORMATS } from '../../export/formats.js';
-import { counted } from '../../output/counted.js';
+import { createLoader } from '../../index.js';
 import { APIS, DELIMITERS } from '../../model/choices.js';
 import { printable } from '../../model/text.js';
-import { connect } from '../../salesforce/connect.js';
+import { counted } from '../../output/counted.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'bulkload.export');
@@ -91,15 +92,18 @@ export default class BulkloadExport extends BulkloadCommand<ExportResult> {
     }
 
     const soql = flags.query ?? (await readFile(flags['query-file']!, 'utf8'));
-    const { client } = connect(flags['target-org'], flags['api-version']);
     // A log would get a line for every change.
     const spinner = process.stderr.isTTY ? this.spinner : undefined;
     const show = (status: string): void => {
       if (spinner) spinner.status = printable(status);
     };
     spinner?.start(messages.getMessage('info.exporting'), messages.getMessage('info.waiting'));
-    client.onTrouble = (reason) => show(messages.getMessage('info.tryingAgain', [reason]));
-    const result = await exportQuery(client, {
+    const loader = createLoader({
+      connection: connectionOf(flags['target-org'], flags['api-version']),
+      signal: interruption(() => messages.createError('error.interrupted', [], [], INTERRUPTED_EXIT_CODE)),
+      onEvent: (event) => event.type === 'trouble' && show(messages.getMessage('info.tryingAgain', [event.reason])),
+    });
+    const result = await loader.export({
       soql,
       filePath: flags['output-file'],
       api: flags.api,
@@ -110,7 +114,6 @@ export default class BulkloadExport extends BulkloadCommand<ExportResult> {
       lineEnding: flags['line-ending'] ?? (EOL === '\r\n' ? 'CRLF' : 'LF'),
       bom: flags.bom,
       waitMinutes: flags.wait && Math.min(flags.wait, LONGEST_WAIT_MINUTES),
-      interruption: interruption(() => messages.createError('error.interrupted', [], [], INTERRUPTED_EXIT_CODE)),
       onProgress: (records) => show(counted(records, 'record')),
     });
     spinner?.stop();

@@ -1,18 +1,16 @@
 import { Messages } from '@salesforce/core';
 import { Flags } from '@salesforce/sf-plugins-core';
+import { replaceFlag, askerFor } from '../../cli/asking.js';
 import { BulkloadCommand } from '../../cli/bulkloadCommand.js';
-import { confirmReplacing, replaceFlag } from '../../cli/replacing.js';
 import { reportFlag } from '../../cli/reportFlag.js';
 import { runIdFlag } from '../../cli/runFlags.js';
+import { createLoader, type ResultsRequest } from '../../index.js';
 import { counted } from '../../output/counted.js';
 import { writePage } from '../../output/report/writePage.js';
-import { fillResultFiles, type ResultFile } from '../../output/resultFiles.js';
 import { shellWord } from '../../output/shellWord.js';
 import { summaryText } from '../../output/summary.js';
-import { writeOutputs } from '../../store/outputSet.js';
-import { withRun } from '../../run/findRun.js';
-import { isFinished, reportOf, type RunReport } from '../../run/report.js';
-import type { RunStore } from '../../store/runStore.js';
+import { type ResultFile } from '../../results/resultFiles.js';
+import { isFinished, type RunReport } from '../../run/report.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'bulkload.results');
@@ -34,17 +32,13 @@ export default class BulkloadResults extends BulkloadCommand<ResultsResult> {
   public async run(): Promise<ResultsResult> {
     const { flags } = await this.parse(BulkloadResults);
     const { 'output-dir': folder, report } = flags;
-    const result = await withRun(flags['run-id'], async (store) =>
-      store.atOneMoment(async () =>
-        writeOutputs(
-          async (open) => {
-            if (report) writePage(open, report, await pageOf(store));
-            return { ...reportOf(store), files: folder ? await fillResultFiles(open, store, folder) : [], report };
-          },
-          confirmReplacing(this, flags.force),
-        ),
-      ),
-    );
+    const alongside: ResultsRequest['alongside'] = async (review, open) => {
+      // Loaded here, so that plain results start without it.
+      const { runReport } = await import('../../output/report/runReport.js');
+      writePage(open, report as string, runReport(review));
+    };
+    const request = { runId: flags['run-id'], folder, force: flags.force, alongside: report ? alongside : undefined };
+    const result = { ...(await createLoader({ confirm: askerFor(this) }).writeResults(request)), report };
     if (folder && isFinished(result.state)) {
       result.nextCommand =
         result.rows.failed + result.rows.unprocessed > 0
@@ -58,13 +52,4 @@ export default class BulkloadResults extends BulkloadCommand<ResultsResult> {
     this.log(summaryText(result, Infinity, written));
     return result;
   }
-}
-
-/** Loaded here, so that plain results start without the analysis. */
-async function pageOf(store: RunStore): Promise<string> {
-  const [{ reviewRun }, { runReport }] = await Promise.all([
-    import('../../analysis/afterRun.js'),
-    import('../../output/report/runReport.js'),
-  ]);
-  return runReport(await reviewRun(store));
 }

@@ -4,6 +4,7 @@ import { BulkloadCommand } from '../../cli/bulkloadCommand.js';
 import { repeatSettings, tuningFlags, tuningSettings, whatFlags } from '../../cli/loadFlags.js';
 import { warnOfOtherRuns } from '../../cli/otherRuns.js';
 import {
+  connectionOf,
   continuingOptions,
   drivingFlags,
   EXIT_CODES,
@@ -13,7 +14,6 @@ import {
 } from '../../cli/runFlags.js';
 import { showRun } from '../../cli/showRun.js';
 import type { RunReport } from '../../run/report.js';
-import { resumeRun } from '../../run/runs.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'bulkload.resume');
@@ -43,8 +43,8 @@ export default class BulkloadResume extends BulkloadCommand<ResumeResult> {
   public async run(): Promise<ResumeResult> {
     const { flags } = await this.parse(BulkloadResume);
     const options = { ...continuingOptions(flags), settings: { ...tuningSettings(flags), ...repeatSettings(flags) } };
-    const report = await showRun(this, async (events) => resumeRun({ ...options, events }));
-    if (!options.runId) warnOfOtherRuns(this, 'resume', report);
+    const report = await showRun(this, connectionOf(flags['target-org']), async (loader) => loader.resume(options));
+    if (!options.runId) await warnOfOtherRuns(this, 'resume', report);
     return report;
   }
 }

@@ -10,6 +10,7 @@ import {
   whatFlags,
 } from '../../cli/loadFlags.js';
 import {
+  connectionOf,
   continuingOptions,
   drivingFlags,
   EXIT_CODES,
@@ -19,7 +20,6 @@ import {
 } from '../../cli/runFlags.js';
 import { showRun } from '../../cli/showRun.js';
 import type { RunReport } from '../../run/report.js';
-import { retryRun } from '../../run/runs.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'bulkload.retry');
@@ -52,6 +52,6 @@ export default class BulkloadRetry extends BulkloadCommand<RetryResult> {
       reading: readingSettings(flags),
       settings: { ...tuningSettings(flags), ...repeatSettings(flags) },
     };
-    return showRun(this, async (events) => retryRun({ ...options, events }));
+    return showRun(this, connectionOf(flags['target-org']), async (loader) => loader.retry(options));
   }
 }

@@ -2,13 +2,11 @@ import { Messages } from '@salesforce/core';
 import { Flags } from '@salesforce/sf-plugins-core';
 import { BulkloadCommand } from '../../cli/bulkloadCommand.js';
 import { loadFlags } from '../../cli/loadFlags.js';
-import { migrationFlags, sourceFromFlags } from '../../cli/migrationFlags.js';
-import { planFromFlags } from '../../cli/planFromFlags.js';
-import { drivingFlags, drivingOptions, EXIT_CODES } from '../../cli/runFlags.js';
+import { migrationFlags } from '../../cli/migrationFlags.js';
+import { loadFromFlags } from '../../cli/planFromFlags.js';
+import { connectionOf, drivingFlags, drivingOptions, EXIT_CODES } from '../../cli/runFlags.js';
 import { showRun } from '../../cli/showRun.js';
 import type { RunReport } from '../../run/report.js';
-import { startRun } from '../../run/runs.js';
-import { connect } from '../../salesforce/connect.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'bulkload.run');
@@ -34,9 +32,9 @@ export default class BulkloadRun extends BulkloadCommand<RunResult> {
   public async run(): Promise<RunResult> {
     const { flags } = await this.parse(BulkloadRun);
     const options = { ...drivingOptions(flags), force: flags.force, noPrompt: flags['no-prompt'] };
-    const plan = await planFromFlags(flags);
-    const org = connect(flags['target-org'], flags['api-version']);
-    const source = sourceFromFlags(plan, flags);
-    return showRun(this, async (events) => startRun(plan, org, { ...options, source, events }));
+    const load = await loadFromFlags(flags);
+    return showRun(this, connectionOf(flags['target-org'], flags['api-version']), async (loader) =>
+      loader.run(load, options),
+    );
   }
 }

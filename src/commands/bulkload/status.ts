@@ -1,19 +1,19 @@
 import { Messages, Org } from '@salesforce/core';
 import { Flags } from '@salesforce/sf-plugins-core';
+import type { OrgJobs } from '../../analysis/orgJobs.js';
 import { BulkloadCommand } from '../../cli/bulkloadCommand.js';
-import { orgWithoutDefault, runIdFlag } from '../../cli/runFlags.js';
+import { connectionOf, orgWithoutDefault, runIdFlag } from '../../cli/runFlags.js';
+import { createLoader } from '../../index.js';
 import { jobsText, runsText } from '../../output/lists.js';
 import { summaryText } from '../../output/summary.js';
-import { allRuns, damagedRuns, statusOf } from '../../run/findRun.js';
-import type { OrgJobs } from '../../run/orgJobs.js';
+import { type RunList } from '../../run/findRun.js';
 import type { RunReport } from '../../run/report.js';
 import { despiteCutReplies } from '../../salesforce/cutReplies.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'bulkload.status');
 
-export type StatusResult =
-  RunReport | { runs: RunReport[]; damaged: Array<{ runId: string; reason: string }> } | OrgJobs;
+export type StatusResult = RunReport | RunList | OrgJobs;
 
 export default class BulkloadStatus extends BulkloadCommand<StatusResult> {
   public static override readonly summary = messages.getMessage('summary');
@@ -29,23 +29,14 @@ export default class BulkloadStatus extends BulkloadCommand<StatusResult> {
 
   public async run(): Promise<StatusResult> {
     const { flags } = await this.parse(BulkloadStatus);
-    if (flags.jobs) {
-      // Loaded here, so that a plain status starts without the HTTP client.
-      const [{ orgJobs }, { connect }] = await Promise.all([
-        import('../../run/orgJobs.js'),
-        import('../../salesforce/connect.js'),
-      ]);
-      const org = flags['target-org'] ?? (await despiteCutReplies(async () => Org.create({})));
-      return this.show(await orgJobs(connect(org).client), jobsText);
-    }
-    const orgId = flags['target-org']?.getOrgId();
-    if (flags.all) {
-      const damaged = damagedRuns();
-      for (const { runId, reason } of damaged)
-        this.warn(messages.getMessage('warning.damaged', [runId, reason, runId]));
-      return this.show({ runs: allRuns(orgId), damaged }, ({ runs }) => runsText(runs));
-    }
-    return this.show(await statusOf(flags['run-id'], orgId), summaryText);
+    const org = flags['target-org'] ?? (flags.jobs ? await despiteCutReplies(async () => Org.create({})) : undefined);
+    const loader = createLoader({ connection: connectionOf(org) });
+    if (flags.jobs) return this.show(await loader.jobs(), jobsText);
+    if (!flags.all) return this.show(await loader.status(flags['run-id']), summaryText);
+    const list = await loader.runs();
+    for (const { runId, reason } of list.damaged)
+      this.warn(messages.getMessage('warning.damaged', [runId, reason, runId]));
+    return this.show(list, ({ runs }) => runsText(runs));
   }
 
   private show<T>(result: T, textOf: (result: T) => string): T {

@@ -1,7 +1,7 @@
 import type { Step } from '../../model/plan.js';
+import { quoted } from '../../model/quoted.js';
 import { type ObjectDescribe, type OrgSchema, sameName } from '../../salesforce/describe.js';
 import { RESULT_ID } from '../../source/csvFile.js';
-import { quoted } from '../../model/quoted.js';
 import { ColumnFault, columnsError, fault, listed } from './columnFaults.js';
 import { messages } from './columnMessages.js';
 import { readOnlyColumns } from './exportedColumns.js';

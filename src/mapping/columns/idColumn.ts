@@ -1,8 +1,8 @@
-import { isDelete, type Step } from '../../model/plan.js';
-import { type Field, nearestNames, type ObjectDescribe, sameName } from '../../salesforce/describe.js';
 import { shortId } from '../../model/ids.js';
-import { RESULT_ID } from '../../source/csvFile.js';
+import { isDelete, type Step } from '../../model/plan.js';
 import { quoted } from '../../model/quoted.js';
+import { type Field, nearestNames, type ObjectDescribe, sameName } from '../../salesforce/describe.js';
+import { RESULT_ID } from '../../source/csvFile.js';
 import { isNullWord } from '../values/suspects.js';
 import type { Binding } from './binding.js';
 import { didYouMean, listed } from './columnFaults.js';

@@ -1,6 +1,6 @@
 import { isDelete, type Step } from '../../model/plan.js';
-import { fieldNamed, isRequired, type ObjectDescribe, type OrgSchema } from '../../salesforce/describe.js';
 import { quoted } from '../../model/quoted.js';
+import { fieldNamed, isRequired, type ObjectDescribe, type OrgSchema } from '../../salesforce/describe.js';
 import { fillsOf, type Origin } from './bindColumns.js';
 import type { Binding } from './binding.js';
 import { bindLayout } from './bindLayout.js';

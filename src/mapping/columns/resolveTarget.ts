@@ -1,7 +1,7 @@
-import { type Field, isPolymorphic, type ObjectDescribe, type OrgSchema, sameName } from '../../salesforce/describe.js';
-import { namedLike } from '../../salesforce/namespaces.js';
 import { unlessRefused } from '../../model/errors.js';
 import { quoted } from '../../model/quoted.js';
+import { type Field, isPolymorphic, type ObjectDescribe, type OrgSchema, sameName } from '../../salesforce/describe.js';
+import { namedLike } from '../../salesforce/namespaces.js';
 import type { Binding } from './binding.js';
 import { ColumnFault, didYouMean, fault } from './columnFaults.js';
 import { messages } from './columnMessages.js';

@@ -1,7 +1,7 @@
 import { DATE_FORMATS, DECIMAL_SEPARATORS } from '../../model/choices.js';
 import type { Step } from '../../model/plan.js';
-import { type Field, isRequired } from '../../salesforce/describe.js';
 import { quoted } from '../../model/quoted.js';
+import { type Field, isRequired } from '../../salesforce/describe.js';
 import { type Binding, CLEAR, isKey, valueField } from '../columns/binding.js';
 import { mayBeSameCurrency } from './currencies.js';
 import { readDate } from './dates.js';

@@ -1,7 +1,7 @@
 import type { Finding, Heavy } from '../../analysis/finding.js';
 import { childrenOf, SKEW_THRESHOLD } from '../../analysis/weigh.js';
-import { counted } from '../counted.js';
 import { count, duration, shortened } from '../../model/text.js';
+import { counted } from '../counted.js';
 import { heavyText, type Table, tallyText, words } from '../wording.js';
 import { type Bar, bars } from './charts.js';
 import { type Content, type Markup, markup } from './markup.js';

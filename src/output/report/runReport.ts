@@ -1,10 +1,10 @@
 import type { RunReview } from '../../analysis/afterRun.js';
 import { percent } from '../../analysis/finding.js';
 import type { TimedBatch } from '../../analysis/forecast.js';
+import { count, duration, shortened } from '../../model/text.js';
 import type { StepReport } from '../../run/report.js';
 import { messages } from '../messages.js';
 import { causesOf, headline, successOf } from '../summary.js';
-import { count, duration, shortened } from '../../model/text.js';
 import { tableOf, words } from '../wording.js';
 import { levelChart, timelineChart } from './charts.js';
 import type { Content, Markup } from './markup.js';

@@ -1,10 +1,10 @@
+import type { Binding } from '../../mapping/columns/binding.js';
+import { matchKeyFor } from '../../mapping/matchKey.js';
 import { unlessRefused } from '../../model/errors.js';
 import type { ConnectedOrg } from '../../salesforce/connect.js';
 import { type Field, fieldNamed, type ObjectDescribe } from '../../salesforce/describe.js';
-import { query, soqlText } from '../../salesforce/query.js';
 import { fetchRecords } from '../../salesforce/query/fetchRecords.js';
-import type { Binding } from '../../mapping/columns/binding.js';
-import { matchKeyFor } from '../../mapping/matchKey.js';
+import { query, soqlText } from '../../salesforce/query.js';
 
 /** Gives the Ids of the records that a value names. */
 export type Matches = (value: string) => string[];

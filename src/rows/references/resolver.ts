@@ -1,8 +1,8 @@
 import { Messages } from '@salesforce/core';
+import { BadCell } from '../../mapping/values/badCell.js';
 import { longId, looksLikeId } from '../../model/ids.js';
 import { RowState, stateOf, hasRecord } from '../../model/outcome.js';
 import type { Column, StepRows } from '../stepRows.js';
-import { BadCell } from '../../mapping/values/badCell.js';
 import type { Matches } from './orgLookup.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
@@ -16,13 +16,13 @@ type PlannedRow = { rows: StepRows; row: number };
 const MOST_REMEMBERED = 10_000;
 const MOST_CANDIDATES = 5;
 
-/**
- * `inOrg` is given for a column that names parents by one of their fields. In a preview nothing has been loaded, so a
- * parent that the plan will load gets a stand-in for its Id.
- */
-export async function resolverFor(column: Column, inOrg: Matches | undefined, isPreview: boolean): Promise<Resolver> {
+/** Gives something in place of the Id of a parent that the plan has yet to load. */
+export type StandIn = (step: number, row: number) => string;
+
+/** `inOrg` is given for a column that names parents by one of their fields. */
+export async function resolverFor(column: Column, inOrg: Matches | undefined, standIn?: StandIn): Promise<Resolver> {
   // Where the org has the answer, the plan's rows only explain a miss.
-  const parents = column.parents.filter(({ rows }) => !inOrg || isPreview || hasUnsavedRows(rows));
+  const parents = column.parents.filter(({ rows }) => !inOrg || hasUnsavedRows(rows));
   const indexes = await Promise.all(parents.map(async ({ rows, key }) => rows.indexBy(key)));
   const plannedRows = (value: string): PlannedRow[] =>
     parents.flatMap(({ rows, key }, place) => indexes[place].all(key.match(value)).map((row) => ({ rows, row })));
@@ -40,7 +40,7 @@ export async function resolverFor(column: Column, inOrg: Matches | undefined, is
     if (ids.length > 1) return severalMatches(column, ids);
 
     const toCome = planned.find(({ rows, row }) => stateOf(rows.outcomes.byRow[row]) === RowState.pending);
-    if (isPreview && toCome) return `~${toCome.rows.index.toString(36)}~${toCome.row}`;
+    if (standIn && toCome) return standIn(toCome.rows.index, toCome.row);
     if (planned.length > 0) return parentFailed(planned[0]);
     // An Id that no row of the plan has is that of a record which is in the org already.
     if (!inOrg && namesRecordById(column, value)) return longId(value);
@@ -56,12 +56,6 @@ export async function resolverFor(column: Column, inOrg: Matches | undefined, is
     }
     return answer;
   };
-}
-
-/** The row of the plan that a preview's stand-in for an Id stands for. */
-export function rowBehindStandIn(id: string): { step: number; row: number } | undefined {
-  const [before, step, row] = id.split('~');
-  return before === '' && row ? { step: parseInt(step, 36), row: Number(row) } : undefined;
 }
 
 /** The row failed because a resolver found no parent for it, or several. */

@@ -2,9 +2,9 @@ import { hash } from 'node:crypto';
 import { accessSync, constants, existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { extname, isAbsolute, relative, resolve, sep } from 'node:path';
 import { Messages } from '@salesforce/core';
-import { ZIP_LIMITS, zipBatch } from '../../transport/bulk1/zipBatch.js';
-import type { Field } from '../../salesforce/describe.js';
 import { BadCell } from '../../mapping/values/badCell.js';
+import type { Field } from '../../salesforce/describe.js';
+import { ZIP_LIMITS, zipBatch } from '../../transport/bulk1/zipBatch.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'prepare');

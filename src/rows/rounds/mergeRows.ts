@@ -20,8 +20,8 @@ export function mergingRows({ pass, slots, selection }: RoundScope, convert: Rou
       const { cells, line: fileLine } = file.at(row);
       const own: Line = { row, cells, fileLine, values: [], isUnlinked: false };
       if (savedLater.has(row)) {
-        slots.forEach(({ sources }, place) => {
-          if (!isKey[place] && sources.some(({ column }) => column.valueOf(cells, row) !== '')) line.values[place] = '';
+        slots.forEach(({ columns }, place) => {
+          if (!isKey[place] && columns.some((column) => column.valueOf(cells, row) !== '')) line.values[place] = '';
         });
       } else if (convert.take(own)) {
         own.values.forEach((value, place) => value !== '' && (line.values[place] = value));

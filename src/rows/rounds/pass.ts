@@ -1,10 +1,20 @@
 import type { Operation } from '../../model/plan.js';
 import { type Field, fieldNamed } from '../../salesforce/describe.js';
-import { canWait } from '../linkSteps.js';
 import type { Column, StepRows } from '../stepRows.js';
 
 /** What a step sends: first its rows, and then, where lookups had to wait, an update that fills them in. */
-export type Pass = { rows: StepRows; isLinking: boolean; operation: Operation; columns: Column[]; identity?: Column };
+export type Pass = {
+  rows: StepRows;
+  isLinking: boolean;
+  operation: Operation;
+  columns: Column[];
+  identity?: Column;
+  /** Lookups that are left for the second pass: in every row, or only where a hierarchy is cut. */
+  waiting: Map<Column, 'always' | 'ifCut'>;
+};
+
+/** The lookup can be left empty at first and set by an update. */
+export const canWait = ({ field }: Column): boolean => field.nillable && field.updateable;
 
 /** A lookup to rows of the same step that may be left for the second pass. */
 export const isSelfLink = (rows: StepRows, column: Column): boolean =>
@@ -16,6 +26,11 @@ export const mainPass = (rows: StepRows): Pass => ({
   operation: rows.step.operation,
   columns: rows.columns,
   identity: rows.identity,
+  waiting: new Map(
+    rows.columns
+      .filter((column) => column.isDeferred || isSelfLink(rows, column))
+      .map((column) => [column, column.isDeferred ? 'always' : 'ifCut']),
+  ),
 });
 
 export function linkingPass(rows: StepRows): Pass {
@@ -27,9 +42,7 @@ export function linkingPass(rows: StepRows): Pass {
     valueOf: (_, row) => rows.outcomes.idOf(row),
     parents: [],
   };
-  const late = rows.columns
-    .filter((column) => column.isDeferred || isSelfLink(rows, column))
-    .map((column) => column.field.name);
+  const late = [...mainPass(rows).waiting.keys()].map((column) => column.field.name);
   const columns = rows.columns.filter((column) => late.includes(column.field.name));
-  return { rows, isLinking: true, operation: 'update', columns: [identity, ...columns], identity };
+  return { rows, isLinking: true, operation: 'update', columns: [identity, ...columns], identity, waiting: new Map() };
 }

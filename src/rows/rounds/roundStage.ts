@@ -1,8 +1,10 @@
 import type { ConnectedOrg } from '../../salesforce/connect.js';
-import type { Slot } from './lineMaker.js';
+import type { Field } from '../../salesforce/describe.js';
+
 import type { Pass } from './pass.js';
-import type { RoundOutcomes } from './roundOutcomes.js';
+import { RoundOutcomes } from './roundOutcomes.js';
 import type { Selection } from './roundPicker.js';
+import { slotsOf, type Slot } from './slots.js';
 
 /** One line of a batch, on its way through a round's stages. */
 export type Line = {
@@ -33,4 +35,43 @@ export type RoundScope = {
   outcomes: RoundOutcomes;
   /** A line starts at this row. */
   isFirst: (row: number) => boolean;
+  /** Some line carries this row. */
+  isDue: (row: number) => boolean;
 };
+
+const [CARRIED, FIRST] = [1, 2];
+
+/** `needsId` says for which lookups the parents must be known by Id. */
+export function scopeOf(
+  pass: Pass,
+  selection: Selection,
+  org: ConnectedOrg,
+  needsId: (field: Field) => boolean,
+): RoundScope {
+  const roles = new Uint8Array(pass.rows.count);
+  for (const record of selection.repeats.values()) for (const row of record.rows) roles[row] = CARRIED;
+  for (const row of selection.firstRows) roles[row] = FIRST;
+  return {
+    pass,
+    org,
+    selection,
+    slots: slotsOf(pass, needsId),
+    outcomes: new RoundOutcomes(pass),
+    isFirst: (row) => roles[row] === FIRST,
+    isDue: (row) => roles[row] > 0,
+  };
+}
+
+/** Gives the first rows of the lines that every stage has taken. */
+export async function passThrough(
+  stages: RoundStage[],
+  { pass, selection, isFirst }: RoundScope,
+): Promise<Uint32Array> {
+  let count = 0;
+  await pass.rows.file.scan((cells, row, fileLine) => {
+    const line: Line = { row, cells, fileLine, values: cells, carried: undefined, isUnlinked: false };
+    for (const stage of stages) if (!stage.take(line)) return;
+    selection.firstRows[count++] = row;
+  }, isFirst);
+  return selection.firstRows.subarray(0, count);
+}

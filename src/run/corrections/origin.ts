@@ -30,7 +30,7 @@ export async function refuseUnnamedRun(own: StoredStep, path: string, correction
 
   const ownFit = await fitOf(own, changing);
   let best = { score: ownFit.score, run: '', orgId: '' };
-  await findInSteps(async (rival) => {
+  await findInSteps(own.store.state, async (rival) => {
     const { id: run, record } = rival.store;
     if (run === own.store.id || rival.stored.header.join() !== own.stored.header.join()) return;
     const { score, isRuledOut, found } = await fitOf(rival, changing);

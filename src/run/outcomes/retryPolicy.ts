@@ -1,6 +1,6 @@
-import type { EndedBatch } from '../../transport/transport.js';
 import type { StepQueue } from '../../schedule/stepQueue.js';
 import { CHUNK_ROWS } from '../../schedule/work.js';
+import type { EndedBatch } from '../../transport/transport.js';
 import type { ErrorKind } from './rowErrors.js';
 
 /** Why a line may go again. "stalled" is the rest of a batch that failed without reaching a row. */
@@ -57,7 +57,7 @@ export class RetryPolicy {
     byCause: Map<RetryCause, number[]>,
     batch: { lines: number; ended: EndedBatch },
     timing: { now: number; pauseMs: number },
-    familyOf: (row: number) => number,
+    lockGroupOf: (row: number) => number,
   ): void {
     const { backlog, contention } = this.queue;
     this.batchesEnded++;
@@ -78,7 +78,7 @@ export class RetryPolicy {
         resends > RESENDS_BEFORE_SPLITTING * (contention.limit === Infinity ? 1 : 2) &&
         this.smallBatches < this.budget
       ) {
-        for (const part of splitByFamily(rows, familyOf)) {
+        for (const part of splitByLockGroup(rows, lockGroupOf)) {
           this.smallBatches++;
           backlog.putBack(part, { notBefore, pieceRows: part.length });
         }
@@ -105,10 +105,10 @@ export class RetryPolicy {
   }
 }
 
-function splitByFamily(rows: number[], familyOf: (row: number) => number): number[][] {
-  const families = [...Map.groupBy(rows, familyOf).values()];
-  const perPart = Math.ceil(families.length / SPLIT_INTO);
-  return Array.from({ length: Math.ceil(families.length / perPart) }, (_, part) =>
-    families.slice(part * perPart, (part + 1) * perPart).flat(),
+function splitByLockGroup(rows: number[], lockGroupOf: (row: number) => number): number[][] {
+  const lockGroups = [...Map.groupBy(rows, lockGroupOf).values()];
+  const perPart = Math.ceil(lockGroups.length / SPLIT_INTO);
+  return Array.from({ length: Math.ceil(lockGroups.length / perPart) }, (_, part) =>
+    lockGroups.slice(part * perPart, (part + 1) * perPart).flat(),
   );
 }

@@ -1,7 +1,7 @@
 import { CREATED, hasRecord, ID_LENGTH, RowState, SKIPPED, stateOf } from '../../model/outcome.js';
 import type { InsertedRows, StepOfRun } from '../../store/insertedRows.js';
 import type { RunStore } from '../../store/runStore.js';
-import { lookAt } from '../findRun.js';
+import type { StateFolder } from '../../store/stateFolder.js';
 
 /** In place of an Id: the row may have been saved, or its run may yet save it. */
 export const MAY_BE_SAVED = '?';
@@ -10,8 +10,8 @@ export const STILL_TO_COME = '>';
 /** What became of the rows of an earlier insert. `idOf` is '' for a row that made no record. */
 export type EarlierStep = { rows: number; idOf(row: number): string };
 
-export function earlierStep(inserted: InsertedRows, step: StepOfRun): EarlierStep {
-  const ids = lookAt(step.runId, (store) => insertedIds(store, step.step)) ?? inserted.idsOf(step);
+export function earlierStep(state: StateFolder, inserted: InsertedRows, step: StepOfRun): EarlierStep {
+  const ids = state.lookAt(step.runId, (store) => insertedIds(store, step.step)) ?? inserted.idsOf(step);
   // A folder that is damaged, or was deleted by hand, no longer says what the run saved.
   if (!ids) return { rows: inserted.countOf(step), idOf: () => MAY_BE_SAVED };
   return {

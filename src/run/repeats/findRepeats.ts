@@ -4,6 +4,7 @@ import type { StepRows } from '../../rows/stepRows.js';
 import type { OrgClient } from '../../salesforce/client.js';
 import { deletedAmong } from '../../salesforce/deletedRecords.js';
 import type { InsertedRows, StepOfRun } from '../../store/insertedRows.js';
+import type { StateFolder } from '../../store/stateFolder.js';
 import { earlierStep, STILL_TO_COME } from './earlierStep.js';
 import type { HashIndex } from './hashIndex.js';
 import { messages } from './messages.js';
@@ -17,7 +18,7 @@ export type Repeats = {
   /** The earlier run is unfinished, and has yet to settle some of them. */
   isUnsettled: boolean;
   /** The outcomes that leave them out, a piece at a time. */
-  skipping(): Iterable<OutcomeList>;
+  skipping: () => Iterable<OutcomeList>;
 };
 
 const ROWS_IN_A_COMMIT = 50_000;
@@ -26,7 +27,7 @@ const ROWS_IN_A_COMMIT = 50_000;
 export async function findRepeats(
   { object }: StepRows,
   index: HashIndex,
-  { inserted, earlier }: { inserted: InsertedRows; earlier: StepOfRun[] },
+  { state, inserted, earlier }: { state: StateFolder; inserted: InsertedRows; earlier: StepOfRun[] },
   isDue: (row: number) => boolean,
   client: OrgClient,
 ): Promise<Repeats[]> {
@@ -35,7 +36,7 @@ export async function findRepeats(
   for (const step of earlier) {
     const { places, earlierRows } = index.equalRowsIn(inserted.hashesOf(step));
     if (places.every((place) => index.nthEqualRow(place, timesPaired[place]) < 0)) continue;
-    const before = earlierStep(inserted, step);
+    const before = earlierStep(state, inserted, step);
     const ids = earlierRows.values().map((row) => before.idOf(row));
     const isDeleted = await deletedAmong(client, object, ids.filter(looksLikeId));
 

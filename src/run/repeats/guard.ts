@@ -4,9 +4,7 @@ import { count } from '../../model/text.js';
 import type { StepRows } from '../../rows/stepRows.js';
 import type { ConnectedOrg } from '../../salesforce/connect.js';
 import { InsertedRows } from '../../store/insertedRows.js';
-import type { RunIndex } from '../../store/runIndex.js';
 import type { RunStore } from '../../store/runStore.js';
-import { withOtherRun } from '../findRun.js';
 import { findRepeats, type Repeats, skippedRows } from './findRepeats.js';
 import { HashIndex } from './hashIndex.js';
 import { refuseUnfinishedTwin, sameLoads, standingOf } from './loads.js';
@@ -32,27 +30,25 @@ export class RepeatGuard {
   private constructor(
     private readonly store: RunStore,
     private readonly org: ConnectedOrg,
-    private readonly index: RunIndex,
     private readonly steps: Guarded[],
     private readonly isForced: boolean,
   ) {}
 
   /** Throws if the rows that are not saved yet would make duplicates. It changes nothing in the run. */
   public static async check(
-    { store, org }: { store: RunStore; org: ConnectedOrg },
+    store: RunStore,
+    org: ConnectedOrg,
     steps: StepRows[],
-    index: RunIndex,
-    isForced = store.record.consent.repeat,
+    force = false,
   ): Promise<RepeatGuard> {
-    // A migration inserts only what the target lacks, and `claimOrgs` keeps it apart from others.
-    const inserts = store.record.plan.migration ? [] : steps.filter(({ step }) => mayRepeat(step));
+    const inserts = store.record.isIdempotent ? [] : steps.filter(({ step }) => mayRepeat(step));
     const guarded = (await hashRows(inserts)).map((hashes, place) => ({
       rows: inserts[place],
       hashes: new HashIndex(hashes),
-      inserted: new InsertedRows(store.record.org.id, inserts[place].step.object),
+      inserted: new InsertedRows(store.state, store.record.org.id, inserts[place].step.object),
       repeats: [],
     }));
-    const guard = new RepeatGuard(store, org, index, guarded, isForced);
+    const guard = new RepeatGuard(store, org, guarded, force || store.record.consent.force);
     await guard.compare();
     return guard;
   }
@@ -62,12 +58,13 @@ export class RepeatGuard {
    * the same rows together, only one gets past this.
    */
   public async claim(alongside: () => void): Promise<void> {
-    const { store, index, steps } = this;
+    const { store, steps } = this;
+    const { index } = store.state;
     const tryClaim = (): boolean => {
       if (!steps.every((step) => isDeepStrictEqual(this.earlierOf(step), step.earlier))) return false;
       this.refuseTwin();
       for (const { rows, hashes, inserted } of steps) inserted.saveHashes(store.loads[rows.index], hashes.entries);
-      if (!index.hasLoads(store.id)) for (const load of store.loads) index.addLoad(load);
+      if (!index.hasLoads(store.id)) index.addLoads(store.loads);
       store.save(() => {
         alongside();
         this.settle();
@@ -95,7 +92,7 @@ export class RepeatGuard {
   }
 
   private refuseTwin(): void {
-    if (!this.store.record.plan.migration) refuseUnfinishedTwin(this.store, this.index);
+    if (!this.store.record.isIdempotent) refuseUnfinishedTwin(this.store);
   }
 
   private earlierOf({ inserted }: Guarded): Guarded['earlier'] & object {
@@ -103,29 +100,30 @@ export class RepeatGuard {
   }
 
   private async compare(): Promise<void> {
-    const { store, org, index } = this;
+    const { store, org } = this;
+    const { state } = store;
     this.refuseTwin();
     for (const guarded of this.steps) {
       const { rows, hashes, inserted } = guarded;
       const { repeats: choice = this.isForced ? 'allow' : undefined, object } = rows.step;
-      for (const load of choice === 'allow' ? [] : index.loadsOf(store.record.org.id, object)) {
+      for (const load of choice === 'allow' ? [] : state.index.loadsOf(store.record.org.id, object)) {
         if (load.runId !== store.id && /^(in|up)sert$/.test(load.operation) && !inserted.has(load))
-          await withOtherRun(load.runId, async (older) => hashOlderRun(older, async () => Promise.resolve(org.schema)));
+          await state.visit(load.runId, async (older) => hashOlderRun(older, async () => Promise.resolve(org.schema)));
       }
       const earlier = (guarded.earlier = this.earlierOf(guarded));
       if (choice === 'allow') continue;
       const isDue = (row: number): boolean => isUnsent(rows.outcomes.byRow[row]);
       guarded.repeats =
         this.repeatedFile(guarded, isDue) ??
-        (await findRepeats(rows, hashes, { inserted, earlier }, isDue, org.client));
+        (await findRepeats(rows, hashes, { state, inserted, earlier }, isDue, org.client));
       refuseTooMany(rows, guarded.repeats);
     }
   }
 
   /** A run of format 1 that has been cleaned has left only the fingerprint of its whole file. */
   private repeatedFile({ rows, inserted }: Guarded, isDue: (row: number) => boolean): Repeats[] | undefined {
-    for (const load of sameLoads(this.store, rows.index, this.index).filter((each) => !inserted.has(each))) {
-      const [{ runId }, { rowsInOrg }] = [load, standingOf(load)];
+    for (const load of sameLoads(this.store, rows.index).filter((each) => !inserted.has(each))) {
+      const [{ runId }, { rowsInOrg }] = [load, standingOf(this.store.state, load)];
       if (rowsInOrg === 0) continue;
       if (rowsInOrg < rows.count && rows.step.repeats === 'skip')
         throw messages.createError('error.repeatedFile', [runId, count(rowsInOrg), count(rows.count), load.object]);

@@ -1,10 +1,10 @@
-import type { Load, RunIndex } from '../../store/runIndex.js';
+import type { Load } from '../../store/runIndex.js';
 import type { RunStore } from '../../store/runStore.js';
-import { lookAt } from '../findRun.js';
+import type { StateFolder } from '../../store/stateFolder.js';
 import { messages } from './messages.js';
 
-export function standingOf(load: Load): { isFinished: boolean; rowsInOrg: number } {
-  const stored = lookAt(load.runId, (store) => ({
+export function standingOf(state: StateFolder, load: Load): { isFinished: boolean; rowsInOrg: number } {
+  const stored = state.lookAt(load.runId, (store) => ({
     isFinished: store.isFinished,
     rowsInOrg: store.rowsInOrg(load.step),
   }));
@@ -13,19 +13,19 @@ export function standingOf(load: Load): { isFinished: boolean; rowsInOrg: number
 }
 
 /** Other runs' loads of the very same rows as a step's, newest first. */
-export function sameLoads(store: RunStore, step: number, index: RunIndex): Load[] {
+export function sameLoads(store: RunStore, step: number): Load[] {
   const { orgId, object, fingerprint } = store.loads[step];
   if (!store.record.steps[step].rows?.count) return [];
-  return index
+  return store.state.index
     .loadsOf(orgId, object)
     .filter((load) => load.fingerprint === fingerprint && load.runId !== store.id)
     .reverse();
 }
 
 /** Whatever the operation, two runs of one file would only get in each other's way. */
-export function refuseUnfinishedTwin(store: RunStore, index: RunIndex): void {
+export function refuseUnfinishedTwin(store: RunStore): void {
   for (const { step, object } of store.loads) {
-    const { runId } = sameLoads(store, step, index).find((load) => !standingOf(load).isFinished) ?? {};
+    const { runId } = sameLoads(store, step).find((load) => !standingOf(store.state, load).isFinished) ?? {};
     if (runId)
       throw messages.createError(
         'error.unfinishedRun',
@@ -36,9 +36,11 @@ export function refuseUnfinishedTwin(store: RunStore, index: RunIndex): void {
 }
 
 /** Old rows must not overwrite what a later run has loaded, unless the user says so. */
-export function refuseIfOvertaken(store: RunStore, index: RunIndex, command: string): void {
+export function refuseIfOvertaken(store: RunStore, command: string): void {
   for (const { orgId, object } of store.loads) {
-    const later = index.loadsOf(orgId, object, store.id).find((load) => standingOf(load).rowsInOrg > 0);
+    const later = store.state.index
+      .loadsOf(orgId, object, store.id)
+      .find((load) => standingOf(store.state, load).rowsInOrg > 0);
     if (later)
       throw messages.createError('error.overtaken', [store.id, later.runId, object], [command, store.id, store.id]);
   }

@@ -1,10 +1,10 @@
 import { SfError } from '@salesforce/core';
 import { OrgOutage } from '../../model/errors.js';
 import type { Step } from '../../model/plan.js';
-import { readPlan } from '../../rows/readPlan.js';
 import type { OrgSchema } from '../../salesforce/describe.js';
 import { InsertedRows } from '../../store/insertedRows.js';
 import type { RunStore } from '../../store/runStore.js';
+import { openSteps } from '../openSteps.js';
 import { insertedIds } from './earlierStep.js';
 import { HashIndex } from './hashIndex.js';
 import { hashRows } from './rowHashes.js';
@@ -15,17 +15,17 @@ export const mayRepeat = ({ operation, externalId }: Step): boolean =>
 
 type GuardedStep = { runId: string; step: number; inserted: InsertedRows };
 
-const guardedSteps = ({ record, loads }: RunStore): GuardedStep[] =>
+const guardedSteps = ({ state, record, loads }: RunStore): GuardedStep[] =>
   loads
-    .filter(({ step }) => !record.plan.migration && mayRepeat(record.plan.steps[step]))
-    .map(({ runId, step, orgId, object }) => ({ runId, step, inserted: new InsertedRows(orgId, object) }));
+    .filter(({ step }) => !record.isIdempotent && mayRepeat(record.plan.steps[step]))
+    .map(({ runId, step, orgId, object }) => ({ runId, step, inserted: new InsertedRows(state, orgId, object) }));
 
 /** A run of format 1 has no hashes. Making them needs the org's fields, so it waits until they are wanted. */
 export async function hashOlderRun(store: RunStore, schemaOf: () => Promise<OrgSchema>): Promise<void> {
   const lacking = guardedSteps(store).filter((step) => !step.inserted.has(step));
   if (lacking.length === 0 || !store.wasAdmitted) return;
   try {
-    const steps = await readPlan(store, await schemaOf());
+    const steps = await openSteps(store, await schemaOf());
     const wanted = lacking.flatMap(({ step }) => steps.filter(({ index }) => index === step));
     for (const [place, hashes] of (await hashRows(wanted)).entries())
       if (wanted[place].columns.length > 0)

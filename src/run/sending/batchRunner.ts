@@ -1,6 +1,5 @@
-import type { Round } from '../../rows/rounds/round.js';
-import type { RoundPicker } from '../../rows/rounds/roundPicker.js';
 import { ResumableStop } from '../../model/errors.js';
+import type { RoundPicker } from '../../rows/rounds/roundPicker.js';
 import type { InFlightBatch } from '../../schedule/inFlightBatch.js';
 import type { StepQueue } from '../../schedule/stepQueue.js';
 import { CHUNK_ROWS } from '../../schedule/work.js';
@@ -12,6 +11,7 @@ import type { FailureWatch } from '../outcomes/failureWatch.js';
 import type { HiddenLocks } from '../outcomes/hiddenLocks.js';
 import type { RetryCause, RetryPolicy } from '../outcomes/retryPolicy.js';
 import { readResults, type Setback, settle } from '../outcomes/settle.js';
+import type { Round } from '../prepareRound.js';
 import type { Dispatcher } from './dispatcher.js';
 
 /** What a step keeps from one round to the next. */
@@ -72,7 +72,7 @@ export class BatchRunner {
     const { context, round } = this;
     const { queue, picker, policy, failures, hiddenLocks } = this.memory;
     const lines = results.lines.length;
-    const familyOf = (row: number): number => round.work.keys.find((keys) => keys[row] !== 0)?.[row] ?? row;
+    const lockGroupOf = (row: number): number => round.work.keys.find((keys) => keys[row] !== 0)?.[row] ?? row;
     const again = new Map<RetryCause, number[]>();
     const lockErrors = new Set<string>();
 
@@ -88,7 +88,7 @@ export class BatchRunner {
         return true;
       }
       if (error === undefined) return false;
-      failures.sawFailure(error, familyOf(firstRow));
+      failures.sawFailure(error, lockGroupOf(firstRow));
       // The next round sends fewer of the record's rows together.
       return cause === 'final' && rows.length > 1 && picker.splitAfterFailure(rows);
     };
@@ -101,7 +101,7 @@ export class BatchRunner {
       again,
       { lines, ended },
       { now, pauseMs: pace.pickUpMs + (queue.msPerRow ?? 0) * CHUNK_ROWS },
-      familyOf,
+      lockGroupOf,
     );
     hiddenLocks.learnFrom(lockErrors, round, queue);
     // One record that someone holds fails its rows again and again, which says nothing about the rest of the load.

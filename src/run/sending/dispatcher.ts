@@ -38,7 +38,7 @@ export class Dispatcher {
     this.wakeUp?.();
   }
 
-  /** Runs until `work` has ended, which it does by itself once the run is halted. */
+  /** Runs until `work` has ended, which it does by itself once the run is stopping. */
   public async runUntil(work: Promise<unknown>, onTick: () => void): Promise<void> {
     const { stop, transport } = this.context;
     let isDone = false;
@@ -72,11 +72,11 @@ export class Dispatcher {
     }
     if (!transport.needsPolling) return;
     const now = performance.now();
-    if (scheduler.flights.size === 0 && this.pollAt === Infinity)
+    if (scheduler.inFlight.size === 0 && this.pollAt === Infinity)
       this.idlePollMs = Math.min(this.idlePollMs * 1.3, 5000);
     this.pollAt = Math.min(
       this.pollAt,
-      now + (scheduler.flights.size > 0 ? scheduler.pollDelay(now) : this.idlePollMs),
+      now + (scheduler.inFlight.size > 0 ? scheduler.pollDelay(now) : this.idlePollMs),
     );
   }
 

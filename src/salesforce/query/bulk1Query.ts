@@ -1,6 +1,6 @@
 import { Messages } from '@salesforce/core';
-import type { OrgClient, Request } from '../client.js';
 import { LostReply, OrgRefusal } from '../../model/errors.js';
+import type { OrgClient, Request } from '../client.js';
 import { asText } from '../reply.js';
 import { jobInfoXml, readXml } from '../xml.js';
 import { outlineOf } from './outline.js';

@@ -1,6 +1,6 @@
 import { Messages } from '@salesforce/core';
-import type { OrgClient } from '../client.js';
 import { LostReply } from '../../model/errors.js';
+import type { OrgClient } from '../client.js';
 import { asText, type ReplyReader } from '../reply.js';
 import { poll, QueryJobFailure, type QueryJob, type Waiting } from './queryJob.js';
 import { ResultFile, type CsvSink } from './resultFile.js';

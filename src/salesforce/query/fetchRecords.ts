@@ -1,7 +1,7 @@
+import { unlessRefused } from '../../model/errors.js';
 import type { OrgClient } from '../client.js';
 import type { ConnectedOrg } from '../connect.js';
 import { sameName, type Field } from '../describe.js';
-import { unlessRefused } from '../../model/errors.js';
 import { queryCount } from '../query.js';
 import { BULK_LIMIT, inLists, literalsOf, REST_LIMIT } from './inLists.js';
 import { MOST_ROWS_BY_REST, RowReader, type OnRecord } from './rowReader.js';

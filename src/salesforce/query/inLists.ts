@@ -1,5 +1,5 @@
-import type { Field } from '../describe.js';
 import { looksLikeId } from '../../model/ids.js';
+import type { Field } from '../describe.js';
 import { soqlText } from '../query.js';
 import { NUMBER_TYPES } from './spelling.js';
 

@@ -1,7 +1,7 @@
 import { detached } from '../../model/detached.js';
-import { parseCsv } from '../csv.js';
-import type { OrgClient } from '../client.js';
 import { OrgRefusal } from '../../model/errors.js';
+import type { OrgClient } from '../client.js';
+import { parseCsv } from '../csv.js';
 import { Bulk2Query } from './bulk2Query.js';
 import { QueryJobFailure } from './queryJob.js';
 import { restRows } from './restRows.js';

@@ -1,5 +1,5 @@
-import type { Api } from '../../model/plan.js';
 import { OrgRefusal, SessionEnded } from '../../model/errors.js';
+import type { Api } from '../../model/plan.js';
 import type { Attempt, Job } from '../../store/journal.js';
 import type { BulkApis } from '../bulkApi.js';
 import { messages } from '../messages.js';

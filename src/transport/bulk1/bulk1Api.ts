@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto';
 import { XMLParser } from 'fast-xml-parser';
-import type { OrgClient } from '../../salesforce/client.js';
 import { LostReply, OrgRefusal } from '../../model/errors.js';
 import { longId } from '../../model/ids.js';
+import type { OrgClient } from '../../salesforce/client.js';
+import { csvLine, parseReply } from '../../salesforce/csv.js';
 import { asBytes, asText, type ReplyReader } from '../../salesforce/reply.js';
 import { jobInfoXml, readXml } from '../../salesforce/xml.js';
 import {
@@ -19,7 +20,6 @@ import {
   UNKNOWN,
   UNSENT,
 } from '../bulkApi.js';
-import { csvLine, parseReply } from '../../salesforce/csv.js';
 import type { LineResult } from '../transport.js';
 import { isZip, rowsIn } from './zipBatch.js';
 

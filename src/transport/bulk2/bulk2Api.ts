@@ -1,7 +1,9 @@
 import pLimit from 'p-limit';
-import type { OrgClient } from '../../salesforce/client.js';
 import { LostReply, OrgRefusal, unlessRefused } from '../../model/errors.js';
 import { longId } from '../../model/ids.js';
+import type { OrgClient } from '../../salesforce/client.js';
+import { parseCsv, parseReply } from '../../salesforce/csv.js';
+import { jobPages } from '../../salesforce/jobList.js';
 import { asBytes, asText } from '../../salesforce/reply.js';
 import {
   type BatchRef,
@@ -17,8 +19,6 @@ import {
   UNKNOWN,
   UNSENT,
 } from '../bulkApi.js';
-import { parseCsv, parseReply } from '../../salesforce/csv.js';
-import { jobPages } from '../../salesforce/jobList.js';
 import type { LineResult } from '../transport.js';
 import { confusableLines, matchEchoes } from './matchResults.js';
 

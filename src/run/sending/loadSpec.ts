@@ -1,11 +1,11 @@
+import { looksLikeId } from '../../model/ids.js';
 import { holdsFile } from '../../rows/rounds/attachments.js';
 import type { Pass } from '../../rows/rounds/pass.js';
 import type { StepRows } from '../../rows/stepRows.js';
-import type { LoadSpec } from '../../transport/transport.js';
 import type { OrgClient } from '../../salesforce/client.js';
 import { sameName } from '../../salesforce/describe.js';
-import { looksLikeId } from '../../model/ids.js';
 import { query, soqlText } from '../../salesforce/query.js';
+import type { LoadSpec } from '../../transport/transport.js';
 import { messages } from '../messages.js';
 
 export async function loadSpecOf(

@@ -1,19 +1,20 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Step } from '../model/plan.js';
-import { bindStoredStep, type ReadingEvents, storedStep } from '../rows/readPlan.js';
-import { profileOf, readStep } from '../rows/readStep.js';
-import { pinnedFormats } from '../mapping/values/tableProfile.js';
-import type { ConnectedOrg } from '../salesforce/connect.js';
-import { resultFileName } from '../model/resultFile.js';
-import { digestOfFile } from '../store/knownOutputs.js';
-import type { StoredRows } from '../store/runRecord.js';
-import type { RunStore } from '../store/runStore.js';
-import { readCorrections } from './corrections/correctedFile.js';
-import { type Corrections, isSentAgain } from './corrections/correction.js';
-import { keepOriginals } from './corrections/keepOriginals.js';
-import { refuseUnnamedRun } from './corrections/origin.js';
-import { messages } from './messages.js';
+import { pinnedFormats } from '../../mapping/values/tableProfile.js';
+import type { Step } from '../../model/plan.js';
+import { resultFileName } from '../../model/resultFile.js';
+import { profileOf, readStep } from '../../rows/readStep.js';
+import type { ConnectedOrg } from '../../salesforce/connect.js';
+import { digestOfFile } from '../../store/knownOutputs.js';
+import type { StoredRows } from '../../store/runRecord.js';
+import type { RunStore } from '../../store/runStore.js';
+import type { Host } from '../host.js';
+import { messages } from '../messages.js';
+import { bindStoredStep, storedStep } from '../openSteps.js';
+import { readCorrections } from './correctedFile.js';
+import { type Corrections, isSentAgain } from './correction.js';
+import { keepOriginals } from './keepOriginals.js';
+import { refuseUnnamedRun } from './origin.js';
 
 /**
  * Replaces the cells of unsaved rows with those in the corrected result files in `folder`. The rows go to a new row
@@ -24,7 +25,7 @@ export async function applyCorrections(
   org: ConnectedOrg,
   folder: string,
   reading: Partial<Step>,
-  events: ReadingEvents,
+  onEvent: Host['onEvent'],
 ): Promise<string[]> {
   const namesOf = ({ name }: Step): string[] => [resultFileName(name, 'failed'), resultFileName(name, 'unprocessed')];
   const pathsOf = (step: Step): string[] =>
@@ -66,7 +67,7 @@ export async function applyCorrections(
         corrected.delete(line);
       });
     const fileName = `step-${index}.${Date.now()}.rows`;
-    events.onReading?.(step);
+    onEvent?.({ type: 'reading', step });
     const rewritten = await readStep(
       step,
       { name: folder, header: stored.header, read },

@@ -1,12 +1,12 @@
 import { join } from 'node:path';
-import { CREATED, hasRecord, type ReportedOutcome, reportedOutcomeOf } from '../model/outcome.js';
+import { type ReportedOutcome } from '../model/outcome.js';
 import { RESULT_COLUMNS, RESULT_SUFFIXES, resultFileName } from '../model/resultFile.js';
 import { escapeFormula } from '../source/formulaEscape.js';
 import { OWNER_ONLY } from '../store/database.js';
-import { type OpenOutput, writeOutputs } from '../store/outputSet.js';
+import { type OpenOutput } from '../store/outputSet.js';
 import type { StoredRows } from '../store/runRecord.js';
 import type { RunStore } from '../store/runStore.js';
-import { messages } from './messages.js';
+import { resultsOfStep } from './resultRows.js';
 import { isAsARunHasIt } from './unmarkedResults.js';
 
 export type ResultFile = { step: string; outcome: ReportedOutcome; path: string; rows: number };
@@ -20,10 +20,6 @@ function cellText(cell: string): string {
 }
 
 /** Writes every row of the run, in input order, to the file for its outcome. */
-export const writeResultFiles = async (store: RunStore, folder: string): Promise<ResultFile[]> =>
-  writeOutputs(async (open) => fillResultFiles(open, store, folder));
-
-/** The same, among other outputs. */
 export async function fillResultFiles(open: OpenOutput, store: RunStore, folder: string): Promise<ResultFile[]> {
   const files: ResultFile[] = [];
   for (const [index, { rows }] of store.record.steps.entries()) {
@@ -40,9 +36,7 @@ async function fillStep(
   folder: string,
 ): Promise<ResultFile[]> {
   const step = store.record.plan.steps[index].name;
-  const [outcomes, rowFile] = [store.outcomes(index), store.rowFile(stored)];
-  const inFlight = store.rowsInFlight(index);
-  const inFlightNote = messages.getMessage('results.inFlight');
+  const [resultOf, rowFile] = [resultsOfStep(store, index), store.rowFile(stored)];
   // The input may itself be a result file, whose Ids go on in the same column.
   const inputId = stored.header.findIndex((name) => name.toLowerCase() === 'sf__id');
   const header = [...stored.header.filter((_, column) => column !== inputId), ...RESULT_COLUMNS];
@@ -53,21 +47,20 @@ async function fillStep(
 
   const outputs = (Object.keys(RESULT_SUFFIXES) as ReportedOutcome[]).map((outcome) => {
     const path = join(folder, resultFileName(step, outcome));
-    const isUnedited = async (): Promise<boolean> => isAsARunHasIt(path, step, outcome);
+    const isUnedited = async (): Promise<boolean> => isAsARunHasIt(store.state, path, step, outcome);
     const output = open(path, { flag: '--output-dir', mode: OWNER_ONLY.file, isUnedited });
     output.write(`${mark}${header.map(cellText).join(',')}\n`);
     return { file: { step, outcome, path, rows: 0 }, output };
   });
   const outputFor = Object.fromEntries(outputs.map((each) => [each.file.outcome, each]));
   await rowFile.scan((cells, row, line) => {
-    const outcome = outcomes.byRow[row];
+    const { outcome, id, created, error } = resultOf(row);
     const givenId = inputId < 0 ? '' : cells.splice(inputId, 1)[0];
     let text = '';
     for (const cell of cells) text += `${cellText(cell)},`;
-    const record = hasRecord(outcome) ? `${outcomes.idOf(row)},${(outcome & CREATED) > 0}` : `${cellText(givenId)},`;
-    const error = cellText(inFlight[row] ? inFlightNote : outcomes.errorOf(row));
-    const { file, output } = outputFor[inFlight[row] ? 'unknown' : reportedOutcomeOf(outcome)];
-    output.write(`${text}${line},${record},${error},${origin}\n`);
+    const record = id === undefined ? `${cellText(givenId)},` : `${id},${created}`;
+    const { file, output } = outputFor[outcome];
+    output.write(`${text}${line},${record},${cellText(error)},${origin}\n`);
     file.rows++;
   });
   for (const { file, output } of outputs) {

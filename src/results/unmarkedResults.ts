@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { type ReportedOutcome, reportedOutcomeOf } from '../model/outcome.js';
 import { RESULT_COLUMNS } from '../model/resultFile.js';
 import { openCsvFile } from '../source/csvFile.js';
+import type { StateFolder } from '../store/stateFolder.js';
 import { findInSteps, type StoredStep } from '../store/storedSteps.js';
 
 const FIRST_FORMAT = RESULT_COLUMNS.slice(0, RESULT_COLUMNS.indexOf('sf__Run')).join();
@@ -9,10 +10,16 @@ const FIRST_FORMAT = RESULT_COLUMNS.slice(0, RESULT_COLUMNS.indexOf('sf__Run')).
 type Content = { lines: Set<number | undefined>; digest: string };
 
 /** 0.1.0 kept no digests of its result files. One holds nobody's work if a stored run has just those cells. */
-export async function isAsARunHasIt(path: string, step: string, outcome: ReportedOutcome): Promise<boolean> {
+export async function isAsARunHasIt(
+  state: StateFolder,
+  path: string,
+  step: string,
+  outcome: ReportedOutcome,
+): Promise<boolean> {
   const content = await contentOf(path).catch(() => undefined);
   if (!content) return false;
   const holder = await findInSteps(
+    state,
     async (each) => (each.step.name === step && (await holds(each, content, outcome))) || undefined,
   );
   return holder === true;

@@ -1,8 +1,8 @@
 import type { Api } from '../model/plan.js';
-import { jobPages } from '../salesforce/jobList.js';
 import type { OrgClient } from '../salesforce/client.js';
+import { jobPages } from '../salesforce/jobList.js';
 import { type Allowances, readAllowances } from '../salesforce/limits.js';
-import { allRuns, lookAt } from './findRun.js';
+import type { StateFolder } from '../store/stateFolder.js';
 
 export type OrgJob = {
   id: string;
@@ -18,11 +18,13 @@ export type OrgJob = {
 export type OrgJobs = { jobs: OrgJob[]; allowances: Allowances };
 
 /** The org's load jobs, newest first, whoever made them. */
-export async function orgJobs(client: OrgClient): Promise<OrgJobs> {
+export async function orgJobs(state: StateFolder, client: OrgClient): Promise<OrgJobs> {
   const runOfJob = new Map(
-    allRuns().flatMap(
-      ({ runId }) => lookAt(runId, (store) => store.journal.jobs().map(({ id }) => [id, runId] as const)) ?? [],
-    ),
+    state.index
+      .runIds()
+      .flatMap(
+        (runId) => state.lookAt(runId, (store) => store.journal.jobs().map(({ id }) => [id, runId] as const)) ?? [],
+      ),
   );
   const jobs = (await Array.fromAsync(jobPages(client)))
     .flat()

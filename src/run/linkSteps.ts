@@ -1,12 +1,10 @@
 import { lockRules } from '../locks/rules.js';
 import { isDelete } from '../model/plan.js';
 import { type Need, orderSteps } from '../plan/stepOrder.js';
+import { yieldToLaterSteps } from '../rows/references/laterSteps.js';
+import { canWait } from '../rows/rounds/pass.js';
+import type { Column, RowKey, StepRows } from '../rows/stepRows.js';
 import { sameName } from '../salesforce/describe.js';
-import { yieldToLaterSteps } from './references/laterSteps.js';
-import type { Column, RowKey, StepRows } from './stepRows.js';
-
-/** The lookup can be left empty at first and set by an update. */
-export const canWait = ({ field }: Column): boolean => field.nillable && field.updateable;
 
 /** Works out which steps each column refers to, and gives the steps in an order that loads parents first. */
 export function linkSteps(steps: StepRows[]): StepRows[] {

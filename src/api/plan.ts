@@ -1,0 +1,101 @@
+import { statSync } from 'node:fs';
+import { type Analysis, analyze } from '../analysis/analyze.js';
+import type { TimedBatch } from '../analysis/forecast.js';
+import { type Outline, outlineOf } from '../analysis/outline.js';
+import { withPreview } from '../analysis/preview.js';
+import { checkDraft } from '../draft/checkDraft.js';
+import type { Inference } from '../draft/draftStep.js';
+import { draftSteps } from '../draft/draftSteps.js';
+import { type PlanTarget, writePlan } from '../draft/writePlan.js';
+import { previewMigration } from '../migration/preview.js';
+import type { MigrationPreview } from '../migration/summary.js';
+import { draftMigration } from '../migration/template.js';
+import type { Migration, StepDraft } from '../model/plan.js';
+import type { ConnectedOrg } from '../salesforce/connect.js';
+import { digestOfFile } from '../store/knownOutputs.js';
+import { type CallHost, messages } from './host.js';
+import { type Load, openLoad } from './load.js';
+
+/** What a drafted step leaves for the user to settle. */
+export type Todo = { step: string; text: string };
+
+export type PlanOutcome =
+  (Outline & { inferences: Inference[] }) | { inferences: Inference[]; todo: Todo[] } | { migration: MigrationPreview };
+
+/** Files, folders of files, or a migration from its `source`, and where their plan goes. */
+export type DraftRequest = Pick<Load, 'migration' | 'source'> & {
+  files?: string[];
+  /** They hold for every file. */
+  settings?: Partial<StepDraft>;
+  planFile: string;
+  /** Replaces a plan file that is there. */
+  force?: boolean;
+};
+
+export async function planLoad(host: CallHost, load: Load): Promise<PlanOutcome> {
+  const { plan, org, source } = await openLoad(host, load);
+  return host.untilAborted(source ? [org, source] : [org], async () => {
+    if (plan.migration && source)
+      return { migration: await previewMigration(host.state, plan.migration, { source, target: org }) };
+    return withPreview(host, plan, org, async (preview) => {
+      for (const message of preview.warnings) host.onEvent?.({ type: 'warning', message });
+      return { ...(await outlineOf(preview)).outline, inferences: [] };
+    });
+  });
+}
+
+export async function analyzeLoad(host: CallHost, load: Load): Promise<Analysis & { timeline: TimedBatch[] }> {
+  const { plan, org } = await openLoad(host, load);
+  if (plan.migration) throw messages.createError('error.notForMigrations');
+  const { analysis, timeline } = await host.untilAborted([org], async () => withPreview(host, plan, org, analyze));
+  return { ...analysis, timeline };
+}
+
+export async function draftPlan(host: CallHost, request: DraftRequest): Promise<PlanOutcome> {
+  const { planFile: path, force, migration, source, files = [], settings = {} } = request;
+  const target: PlanTarget = { state: host.state, path, confirm: host.confirmReplacing(force) };
+  // Asked before the long work. The answer holds for the file as it is now.
+  if (!force && statSync(path, { throwIfNoEntry: false })?.isFile()) {
+    if (!(await target.confirm([path]))) throw messages.createError('error.planExists', [path]);
+    target.agreedDigest = digestOfFile(path);
+  }
+  return migration
+    ? draftOfMigration(host, { migration, source }, target)
+    : draftOfFiles(host, files, settings, target);
+}
+
+async function draftOfMigration(host: CallHost, load: Load, target: PlanTarget): Promise<PlanOutcome> {
+  const { plan, org, source } = await openLoad(host, load);
+  const orgs = { source: source as ConnectedOrg, target: org };
+  return host.untilAborted(Object.values(orgs), async () => {
+    const migration = await draftMigration(plan.migration as Migration, orgs);
+    const preview = await previewMigration(host.state, migration, orgs);
+    await writePlan(target, { migration });
+    return { migration: preview };
+  });
+}
+
+/** A draft is written once its files have been read whole, so a plan that has no `todo` can run. */
+async function draftOfFiles(
+  host: CallHost,
+  files: string[],
+  settings: Partial<StepDraft>,
+  target: PlanTarget,
+): Promise<PlanOutcome> {
+  const org = await host.connect();
+  return host.untilAborted([org], async () => {
+    const draft = await draftSteps(files, settings, org);
+    const outline = await checkDraft(draft, org, host);
+    const inOrder =
+      outline?.steps.flatMap(({ name }) => draft.steps.filter((step) => step.name === name)) ?? draft.steps;
+    const steps = [...inOrder.map(({ step }) => step), ...draft.stubs];
+    await writePlan(target, { steps });
+
+    for (const message of draft.warnings) host.onEvent?.({ type: 'warning', message });
+    const inferences = inOrder.flatMap(({ name, inferences: own }) => own.map((each) => ({ step: name, ...each })));
+    const todo = steps.flatMap(({ name, object = '', todo: texts = [] }) =>
+      texts.map((text) => ({ step: name ?? object, text })),
+    );
+    return outline ? { ...outline, inferences } : { inferences, todo };
+  });
+}

@@ -1,0 +1,29 @@
+import { type CleanQuestion, type CleanResult, cleanRuns } from '../run/clean.js';
+import type { RunReport } from '../run/report.js';
+import { type RunOptions, startRun } from '../run/runs.js';
+import { newRunRecord } from '../store/runRecord.js';
+import { type CallHost, messages } from './host.js';
+import { type Load, openLoad } from './load.js';
+
+export { cancelRun } from '../run/cancel.js';
+export { resumeRun, retryRun } from '../run/runs.js';
+
+export type CleanRequest = {
+  /** Default: every finished run. */
+  runId?: string;
+  noPrompt?: boolean;
+};
+
+export async function runLoad(host: CallHost, load: Load, options: RunOptions): Promise<RunReport> {
+  const { plan, org, source } = await openLoad(host, load);
+  return startRun(host, newRunRecord(plan, org.client.session, source?.client.session), org, options);
+}
+
+export async function clean(host: CallHost, { runId, noPrompt }: CleanRequest): Promise<CleanResult> {
+  const agree = async (question: CleanQuestion): Promise<void> => {
+    if (noPrompt) return;
+    if (!host.confirm) throw messages.createError('error.needsConsent', [], [], 2);
+    if (!(await host.confirm(question))) throw messages.createError('error.declined');
+  };
+  return cleanRuns(host, runId, agree);
+}

@@ -1,0 +1,46 @@
+import { Messages } from '@salesforce/core';
+import { Flags, type SfCommand } from '@salesforce/sf-plugins-core';
+import type { LoaderOptions, Question } from '../index.js';
+import { deleteQuestionText } from '../output/deleteQuestion.js';
+import { runsText } from '../output/lists.js';
+import { migrationText } from '../output/migrationView.js';
+
+Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
+const messages = Messages.loadMessages('sf-plugin-bulkload', 'questions');
+
+/** Long enough to read the question and check the org. */
+const ANSWER_MS = 10 * 60_000;
+
+export type Command = Pick<SfCommand<unknown>, 'jsonEnabled' | 'log' | 'warn' | 'confirm' | 'spinner'>;
+
+export const replaceFlag = Flags.boolean({ summary: messages.getMessage('flags.force.summary') });
+
+/** What the user needs to know, and then the question. */
+function wordsOf(question: Question): [facts: string, question: string] {
+  switch (question.type) {
+    case 'delete':
+      return [deleteQuestionText(question), messages.getMessage('delete')];
+    case 'migration':
+      return [migrationText(question.summary), messages.getMessage('migration')];
+    case 'clean': {
+      const { runs, damaged } = question;
+      return [
+        damaged.length > 0 ? messages.getMessage('clean.damaged', damaged) : runsText(runs),
+        messages.getMessage('clean'),
+      ];
+    }
+    case 'replace':
+      return ['', messages.getMessage('replace', [question.paths.join(', ')])];
+  }
+}
+
+/** Undefined where nobody can answer. */
+export function askerFor(command: Command): LoaderOptions['confirm'] {
+  if (command.jsonEnabled() || !process.stdin.isTTY || !process.stdout.isTTY) return undefined;
+  return async (question) => {
+    const [facts, message] = wordsOf(question);
+    command.spinner.stop();
+    if (facts) command.log(facts);
+    return command.confirm({ message, ms: ANSWER_MS });
+  };
+}

@@ -1,0 +1,26 @@
+import { basename } from 'node:path';
+import type { Connection } from '@salesforce/core';
+import { createLoader, type Loader, type LoaderEvent } from '../index.js';
+import { printable } from '../model/text.js';
+import { messages } from '../output/messages.js';
+import { askerFor, type Command } from './asking.js';
+
+/** On a terminal, shows which file `work` is reading. Warnings come once it has ended. */
+export async function whileReading<T>(
+  command: Command,
+  connection: Connection | undefined,
+  work: (loader: Loader) => Promise<T>,
+): Promise<T> {
+  const spinner = process.stderr.isTTY ? command.spinner : undefined;
+  const warnings: string[] = [];
+  const onEvent = (event: LoaderEvent): void => {
+    if (event.type === 'warning') warnings.push(event.message);
+    if (event.type === 'reading')
+      spinner?.start(messages.getMessage('progress.reading', [printable(basename(event.step.file))]));
+  };
+  const result = await work(createLoader({ connection, onEvent, confirm: askerFor(command) })).finally(() =>
+    spinner?.stop(),
+  );
+  for (const warning of warnings) command.warn(printable(warning));
+  return result;
+}

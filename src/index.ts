@@ -1,0 +1,15 @@
+export type { Analysis } from './analysis/analyze.js';
+export type { LoaderOptions, Question } from './api/host.js';
+export type { Load, LoadStep } from './api/load.js';
+export { createLoader, type Loader } from './api/loader.js';
+export type { DraftRequest, PlanOutcome } from './api/plan.js';
+export type { ResultsRequest, WrittenResults } from './api/results.js';
+export type { ExportResult } from './export/exportQuery.js';
+export type { Migration } from './model/plan.js';
+export type { ResultRow } from './results/resultRows.js';
+export type { CleanResult } from './run/clean.js';
+export type { RunList } from './run/findRun.js';
+export type { LoaderEvent } from './run/host.js';
+export type { RunReport } from './run/report.js';
+export type { ResumeOptions, RetryOptions, RunOptions } from './run/runs.js';
+export type { ObjectRow } from './source/objectRows.js';

@@ -1,0 +1,60 @@
+import { Messages } from '@salesforce/core';
+import { isValue } from '../../mapping/matchKey.js';
+import { BadCell } from '../../mapping/values/badCell.js';
+import type { Resolver } from '../references/resolver.js';
+import type { Column } from '../stepRows.js';
+import type { Line, RoundScope, RoundStage } from './roundStage.js';
+
+Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
+const messages = Messages.loadMessages('sf-plugin-bulkload', 'prepare');
+
+const LONGEST_QUOTED_VALUE = 80;
+
+/** Turns a row's cells into a line's values, with what `resolvers` make of the parents and files that they name. */
+export function fillingValues(
+  { pass, slots, selection, outcomes }: RoundScope,
+  resolvers: Map<Column, Resolver>,
+): RoundStage {
+  const sources = slots.map(({ columns }) =>
+    columns.map((column) => ({ column, resolve: resolvers.get(column), waits: pass.waiting.get(column) })),
+  );
+  // For most slots one converted cell is all that it takes.
+  const plainColumns = sources.map(([{ column, resolve, waits }, ...others]) =>
+    resolve || waits || others.length > 0 ? undefined : column,
+  );
+
+  const fail = ({ row, cells, fileLine }: Line, column: Column, { code, reason }: BadCell): false => {
+    const raw = column.read(cells);
+    const value = raw.length > LONGEST_QUOTED_VALUE ? `${raw.slice(0, LONGEST_QUOTED_VALUE).toWellFormed()}...` : raw;
+    outcomes.fail(row, `${code}:${messages.getMessage('row.badCell', [fileLine, column.column, value, reason])}`);
+    return false;
+  };
+
+  const take = (line: Line): boolean => {
+    const { row, cells } = line;
+    const values = (line.values = new Array<string>(slots.length));
+    for (let place = 0; place < values.length; place++) {
+      const plain = plainColumns[place];
+      if (plain) {
+        const value = plain.valueOf(cells, row);
+        if (typeof value !== 'string') return fail(line, plain, value);
+        values[place] = value;
+        continue;
+      }
+      let chosen = '';
+      for (const { column, resolve, waits } of sources[place]) {
+        let value = column.valueOf(cells, row);
+        if (waits && isValue(value) && (waits === 'always' || selection.isCut(row)))
+          [value, line.isUnlinked] = ['', true];
+        if (resolve && isValue(value)) value = resolve(value);
+        if (isValue(chosen) && isValue(value) && value !== chosen)
+          value = new BadCell('INVALID_FIELD', messages.getMessage('row.twoParents', [column.field.name]));
+        if (typeof value !== 'string') return fail(line, column, value);
+        if (chosen === '' || isValue(value)) chosen = value;
+      }
+      values[place] = chosen;
+    }
+    return true;
+  };
+  return { take };
+}
