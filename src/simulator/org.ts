@@ -2,9 +2,12 @@ import { randomBytes } from 'node:crypto';
 import type { Job } from './bulk/job.js';
 import { Database } from './data/database.js';
 import { makeId, freshSeries } from './data/ids.js';
+import { Calls } from './model/calls.js';
 import { Clock } from './model/clock.js';
 import { Workers } from './model/workers.js';
 import { seededRandom, type Random } from './random.js';
+import { Colleague } from './saving/colleague.js';
+import { RecycleBin } from './saving/recycleBin.js';
 import { buildSchema } from './schema/schema.js';
 import type { Settings } from './settings.js';
 
@@ -19,6 +22,9 @@ export const noStatistics = {
   rowsFailed: 0,
   mostBatchesAtOnce: 0,
   mostSavesOfOneRecord: 0,
+  /** Of calls that save records; the time is in model seconds. */
+  mostCallsAtOnce: 0,
+  longestCallSeconds: 0,
   /** In model seconds, as is `lastSaveAt`. */
   firstBatchAt: undefined as number | undefined,
   lastSaveAt: undefined as number | undefined,
@@ -38,6 +44,9 @@ export class Org {
   public readonly clock: Clock;
   public readonly workers: Workers;
   public readonly database: Database;
+  public readonly calls = new Calls(this);
+  public readonly recycleBin = new RecycleBin(this);
+  public readonly colleague = new Colleague(this);
   public url = '';
   private readonly series: string;
   private serial = 0;
@@ -47,7 +56,7 @@ export class Org {
     this.id = makeId('00D', this.series, 1);
     this.username = `admin@${this.id.toLowerCase()}.practice.invalid`;
     this.random = seededRandom(settings.seed);
-    this.clock = new Clock(settings.clock, settings.speed);
+    this.clock = new Clock(settings.clock, settings.speed, () => this.settings.clockSkewSeconds);
     this.workers = new Workers(this.clock, () => this.settings.model, this.statistics);
     this.database = new Database(buildSchema(settings), {
       org: this.series,

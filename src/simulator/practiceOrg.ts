@@ -2,12 +2,13 @@ import { stateOf, type BatchState } from './bulk/job.js';
 import type { Value } from './data/column.js';
 import { recordAsJson } from './data/display.js';
 import { addFormulas } from './data/formulas.js';
-import { rowOf } from './data/table.js';
+import { rowOf, type Fate } from './data/table.js';
 import { FaultPlan, INCIDENTS } from './http/faults.js';
 import type { RequestKind } from './http/faultSpec.js';
 import { LATEST_VERSION } from './http/route.js';
 import { Server, type LoggedRequest } from './http/server.js';
 import { noStatistics, Org, type Statistics } from './org.js';
+import type { Colleague } from './saving/colleague.js';
 import { seed, type SeedRecord } from './saving/seed.js';
 import { readSettings, type Settings, type SettingsInput } from './settings.js';
 import { mirrorSettings, seedSetup } from './setupRecords.js';
@@ -56,6 +57,16 @@ export class PracticeOrg {
     return this.current().clock.now;
   }
 
+  /** The org's date in milliseconds, as it stamps records. */
+  public get date(): number {
+    return this.current().clock.date();
+  }
+
+  /** A second user, whose saves bear their Id. */
+  public get colleague(): Colleague {
+    return this.current().colleague;
+  }
+
   /** Every request so far, oldest first. */
   public get requests(): LoggedRequest[] {
     return this.server.log;
@@ -84,6 +95,26 @@ export class PracticeOrg {
   public delete(object: string, ids: string[]): void {
     const records = ids.map((Id) => ({ Id }));
     seed(this.current(), object, records, 'delete');
+  }
+
+  public undelete(ids: string[]): void {
+    for (const id of ids) {
+      const error = this.org.recycleBin.undelete(this.handleOf(id));
+      if (error) throw new Error(`${id} was not undeleted: ${error.text}`);
+    }
+  }
+
+  /** Takes these records out of the Recycle Bin for good, or else all. */
+  public emptyRecycleBin(ids?: string[]): void {
+    const { database, recycleBin } = this.current();
+    const handles =
+      ids?.map((id) => this.handleOf(id)) ??
+      database.tables.flatMap((table) => Array.from({ length: table.size }, (_, row) => table.handle(row)));
+    for (const handle of handles) if (database.fate(handle) === 'binned') recycleBin.purge(handle);
+  }
+
+  public fate(id: string): Fate {
+    return this.org.database.fate(this.handleOf(id));
   }
 
   /** Live records in the order of their making, with every field as the REST API gives it; a file is in base64. */
@@ -146,6 +177,11 @@ export class PracticeOrg {
   /** Jumps ahead by so many model seconds, or until all work is done. */
   public advance(seconds?: number): void {
     this.current().clock.advance(seconds);
+  }
+
+  /** Moves the org's date on by so many seconds, on any clock. No work is done in them. */
+  public passTime(seconds: number): void {
+    this.current().clock.skip(seconds);
   }
 
   /** Locks a record for so many model seconds, as another integration would. Zero lets it go. */

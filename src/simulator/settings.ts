@@ -12,6 +12,9 @@ const series = z.string().regex(/^[0-9A-Za-z]{3}$/);
 const automation = { object: z.string(), name: z.string().optional(), active: on };
 const events = z.array(z.enum(['insert', 'update', 'delete'])).default(['insert', 'update']);
 
+/** Field values, in which `{Name}` stands for that field of the record at hand. */
+const values = z.record(z.string(), z.union([z.string(), z.number(), z.boolean(), z.null()]));
+
 const model = z.strictObject({
   /** With none, batches stay queued. */
   workers: count.default(25),
@@ -26,6 +29,8 @@ const model = z.strictObject({
   bulk2Rounds: count.default(20),
   bulk2BatchRows: z.int().positive().default(10_000),
   queryRowSeconds: amount.default(0.00001),
+  /** Otherwise a call that saves records is answered only once the virtual clock has been moved past its end. */
+  callsMoveVirtualClock: on,
 });
 
 const allowances = z.strictObject({
@@ -39,6 +44,11 @@ const allowances = z.strictObject({
   bulk2UploadBytes: count.default(112_500_000),
   queryPageRows: z.int().positive().default(2000),
   bulkQueryPageRows: z.int().positive().default(100_000),
+  /** Past this many, the records that were deleted first are purged. */
+  recycleBinRecords: count.optional(),
+  /** Calls at once that have run for 20 seconds, and for 5 seconds with Apex. */
+  longRequests: count.default(25),
+  longTransactions: count.default(10),
 });
 
 const permissions = z.strictObject({
@@ -48,6 +58,11 @@ const permissions = z.strictObject({
   hardDelete: off,
   refreshToken: on,
   deferSharing: on,
+  /** Without it, queries miss other owners' records of an object whose sharing model is `Private`. */
+  viewAllData: on,
+  viewEncryptedData: off,
+  queryAllFiles: off,
+  soap: on,
 });
 
 /** What Salesforce leaves unsaid. A loader must be right with each of these either way. */
@@ -78,12 +93,24 @@ const quirks = z.strictObject({
   deleteLocksParents: on,
   locksPassThrough: on,
   automationByDurableId: off,
+  foldLineBreaks: on,
+  roundDatetimes: off,
+  multiSelectInDefinedOrder: on,
+  emptyIdIsBlank: off,
+  rollUpsModifyParent: on,
+  purgedRowsShown: on,
+  undeleteRestoresEveryLookup: off,
+  cascadedChildUndeletesAlone: off,
+  shuffleUndeleteResults: off,
+  undeleteTakesOnly200: on,
 });
 
 const settingsSchema = z.strictObject({
   /** On `virtual` time moves only when told to; on `instant` work takes no time. */
   clock: z.enum(['real', 'virtual', 'instant']).default('real'),
   speed: z.number().positive().default(1),
+  /** How far the org's date is ahead of the computer's. */
+  clockSkewSeconds: z.number().default(0),
   seed: z.int().default(1),
   model: model.prefault({}),
   allowances: allowances.prefault({}),
@@ -100,6 +127,19 @@ const settingsSchema = z.strictObject({
     lockError: z.enum(['dml', 'forUpdate']).default('dml'),
     /** A chunk with more rows breaks a governor limit. */
     mostRows: count.optional(),
+    /** Changes the record before it is saved. */
+    sets: values.optional(),
+    /** Makes a record for each one saved. `{Id}` in a lookup makes it a child. */
+    creates: z.strictObject({ object: z.string(), values }).optional(),
+    updatesParent: z.strictObject({ lookup: z.string(), values: values.default({}) }).optional(),
+  }),
+  /** What a second user does, with this chance at each request, `times` times in all. */
+  colleague: list({
+    object: z.string(),
+    action: z.enum(['insert', 'update', 'delete']).default('update'),
+    values: values.default({}),
+    rate: amount.max(1).default(1),
+    times: count.optional(),
   }),
   /** Refuses a record whose field matches the pattern; a blank field is the empty text. */
   validationRules: list({ ...automation, field: z.string(), pattern: patternSchema, message: z.string() }),

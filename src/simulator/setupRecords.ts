@@ -48,7 +48,7 @@ export function mirrorSettings(org: Org): void {
   refuseUnknownNames(org);
   const replace = (object: string, records: SeedRecord[]): string[] => {
     const table = database.table(object);
-    for (const row of table.liveRows()) table.remove(row, false);
+    for (const row of table.liveRows()) table.setFate(row, 'gone');
     return seed(org, object, records);
   };
   const durableId = ({ name, type }: Table): string => (type.custom ? `01I000000000${type.keyPrefix}` : name);
@@ -74,6 +74,16 @@ export function mirrorSettings(org: Org): void {
     [{ Id: org.id, OrganizationType: settings.edition, IsSandbox: settings.sandbox }],
     'update',
   );
+  const { viewAllData, viewEncryptedData, queryAllFiles, hardDelete } = settings.permissions;
+  replace('UserPermissionAccess', [
+    {
+      PermissionsViewAllData: viewAllData,
+      PermissionsModifyAllData: viewAllData,
+      PermissionsViewEncryptedData: viewEncryptedData,
+      PermissionsQueryAllFiles: queryAllFiles,
+      PermissionsBulkApiHardDelete: hardDelete,
+    },
+  ]);
   replace(
     'FieldDefinition',
     tables.flatMap((table) =>
@@ -83,6 +93,8 @@ export function mirrorSettings(org: Org): void {
         DurableId: `${durableId(table)}.${field.name}`,
         Label: field.label,
         DataType: dataType(org, field),
+        ComplianceGroup: field.complianceGroup,
+        SecurityClassification: field.securityClassification,
       })),
     ),
   );
@@ -137,14 +149,31 @@ export function mirrorSettings(org: Org): void {
 /** A rule on a misspelled object would never fire, and a test that relied on it would prove nothing. */
 function refuseUnknownNames({ settings, database }: Org): void {
   const { triggers, validationRules, passingErrors, flows, workflowRules, duplicateRules } = settings;
-  const rules = [triggers, validationRules, passingErrors, flows, workflowRules, duplicateRules].flat();
+  const rules = [
+    triggers,
+    validationRules,
+    passingErrors,
+    flows,
+    workflowRules,
+    duplicateRules,
+    settings.colleague,
+  ].flat();
   const objects = [
     ...rules.map(({ object }) => object),
     ...Object.keys({ ...settings.sharingModels, ...settings.sharingRules }),
   ];
   const unknown = objects.find((object) => object !== undefined && database.find(object)?.name !== object);
   if (unknown) throw new SettingsError(`The practice org has no object ${unknown}.`);
-  const stray = validationRules.find(({ object, field }) => !database.table(object).field(field));
+  const of = (object: string, fields: string[]): Array<{ object: string; field: string }> =>
+    fields.map((field) => ({ object, field }));
+  const stray = [
+    ...validationRules,
+    ...settings.colleague.flatMap(({ object, values }) => of(object, Object.keys(values))),
+    ...triggers.flatMap(({ object, sets = {}, creates, updatesParent }) => [
+      ...of(object, [...Object.keys(sets), ...(updatesParent ? [updatesParent.lookup] : [])]),
+      ...(creates ? of(creates.object, Object.keys(creates.values)) : []),
+    ]),
+  ].find(({ object, field }) => !database.table(object).field(field));
   if (stray) throw new SettingsError(`${stray.object} has no field ${stray.field}.`);
 }
 
@@ -152,7 +181,8 @@ const sharingModel = ({ settings }: Org, { name, fields }: Table): string =>
   settings.sharingModels[name] ?? (fields.some((field) => field.masterDetail) ? 'ControlledByParent' : 'ReadWrite');
 
 function dataType({ database }: Org, field: Field): string {
-  if (field.rollUp) return `Roll-Up Summary (COUNT ${database.table(field.rollUp.split('.')[0]).type.label})`;
+  if (field.rollUp)
+    return `Roll-Up Summary (${field.sums ? 'SUM' : 'COUNT'} ${database.table(field.rollUp.split('.')[0]).type.label})`;
   if (field.type === 'reference')
     return `${field.masterDetail ? 'Master-Detail' : 'Lookup'}(${field.referenceTo.join()})`;
   return field.type === 'string' ? `Text(${field.length})` : field.type;

@@ -157,7 +157,7 @@ describe('saving rows in the practice org', () => {
     expect((await api.query('SELECT COUNT() FROM Account', 'queryAll')).totalSize).to.equal(3);
     org.configure({ permissions: { hardDelete: true } });
     await api.errors('Account', 'hardDelete', csvOf('Id', [child]));
-    expect((await api.query('SELECT COUNT() FROM Account', 'queryAll')).totalSize).to.equal(2);
+    expect((await api.query('SELECT COUNT() FROM Account', 'queryAll')).totalSize).to.equal(3);
   });
 
   it('gives a person account its contact, and each kind of account only its own fields', async () => {

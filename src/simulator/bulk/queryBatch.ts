@@ -2,7 +2,7 @@ import { asCsv } from '../data/display.js';
 import type { Org } from '../org.js';
 import { Refusal, refuse } from '../refusal.js';
 import { pathName } from '../soql/paths.js';
-import { isAggregate, parseSoql, select, type Selection } from '../soql/select.js';
+import { isAggregate, isFieldGroup, parseSoql, select, type Selection } from '../soql/select.js';
 import { BaseBatch } from './baseBatch.js';
 import { csvLine, type Dialect } from './csv.js';
 import type { Job } from './job.js';
@@ -11,6 +11,9 @@ import { chargeBatch } from './jobs.js';
 export function bulkSelect(org: Org, soql: string, operation: string | undefined): Selection {
   const query = parseSoql(soql);
   if (isAggregate(query)) refuse('API_ERROR', 'Aggregate Relationships not supported in Bulk Query');
+  if (query.fields?.some((field) => isFieldGroup(field) && !/standard/i.test(field.rawValue!))) {
+    refuse('API_ERROR', 'The SOQL FIELDS function is not supported with an unbounded set of fields in this API.');
+  }
   if (query.offset !== undefined) refuse('API_ERROR', 'OFFSET is not supported in Bulk Query');
   const selection = select(org, query, operation === 'queryAll' ? 'queryAll' : 'query');
   for (const { field } of selection.paths) {

@@ -2,7 +2,7 @@ import type { Field, ObjectType } from '../schema/schema.js';
 import { SettingsError } from '../settings.js';
 import type { Value } from './column.js';
 import { makeId, serialOf } from './ids.js';
-import { MOST_TABLES, rowOf, Table } from './table.js';
+import { MOST_TABLES, rowOf, Table, type Fate } from './table.js';
 
 export type Relationship = { child: Table; field: Field };
 
@@ -69,6 +69,10 @@ export class Database {
       : undefined;
   }
 
+  public fate(handle: number): Fate {
+    return this.tableOf(handle).fate(rowOf(handle));
+  }
+
   public isLive(handle: number): boolean {
     return this.tableOf(handle).isLive(rowOf(handle));
   }
@@ -82,6 +86,19 @@ export class Database {
   public accountBehind(what: Value | undefined, who: Value | undefined): Value {
     if (typeof what === 'number' && this.tableOf(what).name === 'Account') return what;
     return this.read(what, 'AccountId') ?? this.read(who, 'AccountId');
+  }
+
+  /** Takes back all that `work` did, unless it says to keep it. */
+  public tentatively(work: () => boolean): boolean {
+    const { storedKb, storedFileBytes } = this;
+    const journal: Array<() => void> = [];
+    for (const table of this.tables) table.journal = journal;
+    const keep = work();
+    for (const table of this.tables) table.journal = undefined;
+    if (keep) return true;
+    for (const reverse of journal.reverse()) reverse();
+    Object.assign(this, { storedKb, storedFileBytes });
+    return false;
   }
 
   private seriesOf({ name }: Table): string {

@@ -12,10 +12,14 @@ export function addFormulas(database: Database): void {
       const field = table.field(name);
       if (field) table.formulas[field.index] = formula;
     }
-    for (const { rollUp, index } of table.fields) {
+    for (const { rollUp, sums, index } of table.fields) {
       if (!rollUp) continue;
       const { child, field } = summarised(database, table, rollUp);
-      table.formulas[index] = (row) => child.matching(field, table.handle(row)).length;
+      if (sums && !child.field(sums)) throw new SettingsError(`${child.name} has no field ${sums}.`);
+      table.formulas[index] = (row) =>
+        child
+          .matching(field, table.handle(row))
+          .reduce((sum, at) => sum + (sums ? Number(child.read(at, sums)) : 1), 0);
       field.locks = true;
     }
   }
@@ -31,6 +35,7 @@ function formulasOf(database: Database, table: Table): Formulas {
   const fullName = (row: number): string =>
     [table.read(row, 'FirstName'), table.read(row, 'LastName')].filter(Boolean).join(' ');
   const sizeOf = (name: string) => (row: number) => Buffer.byteLength(String(table.read(row, name) ?? ''), 'base64');
+  const stored = (row: number, name: string): Value => table.stored(row, table.field(name)!);
   const own: Record<string, Formulas> = {
     Contact: { Name: fullName },
     Lead: { Name: fullName },
@@ -48,9 +53,10 @@ function formulasOf(database: Database, table: Table): Formulas {
   return {
     Id: (row) => table.handle(row),
     IsDeleted: (row) => !table.isLive(row),
-    CreatedById: () => database.user,
-    LastModifiedById: () => database.user,
-    SystemModstamp: (row) => table.read(row, 'LastModifiedDate'),
+    // These are stored only where they differ from the usual, which spares a large load three columns.
+    CreatedById: (row) => stored(row, 'CreatedById') ?? database.user,
+    LastModifiedById: (row) => stored(row, 'LastModifiedById') ?? database.user,
+    SystemModstamp: (row) => stored(row, 'SystemModstamp') ?? table.read(row, 'LastModifiedDate'),
     ...own[table.name],
   };
 }

@@ -5,6 +5,10 @@ import { Column, type Value } from './column.js';
 export const MOST_TABLES = 128;
 export const rowOf = (handle: number): number => Math.floor(handle / MOST_TABLES);
 
+/** `cascaded` is in the Recycle Bin with its parent. `purged` can still be seen, and `gone` cannot. */
+const FATES = ['gone', 'purged', 'binned', 'cascaded'] as const;
+export type Fate = (typeof FATES)[number] | 'live';
+
 type Index = Map<Value, number | Set<number>>;
 
 let lastText = '';
@@ -25,12 +29,14 @@ export class Table {
   public readonly formulas: Array<((row: number) => Value) | undefined> = [];
   /** How often clients have saved each row. */
   public readonly saves = new Column('number');
+  /** While a transaction may be rolled back, what reverses each change. */
+  public journal?: Array<() => void>;
   public readonly name: string;
   public readonly fields: Field[];
   private readonly columns: Column[];
   private readonly indexes: Array<Index | undefined> = [];
   private readonly byName: Map<string, Field>;
-  /** Null while the record lives, then whether it is in the Recycle Bin (1) or gone (0). */
+  /** Null while the record lives, then the position of its fate. */
   private readonly deletions = new Column('number');
 
   public constructor(
@@ -60,6 +66,11 @@ export class Table {
     return formula ? formula(row) : this.columns[field.index].get(row);
   }
 
+  /** What the column holds, whatever a formula makes of it. */
+  public stored(row: number, field: Field): Value {
+    return this.columns[field.index].get(row);
+  }
+
   /** Null too when the object has no such field. */
   public read(row: number, name: string): Value {
     const field = this.field(name);
@@ -67,6 +78,7 @@ export class Table {
   }
 
   public set(row: number, field: Field, value: Value): void {
+    this.journal?.push(this.set.bind(this, row, field, this.stored(row, field)));
     const index = this.indexes[field.index];
     const before = index ? this.columns[field.index].get(row) : null;
     // A Map counts deleted entries towards its limit of 2^24, which an upsert of ten million unchanged keys would reach.
@@ -78,13 +90,20 @@ export class Table {
   }
 
   public add(): number {
+    this.journal?.push(this.setFate.bind(this, this.size, 'gone'));
     this.liveCount++;
     return this.size++;
   }
 
-  public remove(row: number, toRecycleBin: boolean): void {
-    if (this.isLive(row)) this.liveCount--;
-    this.deletions.set(row, toRecycleBin);
+  public fate(row: number): Fate {
+    const position = this.deletions.get(row) as number | null;
+    return position === null ? 'live' : FATES[position];
+  }
+
+  public setFate(row: number, fate: Fate): void {
+    this.journal?.push(this.setFate.bind(this, row, this.fate(row)));
+    this.liveCount += Number(fate === 'live') - Number(this.isLive(row));
+    this.deletions.set(row, fate === 'live' ? null : FATES.indexOf(fate));
   }
 
   public isLive(row: number): boolean {
@@ -92,7 +111,7 @@ export class Table {
   }
 
   public isInRecycleBin(row: number): boolean {
-    return this.deletions.get(row) === 1;
+    return this.fate(row) === 'binned' || this.fate(row) === 'cascaded';
   }
 
   public *liveRows(): Generator<number, undefined> {

@@ -5,10 +5,12 @@ import { bulk1Reply, bulk1Routes } from './bulk1.js';
 import { bulk2Routes } from './bulk2.js';
 import { describeRoutes } from './describe.js';
 import { loginRoutes, openRoutes } from './login.js';
-import { metadataRoutes, soapReply } from './metadata.js';
+import { metadataRoutes } from './metadata.js';
+import { PARTNER, partnerRoutes } from './partner.js';
 import { queryRoutes } from './query.js';
 import { restRoutes } from './rest.js';
 import { json, LATEST_VERSION, type Reply, type Request, type Route } from './route.js';
+import { soapReply } from './xml.js';
 
 const OLDEST_VERSION = 31;
 
@@ -19,7 +21,7 @@ const isSoap = ({ path }: Request): boolean => path.startsWith('/services/Soap/'
 export class Api {
   private readonly routes = [
     ...[...bulk1Routes, ...bulk2Routes, ...queryRoutes(), ...describeRoutes],
-    ...[...restRoutes, ...metadataRoutes, ...loginRoutes, ...openRoutes],
+    ...[...restRoutes, ...metadataRoutes, ...partnerRoutes, ...loginRoutes, ...openRoutes],
   ];
 
   public constructor(private readonly org: Org) {}
@@ -28,11 +30,11 @@ export class Api {
     return this.routes.find((route) => route.method === method && route.pattern.test(path));
   }
 
-  public answer(request: Request, route: Route | undefined): Reply {
+  public async answer(request: Request, route: Route | undefined): Promise<Reply> {
     try {
       if (!route || !openRoutes.includes(route)) this.admit(request);
       if (!route) throw isBulk1(request) ? new Refusal('InvalidUrl', `Unknown URL: ${request.path}`) : notFound();
-      const reply = route.handle(this.org, unzipped(request), ...route.pattern.exec(request.path)!.slice(1));
+      const reply = await route.handle(this.org, unzipped(request), ...route.pattern.exec(request.path)!.slice(1));
       const { allowances, quirks } = this.org.settings;
       if (!isBulk1(request) || quirks.bulk1LimitHeader) {
         reply.headers['Sforce-Limit-Info'] = `api-usage=${allowances.apiCallsUsed}/${allowances.apiCalls}`;
@@ -46,7 +48,11 @@ export class Api {
 
   public refusal(request: Request, { code, message, status }: Refusal): Reply {
     if (isSoap(request)) {
-      return soapReply({ 'soapenv:Fault': { faultcode: `sf:${code}`, faultstring: `${code}: ${message}` } }, 500);
+      return soapReply(
+        PARTNER,
+        { 'soapenv:Fault': { faultcode: `sf:${code}`, faultstring: `${code}: ${message}` } },
+        500,
+      );
     }
     if (!isBulk1(request)) return json([{ message, errorCode: code }], status);
     const bulk1Status = code === 'InvalidSessionId' ? 400 : this.org.settings.quirks.bulk1ErrorStatus;
@@ -56,6 +62,10 @@ export class Api {
   private admit(request: Request): void {
     const { sessions, settings, statistics } = this.org;
     const bulk1 = isBulk1(request);
+    if (isSoap(request) && (settings.quirks.jwtSessions || !sessions.has(tokenOf(request) ?? ''))) {
+      // SOAP takes a token in JWT format only from a version later than this org's.
+      refuse('INVALID_SESSION_ID', 'Invalid Session ID found in SessionHeader: Illegal Session');
+    }
     if (!sessions.has(tokenOf(request) ?? '') || (bulk1 && !settings.permissions.bulk1)) {
       if (bulk1) refuse('InvalidSessionId', 'Invalid session id');
       if (settings.quirks.jwtSessions) refuse('INVALID_AUTH_HEADER', 'INVALID_JWT_FORMAT', 401);
@@ -66,6 +76,7 @@ export class Api {
     if (settings.allowances.apiCallsUsed >= settings.allowances.apiCalls) {
       refuse(bulk1 ? 'ExceededQuota' : 'REQUEST_LIMIT_EXCEEDED', 'TotalRequests Limit exceeded.', 403);
     }
+    if (!bulk1) this.org.calls.refuseAtLongRequestCap();
     settings.allowances.apiCallsUsed++;
     statistics.apiCalls++;
   }

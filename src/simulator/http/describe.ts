@@ -44,8 +44,8 @@ const isVisible = ({ settings }: Org, { type: { access } }: Table): boolean =>
 
 const plural = (word: string): string => `${word.replace(/y$/, 'ie')}s`;
 
-const summary = ({ type: { name, label, keyPrefix, custom, access, deletable } }: Table): object => ({
-  ...{ name, label, labelPlural: plural(label), keyPrefix, custom, deletable },
+const summary = ({ type: { name, label, keyPrefix, custom, access, deletable, undeletable } }: Table): object => ({
+  ...{ name, label, labelPlural: plural(label), keyPrefix, custom, deletable, undeletable },
   ...all(!access, 'createable updateable triggerable'),
   ...all(access !== 'view', 'queryable retrieveable'),
   ...all(false, 'customSetting deprecatedAndHidden'),
@@ -60,6 +60,8 @@ function describeField(table: Table, field: Field): object {
     ...{ name, label, type, length, precision, scale, custom, unique, externalId, idLookup, caseSensitive },
     ...all(isFilterable(field), 'filterable sortable aggregatable'),
     ...all(field.polymorphic, 'polymorphicForeignKey namePointing'),
+    ...(type === 'encryptedstring' && { encrypted: true, mask: 'asterisk', maskType: 'all' }),
+    ...(field.richText && { extraTypeInfo: 'richtextarea', htmlFormatted: true }),
     groupable: isFilterable(field) && !isDecimal(field) && type !== 'datetime',
     autoNumber: name === 'CaseNumber',
     byteLength: holdsId(field) ? length : length * 3,

@@ -4,6 +4,7 @@ import { z } from 'zod';
 export const REQUEST_KINDS = [
   ...(['createJob', 'addBatch', 'closeJob', 'deleteJob', 'poll', 'listJobs', 'batchRequest', 'results'] as const),
   ...(['query', 'describe', 'limits', 'record', 'metadata', 'login'] as const),
+  ...(['undelete', 'save', 'upload', 'download'] as const),
 ] as const;
 
 export const FAULT_KINDS = [

@@ -1,25 +1,11 @@
 import type { Org } from '../org.js';
 import { refuse } from '../refusal.js';
-import { reply, route, type Reply, type Request } from './route.js';
-import { readXml, writeXml } from './xml.js';
+import { route, type Reply, type Request } from './route.js';
+import { readXml, soapReply } from './xml.js';
 
 type Envelope = { Envelope?: { Body?: { readMetadata?: { type: string; fullNames: string | string[] } } } };
 
 export const metadataRoutes = [route('metadata', 'POST', '/services/Soap/m/[\\d.]+(?:/\\w+)?', readMetadata)];
-
-export const soapReply = (body: object, status?: number): Reply =>
-  reply(
-    'text/xml; charset=utf-8',
-    writeXml({
-      'soapenv:Envelope': {
-        '@_xmlns:soapenv': 'http://schemas.xmlsoap.org/soap/envelope/',
-        '@_xmlns': 'http://soap.sforce.com/2006/04/metadata',
-        '@_xmlns:xsi': 'http://www.w3.org/2001/XMLSchema-instance',
-        'soapenv:Body': body,
-      },
-    }),
-    status,
-  );
 
 function readMetadata(org: Org, { body }: Request): Reply {
   const { type, fullNames } =
@@ -35,7 +21,7 @@ function readMetadata(org: Org, { body }: Request): Reply {
     const content = component(org, type, fullName);
     return content ? { '@_xsi:type': type, fullName, ...content } : { '@_xsi:nil': 'true' };
   });
-  return soapReply({ readMetadataResponse: { result: { records } } });
+  return soapReply('http://soap.sforce.com/2006/04/metadata', { readMetadataResponse: { result: { records } } });
 }
 
 function component({ settings, database }: Org, type: string, name: string): object | undefined {

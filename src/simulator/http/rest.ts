@@ -2,7 +2,7 @@ import { isId } from '../data/ids.js';
 import { rowOf, type Table } from '../data/table.js';
 import type { Org } from '../org.js';
 import { notFound, refuse } from '../refusal.js';
-import { resolvePath } from '../soql/paths.js';
+import { readablePath } from '../soql/paths.js';
 import { nestedRecord } from './query.js';
 import { json, reply, REST, route, type Reply, type Request } from './route.js';
 
@@ -11,7 +11,7 @@ export const restRoutes = [
   route('limits', 'GET', `${REST}/limits/recordCount`, recordCounts),
   route('record', 'GET', `${REST}/sobjects/*/*`, (org, { version }, object, id) => {
     const [table, row] = recordOf(org, object, id);
-    const paths = table.fields.map(({ name }) => resolvePath(org.database, table, name));
+    const paths = table.fields.filter(({ readable }) => readable).map(({ name }) => readablePath(org, table, name));
     return json(nestedRecord(org, version, { table, paths, rows: [row] }, row));
   }),
   route('record', 'GET', `${REST}/sobjects/*/*/(Body|VersionData)`, (org, _, object, id, field) => {

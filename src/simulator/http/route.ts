@@ -15,7 +15,7 @@ export type Request = {
 
 export type Reply = { status: number; body: string | Buffer; headers: Record<string, string> };
 
-export type Handler = (org: Org, request: Request, ...parameters: string[]) => Reply;
+export type Handler = (org: Org, request: Request, ...parameters: string[]) => Reply | Promise<Reply>;
 export type Route = { kind: RequestKind; method: string; pattern: RegExp; handle: Handler };
 
 export const LATEST_VERSION = 66;

@@ -65,20 +65,23 @@ export class Server extends EventEmitter<{ request: [LoggedRequest] }> {
     const logged: LoggedRequest = { kind: route?.kind, method: request.method, url, fault: fault?.kind };
     this.log.push(logged);
     if (fault) this.org.statistics.faults++;
+    response.setHeader('date', new Date(this.org.clock.date()).toUTCString());
 
-    const act = (): Reply => {
+    const act = async (): Promise<Reply> => {
       const { org } = this;
       org.clock.catchUp();
       if (fault && fault.kind in INCIDENTS) INCIDENTS[fault.kind as keyof typeof INCIDENTS](org);
-      const answer = this.api.answer(request, route);
+      org.colleague.work();
+      const answer = await this.api.answer(request, route);
       if (fault?.kind === 'failBatch' && answer.status < 300) doomNewBatch(org, request.path, fault);
       logged.status = answer.status;
+      answer.headers.date = new Date(org.clock.date()).toUTCString();
       this.emit('request', logged);
       if (org.settings.quirks.gzipLabelOnEmptyReplies && answer.body.length === 0)
         answer.headers['content-encoding'] = 'gzip';
       return org.settings.quirks.gzipReplies && fault?.kind !== 'shortFile' ? zipped(request, answer) : answer;
     };
-    const answer = fault ? await this.misbehave(fault, request, response, act) : act();
+    const answer = fault ? await this.misbehave(fault, request, response, act) : await act();
     if (answer) send(response, answer);
     else response.destroy();
     if (!this.closing.signal.aborted) this.org.clock.catchUp();
@@ -89,7 +92,7 @@ export class Server extends EventEmitter<{ request: [LoggedRequest] }> {
     fault: Fault,
     request: Request,
     response: ServerResponse,
-    act: () => Reply,
+    act: () => Promise<Reply>,
   ): Promise<Reply | void> {
     const wait = async (seconds: number): Promise<void> =>
       sleep((fault.seconds ?? seconds) * 1000, undefined, { signal: this.closing.signal });
@@ -98,13 +101,13 @@ export class Server extends EventEmitter<{ request: [LoggedRequest] }> {
       case 'dropBefore':
         return;
       case 'dropAfter':
-        return void act();
+        return void (await act());
       case 'outage':
         return this.outage(fault.seconds ?? 1);
       case 'serverError':
         return serverError;
       case 'serverErrorAfter':
-        act();
+        await act();
         return serverError;
       case 'tooManyRequests':
         return reply('text/plain', 'Too Many Requests', 429);
@@ -133,25 +136,25 @@ export class Server extends EventEmitter<{ request: [LoggedRequest] }> {
       case 'stall':
         return wait(600);
       case 'stallAfter':
-        act();
+        await act();
         this.org.clock.catchUp();
         return wait(600);
       case 'landLate':
         response.destroy();
         await wait(1);
-        return void act();
+        return void (await act());
       case 'cutOff': {
-        const { status, headers, body } = act();
+        const { status, headers, body } = await act();
         const bytes = Buffer.from(body);
         response.writeHead(status, { ...headers, 'content-length': bytes.length });
         return new Promise((resolve) => response.write(bytes.subarray(0, bytes.length / 2), () => resolve()));
       }
       case 'halfReply': {
-        const answer = act();
+        const answer = await act();
         return { ...answer, body: Buffer.from(answer.body).subarray(0, answer.body.length / 2) };
       }
       case 'shortFile': {
-        const answer = act();
+        const answer = await act();
         const text = answer.body.toString();
         return { ...answer, body: text.slice(0, text.lastIndexOf('\n', text.length / 2) + 1) };
       }

@@ -7,19 +7,24 @@ const LONGEST_TIMER_MS = 60_000;
 export class Clock {
   public now = 0;
   private readonly events: ClockEvent[] = [];
+  /** What the date has gained on the computer's. */
+  private aheadMs = 0;
   private anchor = { model: 0, wall: wallMs() };
   private timer?: NodeJS.Timeout;
 
   public constructor(
     public mode: ClockMode,
     private speed: number,
+    private readonly skewSeconds: () => number,
   ) {}
 
   public change(mode: ClockMode, speed: number): void {
     if (mode === this.mode && speed === this.speed) return;
+    const before = this.exactDate();
     this.anchor = { model: this.now, wall: wallMs() };
     this.mode = mode;
     this.speed = speed;
+    this.aheadMs += Math.max(0, before - this.exactDate());
   }
 
   public after(seconds: number, happen: () => void): ClockEvent {
@@ -39,8 +44,12 @@ export class Clock {
 
   /** The date that the org reports, in whole seconds as Salesforce keeps it. */
   public date(): number {
-    const exact = this.mode === 'instant' ? Date.now() : this.anchor.wall + this.realMs(this.now - this.anchor.model);
-    return Math.floor(exact / 1000) * 1000;
+    return Math.floor(this.exactDate() / 1000 + this.skewSeconds()) * 1000;
+  }
+
+  /** Moves the date on, and nothing else. */
+  public skip(seconds: number): void {
+    this.aheadMs += seconds * 1000;
   }
 
   public realMs(modelSeconds: number): number {
@@ -65,6 +74,10 @@ export class Clock {
     if (this.mode === 'real') this.anchor.model += this.now - before;
   }
 
+  public advanceWhile(waiting: () => boolean): void {
+    while (waiting() && this.events.length > 0) this.runUntil(this.events[0].time);
+  }
+
   /** Lets nothing happen for so many real seconds. */
   public pause(seconds: number): void {
     this.anchor = { model: this.now, wall: wallMs() + seconds * 1000 };
@@ -72,6 +85,11 @@ export class Clock {
 
   public stop(): void {
     clearTimeout(this.timer);
+  }
+
+  private exactDate(): number {
+    const base = this.mode === 'instant' ? Date.now() : this.anchor.wall + this.realMs(this.now - this.anchor.model);
+    return base + this.aheadMs;
   }
 
   private runUntil(time: number): void {

@@ -66,14 +66,11 @@ export class Workers {
     }
   }
 
-  private goOn(work: Work, attemptStart: number): void {
-    if (!work.hasMore() || this.clock.now - attemptStart > this.model().batchTimeoutSeconds) {
-      return this.leave(work, 'time');
-    }
-    const chunk = work.nextChunk();
+  /** Waits for a chunk's locks and runs it, adding the time to `spent`. */
+  public transact(chunk: Chunk, spent: Work['seconds'], done: (committed: boolean) => void): void {
     const askedAt = this.clock.now;
     const countWait = (): void => {
-      work.seconds.total += this.clock.now - askedAt;
+      spent.total += this.clock.now - askedAt;
       this.statistics.lockWaitSeconds += this.clock.now - askedAt;
     };
     this.locks.acquire(
@@ -81,28 +78,37 @@ export class Workers {
       this.model().lockTimeoutSeconds,
       () => {
         countWait();
-        this.run(work, chunk, attemptStart);
+        this.run(chunk, spent, () => done(true));
       },
       (contested) => {
         countWait();
         chunk.failOnLock(contested);
-        this.leave(work, 'lock');
+        done(false);
       },
     );
   }
 
-  private run(work: Work, chunk: Chunk, attemptStart: number): void {
+  private goOn(work: Work, attemptStart: number): void {
+    if (!work.hasMore() || this.clock.now - attemptStart > this.model().batchTimeoutSeconds) {
+      return this.leave(work, 'time');
+    }
+    this.transact(work.nextChunk(), work.seconds, (committed) =>
+      committed ? this.goOn(work, attemptStart) : this.leave(work, 'lock'),
+    );
+  }
+
+  private run(chunk: Chunk, spent: Work['seconds'], done: () => void): void {
     const { chunkSeconds, rowSeconds, crowding } = this.model();
     const slowdown = this.clock.duration(1 + crowding * this.chunksRunning++);
     const seconds = (chunkSeconds + rowSeconds * chunk.rows + chunk.apexSeconds) * slowdown;
     this.clock.after(seconds, () => {
       this.chunksRunning--;
-      work.seconds.total += seconds;
-      work.seconds.active += seconds;
-      work.seconds.apex += chunk.apexSeconds * slowdown;
+      spent.total += seconds;
+      spent.active += seconds;
+      spent.apex += chunk.apexSeconds * slowdown;
       chunk.commit();
       this.locks.release(chunk.locks);
-      this.goOn(work, attemptStart);
+      done();
     });
   }
 

@@ -1,6 +1,7 @@
 import type { Value } from '../data/column.js';
 import type { Field } from '../schema/schema.js';
 import type { Settings } from '../settings.js';
+import { joinChoices, picklistValue, storedText, valueOf } from './storedText.js';
 
 /** Why a row fails. It is returned, not thrown, since a load may have millions. */
 export class RowError {
@@ -9,6 +10,17 @@ export class RowError {
   public constructor(code: string, message: string, field?: string) {
     this.text = `${code}:${message}:${field ? `${field} ` : ''}--`;
   }
+}
+
+export const ROLLED_BACK = new RowError(
+  'ALL_OR_NONE_OPERATION_ROLLED_BACK',
+  'Record rolled back because not all records were valid and the request was using AllOrNone header',
+);
+
+/** An error's text as the APIs that answer at once give it. */
+export function errorParts(text: string): { statusCode: string; message: string; fields: string[] } {
+  const [, statusCode = 'UNKNOWN_EXCEPTION', message = text, fields = ''] = /^(\w+):(.*):([\w ]*)--$/s.exec(text) ?? [];
+  return { statusCode, message, fields: fields.split(' ').filter(Boolean) };
 }
 
 const NUMBER = /^[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?$/;
@@ -37,7 +49,7 @@ export function parseCell(field: Field, cell: string, column: number, quirks: Se
     case 'datetime': {
       const ms = DATETIME.test(cell) && isDate(cell.slice(0, 10)) ? Date.parse(cell) : NaN;
       if (Number.isNaN(ms)) return wrongType(field, cell, column, 'dateTime');
-      return outOfRange(field, cell) ?? Math.floor(ms / 1000) * 1000;
+      return outOfRange(field, cell) ?? (quirks.roundDatetimes ? Math.round : Math.floor)(ms / 1000) * 1000;
     }
     case 'time':
       if (!TIME.test(cell)) return wrongType(field, cell, column, 'time');
@@ -46,11 +58,11 @@ export function parseCell(field: Field, cell: string, column: number, quirks: Se
       if (/^[\w+/]*={0,2}$/.test(cell)) return cell;
       return wrongType(field, cell, column, 'base64Binary');
     default:
-      return parseText(field, quirks.trimText ? cell.trim() : cell);
+      return parseText(field, storedText(field, cell, quirks), quirks);
   }
 }
 
-function parseText(field: Field, text: string): Value | RowError {
+function parseText(field: Field, text: string, quirks: Settings['quirks']): Value | RowError {
   if (text === '') return null;
   if (text.length > field.length) {
     return fieldError('STRING_TOO_LONG', field, `data value too large: ${text} (max length=${field.length})`);
@@ -58,10 +70,11 @@ function parseText(field: Field, text: string): Value | RowError {
   if (field.type === 'email' && !EMAIL.test(text)) {
     return fieldError('INVALID_EMAIL_ADDRESS', field, `invalid email address: ${text}`);
   }
-  if (!field.restricted || field.picklist?.some((entry) => valueOf(entry) === text)) return text;
+  if (field.type !== 'picklist' && field.type !== 'multipicklist') return text;
+  if (field.picklist?.some((entry) => valueOf(entry) === text)) return text;
   const chosen = field.type === 'multipicklist' ? text.split(';') : [text];
-  const values = chosen.map((choice) => picklistValue(field, choice.trim().toLowerCase()));
-  if (!values.includes(undefined)) return values.join(';');
+  const values = chosen.map((choice) => picklistValue(field, choice.trim()));
+  if (!values.includes(undefined)) return joinChoices(field, values as string[], quirks);
   const bad = chosen[values.indexOf(undefined)];
   return fieldError(
     'INVALID_OR_NULL_FOR_RESTRICTED_PICKLIST',
@@ -69,11 +82,6 @@ function parseText(field: Field, text: string): Value | RowError {
     `bad value for restricted picklist field: ${bad}`,
   );
 }
-
-const valueOf = (entry: string | [string, string]): string => (typeof entry === 'string' ? entry : entry[0]);
-
-const picklistValue = ({ picklist = [] }: Field, choice: string): string | undefined =>
-  picklist.map(valueOf).find((value) => value.toLowerCase() === choice);
 
 function isDate(text: string): boolean {
   if (!DATE.test(text)) return false;
@@ -86,6 +94,12 @@ const outOfRange = (field: Field, date: string): RowError | undefined =>
 
 export const fieldError = (code: string, field: Field, message: string): RowError =>
   new RowError(code, `${field.label}: ${message}`, field.name);
+
+export const duplicateValue = (field: Field, otherId: string): RowError =>
+  new RowError(
+    'DUPLICATE_VALUE',
+    `duplicate value found: ${field.name} duplicates value on record with id: ${otherId.slice(0, 15)}`,
+  );
 
 const wrongType = (field: Field, cell: string, column: number, type: string): RowError =>
   new RowError(

@@ -18,6 +18,8 @@ export type Load = {
   files?: Record<string, Uint8Array>;
   /** Records put straight into the org pass over field permissions, automation and allowances. */
   seeding?: boolean;
+  /** Who saves the rows, if not the user who is logged in. */
+  user?: number;
 };
 
 /** What one row asks for, and then what became of it. */

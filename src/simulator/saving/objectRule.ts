@@ -1,5 +1,4 @@
 import type { Value } from '../data/column.js';
-import type { Database } from '../data/database.js';
 import type { Table } from '../data/table.js';
 import type { Org } from '../org.js';
 import type { RowError } from './cells.js';
@@ -8,6 +7,8 @@ import { valueAfter, type Change } from './change.js';
 export type ObjectRule = {
   /** Seeding may put a record straight into a state that a client reaches only in steps. */
   before?(org: Org, table: Table, change: Change, seeding?: boolean): RowError | undefined;
+  /** The record has passed every check, and still has its old values. */
+  writing?(org: Org, table: Table, change: Change): void;
   after?(org: Org, table: Table, change: Change): void;
 };
 
@@ -19,8 +20,10 @@ export function put(table: Table, row: number, values: Record<string, Value>): v
 }
 
 /** Adds a record that the org makes by itself. */
-export function addRecord(database: Database, object: string, values: Record<string, Value>): void {
+export function addRecord({ database, clock }: Org, object: string, values: Record<string, Value>): number {
   const table = database.table(object);
-  put(table, table.add(), values);
+  const row = table.add();
+  put(table, row, { CreatedDate: clock.date(), LastModifiedDate: clock.date(), ...values });
   database.storedKb += table.type.storageKb;
+  return table.handle(row);
 }

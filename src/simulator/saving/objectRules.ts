@@ -1,7 +1,7 @@
 import { rowOf } from '../data/table.js';
 import { RowError } from './cells.js';
 import { after, type ObjectRule, put } from './objectRule.js';
-import { keepDirectRelation, SALES_RULES } from './salesRules.js';
+import { endTeamOfOldOwner, keepDirectRelation, SALES_RULES } from './salesRules.js';
 import { series } from './series.js';
 
 const PERSON_FIELDS = { FirstName: 'FirstName', LastName: 'LastName', PersonEmail: 'Email' };
@@ -51,7 +51,7 @@ export const OBJECT_RULES: Record<string, ObjectRule | undefined> = {
   ...SALES_RULES,
   Task: series,
   Event: series,
-  Account: personAccounts,
+  Account: { ...personAccounts, writing: endTeamOfOldOwner },
   Contact: {
     after: keepDirectRelation,
     before({ database, settings }, table, change) {

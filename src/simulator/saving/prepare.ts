@@ -77,7 +77,8 @@ function readCell(org: Org, load: Load, { field, via }: HeaderColumn, cell: stri
   return new RowError('INVALID_FIELD', `Foreign key external ID: ${cell.toLowerCase()} ${finding} ${where}`);
 }
 
-function readId({ database }: Org, field: Field, objects: string[], cell: string): number | RowError {
+function readId({ database, settings }: Org, field: Field, objects: string[], cell: string): Value | RowError {
+  if (settings.quirks.emptyIdIsBlank && /^0{15}(?:AAA)?$/.test(cell)) return null;
   if (!isId(cell) || !objects.includes(database.tableOfId(cell)?.name ?? '')) {
     return fieldError('MALFORMED_ID', field, `id value of incorrect type: ${cell}`);
   }

@@ -40,10 +40,10 @@ export const SALES_RULES: Record<string, ObjectRule> = {
     },
   },
   Opportunity: {
-    after({ database }, table, { event, row }) {
+    after(org, table, { event, row }) {
       const ContactId = table.read(row, 'ContactId');
       if (event === 'insert' && ContactId !== null)
-        addRecord(database, 'OpportunityContactRole', { OpportunityId: table.handle(row), ContactId, IsPrimary: true });
+        addRecord(org, 'OpportunityContactRole', { OpportunityId: table.handle(row), ContactId, IsPrimary: true });
     },
   },
   OpportunityContactRole: {
@@ -75,14 +75,23 @@ export const SALES_RULES: Record<string, ObjectRule> = {
 };
 
 /** Where contacts can have several accounts, each has a direct relation to its own. */
-export const keepDirectRelation: ObjectRule['after'] = ({ database }, table, { row }) => {
-  const relations = database.find('AccountContactRelation');
+export const keepDirectRelation: ObjectRule['after'] = (org, table, { row }) => {
+  const relations = org.database.find('AccountContactRelation');
   if (!relations) return;
   const [AccountId, ContactId] = [table.read(row, 'AccountId'), table.handle(row)];
   if (AccountId === null) return;
   const direct = relations
     .matching(relations.field('ContactId')!, ContactId)
     .find((at) => relations.read(at, 'IsDirect'));
-  if (direct === undefined) addRecord(database, relations.name, { AccountId, ContactId, IsDirect: true });
+  if (direct === undefined) addRecord(org, relations.name, { AccountId, ContactId, IsDirect: true });
   else put(relations, direct, { AccountId });
+};
+
+/** A new owner ends an account's team. */
+export const endTeamOfOldOwner: NonNullable<ObjectRule['writing']> = (org, table, change) => {
+  if (change.row < 0 || after(table, change, 'OwnerId') === table.read(change.row, 'OwnerId')) return;
+  const team = org.database.find('AccountTeamMember');
+  for (const row of team?.matching(team.field('AccountId')!, table.handle(change.row)) ?? []) {
+    org.recycleBin.delete(team!.handle(row), true);
+  }
 };

@@ -2,12 +2,14 @@ import { asCsv } from '../data/display.js';
 import type { Table } from '../data/table.js';
 import type { Org } from '../org.js';
 import type { Field } from '../schema/schema.js';
-import { RowError } from './cells.js';
+import { duplicateValue, RowError } from './cells.js';
 import { valueAfter, type Change, type Load } from './change.js';
-import { deleteRecord } from './delete.js';
 import type { ObjectRule } from './objectRule.js';
 import { OBJECT_RULES } from './objectRules.js';
 import { BAD_REFERENCE, DELETED } from './prepare.js';
+import { rollUpsOf, stampSummarising, type RollUp } from './stamps.js';
+
+type Stamp = 'created' | 'creator' | 'modified' | 'modifier' | 'touched';
 
 const STORAGE_FULL = new RowError('STORAGE_LIMIT_EXCEEDED', 'storage limit exceeded');
 const MB = 1024 * 1024;
@@ -18,7 +20,8 @@ export class Saver {
   private readonly date: number;
   private readonly rule?: ObjectRule;
   private readonly validations: Array<{ field?: Field; pattern: RegExp; message: string }>;
-  private readonly named: Record<'owner' | 'created' | 'modified' | 'file' | 'autoName', Field | undefined>;
+  private readonly rollUps: RollUp[];
+  private readonly named: Record<'owner' | 'file' | 'autoName' | Stamp, Field | undefined>;
 
   public constructor(
     private readonly org: Org,
@@ -30,10 +33,14 @@ export class Saver {
     this.validations = org.settings.validationRules
       .filter(({ object, active }) => active && object === table.name && !load.seeding)
       .map(({ field, pattern, message }) => ({ field: table.field(field), pattern: new RegExp(pattern), message }));
+    this.rollUps = rollUpsOf(org, table);
     this.named = {
       owner: table.field('OwnerId'),
       created: table.field('CreatedDate'),
       modified: table.field('LastModifiedDate'),
+      creator: table.field('CreatedById'),
+      modifier: table.field('LastModifiedById'),
+      touched: table.field('SystemModstamp'),
       file: table.fields.find(({ type }) => type === 'base64'),
       autoName: table.type.custom ? table.field('Name') : undefined,
     };
@@ -47,7 +54,12 @@ export class Saver {
     const { table, org } = this;
     const hard = this.load.operation === 'hardDelete';
     if (change.row >= 0 && !table.isLive(change.row) && !(hard && table.isInRecycleBin(change.row))) return DELETED;
-    if (change.event === 'delete') return deleteRecord(org.database, table, change.row, hard);
+    if (change.event === 'delete') {
+      const refusal = org.recycleBin.delete(table.handle(change.row), hard, this.load.user);
+      if (!refusal) this.rollUp(change);
+      return refusal;
+    }
+    this.stamp(change);
     this.fillIn(change);
     const error =
       this.rule?.before?.(org, table, change, this.load.seeding) ??
@@ -55,18 +67,44 @@ export class Saver {
       this.validate(change) ??
       this.takeStorage(change);
     if (error) return error;
+    this.rollUp(change);
+    this.rule?.writing?.(org, table, change);
     this.write(change);
     this.rule?.after?.(org, table, change);
     return undefined;
   }
 
-  private fillIn({ event, values }: Change): void {
-    const { owner, created, modified } = this.named;
+  private stamp({ event, row, values }: Change): void {
+    const { created, creator, modified, modifier, touched } = this.named;
+    const { user, seeding } = this.load;
+    const isUpdate = event === 'update';
+    if (touched && isUpdate && this.table.stored(row, touched) !== null) values[touched.index] ??= null;
+    if (touched && modified && !seeding && values[modified.index]) values[touched.index] = this.date;
     if (modified) values[modified.index] ??= this.date;
+    if (modifier && (user !== undefined || (isUpdate && this.table.stored(row, modifier) !== null))) {
+      values[modifier.index] ??= user ?? null;
+    }
+    if (isUpdate) return;
+    if (created) values[created.index] ??= this.date;
+    if (creator && user !== undefined) values[creator.index] ??= user;
+  }
+
+  /** A parent is saved too when what it sums up changes. */
+  private rollUp({ event, row, values }: Change): void {
+    for (const { lookup, sums } of this.rollUps) {
+      const changes = (field: Field): boolean =>
+        values[field.index] !== undefined && values[field.index] !== this.table.get(row, field);
+      if (event === 'update' && !changes(lookup) && !sums.some(changes)) continue;
+      if (row >= 0) stampSummarising(this.org, this.table.get(row, lookup), this.load.user);
+      stampSummarising(this.org, values[lookup.index], this.load.user);
+    }
+  }
+
+  private fillIn({ event, values }: Change): void {
+    const { owner } = this.named;
     if (owner && this.load.assignee !== undefined) values[owner.index] = this.load.assignee;
     if (event !== 'insert') return;
-    if (created) values[created.index] ??= this.date;
-    if (owner && values[owner.index] === undefined) values[owner.index] = this.org.database.user;
+    if (owner && values[owner.index] === undefined) values[owner.index] = this.load.user ?? this.org.database.user;
     for (const field of this.table.fields) {
       if (field.default !== undefined && values[field.index] === undefined) values[field.index] = field.default;
     }
@@ -94,12 +132,7 @@ export class Saver {
 
   private checkUnique({ row, values }: Change, field: Field): RowError | undefined {
     const other = this.table.matching(field, values[field.index]!).find((found) => found !== row);
-    if (other === undefined) return undefined;
-    const id = this.org.database.idOf(this.table.handle(other)).slice(0, 15);
-    return new RowError(
-      'DUPLICATE_VALUE',
-      `duplicate value found: ${field.name} duplicates value on record with id: ${id}`,
-    );
+    return other === undefined ? undefined : duplicateValue(field, this.org.database.idOf(this.table.handle(other)));
   }
 
   private checkReference({ row }: Change, field: Field, target: number): RowError | undefined {

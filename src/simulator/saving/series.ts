@@ -6,7 +6,7 @@ const OF_OCCURRENCE = ['Subject', 'WhoId', 'WhatId', 'OwnerId', 'Status', 'Prior
 
 /** A new series makes its occurrences, here one a day. The row of a pattern is the first of them; any other is none. */
 export const series: ObjectRule = {
-  after({ database }, table, { event, row }) {
+  after(org, table, { event, row }) {
     const read = (name: string): Value => table.read(row, name);
     const pattern = read('Recurrence2PatternText') as string | null;
     if (event !== 'insert' || !(read('IsRecurrence') || pattern)) return;
@@ -23,7 +23,7 @@ export const series: ObjectRule = {
       const at = start + day * DAY_MS;
       const when: Record<string, Value> =
         table.name === 'Task' ? { ActivityDate: new Date(at).toISOString().slice(0, 10) } : { StartDateTime: at };
-      addRecord(database, table.name, { ...shared, ...when, RecurrenceActivityId });
+      addRecord(org, table.name, { ...shared, ...when, RecurrenceActivityId });
     }
   },
 };

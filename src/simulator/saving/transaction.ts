@@ -1,13 +1,12 @@
 import type { Chunk } from '../model/workers.js';
 import type { Org } from '../org.js';
-import type { Settings } from '../settings.js';
 import { RowError } from './cells.js';
 import type { Change, Load } from './change.js';
 import { GROUP_MEMBERSHIP, locksOf } from './lockRules.js';
+import { after } from './objectRule.js';
 import { prepareChunk, prepareRow } from './prepare.js';
 import { Saver } from './save.js';
-
-type Trigger = Settings['triggers'][number];
+import { afterSave, beforeSave, type Trigger } from './triggerEffects.js';
 
 const IDS_NAMED_IN_A_LOCK_ERROR = 10;
 const UNAVAILABLE =
@@ -57,7 +56,9 @@ export class Transaction implements Chunk {
         ? quirks.parentFoundInSameChunk && error.includes('Foreign key external ID')
         : load.key && !quirks.repeatedKeysInChunkFail;
       if (seesEarlierRows) changes[at] = prepareRow(org, load, this.cells[at]);
+      for (const trigger of this.triggers) beforeSave(org, load.table, changes[at], trigger);
       saver.save(changes[at]);
+      for (const trigger of this.triggers) afterSave(org, load.table, changes[at], trigger);
     }
     this.finish();
   }
@@ -94,8 +95,12 @@ export class Transaction implements Chunk {
     return this.changes.filter(({ error, event }) => !error && events.includes(event));
   }
 
-  private triggerLocks({ locks }: Trigger): number[] {
+  private triggerLocks({ locks, updatesParent }: Trigger): number[] {
     const { database } = this.org;
+    if (updatesParent && !locks) {
+      const parents = this.changes.map((change) => after(this.load.table, change, updatesParent.lookup));
+      return parents.filter((parent) => typeof parent === 'number');
+    }
     // Any one record will do as the shared one, and this one is in every org.
     if (locks === 'shared') return [database.table('Pricebook2').handle(0)];
     if (!locks) return [];

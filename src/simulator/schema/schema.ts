@@ -1,4 +1,5 @@
 import { SettingsError, type Settings } from '../settings.js';
+import { ACCESS_OBJECTS } from './accessObjects.js';
 import { ACTIVITY_OBJECTS } from './activityObjects.js';
 import { BUSINESS_OBJECTS, PERSON_ACCOUNT_FIELDS } from './businessObjects.js';
 import { SALES_OBJECTS } from './salesObjects.js';
@@ -20,6 +21,8 @@ export type ObjectType = Pick<ObjectSpec, 'access'> & {
   keyPrefix: string;
   custom: boolean;
   deletable: boolean;
+  undeletable: boolean;
+  bulk: boolean;
   storageKb: number;
   fields: Field[];
 };
@@ -34,8 +37,11 @@ const SYSTEM_FIELDS = [
   field('SystemModstamp', 'datetime', system),
 ];
 
+const NEVER_UNDELETED =
+  /^(Opportunity(ContactRole|LineItem)|OrderItem|PricebookEntry|UserRole|Group|\w+(Member|Link))$/;
+
 const LENGTHS: Partial<Record<Field['type'], number>> = {
-  ...{ id: 18, reference: 18, string: 255, textarea: 255, email: 80 },
+  ...{ id: 18, reference: 18, string: 255, textarea: 255, email: 80, encryptedstring: 175 },
   ...{ phone: 40, url: 255, picklist: 255, combobox: 255, multipicklist: 4099 },
 };
 
@@ -44,13 +50,13 @@ export const isDecimal = ({ type }: FieldSpec): boolean =>
 
 /** Whether SOQL can filter, sort and group by it. */
 export const isFilterable = ({ type, length }: Field): boolean =>
-  type !== 'base64' && type !== 'address' && !(type === 'textarea' && length > 255);
+  type !== 'base64' && type !== 'encryptedstring' && type !== 'address' && !(type === 'textarea' && length > 255);
 
 export function buildSchema({ objects, personAccounts }: Settings): ObjectType[] {
-  const builtIn = { ...SETUP_OBJECTS, ...BUSINESS_OBJECTS, ...SALES_OBJECTS, ...ACTIVITY_OBJECTS };
-  // As in a real org, contacts have several accounts only where that is turned on.
+  const builtIn = { ...SETUP_OBJECTS, ...BUSINESS_OBJECTS, ...SALES_OBJECTS, ...ACTIVITY_OBJECTS, ...ACCESS_OBJECTS };
+  // As in a real org, contacts have several accounts, and accounts have teams, only where that is turned on.
   const names = Object.keys({ ...builtIn, ...objects }).filter(
-    (name) => name !== 'AccountContactRelation' || name in objects,
+    (name) => !/^Account(ContactRelation|TeamMember)$/.test(name) || name in objects,
   );
   return names.map((name, position) => {
     const spec = { ...builtIn[name], ...objects[name] };
@@ -69,7 +75,8 @@ export function buildSchema({ objects, personAccounts }: Settings): ObjectType[]
     if (unknown) throw new SettingsError(`A lookup of ${name} refers to ${unknown}, which is not an object.`);
     const keyPrefix = spec.keyPrefix ?? `a${position.toString(36).padStart(2, '0')}`;
     const { access, deletable = !access, storageKb = access ? 0 : 2 } = spec;
-    return { name, label, keyPrefix, custom, access, deletable, storageKb, fields };
+    const { undeletable = deletable && !NEVER_UNDELETED.test(name), bulk = true } = spec;
+    return { name, label, keyPrefix, custom, access, deletable, undeletable, bulk, storageKb, fields };
   });
 }
 
@@ -105,6 +112,11 @@ function buildField(spec: FieldSpec, index: number): Field {
     masterDetail: spec.masterDetail ?? false,
     locks: spec.locks ?? (isLookup && custom && onDelete !== 'clear'),
     rollUp: spec.rollUp,
+    sums: spec.sums,
+    readable: spec.readable ?? true,
+    richText: spec.richText ?? false,
+    complianceGroup: spec.complianceGroup,
+    securityClassification: spec.securityClassification,
   };
 }
 

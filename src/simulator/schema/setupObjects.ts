@@ -91,7 +91,10 @@ export const SETUP_OBJECTS: Record<string, ObjectSpec> = {
   FieldDefinition: {
     keyPrefix: '4fe',
     access: 'setup',
-    fields: [entity, ...texts('QualifiedApiName', 'DurableId', 'Label', 'DataType')],
+    fields: [
+      entity,
+      ...texts('QualifiedApiName', 'DurableId', 'Label', 'DataType', 'ComplianceGroup', 'SecurityClassification'),
+    ],
   },
   ApexTrigger: {
     keyPrefix: '01q',

@@ -5,7 +5,7 @@ const flag = z.boolean().optional();
 const fieldSpecSchema = z.strictObject({
   name: z.string(),
   type: z.enum([
-    ...(['id', 'reference', 'string', 'textarea', 'email', 'phone', 'url'] as const),
+    ...(['id', 'reference', 'string', 'textarea', 'email', 'phone', 'url', 'encryptedstring'] as const),
     ...(['picklist', 'multipicklist', 'combobox'] as const),
     ...(['int', 'double', 'currency', 'percent', 'boolean', 'date', 'datetime', 'time', 'base64', 'address'] as const),
   ]),
@@ -33,6 +33,13 @@ const fieldSpecSchema = z.strictObject({
   locks: flag,
   /** Makes the field a roll-up summary that counts children, such as `Memo__c.Account__c`. */
   rollUp: z.string().optional(),
+  /** The children's field that the roll-up sums, in place of counting them. */
+  sums: z.string().optional(),
+  /** False: describe lists it and it can be written, but no query may name it. */
+  readable: flag,
+  richText: flag,
+  complianceGroup: z.string().optional(),
+  securityClassification: z.string().optional(),
 });
 
 export const objectSpecSchema = z.strictObject({
@@ -47,6 +54,9 @@ export const objectSpecSchema = z.strictObject({
   /** What a record takes of the data storage. */
   storageKb: z.number().min(0).optional(),
   deletable: flag,
+  undeletable: flag,
+  /** False: both Bulk APIs refuse it. */
+  bulk: flag,
 });
 
 export type FieldSpec = z.infer<typeof fieldSpecSchema>;

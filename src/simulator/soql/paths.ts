@@ -1,6 +1,7 @@
 import type { Value } from '../data/column.js';
 import type { Database } from '../data/database.js';
 import { rowOf, type Table } from '../data/table.js';
+import type { Org } from '../org.js';
 import { refuse } from '../refusal.js';
 import { isFilterable, type Field } from '../schema/schema.js';
 
@@ -15,12 +16,13 @@ export type Path = {
 /** All that can be read through a lookup with several target objects. */
 const POLYMORPHIC_FIELDS = /^(Id|Type|Name|FirstName|LastName|Email|Alias|Username|IsActive|UserRoleId)$/i;
 
-export function resolvePath(database: Database, table: Table, dotted: string): Path {
+function resolvePath(database: Database, table: Table, dotted: string): Path {
   const names = dotted.split('.');
   if (names.length > 1 && names[0].toLowerCase() === table.name.toLowerCase()) names.shift();
   const last = names.pop()!;
   const hops: Path[] = [];
   const step = (field: Field): Path => {
+    if (!field.readable) noSuchColumn(field.name, table.name);
     const from = hops.at(-1)?.get;
     return {
       field,
@@ -47,6 +49,13 @@ export function resolvePath(database: Database, table: Table, dotted: string): P
         ? 'Queue'
         : database.tableOf(handle).name;
   return { field: { ...current.field('LastName')!, name: 'Type' }, hops, get: (row) => typeOf(via.get(row)) };
+}
+
+/** The path as the user reads it. */
+export function readablePath({ database, settings }: Org, table: Table, dotted: string): Path {
+  const path = resolvePath(database, table, dotted);
+  if (path.field.type !== 'encryptedstring' || settings.permissions.viewEncryptedData) return path;
+  return { ...path, get: (row) => (path.get(row) as string | null)?.replace(/./gs, '*') ?? null };
 }
 
 export function filterablePath(database: Database, table: Table, dotted: string): Path {

@@ -1,4 +1,4 @@
-import { parseQuery, type Query } from '@jetstreamapp/soql-parser-js';
+import { parseQuery, type FieldFunctionExpression, type FieldType, type Query } from '@jetstreamapp/soql-parser-js';
 import type { Value } from '../data/column.js';
 import { holdsId } from '../data/display.js';
 import { folded, rowOf, type Table } from '../data/table.js';
@@ -6,7 +6,8 @@ import type { Org } from '../org.js';
 import { shuffle } from '../random.js';
 import { refuse } from '../refusal.js';
 import { compileFilter, type Operand, type Scope } from './condition.js';
-import { filterablePath, pathName, resolvePath, type Path } from './paths.js';
+import { filterablePath, pathName, readablePath, type Path } from './paths.js';
+import { sharedWithUser } from './visibility.js';
 
 export type QueryApi = 'query' | 'queryAll' | 'tooling';
 export type Selection = { table: Table; paths: Path[]; rows: number[] };
@@ -42,14 +43,31 @@ export function queriedTable({ database, settings }: Org, query: Query, api: Que
 }
 
 export const isAggregate = ({ fields = [], groupBy }: Query): boolean =>
-  groupBy !== undefined || fields.some(({ type }) => type === 'FieldFunctionExpression');
+  groupBy !== undefined || fields.some((field) => field.type === 'FieldFunctionExpression' && !isFieldGroup(field));
+
+export const isFieldGroup = (field: FieldType): field is FieldFunctionExpression =>
+  field.type === 'FieldFunctionExpression' && /^fields$/i.test(field.functionName);
+
+function fieldGroup(table: Table, { limit = Infinity, where }: Query, call: string): string[] {
+  const ids =
+    where?.left && 'field' in where.left && /^id$/i.test(where.left.field) && 'value' in where.left
+      ? [where.left.value].flat().length
+      : Infinity;
+  if (!/standard/i.test(call) && Math.min(limit, ids) > 200) {
+    refuse('MALFORMED_QUERY', 'The SOQL FIELDS function must have a LIMIT of at most 200');
+  }
+  const wanted = table.fields.filter(({ custom }) => /all/i.test(call) || custom === /custom/i.test(call));
+  return wanted.filter(({ readable }) => readable).map(({ name }) => name);
+}
 
 /** Runs a query that has no aggregates. */
 export function select(org: Org, query: Query, api: QueryApi): Selection {
   const table = queriedTable(org, query, api);
-  const paths = (query.fields ?? []).map((field) => {
-    if (field.type === 'Field') return resolvePath(org.database, table, field.field);
-    if (field.type === 'FieldRelationship') return resolvePath(org.database, table, field.rawValue!);
+  const paths = (query.fields ?? []).flatMap((field) => {
+    if (field.type === 'Field') return readablePath(org, table, field.field);
+    if (field.type === 'FieldRelationship') return readablePath(org, table, field.rawValue!);
+    if (isFieldGroup(field))
+      return fieldGroup(table, query, field.rawValue!).map((name) => readablePath(org, table, name));
     return refuse('MALFORMED_QUERY', 'The practice org does not support subqueries or TYPEOF in the SELECT list');
   });
   const repeated = paths.map(pathName).find((name, at, names) => names.indexOf(name) < at);
@@ -64,12 +82,14 @@ export function matchingRows(org: Org, table: Table, { where }: Query, api: Quer
   const filter = where && compileFilter(rowScope(org, table), where);
   const rows: number[] = [];
   const archived = table.field('IsArchived');
+  const isShared = sharedWithUser(org, table);
+  const hidden = org.settings.quirks.purgedRowsShown ? ['gone'] : ['gone', 'purged'];
   const consider = (row: number): void => {
     const visible =
       api === 'queryAll'
-        ? table.isLive(row) || table.isInRecycleBin(row)
+        ? !hidden.includes(table.fate(row))
         : table.isLive(row) && !(archived && table.get(row, archived));
-    if (visible && (!filter || filter.test(row))) rows.push(row);
+    if (visible && isShared(row) && (!filter || filter.test(row))) rows.push(row);
   };
   if (filter?.candidates) Uint32Array.from(new Set(filter.candidates())).sort().forEach(consider);
   else for (let row = 0; row < table.size; row++) consider(row);
