@@ -41,10 +41,10 @@ export async function runChangingFileTrial(home, seed) {
     for (let turn = 0; turn < turns; turn++) await new Promise(setImmediate);
     CHANGES[change](home.path('load.csv'), share);
   }
-  const events = { onReading: () => void (changed = changeLater()) };
+  const onEvent = ({ type }) => type === 'reading' && (changed = changeLater());
   try {
     const names = namesOf('A');
-    const ending = await load(home, org, contentOf(names), { object: 'Account', api }, { events }).catch(
+    const ending = await load(home, org, contentOf(names), { object: 'Account', api }, { onEvent }).catch(
       (error) => error,
     );
     await changed;

@@ -2,13 +2,8 @@
 // Accounts that the file names several times, in a hierarchy, and Contacts in another,
 // each naming the other object's rows. The org must end as if the rows reported as saved had been loaded one by one.
 import { expect } from 'chai';
-import { writeResultFiles } from '../../src/results/resultFiles.js';
-import { completePlan } from '../../src/plan/planFile.js';
-import { withRun } from '../../src/run/findRun.js';
-import { cancelRun } from '../../src/run/cancel.js';
-import { resumeRun, retryRun, startRun } from '../../src/run/runs.js';
 import { seededRandom } from '../../src/simulator/random.js';
-import { connectTo } from '../support/engine.js';
+import { cancel, loadPlan, resume, retry } from '../support/engine.js';
 import { csv, readResults, times } from '../support/loads.js';
 import { FAULTS } from './trial.js';
 
@@ -32,8 +27,8 @@ export async function runPlanTrial(home, seed) {
   home.write('contacts.csv', csv('Ext__c,LastName,Account.Ext__c,ReportsTo.Ext__c', contactRows));
   const tuning = { api: pick(['bulk1', 'bulk2']), batchSize: 10 };
   const steps = [
-    { object: 'Account', file: 'accounts.csv', externalId: 'Ext__c', ...tuning },
-    { object: 'Contact', file: 'contacts.csv', ...tuning },
+    { object: 'Account', file: home.path('accounts.csv'), externalId: 'Ext__c', ...tuning },
+    { object: 'Contact', file: home.path('contacts.csv'), ...tuning },
   ];
   const faults = times(2, () => pick(FAULTS.filter(({ kind }) => !/abort|expireSession/.test(kind))));
   const org = await home.startOrg({
@@ -44,17 +39,15 @@ export async function runPlanTrial(home, seed) {
     validationRules: [{ object: 'Account', field: 'Site', pattern: '^bad', message: 'Bad site.' }],
   });
 
-  Object.assign(process.env, { SF_BULKLOAD_DIR: home.stateDir, SF_BULKLOAD_PATIENCE: '1' });
-  const options = () => ({ events: {}, waitMs: random() < 0.7 ? 20 + random() * 200 : undefined });
+  const options = () => ({ patienceSeconds: 1, waitMs: random() < 0.7 ? 20 + random() * 200 : undefined });
   try {
-    let report = await startRun(completePlan(steps, home.dir), connectTo(org), options());
+    let report = await loadPlan(home, org, steps, options());
     for (let stops = 0; report.state === 'stopped' || report.state === 'cancelled'; stops++) {
       expect(stops, JSON.stringify(report.stop)).to.be.below(60);
       const mayCancel = report.batches > 0 && random() < 0.3;
-      const command = report.state === 'cancelled' ? retryRun : mayCancel ? cancelRun : resumeRun;
-      report = await command({ ...options(), runId: report.runId, org: loginTo(org), settings: {} });
+      const command = report.state === 'cancelled' ? retry : mayCancel ? cancel : resume;
+      report = await command(home, org, report, options());
     }
-    await withRun(report.runId, (store) => writeResultFiles(store, home.path('out')));
     expectAsOneByOne(org, 'Account', readResults(home, 'Account'), ['Name', 'Site'], {
       'Parent.Ext__c': 'ParentId',
       'Primary_Contact__r.Ext__c': 'Primary_Contact__c',
@@ -68,17 +61,9 @@ export async function runPlanTrial(home, seed) {
       message: `seed ${seed}: ${tuning.api} with ${JSON.stringify(faults)}\n${error.message}`,
     });
   } finally {
-    delete process.env.SF_BULKLOAD_PATIENCE;
     await org.close();
   }
 }
-
-/** Stands for sf's login to the org. */
-const loginTo = (org) => ({
-  getOrgId: () => org.orgId,
-  getUsername: () => org.username,
-  getConnection: () => ({ accessToken: org.logIn(), instanceUrl: org.url, getApiVersion: () => org.apiVersion }),
-});
 
 function expectAsOneByOne(org, object, { succeeded, failed, unprocessed, unknown }, fields, lookups) {
   expect([...unprocessed, ...unknown]).to.deep.equal([]);

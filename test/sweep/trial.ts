@@ -33,7 +33,7 @@ const BLINDING_FAULTS = [
   ...['shortFile', 'noFile', 'lowCount'].map((report) => ({ kind: 'failBatch', rate: 0.2, report })),
 ];
 
-const PATIENCE_SECONDS = '1';
+const PATIENCE_SECONDS = 1;
 const MOST_STOPS = 40;
 
 /** With `kills`, the real command makes the load, and is killed at random moments. Gives figures for a summary. */
@@ -93,7 +93,6 @@ export async function runTrial(home, seed, { kills = false } = {}) {
 /** A resume an hour later, when the faults are over, must settle every row that the org can account for. */
 async function askLater(home, org, runId) {
   org.configure({ faults: [], clock: 'instant' });
-  process.env.SF_BULKLOAD_DIR = home.stateDir;
   const clock = sinon.useFakeTimers({ toFake: ['Date'], now: Date.now() + 3_600_000 });
   return (await resume(home, org, { runId }).finally(() => clock.restore())).files;
 }
@@ -142,24 +141,22 @@ function expectOneOutcomeEach(org, files, count, touched) {
 
 /** `--wait` runs out at random moments too, and the report must be true at every stop. */
 async function loadInProcess(home, org, content, step, random, judge) {
-  process.env.SF_BULKLOAD_PATIENCE = PATIENCE_SECONDS;
-  const options = () => ({ waitMs: random() < 0.5 ? 20 + random() * 200 : undefined });
-  try {
-    let [report, stops] = [await load(home, org, content, step, options()), 0];
-    for (; report.state === 'stopped'; report = await resume(home, org, report, options())) {
-      expect(++stops, JSON.stringify(report.stop)).to.be.below(MOST_STOPS);
-      if (report.rows.total > 0) judge(report.files);
-    }
-    return { runId: report.runId, files: report.files, stops };
-  } finally {
-    delete process.env.SF_BULKLOAD_PATIENCE;
+  const options = () => ({
+    patienceSeconds: PATIENCE_SECONDS,
+    waitMs: random() < 0.5 ? 20 + random() * 200 : undefined,
+  });
+  let [report, stops] = [await load(home, org, content, step, options()), 0];
+  for (; report.state === 'stopped'; report = await resume(home, org, report, options())) {
+    expect(++stops, JSON.stringify(report.stop)).to.be.below(MOST_STOPS);
+    if (report.rows.total > 0) judge(report.files);
   }
+  return { runId: report.runId, files: report.files, stops };
 }
 
 async function loadWithKills(home, org, content, step, random) {
   home.write('load.csv', content);
   home.write('bulkload.json', JSON.stringify({ steps: [{ object: 'Memo__c', file: 'load.csv', ...step }] }));
-  const env = { SF_BULKLOAD_PATIENCE: PATIENCE_SECONDS };
+  const env = { SF_BULKLOAD_PATIENCE: String(PATIENCE_SECONDS) };
   for (let stops = 0; ; stops++) {
     expect(stops).to.be.below(MOST_STOPS);
     const running = home.bulkload(stops > 0 ? 'resume --json' : 'run -o org --no-prompt --json', { env });
