@@ -3,6 +3,7 @@ import { Messages } from '@salesforce/core';
 import { Flags } from '@salesforce/sf-plugins-core';
 import { APIS, DATE_FORMATS, DECIMAL_SEPARATORS, DELIMITERS } from '../model/choices.js';
 import type { StepDraft } from '../model/plan.js';
+import { quoted } from '../model/quoted.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'flags');
@@ -25,17 +26,30 @@ const checked = (check: (value: string) => unknown): ReturnType<typeof Flags.cus
 export const whatFlags = {
   plan: Flags.file({ ...about('plan', 'Load'), char: 'p' }),
   file: Flags.string({ ...about('file', 'Load'), char: 'f', multiple: true }),
-  sobject: Flags.string({ ...about('sobject', 'Load'), char: 's', dependsOn: ['file'] }),
+  sobject: Flags.string({ ...about('sobject', 'Load'), char: 's' }),
+  sheet: Flags.string({ ...about('sheet', 'Load'), dependsOn: ['file'] }),
+  where: Flags.string({ ...about('where', 'Load'), exclusive: ['file'] }),
   operation: Flags.option({
     ...about('operation', 'Load'),
     options: ['insert', 'upsert', 'update', 'delete'] as const,
-    dependsOn: ['file'],
   })(),
   'external-id': Flags.string({ ...about('external-id', 'Load'), char: 'i', dependsOn: ['file'] }),
-  'hard-delete': Flags.boolean({ ...about('hard-delete', 'Load'), dependsOn: ['file'] }),
+  'match-on': Flags.string({
+    ...about('match-on', 'Load'),
+    multiple: true,
+    dependsOn: ['file'],
+    exclusive: ['external-id', 'id-column'],
+  }),
+  'hard-delete': Flags.boolean(about('hard-delete', 'Load')),
   'id-column': Flags.string({ ...about('id-column', 'Load'), dependsOn: ['file'] }),
   mapping: Flags.file({ ...about('mapping', 'Load'), dependsOn: ['file'] }),
-  'assignment-rule': Flags.string({ ...about('assignment-rule', 'Load'), dependsOn: ['file'] }),
+  'assignment-rule': Flags.string(about('assignment-rule', 'Load')),
+  set: Flags.string({ ...about('set', 'Load'), multiple: true, helpValue: '<field=value>' }),
+  'skip-column': Flags.string({ ...about('skip-column', 'Load'), multiple: true }),
+  'fallback-owner': Flags.string(about('fallback-owner', 'Load')),
+  'skip-unchanged': Flags.boolean(about('skip-unchanged', 'Load')),
+  'no-undo': Flags.boolean(about('no-undo', 'Load')),
+  'max-failures': Flags.integer({ ...about('max-failures', 'Load'), min: 0 }),
   'blank-clears': Flags.boolean(about('blank-clears', 'Load')),
   'skip-loaded': Flags.boolean(about('skip-loaded', 'Load')),
   'line-ending': Flags.option({ ...about('line-ending', 'File format'), options: ['CRLF', 'LF'] as const })(),
@@ -100,18 +114,38 @@ export const tuningSettings = (flags: LoadFlags): Partial<StepDraft> =>
 export const repeatSettings = (flags: LoadFlags): Partial<StepDraft> =>
   flags['skip-loaded'] ? { repeats: 'skip' } : {};
 
+/** What holds for a migration as it does for a step. */
+export const safetySettings = (flags: LoadFlags): Pick<StepDraft, 'undo' | 'maxFailures'> => ({
+  ...given({ maxFailures: flags['max-failures'] }),
+  ...(flags['no-undo'] && { undo: false }),
+});
+
+function constantOf(assignment: string): [field: string, value: string] {
+  const [, field, value] = /^\s*([^=\s][^=]*?)\s*=(.*)$/s.exec(assignment) ?? [];
+  if (!field) throw messages.createError('error.notAnAssignment', [quoted(assignment)], [], 2);
+  return [field, value || '#N/A'];
+}
+
 /** All that the flags say about a step, but its file. */
 export function stepSettings(flags: LoadFlags): Partial<StepDraft> {
-  const { operation, 'external-id': externalId, 'hard-delete': isHard } = flags;
+  const { operation, 'external-id': externalId, 'match-on': matchOn, 'hard-delete': isHard } = flags;
   if (isHard && (operation ?? 'delete') !== 'delete')
     throw messages.createError('error.hardDeleteOnly', [operation], [], 2);
   if (externalId && (isHard || (operation ?? 'upsert') !== 'upsert'))
     throw messages.createError('error.externalIdOnly', [], [], 2);
-  if (operation === 'upsert' && !externalId) throw messages.createError('error.upsertNeedsKey', [], [], 2);
-  return given({
+  if (matchOn && operation === 'insert') throw messages.createError('error.matchOnInsert', [], [], 2);
+  if (operation === 'upsert' && !externalId && !matchOn) throw messages.createError('error.upsertNeedsKey', [], [], 2);
+  const settings = given({
     object: flags.sobject,
     operation: isHard ? ('hardDelete' as const) : operation,
     externalId,
+    matchOn,
+    sheet: flags.sheet,
+    where: flags.where,
+    constants: flags.set && Object.fromEntries(flags.set.map(constantOf)),
+    columns: flags['skip-column'] && Object.fromEntries(flags['skip-column'].map((name) => [name, null])),
+    fallbackOwner: flags['fallback-owner'],
+    skipUnchanged: flags['skip-unchanged'],
     idColumn: flags['id-column'],
     mapping: flags.mapping,
     assignmentRule: flags['assignment-rule'],
@@ -120,4 +154,5 @@ export function stepSettings(flags: LoadFlags): Partial<StepDraft> {
     ...readingSettings(flags),
     ...tuningSettings(flags),
   });
+  return { ...settings, ...safetySettings(flags) };
 }

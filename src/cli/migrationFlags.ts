@@ -2,7 +2,7 @@ import type { Interfaces } from '@oclif/core';
 import { Flags } from '@salesforce/sf-plugins-core';
 import { messages } from '../migration/messages.js';
 import type { Migration } from '../model/plan.js';
-import { type LoadFlags, stepSettings, tuningSettings } from './loadFlags.js';
+import { type LoadFlags, safetySettings, stepSettings, tuningSettings } from './loadFlags.js';
 import { orgWithoutDefault } from './runFlags.js';
 
 const about = (name: string): { summary: string; helpGroup: string } => ({
@@ -16,10 +16,8 @@ const dependsOn = ['source-org'];
 export const migrationFlags = {
   'source-org': orgWithoutDefault({ ...about('source-org'), char: undefined, exclusive: ['file'] }),
   root: Flags.string({ ...about('root'), dependsOn }),
-  where: Flags.string({ ...about('where'), dependsOn }),
   limit: Flags.integer({ ...about('limit'), dependsOn, min: 1 }),
   child: Flags.string({ ...about('child'), dependsOn: ['root'], multiple: true }),
-  'fallback-owner': Flags.string({ ...about('fallback-owner'), dependsOn }),
 };
 
 export type MigrationFlags = Partial<Interfaces.InferredFlags<typeof migrationFlags>> & LoadFlags;
@@ -31,10 +29,13 @@ export function migrationFromFlags(flags: MigrationFlags, planned?: Migration): 
   if (!migration) throw messages.createError('error.notAMigration', [], [], 2);
 
   const { lockOn, ...tuning } = tuningSettings(flags);
-  if (lockOn || Object.keys(stepSettings(flags)).some((setting) => !(setting in tuning)))
+  const safety = safetySettings(flags);
+  const taken = ['where', 'fallbackOwner', 'skipUnchanged', ...Object.keys({ ...tuning, ...safety })];
+  if (lockOn || Object.keys(stepSettings(flags)).some((setting) => !taken.includes(setting)))
     throw messages.createError('error.fileFlags', [], [], 2);
   return {
     ...migration,
+    ...safety,
     root: { ...migration.root, ...(where && { where }), ...(limit && { limit }) },
     ...(fallbackOwner && { fallbackOwner }),
     ...(Object.keys(tuning).length > 0 && { tuning: { ...migration.tuning, ...tuning } }),

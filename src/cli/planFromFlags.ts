@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { Messages } from '@salesforce/core';
 import type { Load } from '../index.js';
 import { messages as migrationMessages } from '../migration/messages.js';
-import type { Plan } from '../model/plan.js';
+import type { Plan, Step, StepDraft } from '../model/plan.js';
 import { completePlan, DEFAULT_PLAN_FILE, readPlanFile } from '../plan/planFile.js';
 import { stepSettings } from './loadFlags.js';
 import { type MigrationFlags, migrationFromFlags } from './migrationFlags.js';
@@ -10,6 +10,9 @@ import { connectionOf } from './runFlags.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'flags');
+
+/** Beside a plan these would change what its steps are. */
+const ONE_STEP_FLAGS = ['sobject', 'where', 'operation', 'hard-delete', 'assignment-rule'] as const;
 
 export async function loadFromFlags(
   flags: MigrationFlags & { 'api-version'?: string },
@@ -33,13 +36,29 @@ export async function planFromFlags(flags: MigrationFlags, { isDraft = false } =
     );
   if (flags.root) return { steps: [], migration: migrationFromFlags(flags) };
   if (!flags.file) {
+    const lone = ONE_STEP_FLAGS.find((name) => flags[name] && !(name === 'where' && flags['source-org']));
+    if (lone) throw messages.createError('error.needsRows', [lone], [], 2);
     const plan = await readPlanFile(flags.plan ?? DEFAULT_PLAN_FILE);
     if (plan.migration || flags['source-org']) return { ...plan, migration: migrationFromFlags(flags, plan.migration) };
-    return { ...plan, steps: plan.steps.map((step) => ({ ...step, ...settings })) };
+    return { ...plan, steps: plan.steps.map((step) => withSettings(step, settings)) };
   }
   if (flags.plan) throw messages.createError('error.fileOrPlan', [], [], 2);
   if (flags.file.length > 1 || !flags.sobject) throw messages.createError('error.oneFile', [], [], 2);
   return completePlan([{ ...settings, object: flags.sobject, file: flags.file[0] }], process.cwd());
+}
+
+/** The flags' columns and constants join the step's own. */
+const withSettings = (step: Step, { columns, constants, ...settings }: Partial<StepDraft>): Step => ({
+  ...step,
+  ...settings,
+  columns: overlaid(step.columns, columns),
+  constants: overlaid(step.constants, constants),
+});
+
+function overlaid<T>(own?: Record<string, T>, given?: Record<string, T>): Record<string, T> | undefined {
+  if (!own || !given) return own ?? given;
+  const replaced = new Set(Object.keys(given).map((name) => name.toLowerCase()));
+  return { ...Object.fromEntries(Object.entries(own).filter(([name]) => !replaced.has(name.toLowerCase()))), ...given };
 }
 
 /** Such a plan may blank fields that the flags would copy. One that cannot be read may too. */

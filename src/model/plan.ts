@@ -17,30 +17,46 @@ const byName = <Value extends z.ZodType>(key: z.ZodString, value: Value): z.ZodT
     .preprocess(renamingKey('__proto__', '__proto__ '), z.record(key, value))
     .transform(renamingKey('__proto__ ', '__proto__'));
 
-const parentInPlan = z.strictObject({
-  field: name.describe('The lookup field to fill.'),
+const columnDetails = z.strictObject({
+  field: name.describe('The field to fill, or a lookup such as Account.Name.'),
   from: z.union([name, z.array(name).min(1)]).describe('The step, or steps, whose "key" column holds these values.'),
+  values: z
+    .union([byName(z.string(), z.string()), name])
+    .optional()
+    .describe('What each value becomes: a table, or a two-column file with a header, relative to the plan.'),
+  default: z.string().optional().describe('Fills a blank cell.'),
+  otherwise: z.string().optional().describe('What a value becomes that "values" lacks. Default: its row fails.'),
+  keepOthers: z.boolean().optional().describe('A value that "values" lacks stays as it is.'),
+  objectFrom: name.optional().describe("For a lookup to several objects: the column that names each row's object."),
 });
 
 const columnTarget = z.union([
   name.describe('A field, or a lookup such as Account.Name.'),
   z.array(name).min(1).describe('Several fields that all get this column.'),
   z.null().describe('Skip the column.'),
-  parentInPlan,
+  columnDetails,
 ]);
 
 export const stepSchema = z.strictObject({
   todo: z.array(name).optional().describe('What is left to settle. The plan does not run until this is removed.'),
   name: name.optional().describe('Names the step and its result files. Default: the object.'),
   object: name.describe('API name of the object.'),
-  file: name.describe('The CSV file, relative to the plan.'),
-  operation: z.enum(OPERATIONS).optional().describe('Default: upsert with externalId, otherwise insert.'),
+  file: name.optional().describe('The file with the rows, relative to the plan.'),
+  sheet: name.optional().describe('The sheet of a workbook. Needed only when several visible sheets hold data.'),
+  where: name.optional().describe("In place of a file: a SOQL condition that picks the org's own records."),
+  operation: z
+    .enum(OPERATIONS)
+    .optional()
+    .describe('Default: upsert with externalId or matchOn, update with where, otherwise insert.'),
   externalId: name.optional().describe('The field that an upsert matches on.'),
+  matchOn: z.array(name).min(1).optional().describe("The fields by which each row's record is found."),
   idColumn: name.optional().describe('The column with the Ids to update or delete.'),
   key: name.optional().describe('The column by which other rows of the plan name these rows.'),
 
   columns: byName(z.string(), columnTarget).optional().describe('Where columns go that do not match by name or label.'),
   constants: byName(name, z.string()).optional().describe('Fields that get one value in every row.'),
+  formulas: byName(name, name).optional().describe("Fields that get a formula's result, in Salesforce's syntax."),
+  filter: name.optional().describe('A formula. Rows for which it is false are skipped.'),
   mapping: name.optional().describe('A Data Loader .sdl file, relative to the plan.'),
 
   encoding: name.optional().describe('Default: UTF-8, or what a byte-order mark says.'),
@@ -58,6 +74,10 @@ export const stepSchema = z.strictObject({
     .optional()
     .describe('What to do with rows that earlier runs have inserted. Default: stop.'),
   blankClears: z.boolean().optional().describe('A blank cell clears the field instead of leaving it alone.'),
+  fallbackOwner: name.optional().describe('Username of who replaces a missing or inactive owner.'),
+  skipUnchanged: z.boolean().optional().describe('Sends only the rows that would change their record.'),
+  undo: z.boolean().optional().describe('Keeps the old values, so that the run can be undone. Default: true.'),
+  maxFailures: z.int().nonnegative().optional().describe('Stops the run once more rows than this have failed.'),
 
   api: z.enum(APIS).optional(),
   serial: z.boolean().optional().describe('File order, one batch at a time.'),
@@ -104,6 +124,8 @@ const migrationSchema = z.strictObject({
     .optional()
     .describe('Append ".invalid" to email fields. Default: true unless the target is production.'),
   fallbackOwner: name.optional().describe('Username of who replaces a missing or inactive owner. Default: you.'),
+  undo: stepSchema.shape.undo,
+  maxFailures: stepSchema.shape.maxFailures,
   tuning: stepSchema.pick({ api: true, serial: true, batchSize: true, maxParallel: true, maxBatches: true }).optional(),
 });
 
@@ -122,13 +144,18 @@ export const planJsonSchema = (): object => z.toJSONSchema(planSchema, { io: 'in
 export type Operation = (typeof OPERATIONS)[number];
 export type Api = (typeof APIS)[number];
 
+export type ColumnDetails = z.infer<typeof columnDetails>;
+
 /** A step as its author wrote it. */
-export type StepDraft = z.infer<typeof stepSchema> & {
+export type WrittenStep = z.infer<typeof stepSchema> & {
   /** From --encoding. It holds for many files, so unlike `encoding` it is passed over for one that is valid UTF-8. */
   assumedEncoding?: string;
 };
 
-/** A step with its defaults filled in and its paths made absolute. */
+/** A written step that has a file. */
+export type StepDraft = WrittenStep & { file: string };
+
+/** A step with its defaults filled in and its paths made absolute. With `where`, its `file` only names its rows. */
 export type Step = StepDraft & {
   /** Its rows came from a script, and `file` only names them. */
   isFromScript?: boolean;

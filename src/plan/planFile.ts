@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { Messages } from '@salesforce/core';
 import { z } from 'zod';
-import { type Plan, planSchema, type Step, type StepDraft, stepSchema } from '../model/plan.js';
+import { type ColumnDetails, type Plan, planSchema, type Step, stepSchema, type WrittenStep } from '../model/plan.js';
 import { quoted } from '../model/quoted.js';
 import { printable } from '../model/text.js';
 
@@ -58,16 +58,37 @@ const pathText = (path: PropertyKey[]): string =>
     .join('')
     .slice(1) || '(top)';
 
-export const stepWithDefaults = (draft: StepDraft, folder: string): Step => ({
+function defaultOperation({ externalId, matchOn, where }: WrittenStep): Step['operation'] {
+  if (where) return 'update';
+  return (externalId ?? matchOn) ? 'upsert' : 'insert';
+}
+
+type Columns = NonNullable<Step['columns']>;
+
+const hasDetails = (target: Columns[string]): target is ColumnDetails =>
+  typeof target === 'object' && target !== null && !Array.isArray(target);
+
+const withTablePaths = (columns: Columns, pathOf: (path: string) => string): Columns =>
+  Object.fromEntries(
+    Object.entries(columns).map(([column, target]) => [
+      column,
+      hasDetails(target) && typeof target.values === 'string' ? { ...target, values: pathOf(target.values) } : target,
+    ]),
+  );
+
+export const stepWithDefaults = (draft: WrittenStep, folder: string): Step => ({
   ...draft,
   name: draft.name ?? draft.object,
-  operation: draft.operation ?? (draft.externalId ? 'upsert' : 'insert'),
-  file: resolve(folder, draft.file),
+  operation: draft.operation ?? defaultOperation(draft),
+  file: draft.file ? resolve(folder, draft.file) : (draft.name ?? draft.object),
+  columns: draft.columns && withTablePaths(draft.columns, (path) => resolve(folder, path)),
   mapping: draft.mapping && resolve(folder, draft.mapping),
 });
 
 /** Fills in the defaults, makes paths absolute, and checks what no single value can show. */
-export function completePlan(drafts: StepDraft[], folder: string): Plan {
+export function completePlan(drafts: WrittenStep[], folder: string): Plan {
+  const unclear = drafts.findIndex(({ file, where }) => !file === !where);
+  if (unclear >= 0) throw messages.createError('error.fileOrWhere', [`steps[${unclear}]`]);
   const steps = drafts.map((draft) => stepWithDefaults(draft, folder));
   steps.forEach((step, index) => checkStep(step, `steps[${index}]`, steps));
   return { steps };
@@ -81,11 +102,13 @@ function checkStep(step: Step, path: string, steps: Step[]): void {
   if (NOT_IN_FILE_NAMES.test(step.name)) throw messages.createError('error.badStepName', [path, quoted(step.name)]);
   const bytes = Buffer.byteLength(step.name);
   if (bytes > MOST_NAME_BYTES) throw messages.createError('error.longStepName', [path, bytes, MOST_NAME_BYTES]);
-  if ((step.operation === 'upsert') !== (step.externalId !== undefined))
+  if (step.matchOn && (step.operation === 'insert' || (step.externalId ?? step.idColumn)))
+    throw messages.createError('error.matchOn', [path]);
+  if (!step.matchOn && (step.operation === 'upsert') !== (step.externalId !== undefined))
     throw messages.createError('error.upsertKey', [path]);
   for (const [column, target] of Object.entries(step.columns ?? {})) {
-    if (typeof target !== 'object' || target === null || Array.isArray(target)) continue;
-    for (const from of [target.from].flat()) {
+    if (!hasDetails(target)) continue;
+    for (const from of [target.from ?? []].flat()) {
       if (!steps.find(({ name }) => name === from)?.key)
         throw messages.createError('error.noKeyedStep', [`${path}.columns.${printable(column)}.from`, quoted(from)]);
     }
