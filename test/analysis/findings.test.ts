@@ -1,15 +1,12 @@
 import { expect } from 'chai';
-import { analyze } from '../../src/analysis/analyze.js';
-import { withPreview } from '../../src/analysis/preview.js';
-import { completePlan } from '../../src/plan/planFile.js';
-import { connectTo, load } from '../support/engine.js';
+import { load, loaderFor } from '../support/engine.js';
 import { useHome } from '../support/harness.js';
 
 describe('the findings', () => {
   const home = useHome();
   async function findingsOf(org, ...steps) {
-    process.env.SF_BULKLOAD_DIR = home.stateDir;
-    const { analysis } = await withPreview(completePlan(steps, home.dir), connectTo(org), {}, analyze);
+    const planFile = home.write('plan.json', JSON.stringify({ steps }));
+    const analysis = await loaderFor(home, org).analyze({ planFile });
     return {
       steps: analysis.steps,
       ...Object.fromEntries(analysis.findings.map((finding) => [finding.code, finding])),

@@ -1,4 +1,5 @@
 import { expect } from 'chai';
+import { CallHost } from '../../src/api/host.js';
 import { checkDraft } from '../../src/draft/checkDraft.js';
 import { draftSteps } from '../../src/draft/draftSteps.js';
 import { connectTo } from '../support/engine.js';
@@ -9,7 +10,6 @@ describe('drafting from a folder', () => {
   let org;
   let folders = 0;
   before(async () => {
-    process.env.SF_BULKLOAD_DIR = home.stateDir;
     org = await home.startOrg();
   });
 
@@ -18,7 +18,7 @@ describe('drafting from a folder', () => {
     for (const [name, content] of Object.entries(files)) home.write(`${folder}/${name}`, content);
     const connected = connectTo(org);
     const draft = await draftSteps([home.path(folder)], {}, connected);
-    const outline = await checkDraft(draft, connected, {});
+    const outline = await new CallHost({ stateDir: home.stateDir }).call((host) => checkDraft(draft, connected, host));
     const steps = JSON.parse(JSON.stringify([...draft.steps.map(({ step }) => step), ...draft.stubs]));
     return {
       ...Object.fromEntries(steps.map((step) => [step.name ?? step.object, step])),

@@ -1,8 +1,6 @@
 import { expect } from 'chai';
 import { findLockRules } from '../../src/locks/rules.js';
-import { completePlan } from '../../src/plan/planFile.js';
-import { startRun } from '../../src/run/runs.js';
-import { connectTo, load } from '../support/engine.js';
+import { connectTo, load, loadPlan } from '../support/engine.js';
 import { useHome } from '../support/harness.js';
 import { addAccounts, csv, times } from '../support/loads.js';
 
@@ -49,9 +47,12 @@ describe('standard children, whose cascade only the parent describes', () => {
     const [ParentId] = org.insert('Case', [{ AccountId: addAccounts(org, 1)[0] }]);
     home.write('Case.csv', csv('Id', [ParentId]));
     home.write('CaseComment.csv', csv('Id', org.insert('CaseComment', [{ ParentId }])));
-    process.env.SF_BULKLOAD_DIR = home.stateDir;
-    const steps = ['Case', 'CaseComment'].map((object) => ({ object, file: `${object}.csv`, operation: 'delete' }));
-    await startRun(completePlan(steps, home.dir), connectTo(org), { events: {}, noPrompt: true });
+    const steps = ['Case', 'CaseComment'].map((object) => ({
+      object,
+      file: home.path(`${object}.csv`),
+      operation: 'delete',
+    }));
+    await loadPlan(home, org, steps);
     expect(org.jobs().map(({ object }) => object)).to.deep.equal(['CaseComment', 'Case']);
   });
 });

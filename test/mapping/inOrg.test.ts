@@ -1,10 +1,7 @@
 import { expect } from 'chai';
-import { drive } from '../../src/run/drive.js';
-import { withRun } from '../../src/run/findRun.js';
-import { completePlan } from '../../src/plan/planFile.js';
-import { startRun } from '../../src/run/runs.js';
-import { connectTo, load } from '../support/engine.js';
+import { inRun, load, loadPlan, retry } from '../support/engine.js';
 import { useHome } from '../support/harness.js';
+import { redescribed } from '../support/relay.js';
 import { refusal } from './tables.js';
 
 const valuesOf = (org, object, ...fields) => org.records(object).map((record) => fields.map((field) => record[field]));
@@ -112,14 +109,13 @@ describe("mapping to an org's own schema", () => {
 
   it("joins a plan's steps by keys with invisible edges", async () => {
     const org = await home.startOrg();
-    process.env.SF_BULKLOAD_DIR = home.stateDir;
     const firms = home.write('firms.csv', 'Ref,Name\n\u200B1,One\n"=""02""",Two');
     const people = home.write('people.csv', 'LastName,Firm\nOne,1\nTwo,02\u200B\nNone,000000000000000AAA');
     const steps = [
       { object: 'Account', file: firms, key: 'Ref' },
       { object: 'Contact', file: people, columns: { Firm: { field: 'AccountId', from: 'Account' } } },
     ];
-    await startRun(completePlan(steps, home.dir), connectTo(org), { events: {} });
+    await loadPlan(home, org, steps);
     const links = org
       .records('Contact')
       .map(({ LastName, AccountId }) => [LastName, AccountId && org.record(AccountId).Name]);
@@ -160,35 +156,21 @@ describe("mapping to an org's own schema", () => {
   });
 
   describe('a run that goes on later', () => {
-    /** Sends the rows that the org refused again, once its describe of Deal__c and the stored run have changed. */
-    async function retried(org, { runId }, changeFields, changeRun = () => {}) {
-      org.configure({ validationRules: [] });
-      const connected = connectTo(org);
-      changeFields((await connected.schema.describe('Deal__c')).fields);
-      return withRun(runId, (store, index) => {
-        store.tryLock();
-        changeRun(store.record);
-        store.record.phase = 'loading';
-        store.save(() => store.outcomes(0).reopenFailed());
-        return drive(store, connected, index, { events: {} });
-      });
-    }
+    const describing = (org, change) => redescribed(home, org, 'Deal__c', ({ fields }) => change(fields));
     const refuseAll = (org) =>
       org.configure({ validationRules: [{ object: 'Deal__c', field: 'Name', pattern: '.', message: 'No' }] });
     const named = (fields, name) => fields.find((field) => field.name === name);
 
     it('keeps its columns where they were, and sees a longer field', async () => {
       const org = await orgWith(['Old', 'New'].map((label) => ({ name: `${label}__c`, label, type: 'string' })));
-      const connected = connectTo(org);
-      named((await connected.schema.describe('Deal__c')).fields, 'Old__c').length = 2;
-      process.env.SF_BULKLOAD_DIR = home.stateDir;
-      const plan = completePlan([{ object: 'Deal__c', file: home.write('deals.csv', 'Name,Old\na,long') }], home.dir);
-      const report = await startRun(plan, connected, { events: {} });
+      const before = await describing(org, (fields) => (named(fields, 'Old__c').length = 2));
+      const report = await deals(before, 'Name,Old\na,long');
       expect(report.rows.failed).to.equal(1);
-      await retried(org, report, (fields) => {
+      const after = await describing(org, (fields) => {
         named(fields, 'Old__c').label = 'Retired';
         named(fields, 'New__c').label = 'Old';
       });
+      await retry(home, after, report);
       expect(valuesOf(org, 'Deal__c', 'Old__c', 'New__c')).to.deep.equal([['long', null]]);
     });
 
@@ -202,12 +184,9 @@ describe("mapping to an org's own schema", () => {
       const report = await deals(org, 'Name,Key__c,Tags__c,Ref__c\nNULL,\u200Bk,"Red, Green",1\n"=""1""",MÃ¼ller,,2', {
         key: 'Ref__c',
       });
-      await retried(
-        org,
-        report,
-        () => {},
-        ({ steps }) => delete steps[0].rows.survey.layout,
-      );
+      await inRun(home, report, (store) => store.save(() => delete store.record.steps[0].rows.profile.layout));
+      org.configure({ validationRules: [] });
+      await retry(home, org, report);
       expect(valuesOf(org, 'Deal__c', 'Name', 'Key__c', 'Tags__c', 'acme__Ref__c')).to.have.deep.members([
         ['NULL', '\u200Bk', 'Red, Green', null],
         ['="1"', 'MÃ¼ller', null, null],

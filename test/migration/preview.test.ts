@@ -1,38 +1,27 @@
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { expect } from 'chai';
 import * as fc from 'fast-check';
 import { invalidated } from '../../src/migration/layout.js';
-import { previewMigration } from '../../src/migration/preview.js';
 import { draftMigration } from '../../src/migration/template.js';
 import { migrationText } from '../../src/output/migrationView.js';
-import { OrgClient } from '../../src/salesforce/client.js';
-import { OrgSchema } from '../../src/salesforce/describe.js';
-import { startPracticeOrg } from '../../src/simulator/practiceOrg.js';
-
-const times = (count, make) => Array.from({ length: count }, (_, at) => make(at));
-
-function connected({ url, orgId, username, apiVersion, token }) {
-  const client = new OrgClient({ instanceUrl: url, orgId, username, apiVersion, token: () => token });
-  return { client, schema: new OrgSchema(client) };
-}
+import { connectionTo, connectTo, loaderFor } from '../support/engine.js';
+import { useHome } from '../support/harness.js';
+import { times } from '../support/loads.js';
 
 describe('planning a migration', () => {
   const children = (...objects) => objects.map((object) => ({ object }));
   const template = (limit) => ({ root: { object: 'Account', limit }, children: children('Contact', 'Assignment__c') });
-  const stateBefore = process.env.SF_BULKLOAD_DIR ?? '';
+  const home = useHome();
+  const previewOf = async (migration) =>
+    (await loaderFor(home, dev).plan({ migration, source: connectionTo(prod) })).migration;
   let prod, dev, orgs, accounts;
 
   before(async () => {
-    process.env.SF_BULKLOAD_DIR = mkdtempSync(join(tmpdir(), 'bulkload-'));
-    prod = await startPracticeOrg({ clock: 'instant', quirks: { shuffleQueries: true } });
-    dev = await startPracticeOrg({
-      clock: 'instant',
+    prod = await home.startOrg({ quirks: { shuffleQueries: true } });
+    dev = await home.startOrg({
       allowances: { storageMb: 1 },
       objects: { Contact: { without: ['Title'], fields: [{ name: 'Phone', type: 'phone', createable: false }] } },
     });
-    orgs = { source: connected(prod), target: connected(dev) };
+    orgs = { source: connectTo(prod), target: connectTo(dev) };
     // Account n has 10 n contacts and one assignment, to one of three projects.
     accounts = prod.insert(
       'Account',
@@ -51,14 +40,8 @@ describe('planning a migration', () => {
     });
   });
 
-  after(async () => {
-    rmSync(process.env.SF_BULKLOAD_DIR, { recursive: true });
-    process.env.SF_BULKLOAD_DIR = stateBefore;
-    await Promise.all([prod.close(), dev.close()]);
-  });
-
   it('counts each object, and finds the largest limit that fits', async () => {
-    const preview = await previewMigration(template(12), orgs);
+    const preview = await previewOf(template(12));
     expect(preview.objects.map(({ object, role, records }) => [object, role, records])).to.deep.equal([
       ['Account', 'root', 12],
       ['Contact', 'child', 780],
@@ -73,7 +56,7 @@ describe('planning a migration', () => {
   });
 
   it('says that a limit beyond the roots that it read is an estimate', async () => {
-    expect((await previewMigration(template(8), orgs)).storage).to.include({ largestLimit: 10, isEstimate: true });
+    expect((await previewOf(template(8))).storage).to.include({ largestLimit: 10, isEstimate: true });
   });
 
   it('follows a hierarchy to any depth, and warns of a fallback owner with too many records', async () => {
@@ -84,7 +67,7 @@ describe('planning a migration', () => {
       'Case',
       times(10_001, () => ({ ParentId, OwnerId })),
     );
-    const preview = await previewMigration({ root: { object: 'Case', limit: 1 }, children: children('Case') }, orgs);
+    const preview = await previewOf({ root: { object: 'Case', limit: 1 }, children: children('Case') });
     expect(preview.total).to.equal(10_005);
     expect(migrationText(preview)).to.include('gets 10,001 records, which is ownership skew');
   });
@@ -112,9 +95,7 @@ describe('planning a migration', () => {
     FallbackOwnerError: { fallbackOwner: "nobody'@example.com" },
   })) {
     it(`throws ${name}`, async () => {
-      expect((await previewMigration({ ...template(1), ...changes }, orgs).catch((error) => error)).name).to.equal(
-        name,
-      );
+      expect((await previewOf({ ...template(1), ...changes }).catch((error) => error)).name).to.equal(name);
     });
   }
 });

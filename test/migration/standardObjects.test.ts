@@ -1,10 +1,6 @@
 import { expect } from 'chai';
 import { migrationNotes } from '../../src/migration/notes.js';
-import { previewMigration } from '../../src/migration/preview.js';
-import { drive } from '../../src/run/drive.js';
-import { withRun } from '../../src/run/findRun.js';
-import { startRun } from '../../src/run/runs.js';
-import { connectTo } from '../support/engine.js';
+import { connectionTo, loaderFor } from '../support/engine.js';
 import { useHome } from '../support/harness.js';
 
 describe('migrating', () => {
@@ -12,20 +8,14 @@ describe('migrating', () => {
   let prod, dev;
 
   async function startOrgs(source = {}, target = source) {
-    process.env.SF_BULKLOAD_DIR = home.stateDir;
     [prod, dev] = [await home.startOrg(source), await home.startOrg(target)];
   }
   const plan = (object, ...children) => ({ root: { object }, children: children.map((child) => ({ object: child })) });
   const run = (migration, options = {}) =>
-    startRun({ steps: [], migration }, connectTo(dev), {
-      events: {},
-      noPrompt: true,
-      source: connectTo(prod),
-      ...options,
-    });
+    loaderFor(home, dev).run({ migration, source: connectionTo(prod) }, { noPrompt: true, ...options });
   /** Runs it to success, and gives the notes, which the preview must have too. */
   async function migrate(migration, options = {}) {
-    const preview = await previewMigration(migration, { source: connectTo(prod), target: connectTo(dev) });
+    const { migration: preview } = await loaderFor(home, dev).plan({ migration, source: connectionTo(prod) });
     const report = await run(migration, options);
     expect(report.state, JSON.stringify([report.stop, report.steps.map(({ causes }) => causes)])).to.equal('succeeded');
     expect(report.notes).to.include.members(migrationNotes(preview));
@@ -89,8 +79,6 @@ describe('migrating', () => {
           column(prod, object, 'Description', 'Status'),
         );
     }
-    const goOn = ({ runId }) =>
-      withRun(runId, (store, index) => store.tryLock() && drive(store, connectTo(dev), index, { events: {} }));
 
     for (const api of ['bulk1', 'bulk2']) {
       it(`activates them after their items, and again on a second run, by ${api}`, async () => {
@@ -114,7 +102,7 @@ describe('migrating', () => {
       addSales();
       const stopped = await run(sales, { untilStep: 'Order' });
       expect(column(dev, 'Order', 'Status')).to.deep.equal(['Draft', 'Draft']);
-      expect((await goOn(stopped)).state).to.equal('succeeded');
+      expect((await loaderFor(home, dev).resume({ runId: stopped.runId })).state).to.equal('succeeded');
       expectSame();
     });
 
@@ -129,7 +117,7 @@ describe('migrating', () => {
       expect(failed.rows.failed).to.equal(2);
       expect(column(dev, 'Order', 'Status')).to.deep.equal(['Draft', 'Draft']);
       dev.configure({ validationRules: [] });
-      await home.bulkload('retry --json');
+      await loaderFor(home, dev).retry();
       expectSame();
     });
 
@@ -141,7 +129,7 @@ describe('migrating', () => {
       prod.update('Order', [{ Id: orders[0], Description: 'Changed' }]);
       expect((await run(sales)).rows.failed).to.be.above(0);
       dev.configure({ validationRules: [] });
-      await home.bulkload('retry --json');
+      await loaderFor(home, dev).retry();
       expectSame();
     });
 

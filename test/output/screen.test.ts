@@ -4,7 +4,7 @@ import { summaryText } from '../../src/output/summary.js';
 import { fitted } from '../../src/output/wrap.js';
 
 function summaryOf(steps) {
-  const rows = { total: 1, succeeded: 1, failed: 0, unprocessed: 0, unknown: 0 };
+  const rows = { total: 1, succeeded: 1, failed: 0, unprocessed: 0, unknown: 0, skipped: 0 };
   const report = {
     runId: 'R',
     state: 'succeeded',

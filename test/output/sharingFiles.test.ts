@@ -1,15 +1,16 @@
 import { expect } from 'chai';
 import { writeSharingFiles } from '../../src/output/sharingFiles.js';
-import { writeOutputs } from '../../src/store/outputSet.js';
+import { loaderFor } from '../support/engine.js';
 import { useHome } from '../support/harness.js';
 
 describe('the files that defer sharing', () => {
   const home = useHome();
   const write = (username) =>
-    writeOutputs((open) => writeSharingFiles(open, home.path('sharing'), undefined, { username, apiVersion: '62.0' }));
+    loaderFor(home).writeFiles((open) =>
+      writeSharingFiles(open, home.path('sharing'), undefined, { username, apiVersion: '62.0' }),
+    );
 
   it('replace earlier ones, until one of them is edited', async () => {
-    process.env.SF_BULKLOAD_DIR = home.stateDir;
     await write('first@example.invalid');
     await write('second@example.invalid');
     home.write('sharing/1-suspend-rules/package.xml', 'edited');

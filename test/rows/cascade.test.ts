@@ -11,9 +11,9 @@ describe('counting the children that a delete takes along', () => {
     org.insert('Task', [{ WhatId: id }, { WhatId: id, IsArchived: true }]);
     org.delete('Task', org.insert('Task', [{ WhatId: id }]));
     let asked;
-    const confirmDelete = async ({ steps }) => Boolean((asked = steps[0].cascades));
+    const confirm = async ({ steps }) => Boolean((asked = steps[0].cascades));
     const step = { object: 'Account', operation: 'delete' };
-    await load(home, org, csv('Id', [id]), step, { noPrompt: false, events: { confirmDelete } });
+    await load(home, org, csv('Id', [id]), step, { noPrompt: false, confirm });
     return asked.map(({ object, count }) => [object, count]);
   }
 

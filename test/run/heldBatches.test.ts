@@ -1,13 +1,12 @@
 import { expect } from 'chai';
 import sinon from 'sinon';
-import { withRun } from '../../src/run/findRun.js';
-import { load, resume } from '../support/engine.js';
+import { cancel, load, resume } from '../support/engine.js';
 import { useHome } from '../support/harness.js';
 import { csv, expectOrgToAgree, times } from '../support/loads.js';
 
 describe('rows that the org has not accounted for', () => {
   const home = useHome();
-  beforeEach(() => sinon.stub(process, 'env').value({ ...process.env, SF_BULKLOAD_PATIENCE: '0.4' }));
+  const impatient = { patienceSeconds: 0.4 };
   afterEach(() => sinon.restore());
 
   /** Many rows are equal, so that results cannot be told apart by their values. */
@@ -29,17 +28,13 @@ describe('rows that the org has not accounted for', () => {
     ]);
     expectOrgToAgree(org, report.files, 'Account');
   };
-  const cancel = async (org, report) => {
-    await withRun(report.runId, (store) => (store.isCancelRequested = true));
-    return resume(home, org, report);
-  };
 
   describe('in a Bulk 2.0 job that is aborted and goes quiet', () => {
     /** The job has saved its first 200 rows, and stands still until the org's clock moves. */
     async function abortMidway(quirks, content = ACCOUNTS, more = {}) {
       const org = await home.startOrg({ clock: 'virtual', quirks, model: { rowSeconds: 0.0005, chunkSeconds: 0 } });
       void org.when('poll').then(() => (org.advance(2.15), org.cause('abortJobs')));
-      const stopped = await load(home, org, content, { ...step, api: 'bulk2', ...more });
+      const stopped = await load(home, org, content, { ...step, api: 'bulk2', ...more }, impatient);
       expect(stopped.stop.reason).to.equal('JobAborted');
       expect(stopped.rows).to.include({ succeeded: 200, unprocessed: 0, unknown: 300 });
       return [org, stopped];
@@ -47,13 +42,13 @@ describe('rows that the org has not accounted for', () => {
 
     it('are not inserted again, and are settled when the job proves to have been slow', async () => {
       const [org, stopped] = await abortMidway();
-      const ended = await resume(home, org, stopped);
+      const ended = await resume(home, org, stopped, impatient);
       expect([ended.state, ended.rows.unknown, org.jobs().length]).to.deep.equal(['partial', 300, 1]);
       expect(ended.notes[0]).to.include(`resume --run-id ${ended.runId}`);
 
       org.configure({ clock: 'instant' });
       org.advance();
-      const settled = await resume(home, org, ended);
+      const settled = await resume(home, org, ended, impatient);
       expectAllSavedOnce(org, settled);
       expect(settled.files.succeeded).to.include.deep.members(stopped.files.succeeded);
     });
@@ -62,21 +57,21 @@ describe('rows that the org has not accounted for', () => {
       const [org, stopped] = await abortMidway({ bulk2AbortStopsAtOnce: true });
       org.configure({ clock: 'instant' });
       sinon.useFakeTimers({ toFake: ['Date'], now: Date.now() + 16 * 60_000 });
-      expectAllSavedOnce(org, await resume(home, org, stopped));
+      expectAllSavedOnce(org, await resume(home, org, stopped, impatient));
     });
 
     it('do not keep a cancel from ending, and are settled after it', async () => {
       const [org, stopped] = await abortMidway();
-      const cancelled = await cancel(org, stopped);
+      const cancelled = await cancel(home, org, stopped, impatient);
       expect([cancelled.stop, cancelled.rows.unknown]).to.deep.equal([undefined, 300]);
       org.advance();
-      expectAllSavedOnce(org, await resume(home, org, cancelled));
+      expectAllSavedOnce(org, await resume(home, org, cancelled, impatient));
     });
 
     it('go again at once when they have a key', async () => {
       const [org, stopped] = await abortMidway({ bulk2AbortStopsAtOnce: true }, KEYED, { externalId: 'Ext__c' });
       org.configure({ clock: 'instant' });
-      expectAllSavedOnce(org, await resume(home, org, stopped));
+      expectAllSavedOnce(org, await resume(home, org, stopped, impatient));
     });
   });
 
@@ -84,13 +79,13 @@ describe('rows that the org has not accounted for', () => {
     for (const [content, externalId] of [[ACCOUNTS], [KEYED, 'Ext__c']]) {
       it(`are asked about on each resume while ${api} refuses the results of an ${externalId ? 'upsert' : 'insert'}`, async () => {
         const org = await home.startOrg({ faults: [{ kind: 'refusal', on: 'results' }] });
-        const stopped = await load(home, org, content, { ...step, api, externalId });
+        const stopped = await load(home, org, content, { ...step, api, externalId }, impatient);
         expect([stopped.stop.reason, stopped.rows.unknown]).to.deep.equal(['ResultsRefused', 500]);
-        const ended = await resume(home, org, stopped);
+        const ended = await resume(home, org, stopped, impatient);
         expect([ended.state, ended.rows.unknown]).to.deep.equal(['partial', 500]);
 
         org.configure({ faults: [] });
-        expectAllSavedOnce(org, await resume(home, org, ended));
+        expectAllSavedOnce(org, await resume(home, org, ended, impatient));
         expect(org.statistics().batches).to.equal(1);
       });
     }
@@ -101,10 +96,10 @@ describe('rows that the org has not accounted for', () => {
         { kind: 'maintenancePage', on: 'results' },
       ];
       const org = await home.startOrg({ faults });
-      const stopped = await load(home, org, KEYED, { ...step, api, externalId: 'Ext__c' });
+      const stopped = await load(home, org, KEYED, { ...step, api, externalId: 'Ext__c' }, impatient);
       expect(stopped.stop.reason).to.equal('OrgUnreachable');
       org.configure({ faults: [] });
-      expectAllSavedOnce(org, await resume(home, org, stopped));
+      expectAllSavedOnce(org, await resume(home, org, stopped, impatient));
     });
   }
 });

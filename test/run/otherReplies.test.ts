@@ -1,45 +1,27 @@
 // Replies that the practice org never gives, but that nothing in Salesforce's guides rules out.
-import { once } from 'node:events';
-import { createServer, request } from 'node:http';
-import { buffer } from 'node:stream/consumers';
 import { expect } from 'chai';
-import { load, resume } from '../support/engine.js';
+import * as engine from '../support/engine.js';
 import { useHome } from '../support/harness.js';
 import { addAccounts, csv, expectOrgToAgree, memoFile, times } from '../support/loads.js';
+import { relayTo } from '../support/relay.js';
 
 const refusal = (errorCode, message, status = 400) => ({ status, body: JSON.stringify([{ errorCode, message }]) });
 
 describe('an org that answers in other ways', () => {
   const home = useHome();
-  const servers = [];
-  before(() => (process.env.SF_BULKLOAD_PATIENCE = '1'));
-  after(() => {
-    delete process.env.SF_BULKLOAD_PATIENCE;
-    for (const server of servers) server.close().closeAllConnections();
-  });
+  const impatient = { patienceSeconds: 1 };
+  const load = (org, content, step, options) => engine.load(home, org, content, step, { ...impatient, ...options });
+  const resume = (org, report) => engine.resume(home, org, report, impatient);
 
-  /** `answer` gets "METHOD /path body" and a way to ask the practice org. Where it gives nothing, that org answers. */
   async function start(answer, settings) {
     const org = await home.startOrg(settings);
-    const server = createServer(async (incoming, outgoing) => {
-      const { method, url, headers } = incoming;
-      const sent = await buffer(incoming);
-      const ask = async () => {
-        const [reply] = await once(request(org.url + url, { method, headers }).end(sent), 'response');
-        return { status: reply.statusCode, headers: reply.headers, body: String(await buffer(reply)) };
-      };
-      const reply = (await answer(`${method} ${url} ${sent}`, ask, org)) ?? (await ask());
-      outgoing.writeHead(reply.status, reply.headers).end(reply.body);
-    });
-    servers.push(server);
-    await once(server.listen(0, '127.0.0.1'), 'listening');
-    const other = { ...org, url: `http://127.0.0.1:${server.address().port}` };
+    const other = await relayTo(home, org, (asked, ask) => answer(asked, ask, org));
     return { org, other, accounts: addAccounts(org, 20) };
   }
 
   async function loadMemos(answer, step, rows = 100) {
     const { org, other, accounts } = await start(answer);
-    const report = await load(home, other, memoFile(rows, accounts), step, { waitMs: 4000 });
+    const report = await load(other, memoFile(rows, accounts), step, { waitMs: 4000 });
     expectOrgToAgree(org, report.files);
     return { org, report };
   }
@@ -54,7 +36,7 @@ describe('an org that answers in other ways', () => {
         api: 'bulk2',
       });
       expect([report.stop.reason, report.rows.unprocessed]).to.deep.equal([reason, 100]);
-      const resumed = await resume(home, org, report);
+      const resumed = await resume(org, report);
       expect(resumed.state).to.equal('succeeded');
       expectOrgToAgree(org, resumed.files);
     });
@@ -99,7 +81,7 @@ describe('an org that answers in other ways', () => {
     it(`keeps results for later when the user may not fetch them now, on ${api}`, async () => {
       const disabled = refusal('API_CURRENTLY_DISABLED', 'API is disabled for this User', 403);
       const { org, report } = await loadMemos((call) => (/^GET \S+result/i.test(call) ? disabled : undefined), { api });
-      expect((await resume(home, org, report)).state).to.equal('succeeded');
+      expect((await resume(org, report)).state).to.equal('succeeded');
     });
   }
 
@@ -126,7 +108,7 @@ describe('an org that answers in other ways', () => {
       return { status: 200, body: body.replaceAll('<state>Queued</state>', `<state>Failed</state>${stateMessage}`) };
     };
     const { other, accounts } = await start(answer, { model: { workers: 0 } });
-    const { rows, batches } = await load(home, other, memoFile(10, accounts));
+    const { rows, batches } = await load(other, memoFile(10, accounts));
     expect([rows.failed, batches]).to.deep.equal([10, 1]);
   });
 
@@ -134,15 +116,13 @@ describe('an org that answers in other ways', () => {
     const empty = { status: 200, body: '' };
     const { other, accounts } = await start((call) => (/jobs\/query\/\w+\/results/.test(call) ? empty : undefined));
     const rows = times(10_001, (row) => `M${row},${accounts[row % 20]}`);
-    expect((await load(home, other, csv('Ext__c,Account__c', rows), { externalId: 'Ext__c' })).state).to.equal(
-      'succeeded',
-    );
+    expect((await load(other, csv('Ext__c,Account__c', rows), { externalId: 'Ext__c' })).state).to.equal('succeeded');
   });
 
   it('does not take names of 18 characters for Ids that Bulk 2.0 could confuse', async () => {
     const { other } = await start(() => undefined);
     const names = times(100, (row) => `Customer${String(row).padStart(10, '0')}`);
-    const { state, batches } = await load(home, other, csv('Name', names), { object: 'Account', api: 'bulk2' });
+    const { state, batches } = await load(other, csv('Name', names), { object: 'Account', api: 'bulk2' });
     expect([state, batches]).to.deep.equal(['succeeded', 1]);
   });
 });

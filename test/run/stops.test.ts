@@ -1,46 +1,55 @@
 import { expect } from 'chai';
 import sinon from 'sinon';
-import { writeResultFiles } from '../../src/results/resultFiles.js';
-import { drive } from '../../src/run/drive.js';
-import { withRun } from '../../src/run/findRun.js';
+import { CallHost } from '../../src/api/host.js';
+import { resumeRun } from '../../src/run/runs.js';
 import { OrgClient } from '../../src/salesforce/client.js';
-import { WireFile } from '../../src/store/wireFile.js';
-import { connectTo, load, resume } from '../support/engine.js';
+import { cancel, connectionTo, connectTo, load, loaderFor, resume, withFiles } from '../support/engine.js';
+import { noSpace, withFullDisk } from '../support/fullDisk.js';
 import { useHome } from '../support/harness.js';
-import { addAccounts, expectOrgToAgree, memoFile, readResults } from '../support/loads.js';
+import { addAccounts, expectOrgToAgree, memoFile } from '../support/loads.js';
+import { redescribed } from '../support/relay.js';
 
 describe('a run that cannot go on', () => {
   const home = useHome();
 
-  /** Admits a load, and drives it with a store that `spoil` has made fail. */
-  async function loadWithFaultyStore(org, step, spoil) {
+  /** A run that has passed its checks, and has sent nothing. */
+  async function admit(org, step) {
     org.configure({ allowances: { batches: 0 } });
     const admitted = await load(home, org, memoFile(300, addAccounts(org, 30)), step);
     org.configure({ allowances: { batches: 1000 } });
-    const report = await withRun(admitted.runId, async (store, index) => {
-      store.tryLock();
-      spoil(store);
-      const driven = await drive(store, connectTo(org), index, { events: {} }).finally(() => sinon.restore());
-      await writeResultFiles(store, home.path('out'));
-      return driven;
-    });
-    return { ...report, files: readResults(home, 'Memo__c') };
+    return admitted;
   }
 
-  const WRITES = { append: 100, addJob: 0, begin: 3, accept: 3, end: 3 };
+  /** Resumes it with a journal whose method `name` throws `error`, once so many calls have gone well. */
+  function resumeWithFaultyJournal(org, { runId }, name, fitting, error) {
+    const host = new CallHost({ connection: connectionTo(org), stateDir: home.stateDir });
+    const open = sinon.stub(host.state, 'openRun').callsFake((id) => {
+      const store = open.wrappedMethod.call(host.state, id);
+      const write = sinon.stub(store.journal, name).callsFake((...values) => {
+        if (write.callCount > fitting) throw error;
+        return write.wrappedMethod.apply(store.journal, values);
+      });
+      return store;
+    });
+    return withFiles(
+      home,
+      host.call(() => resumeRun(host, { runId })),
+    );
+  }
+
+  const isRowsToSend = (_, data) => data instanceof Uint8Array && data.includes('M100,');
+  const WRITES = { 'the rows to send': 0, addJob: 0, begin: 3, accept: 3, end: 3 };
   for (const api of ['bulk1', 'bulk2']) {
     it(`loses nothing when the disk fills at any write, on ${api}`, async () => {
       for (const [name, fitting] of Object.entries(WRITES)) {
         const org = await home.startOrg();
-        const stopped = await loadWithFaultyStore(org, { api, batchSize: 50 }, ({ journal }) => {
-          // A round makes its own wire file, so there is no instance to reach.
-          const write = sinon.stub(name === 'append' ? WireFile.prototype : journal, name);
-          write.callsFake(function (...values) {
-            if (write.callCount > fitting)
-              throw Object.assign(new Error('no space left on device'), { code: 'ENOSPC' });
-            return write.wrappedMethod.apply(this, values);
-          });
-        });
+        const admitted = await admit(org, { api, batchSize: 50 });
+        const stopped = await (name === 'the rows to send'
+          ? withFiles(
+              home,
+              withFullDisk('writeFileSync', isRowsToSend, () => loaderFor(home, org).resume({ runId: admitted.runId })),
+            )
+          : resumeWithFaultyJournal(org, admitted, name, fitting, noSpace()));
         expect(stopped.stop.reason, name).to.equal('DiskFull');
         expectOrgToAgree(org, stopped.files);
 
@@ -54,16 +63,19 @@ describe('a run that cannot go on', () => {
   for (const api of ['bulk1', 'bulk2']) {
     it(`can be cancelled after the org has lost one of its fields, on ${api}`, async () => {
       const org = await home.startOrg();
-      const stopped = await loadWithFaultyStore(org, { api }, ({ journal }) =>
-        sinon.stub(journal, 'end').throws(new Error('the process ends here')),
+      const stopped = await resumeWithFaultyJournal(
+        org,
+        await admit(org, { api }),
+        'end',
+        0,
+        new Error('the process ends here'),
       );
       expect(stopped.rows.unknown).to.be.above(0);
 
-      const changed = connectTo(org);
-      const memo = await changed.schema.describe('Memo__c');
-      memo.fields = memo.fields.filter(({ name }) => name !== 'Account__c');
-      await withRun(stopped.runId, (store) => (store.isCancelRequested = true));
-      const cancelled = await resume(home, org, stopped, {}, changed);
+      const changed = await redescribed(home, org, 'Memo__c', (memo) => {
+        memo.fields = memo.fields.filter(({ name }) => name !== 'Account__c');
+      });
+      const cancelled = await cancel(home, changed, stopped);
       expect(cancelled.rows.unknown).to.equal(0);
       expect(cancelled.stop).to.equal(undefined);
       expectOrgToAgree(org, cancelled.files);

@@ -1,6 +1,7 @@
 // Drives the public API in this process, for tests that need many runs: a real command costs a second to start.
 import { createLoader } from '../../src/index.js';
 import { connect } from '../../src/salesforce/connect.js';
+import { StateFolder } from '../../src/store/stateFolder.js';
 import { readResults } from './loads.js';
 
 /** As much of a `Connection` as the loader uses, with none of sf's files behind it. */
@@ -18,6 +19,19 @@ export const connectTo = (org) => connect(connectionTo(org));
 
 export const loaderFor = (home, org, options = {}) =>
   createLoader({ connection: org && connectionTo(org), stateDir: home.stateDir, ...options });
+
+/** For tests of what lies below the API, and to put a stored run in a state that no call leaves it in. */
+export async function inState(home, use) {
+  const state = new StateFolder(home.stateDir);
+  try {
+    return await use(state);
+  } finally {
+    state.close();
+  }
+}
+
+export const inRun = (home, { runId }, use) =>
+  inState(home, (state) => state.visit(runId, async (store) => use(store)));
 
 // Each of these takes the loader's options and the call's together, and gives the report with the first step's result rows.
 
@@ -46,7 +60,7 @@ export const cancel = (home, org, { runId }, options = {}) =>
 
 export const clean = (home, { runId }) => loaderFor(home).clean({ runId, noPrompt: true });
 
-async function withFiles(home, running) {
+export async function withFiles(home, running) {
   const report = await running;
   await loaderFor(home).writeResults({ runId: report.runId, folder: home.path('out') });
   return { ...report, files: report.steps.length > 0 ? readResults(home, report.steps[0].name) : undefined };

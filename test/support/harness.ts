@@ -80,7 +80,7 @@ class Home {
   stateDir = '';
   env: Environment = {};
 
-  #orgs: PracticeOrg[] = [];
+  #closings: Array<() => unknown> = [];
   #aliases: Record<string, string> = {};
   readonly #running = new Map<ChildProcess, Promise<Finished>>();
   readonly #sfPath: string;
@@ -91,7 +91,7 @@ class Home {
 
   open(dir: string): this {
     this.dir = dir;
-    this.#orgs = [];
+    this.#closings = [];
     this.#aliases = {};
     this.stateDir = this.path('state');
     const inherited = Object.entries(process.env).filter(([name]) => !/^(SF|SFDX|XDG)_|^FORCE_COLOR$/.test(name));
@@ -115,8 +115,13 @@ class Home {
 
   async close(): Promise<void> {
     for (const child of this.#running.keys()) child.kill('SIGKILL');
-    await Promise.all([...this.#running.values(), ...this.#orgs.map((org) => org.close())]);
+    await Promise.all([...this.#running.values(), ...this.#closings.map((close) => close())]);
     rmSync(this.dir, { recursive: true, force: true, maxRetries: 3 });
+  }
+
+  /** `close` is called when the home closes. */
+  defer(close: () => unknown): void {
+    this.#closings.push(close);
   }
 
   path(...names: string[]): string {
@@ -135,7 +140,7 @@ class Home {
 
   async startOrg(settings: SettingsInput = {}, login: Login = {}): Promise<PracticeOrg> {
     const org = await startPracticeOrg({ clock: settings.speed ? 'real' : 'instant', ...settings });
-    this.#orgs.push(org);
+    this.defer(() => org.close());
     this.logIn(org, { token: org.token, ...login });
     return org;
   }

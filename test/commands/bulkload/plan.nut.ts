@@ -131,7 +131,7 @@ describe('run of a plan', () => {
     );
     const { code, result } = await run();
     expect(code).to.equal(68);
-    expect(result.rows).to.deep.equal({ total: 7, succeeded: 2, failed: 5, unprocessed: 0, unknown: 0 });
+    expect(result.rows).to.deep.equal({ total: 7, succeeded: 2, failed: 5, unprocessed: 0, unknown: 0, skipped: 0 });
     expect(links(org, 'Contact', 'AccountId')).to.deep.equal({ C1: 'Good' });
     expect(links(org, 'Case', 'ContactId', 'Subject')).to.deep.equal({ K1: 'C1' });
 

@@ -160,7 +160,7 @@ describe('run, status and results', () => {
     home.write('empty.csv', 'Name\n');
     home.write('orphans.csv', 'Name\nM1\nM2\n');
     const cli = { cli: 'inherit', async: true, cwd: home.dir, env: home.env };
-    process.env.TESTKIT_EXECUTABLE_PATH = fileURLToPath(new URL('../../bin/run.js', import.meta.url));
+    process.env.TESTKIT_EXECUTABLE_PATH = fileURLToPath(new URL('../../../bin/run.js', import.meta.url));
     const [empty, orphans] = await Promise.all([
       execCmd('bulkload run -o org -f empty.csv -s Memo__c --json', { ...cli, ensureExitCode: 0 }),
       execCmd('bulkload run -o org -f orphans.csv -s Memo__c --json', { ...cli, ensureExitCode: 1 }),

@@ -1,12 +1,8 @@
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { expect } from 'chai';
 import { parse } from 'csv-parse/sync';
-import { writeResultFiles } from '../../src/results/resultFiles.js';
-import { applyCorrections } from '../../src/run/corrections/applyCorrections.js';
-import { withRun } from '../../src/run/findRun.js';
 import { escapeFormula, unescapeFormula } from '../../src/source/formulaEscape.js';
-import { writeOutputs } from '../../src/store/outputSet.js';
-import { connectTo, load } from '../support/engine.js';
+import { inRun, load, loaderFor } from '../support/engine.js';
 import { useHome } from '../support/harness.js';
 import { addAccounts, csv } from '../support/loads.js';
 
@@ -24,9 +20,8 @@ describe('result files', () => {
       'Name,Day__c',
       names.map((name) => `${name},soon`),
     );
-  const write = (runId, folder = 'out') => withRun(runId, (store) => writeResultFiles(store, home.path(folder)));
-  const correct = (runId, org) =>
-    withRun(runId, (store) => applyCorrections(store, connectTo(org), home.path('fixed'), {}, {}));
+  const write = (runId, folder = 'out') => loaderFor(home).writeResults({ runId, folder: home.path(folder) });
+  const correct = (runId, org) => loaderFor(home, org).retry({ runId, fixedFolder: home.path('fixed'), force: true });
   /** As 0.1.0 wrote it. */
   const unmarked = (text) => text.replace(/,[^,\n]*,[^,\n]*$/gm, '');
   let org;
@@ -34,7 +29,6 @@ describe('result files', () => {
   before(async () => (org = await home.startOrg()));
   beforeEach(() => {
     for (const folder of ['out', 'fixed', 'state']) rmSync(home.path(folder), { recursive: true, force: true });
-    process.env.SF_BULKLOAD_DIR = home.stateDir;
   });
 
   it('keep the columns that scripts count, and name their run and org after them', async () => {
@@ -62,10 +56,8 @@ describe('result files', () => {
 
   it('are written for a step whose name is too long for a file', async () => {
     const { runId } = await load(home, org, memos('A'));
-    const files = await withRun(runId, (store) => {
-      store.record.plan.steps[0].name = 'ü'.repeat(250);
-      return writeResultFiles(store, home.path('fixed'));
-    });
+    await inRun(home, { runId }, (store) => store.save(() => (store.record.plan.steps[0].name = 'ü'.repeat(250))));
+    const { files } = await write(runId, 'fixed');
     expect(files.map(({ path }) => existsSync(path))).to.deep.equal([true, true]);
   });
 
@@ -109,7 +101,9 @@ describe('result files', () => {
   it('are not put over a file that is saved while the question is open', async () => {
     const path = home.write('out/page.html', 'mine');
     const confirm = async () => Boolean(home.write('out/page.html', 'mine, later'));
-    const writing = writeOutputs((open) => open(path, { flag: '--report' }).write('new'), confirm);
+    const writing = loaderFor(home, org, { confirm }).writeFiles((open) =>
+      open(path, { flag: '--report' }).write('new'),
+    );
     expect(await refusal(writing)).to.include('has just changed');
     expect(home.read('out/page.html')).to.equal('mine, later');
   });
