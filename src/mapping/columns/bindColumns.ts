@@ -22,7 +22,6 @@ type Request = Omit<Fill, 'field' | 'lookup'> & {
   isImplied?: boolean;
   /** The column has another use, so it need not match a field. */
   optional?: boolean;
-  overridesColumns?: boolean;
 };
 
 /** Fills every field but the record's own Id. The columns at `taken` are loaded only where the mapping says so. */
@@ -55,7 +54,7 @@ export async function fillsOf(
       continue;
     }
     const fill = fillOf(request, target, isLegacy);
-    if (request.overridesColumns) fills = fills.filter(({ field }) => field !== fill.field);
+    if (request.constant !== undefined) fills = fills.filter(({ field }) => field !== fill.field);
     const rival = fills.find((other) => collide(other, fill));
     if (rival) faults.push({ column, fault: fault('fault.taken', [fill.field, quoted(rival.column)]) });
     else fills.push(fill);
@@ -98,8 +97,8 @@ function requestsOf(
     if (step.mapping) unlisted.push(column);
     else if (!wasUnmatched) requests.push({ column, target: column, places: [place], isImplied: true, optional });
   });
-  for (const { value, target, overridesColumns } of mapping.constants) {
-    requests.push({ column: target, target, overridesColumns, places: [], constant: value });
+  for (const { value, target } of mapping.constants) {
+    requests.push({ column: target, target, places: [], constant: value });
   }
 
   const absent = rules

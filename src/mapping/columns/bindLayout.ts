@@ -2,7 +2,7 @@ import { isDelete } from '../../model/plan.js';
 import { quoted } from '../../model/quoted.js';
 import { type Field, fieldNamed, sameName } from '../../salesforce/describe.js';
 import { RESULT_ID } from '../../source/csvFile.js';
-import { cleanerFor } from '../values/cleanCell.js';
+import { cellReader, cleanerFor } from '../values/cleanCell.js';
 import { orgCurrencyCheck } from '../values/orgCurrencyCheck.js';
 import { type Table, usable } from './bindColumns.js';
 import { type Binding, isVerbatimColumn } from './binding.js';
@@ -20,8 +20,7 @@ export async function bindLayout(table: Table, layout: Layout): Promise<Binding[
   const cellsOf = (target: Target & Pick<Fill, 'fromSteps'>, places: number[]): Array<Binding['read']> =>
     places.map((place) => {
       if (layout.isLegacy) return (cells) => cells[place];
-      const clean = cleanerFor(target, step, isVerbatim(header[place]));
-      return (cells) => clean(cells[place]);
+      return cellReader(place, cleanerFor(target, step, isVerbatim(header[place])), step);
     });
 
   const bound: Binding[] = [];

@@ -5,7 +5,7 @@ import { messages } from './columnMessages.js';
 
 /** A column and the names of the fields that get it. With no targets, the column is skipped. */
 export type ColumnRule = { column: string; targets: string[]; fromSteps?: string[] };
-export type ConstantRule = { value: string; target: string; overridesColumns: boolean };
+export type ConstantRule = { value: string; target: string };
 export type Mapping = { columns: ColumnRule[]; constants: ConstantRule[] };
 
 /** What the step and its .sdl file say. Where both name a column, the step wins. */
@@ -13,18 +13,18 @@ export async function statedMapping(step: Step): Promise<Mapping> {
   const columns = Object.entries(step.columns ?? {}).map(([column, target]): ColumnRule => {
     if (target === null) return { column, targets: [] };
     if (typeof target === 'string' || Array.isArray(target)) return { column, targets: [target].flat() };
-    return { column, targets: [target.field], fromSteps: [target.from].flat() };
+    return {
+      column,
+      targets: [target.field ?? column].flat(),
+      fromSteps: target.from ? [target.from].flat() : undefined,
+    };
   });
-  const constants = Object.entries(step.constants ?? {}).map(([target, value]) => ({
-    value,
-    target,
-    overridesColumns: false,
-  }));
+  const constants = Object.entries(step.constants ?? {}).map(([target, value]) => ({ value, target }));
   if (!step.mapping) return { columns, constants };
 
   const sdl = await readSdl(step.mapping);
   const kept = sdl.columns.filter((rule) => !columns.some(({ column }) => sameName(column.trim(), rule.column)));
-  return { columns: [...columns, ...kept], constants: [...constants, ...sdl.constants] };
+  return { columns: [...columns, ...kept], constants: [...sdl.constants, ...constants] };
 }
 
 /** A Data Loader mapping is a Java properties file, which is always ISO-8859-1. */
@@ -43,7 +43,7 @@ async function readSdl(path: string): Promise<Mapping> {
       .filter(Boolean);
     const value = /^"(.*)"$/s.exec(key)?.[1];
     if (value === undefined) mapping.columns.push({ column: key.trim(), targets });
-    else mapping.constants.push(...targets.map((target) => ({ value, target, overridesColumns: true })));
+    else mapping.constants.push(...targets.map((target) => ({ value, target })));
   }
   return mapping;
 }

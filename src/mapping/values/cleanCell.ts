@@ -20,13 +20,20 @@ function withoutInvisibleEdges(text: string): string {
   return text.slice(start, end);
 }
 
-/** Nearly every cell is too long for a word for nothing, and has at its edges no space, mark or formula's quote. */
+/** Nearly every cell is no word for nothing, and has at its edges no space, mark or formula's quote. */
 function isOrdinary(cell: string): boolean {
-  if (cell.length <= 4) return false;
+  if (cell === '') return true;
+  if (isNullWord(cell)) return false;
   const first = cell.charCodeAt(0);
   const last = cell.charCodeAt(cell.length - 1);
   return first > 32 && first < 160 && last > 34 && last < 160 && (first !== 48 || !isEmptyId(cell));
 }
+
+/** Reads the cell at `place`, and calls `clean` only where it may have something to do. */
+export const cellReader = (place: number, clean: (raw: string) => string, step: Step): ((cells: string[]) => string) =>
+  step.nullTokens?.length
+    ? (cells) => clean(cells[place])
+    : (cells) => (isOrdinary(cells[place]) ? cells[place] : clean(cells[place]));
 
 type Cleaning = {
   isVerbatim: boolean;
@@ -42,7 +49,7 @@ export function cleaner(
 ): (raw: string) => string {
   const tokens = nullTokens.length > 0 ? new Set(nullTokens.map((token) => token.trim())) : undefined;
   return (raw) => {
-    if (raw === '' || (!tokens && isOrdinary(raw))) return raw;
+    if (!tokens && isOrdinary(raw)) return raw;
     let cell = raw;
     if (!isVerbatim) {
       if (trims) cell = withoutInvisibleEdges(cell);

@@ -10,6 +10,7 @@ import { LONGEST_CELL } from './limits.js';
 import { ISO_DATE, ISO_INSTANT } from './moments.js';
 import { NewValues } from './newValues.js';
 import { isNumeric, PLAIN_NUMBER, readNumber, withinRange } from './numbers.js';
+import { PlainCells } from './plainCells.js';
 import { Evidence, type Example } from './readings.js';
 import { type SuspectCell, suspicionOf } from './suspects.js';
 import { readMoment } from './times.js';
@@ -39,6 +40,7 @@ export class ColumnProfile {
 
   private readonly field: Field;
   private readonly look: (text: string, line: number) => void;
+  private readonly isNumeric: boolean;
   private readonly needsValue: boolean;
   private readonly orders = new Evidence(DATE_FORMATS);
   private readonly separators = new Evidence(DECIMAL_SEPARATORS);
@@ -48,6 +50,7 @@ export class ColumnProfile {
   private readonly suspect: ReturnType<typeof suspicionOf>;
   private readonly newValues?: NewValues;
   private readonly sums = DECIMAL_SEPARATORS.map(() => new RunningSum());
+  private plain: PlainCells;
   private rows = 0;
   private zoneless?: Example;
   private pointIsSettled = false;
@@ -61,22 +64,23 @@ export class ColumnProfile {
     this.newValues = NewValues.of(binding.field);
     this.field = valueField(binding);
     this.needsValue = isRequired(binding.field) && binding.field.type !== 'boolean' && !binding.conditional;
-    if (isNumeric(this.field)) this.look = (text, line) => this.lookAtNumber(text, line);
+    this.isNumeric = isNumeric(this.field);
+    this.plain = new PlainCells(binding);
+    if (this.isNumeric) this.look = (text, line) => this.lookAtNumber(text, line);
     else if (this.field.type.startsWith('date')) this.look = (text, line) => this.lookAtDate(text, line);
     else this.look = (text) => this.newValues?.observe(text);
   }
 
-  public observe(text: string, line: number): void {
+  /** Gives what the cell adds to the length of its record. One that is too long fails its row alone. */
+  public observe(cell: string, line: number): number {
     this.rows++;
-    if (text === '') {
-      if (this.needsValue && this.step.operation !== 'update') addTo(this.remarks, 'emptyRequired', text, line);
-    } else if (text === CLEAR) {
-      if (!isKey(this.binding, this.step)) addTo(this.remarks, 'clears', text, line);
-    } else if (text.length <= LONGEST_CELL) {
-      const suspect = this.suspect?.(text);
-      if (suspect) addTo(this.suspects, suspect, text, line);
-      else this.look(text, line);
+    if (this.plain.has(cell)) {
+      if (this.isNumeric) this.addPlainNumber(cell, line);
+      return cell.length;
     }
+    const text = cell.trim();
+    this.lookClosely(text, line);
+    return text.length <= (this.binding.field.length || LONGEST_CELL) ? text.length : 0;
   }
 
   public conclude(): { format: ColumnFormat; doubts: Doubt[]; warnings: string[]; notes: string[] } {
@@ -109,19 +113,37 @@ export class ColumnProfile {
     return this.sums.some((sum) => sum.hasTotalOn(line));
   }
 
-  private lookAtNumber(text: string, line: number): void {
-    if (PLAIN_NUMBER.test(text) && (this.pointIsSettled || !text.includes('.'))) {
-      for (const sum of this.sums) sum.add(+text, line);
-      return;
+  private lookClosely(text: string, line: number): void {
+    if (text === '') {
+      if (this.needsValue && this.step.operation !== 'update') addTo(this.remarks, 'emptyRequired', text, line);
+    } else if (text === CLEAR) {
+      if (!isKey(this.binding, this.step)) addTo(this.remarks, 'clears', text, line);
+    } else if (text.length <= LONGEST_CELL) {
+      const suspect = this.suspect?.(text);
+      if (suspect) addTo(this.suspects, suspect, text, line);
+      else this.look(text, line);
     }
+  }
+
+  private addPlainNumber(text: string, line: number): void {
+    const value = Number(text);
+    for (const sum of this.sums) sum.add(value, line);
+  }
+
+  private lookAtNumber(text: string, line: number): void {
+    if (PLAIN_NUMBER.test(text) && (this.pointIsSettled || !text.includes('.'))) return this.addPlainNumber(text, line);
     const number = readNumber(text, this.field);
     if (!number) return;
     this.separators.add(number.readings, text, line);
     if (!this.pointIsSettled) this.separatorsInRange.add(withinRange(number.readings, this.field), text, line);
     this.sums.forEach((sum, format) => sum.add(Number(number.readings[format] ?? 0), line));
     // From here on a plain number can add nothing, except 1.200 in a field for whole numbers.
-    this.pointIsSettled ||=
+    const provesPoint =
       this.field.type !== 'int' && number.readings[0] !== undefined && number.readings[1] === undefined;
+    if (provesPoint && !this.pointIsSettled) {
+      this.pointIsSettled = true;
+      this.plain = new PlainCells(this.binding, { decimalSeparator: '.' });
+    }
     const { unit } = number;
     if (unit !== '' && unit !== '%' && !this.currencies.has(unit)) this.currencies.set(unit, { text, line });
   }

@@ -8,6 +8,7 @@ import { LONGEST_CELL } from './limits.js';
 import { dateConverter, dateTimeConverter, timeConverter } from './moments.js';
 import { isNumeric, numberConverter } from './numbers.js';
 import { multiPicklistConverter, picklistConverter } from './picklists.js';
+import { PlainCells } from './plainCells.js';
 import { idConverter } from './recordIds.js';
 import { suspicionOf } from './suspects.js';
 
@@ -20,7 +21,8 @@ const SPREADSHEET_ERROR =
 /** Gives the unquoted Bulk API value of a cell: '' leaves the field alone, and #N/A clears it. */
 export function converterFor(binding: Binding, step: Step, formats: ColumnFormats): Converter {
   const { blank, clear } = emptyValues(binding, step);
-  const convert = typedConverter(binding, step, { ...formatsOf(step), ...formats[binding.column] });
+  const format = { ...formatsOf(step), ...formats[binding.column] };
+  const convert = typedConverter(binding, step, format);
   // The org trims what it saves, so a key with spaces around it is the same key.
   const keepsSpaces = !convert && !binding.lookup && !binding.fromSteps && !isKey(binding, step);
   const checkLength = lengthCheck(convert || binding.lookup || binding.fromSteps ? 0 : binding.field.length);
@@ -29,7 +31,7 @@ export function converterFor(binding: Binding, step: Step, formats: ColumnFormat
   const lostLetter = takesLostLetters ? undefined : wrongType('replacementCharacter');
   const suspect = suspicionOf(binding, step);
 
-  return (raw) => {
+  const convertAny: Converter = (raw) => {
     const text = raw.trim();
     if (text === '') return blank;
     if (text[0] === '#') {
@@ -42,6 +44,8 @@ export function converterFor(binding: Binding, step: Step, formats: ColumnFormat
     if (convert) return convert(text);
     return keepsSpaces && raw.length <= LONGEST_CELL ? raw : text;
   };
+  const plain = new PlainCells(binding, format);
+  return (raw) => (plain.has(raw) ? raw : convertAny(raw));
 }
 
 const formatsOf = ({ dateFormat, decimalSeparator }: Step): ColumnFormat => ({ dateFormat, decimalSeparator });

@@ -21,7 +21,7 @@ const SHAPES = DECIMAL_SEPARATORS.map((point) => {
 
 export const isNumeric = (field: Field): boolean =>
   isWhole(field) || ['double', 'currency', 'percent'].includes(field.type);
-const isWhole = (field: Field): boolean => field.type === 'int' || field.type === 'long';
+export const isWhole = (field: Field): boolean => field.type === 'int' || field.type === 'long';
 
 /** `readings` are plain decimals, in the order of DECIMAL_SEPARATORS. `unit` is a currency, "%" or empty. */
 export function readNumber(text: string, field: Field): { readings: Readings; unit: string } | undefined {

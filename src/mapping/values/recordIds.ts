@@ -20,6 +20,23 @@ export function idConverter({ field, idsOf }: Binding): Converter {
   };
 }
 
+/** All 18 characters, in their right case. It reads each once, since it runs for every Id of a load. */
+export function isCanonicalId(text: string, prefix: string): boolean {
+  if (text.length !== 18) return false;
+  let capitals = 0;
+  for (let index = 0; index < 15; index++) {
+    const code = text.charCodeAt(index);
+    if (index < prefix.length && code !== prefix.charCodeAt(index)) return false;
+    if (code >= 65 && code <= 90) capitals |= 1 << index;
+    else if (!(code >= 48 && code <= 57) && !(code >= 97 && code <= 122)) return false;
+  }
+  for (let index = 15; index < 18; index++, capitals >>= 5) {
+    const letter = capitals & 31;
+    if (text.charCodeAt(index) !== (letter < 26 ? 65 + letter : 48 + letter - 26)) return false;
+  }
+  return true;
+}
+
 /** The last three of 18 characters record the case of the rest, so such an Id survives UPPER() and LOWER(). */
 function canonicalId(text: string): string {
   const id = longId(text);

@@ -27,6 +27,16 @@ export const isNullWord = (text: string): boolean => text.length <= 4 && NULL_WO
 
 export const isText = (field: Field): boolean => !isNumeric(field) && !NOT_TEXT.includes(field.type);
 
+/** For cells, which are mostly short, a loop is twice as fast as a pattern. */
+function isAscii(text: string): boolean {
+  for (let index = 0; index < text.length; index++) if (text.charCodeAt(index) > 127) return false;
+  return true;
+}
+
+/** False for text that no rule could object to, as is nearly all. */
+export const mayBeSuspect = (text: string): boolean =>
+  (text.length <= 4 ? isNullWord(text) : text.charCodeAt(text.length - 3) === PLUS) || !isAscii(text);
+
 /** Judges a column's trimmed cells. Undefined where none can be suspect. */
 export function suspicionOf(binding: Binding, step: Step): ((text: string) => SuspectCell | undefined) | undefined {
   const field = valueField(binding);

@@ -3,7 +3,7 @@ import type { Step } from '../../model/plan.js';
 import type { Binding } from '../columns/binding.js';
 import { ColumnProfile } from './columnProfile.js';
 import type { ColumnFormat, ColumnFormats } from './formats.js';
-import { LONGEST_CELL, LONGEST_RECORD } from './limits.js';
+import { LONGEST_RECORD } from './limits.js';
 import { instantsIn } from './times.js';
 import { isTotalsLabel } from './totalsRow.js';
 import { messages } from './valueMessages.js';
@@ -33,10 +33,7 @@ export class TableProfile {
     let length = 0;
     for (const column of this.columns) {
       column.binding.guard?.(cells, line);
-      const text = column.binding.read(cells).trim();
-      column.observe(text, line);
-      // A cell that is too long fails its row alone.
-      if (text.length <= (column.binding.field.length || LONGEST_CELL)) length += text.length;
+      length += column.observe(column.binding.read(cells), line);
     }
     if (length > LONGEST_RECORD) {
       throw messages.createError('error.recordTooLong', [this.step.file, line, length.toLocaleString('en-US')]);
