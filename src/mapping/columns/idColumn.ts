@@ -12,9 +12,10 @@ import { matchFields } from './matchColumn.js';
 
 /** The step finds its records by Id. */
 export const goesById = (step: Step): boolean =>
-  step.operation === 'update' ||
-  isDelete(step.operation) ||
-  (step.operation === 'upsert' && sameName(step.externalId ?? '', 'Id'));
+  !step.matchOn &&
+  (step.operation === 'update' ||
+    isDelete(step.operation) ||
+    (step.operation === 'upsert' && sameName(step.externalId ?? '', 'Id')));
 
 export const namesId = (name: string, object: ObjectDescribe): boolean =>
   matchFields(name, object).some((field) => field.type === 'id');

@@ -1,0 +1,56 @@
+import { CLEAR } from '../../mapping/columns/binding.js';
+import { isNumeric } from '../../mapping/values/numbers.js';
+import { looksLikeId, shortId } from '../../model/ids.js';
+import type { Field } from '../../salesforce/describe.js';
+import { plainDecimal } from '../../salesforce/query/spelling.js';
+
+/** `sent` is a value as the Bulk API takes it, and `stored` one as a query gives it, where '' is null. */
+export type SameValue = (sent: string, stored: string) => boolean;
+
+/** Encrypted text may read as asterisks, and a file reads as a link to itself. */
+export const isReadable = ({ type }: Field): boolean => type !== 'encryptedstring' && type !== 'base64';
+
+/** Tells whether sending a value would leave `field` as it is. In doubt it would not. */
+export function sameValueFor(field: Field): SameValue {
+  if (!isReadable(field)) return (sent) => sent === '';
+  const empty = field.type === 'boolean' ? 'false' : '';
+  const spell = spellingOf(field);
+  return (sent, stored) => {
+    if (sent === '') return true;
+    if (sent === CLEAR) return stored === empty;
+    return sent === stored || (stored !== '' && spell(sent) === spell(stored));
+  };
+}
+
+/** Gives one text for all spellings of a value, and leaves alone what it does not understand. */
+function spellingOf(field: Field): (value: string) => string {
+  if (isNumeric(field)) return plainDecimal;
+  switch (field.type) {
+    case 'id':
+    case 'reference':
+      return (value) => (looksLikeId(value) ? shortId(value) : value);
+    case 'datetime':
+      return toTheSecond;
+    case 'time':
+      return (value) => value.replace(/^(\d\d:\d\d:\d\d)(?:\.000)?Z?$/, '$1.000Z');
+    case 'multipicklist':
+      return (value) => [...new Set(value.split(';').map(trimmed))].sort().join(';');
+    case 'email':
+      // The org keeps addresses in lower case, so no load can change their case.
+      return (value) => trimmed(value).replace(/[A-Z]/g, (letter) => letter.toLowerCase());
+    case 'textarea':
+      return (value) => trimmed(value).replaceAll('\r\n', '\n');
+    default:
+      return trimmed;
+  }
+}
+
+/** The org drops these from the ends of text. It is not known to drop other spaces, such as the no-break one. */
+const trimmed = (value: string): string =>
+  value.trim() === value ? value : value.replace(/^[ \t\r\n]+|(?<![ \t\r\n])[ \t\r\n]+$/g, '');
+
+/** The org keeps no fraction of a second. From a half on it is not known which way it goes. */
+function toTheSecond(value: string): string {
+  const moment = /^\d{4}-\d\d-\d\dT[\d:.]+(Z|[+-]\d\d:?\d\d)$/.test(value) ? new Date(value) : undefined;
+  return moment && moment.getUTCMilliseconds() < 500 ? `${moment.toISOString().slice(0, 19)}Z` : value;
+}
