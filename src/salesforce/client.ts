@@ -13,7 +13,8 @@ export type Request = {
   /** From the instance's root, as `client.rest` and `client.async` build it. */
   path: string;
   headers?: Record<string, string>;
-  body?: string | Uint8Array;
+  /** SOAP wants the token in the body. */
+  body?: string | Uint8Array | ((token: string) => string);
   /** The request must not take effect twice, so a lost reply is thrown to the caller instead of retried. */
   once?: boolean;
   /** Work can go on without the answer, so after a few tries a lost reply counts as a refusal. */
@@ -125,9 +126,9 @@ export class OrgClient {
   }
 
   private async sendOnce<T>(request: Request, token: string, read: ReplyReader<T>): Promise<T> {
+    const body = typeof request.body === 'function' ? request.body(token) : request.body;
     // The wait for an answer starts with the upload, not after it.
-    const answerMs =
-      (request.slow ? SLOW_REPLY_MS : USUAL_REPLY_MS) + (request.body?.length ?? 0) / SLOWEST_BYTES_PER_MS;
+    const answerMs = (request.slow ? SLOW_REPLY_MS : USUAL_REPLY_MS) + (body?.length ?? 0) / SLOWEST_BYTES_PER_MS;
     const isBulk1 = request.path.startsWith('/services/async/');
     this.apiCalls++;
     const response = await httpRequest(this.session.instanceUrl + request.path, {
@@ -137,7 +138,7 @@ export class OrgClient {
         'accept-encoding': 'gzip',
         ...request.headers,
       },
-      body: request.body,
+      body,
       dispatcher: this.dispatcher,
       signal: AbortSignal.any([this.stopper.signal]),
       headersTimeout: Math.ceil((answerMs * this.patienceMs) / (DEFAULT_PATIENCE_SECONDS * 1000)),

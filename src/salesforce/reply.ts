@@ -57,8 +57,10 @@ export async function acceptReply(
   if (statusCode < 300 && !isWebPage) return reply;
   const content = await asText(reply);
   if (MOVED_STATUSES.includes(statusCode) && headers.location) throw new Redirect(String(headers.location));
-  const refused = statusCode >= 400 && statusCode < 500 && statusCode !== 429;
-  const error = errorIn(content);
+  const fault = faultIn(content);
+  // SOAP answers every refusal with a 500.
+  const refused = fault !== undefined || (statusCode >= 400 && statusCode < 500 && statusCode !== 429);
+  const error = fault ?? errorIn(content);
   const code = error?.errorCode ?? error?.exceptionCode ?? (statusCode === 401 ? 'INVALID_SESSION_ID' : undefined);
   const reason = error?.message ?? error?.exceptionMessage ?? '';
   if (refused && code && (statusCode === 401 || !PASSING.test(code))) throw new OrgRefusal(statusCode, code, reason);
@@ -91,6 +93,18 @@ function errorIn(content: string): ErrorBody | undefined {
     return content.trimStart().startsWith('<')
       ? readXml<ErrorBody>(content, 'error')
       : [JSON.parse(content) as ErrorBody | ErrorBody[]].flat()[0];
+  } catch {
+    return undefined;
+  }
+}
+
+/** An error that the org itself cannot name may have come after the call took effect, so it is no refusal. */
+function faultIn(content: string): ErrorBody | undefined {
+  type Envelope = { Body?: { Fault?: { faultcode?: string; faultstring?: string } } };
+  try {
+    const { faultcode = '', faultstring } = readXml<Envelope>(content, 'Envelope').Body?.Fault ?? {};
+    const errorCode = faultcode.replace(/^.*:/, '');
+    return /^(|Server|UNKNOWN_EXCEPTION)$/.test(errorCode) ? undefined : { errorCode, message: faultstring };
   } catch {
     return undefined;
   }

@@ -17,3 +17,14 @@ export function readXml<T>(text: string, root: string, reader: XMLParser = parse
 /** Bulk API v1 rejects children in another order, so the caller's order is kept. */
 export const jobInfoXml = (children: Record<string, string | undefined>): string =>
   `<?xml version="1.0" encoding="UTF-8"?>${builder.build({ jobInfo: { '@_xmlns': NAMESPACE, ...children } })}`;
+
+/** A call of the partner SOAP API. */
+export function soapCallXml(token: string, call: object): string {
+  const envelope = {
+    '@_xmlns:soap': 'http://schemas.xmlsoap.org/soap/envelope/',
+    '@_xmlns': 'urn:partner.soap.sforce.com',
+    'soap:Header': { SessionHeader: { sessionId: token } },
+    'soap:Body': call,
+  };
+  return `<?xml version="1.0" encoding="UTF-8"?>${builder.build({ 'soap:Envelope': envelope })}`;
+}

@@ -22,13 +22,16 @@ export type Manifest = {
 
 export const rowsOfLine = ({ merged }: Manifest, firstRow: number): number[] => merged[firstRow] ?? [firstRow];
 
-export type Job = { id: string; step: number; api: Api; isOpen: boolean };
+/** Only undeleting goes by SOAP, so no step can choose it. */
+export type JobApi = Api | 'soap';
+
+export type Job = { id: string; step: number; api: JobApi; isOpen: boolean };
 
 /** One sending of one batch. Without a `batchId`, the org may or may not have it. */
 export type Attempt = {
   id: number;
   step: number;
-  api: Api;
+  api: JobApi;
   jobId: string;
   batchId?: string;
   manifest: Manifest;
@@ -42,7 +45,16 @@ export type AttemptFigures = {
   lockFailures: number;
   processingMs: number;
   apexMs: number;
+  /** When it ended by the org's own clock, if the org says. */
+  orgTime?: number;
 };
+
+/** Input rows that a batch may have saved, none of them after `orgTime`. */
+export type SaveTime = { rows: Uint32Array; orgTime: number };
+
+/** Made on first use, since a run of format 1 has none. */
+const SAVE_TIMES =
+  'CREATE TABLE IF NOT EXISTS saveTime (step INTEGER NOT NULL, rows BLOB NOT NULL, orgTime REAL NOT NULL)';
 
 export type BatchRecord = AttemptFigures & { step: number; rows: number; sentAt: number };
 
@@ -105,7 +117,7 @@ export class Journal {
   /** To be called in the transaction that stores the rows' outcomes. With `heldLines`, the attempt is held. */
   public end(
     attempt: Attempt,
-    { endedAt, failed, lockFailures, processingMs, apexMs }: AttemptFigures,
+    { endedAt, failed, lockFailures, processingMs, apexMs, orgTime }: AttemptFigures,
     heldLines?: number[],
   ): void {
     this.database
@@ -113,8 +125,15 @@ export class Journal {
         'UPDATE attempt SET endedAt = ?, failed = ?, lockFailures = ?, processingMs = ?, apexMs = ? WHERE id = ?',
       )
       .run(attempt.hold?.since ?? endedAt, failed, lockFailures, processingMs, apexMs, attempt.id);
+    if (orgTime) this.keepSaveTime(attempt, orgTime);
     if (heldLines) this.annotate(attempt, { heldLines });
     else this.release(attempt);
+  }
+
+  public *saveTimes(step: number): Generator<SaveTime> {
+    this.database.exec(SAVE_TIMES);
+    for (const { rows, orgTime } of this.database.prepare('SELECT * FROM saveTime WHERE step = ?').iterate(step))
+      yield { rows: fromBlob(rows as Uint8Array), orgTime: orgTime as number };
   }
 
   /** Drops what was kept for learning the attempt's outcomes. */
@@ -186,6 +205,12 @@ export class Journal {
     const select = `SELECT step, rows, sentAt, endedAt, failed, lockFailures, processingMs, apexMs
       FROM attempt WHERE endedAt NOT NULL ORDER BY id`;
     return this.database.prepare(select).all() as unknown as BatchRecord[];
+  }
+
+  private keepSaveTime({ step, manifest }: Attempt, orgTime: number): void {
+    const rows = manifest.rows.concat(Object.values(manifest.merged).flat() as number[]);
+    this.database.exec(SAVE_TIMES);
+    this.database.prepare('INSERT INTO saveTime VALUES (?, ?, ?)').run(step, toBlob(rows), orgTime);
   }
 
   private withRequest(hasEnded: boolean): Attempt[] {

@@ -11,6 +11,9 @@ const TABLES = `
     operation TEXT NOT NULL, fingerprint TEXT NOT NULL, rowsInOrg INTEGER);
   CREATE TABLE speed (orgId TEXT, object TEXT, operation TEXT, json TEXT NOT NULL, UNIQUE (orgId, object, operation))`;
 
+/** Made on first use, since an index of format 1 has none. */
+const UNDONE = 'CREATE TABLE IF NOT EXISTS undone (runId TEXT PRIMARY KEY)';
+
 /** It outlives the run's folder, as the evidence against loading the same file twice. */
 export type Load = StepLoad & {
   /** Rows that were or may have been saved. Null while the run's own folder can tell. */
@@ -78,6 +81,17 @@ export class RunIndex {
       const update = this.database.prepare('UPDATE load SET rowsInOrg = ? WHERE runId = ? AND step = ?');
       rowsInOrg.forEach((rows, step) => update.run(rows, runId, step));
     });
+  }
+
+  public markUndone(runId: string): void {
+    this.database.exec(UNDONE);
+    this.database.prepare('INSERT OR IGNORE INTO undone VALUES (?)').run(runId);
+  }
+
+  /** An undo of the run has begun. That is still known when both are cleaned. */
+  public isUndone(runId: string): boolean {
+    this.database.exec(UNDONE);
+    return this.database.prepare('SELECT 1 FROM undone WHERE runId = ?').get(runId) !== undefined;
   }
 
   public addLoads(loads: StepLoad[]): void {

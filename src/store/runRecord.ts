@@ -35,6 +35,10 @@ export type RunRecord = {
   consent: { force: boolean; noPrompt: boolean };
   /** Its provider sends only what the org lacks, so it needs no guard against repeats. */
   isIdempotent?: boolean;
+  /** The run is the undo of another. Once forced, it takes others' later work back too. */
+  undo?: { runId: string; isForced: boolean };
+  /** The run that undoes this one, from before that one's first write. */
+  undoneBy?: string;
   /** "reading" lasts until all checks have passed; nothing is sent before. */
   phase: 'reading' | 'loading' | 'finished' | 'cancelled';
   stop?: Stop;

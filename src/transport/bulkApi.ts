@@ -1,5 +1,4 @@
 import { OrgRefusal } from '../model/errors.js';
-import type { Api } from '../model/plan.js';
 import type { Attempt, Journal } from '../store/journal.js';
 import type { BatchCounts, LineResult, LoadSpec } from './transport.js';
 
@@ -78,7 +77,8 @@ export type BulkApi = {
   abort(jobId: string, batch: SentBatch): Promise<void>;
 };
 
-export type BulkApis = Record<Api, BulkApi>;
+/** By the name that their jobs have in the journal. */
+export type BulkApis = Record<string, BulkApi>;
 
 export const isUnknownJob = (error: unknown): boolean =>
   error instanceof OrgRefusal &&
@@ -107,7 +107,7 @@ type Counters = Partial<
     | 'apiActiveProcessingTime'
     | 'apexProcessingTime',
     number | string
-  >
+  > & { systemModstamp: string }
 >;
 
 /** Both APIs name their counters alike. */
@@ -118,5 +118,6 @@ export const statusOf = (state: BatchStatus['state'], counters: Counters, messag
   // A running job has been seen with a total of 0 and an active time above it.
   processingMs: Number(counters.totalProcessingTime ?? 0) || Number(counters.apiActiveProcessingTime ?? 0),
   apexMs: Number(counters.apexProcessingTime ?? 0),
+  orgTime: Date.parse(counters.systemModstamp ?? '') || undefined,
   message: message ?? '',
 });

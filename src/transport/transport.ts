@@ -58,6 +58,8 @@ export type BatchCounts = {
   rowsFailed: number;
   processingMs: number;
   apexMs: number;
+  /** When it ended by the org's own clock, if the org says. */
+  orgTime?: number;
 };
 
 export type EndedBatch = BatchCounts & {

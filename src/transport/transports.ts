@@ -1,22 +1,21 @@
-import type { Api } from '../model/plan.js';
 import type { OrgClient } from '../salesforce/client.js';
 import type { Journal } from '../store/journal.js';
 import { BulkTransport } from './bulk/bulkTransport.js';
 import { Bulk1 } from './bulk1/bulk1Api.js';
 import { Bulk2 } from './bulk2/bulk2Api.js';
+import { Router } from './router.js';
+import { UndeleteTransport } from './soap/undeleteTransport.js';
 import type { Transport, TransportHost } from './transport.js';
 
-/** The transport of a run, which serves every API that a step can name. */
-export const openTransport = (host: TransportHost): Transport =>
-  new BulkTransport(host, { bulk1: new Bulk1(host.client), bulk2: new Bulk2(host.client) });
+export { apisOfSteps, hasWorkInOrg } from './jobsOfRun.js';
 
-/** Driving the run would learn or tidy something in the org, even with no row left to send. */
-export const hasWorkInOrg = (journal: Journal): boolean =>
-  journal.hasOpenAttempts || journal.jobs().some(({ isOpen }) => isOpen);
-
-/** The API that each step last used, by its index. */
-export const apisOfSteps = (journal: Journal): Map<number, Api> =>
-  new Map(journal.jobs().map(({ step, api }) => [step, api]));
+/** The transport of a run, which serves every operation and API that a step can have. */
+export function openTransport(host: TransportHost): Transport {
+  const bulk = new BulkTransport(host, { bulk1: new Bulk1(host.client), bulk2: new Bulk2(host.client) });
+  return new Router({ bulk1: bulk, bulk2: bulk, soap: new UndeleteTransport(host) }, ({ operation, api = 'bulk1' }) =>
+    (operation as string) === 'undelete' ? 'soap' : api,
+  );
+}
 
 /** Deletes the copies of a run's rows that the org keeps with its jobs. It connects only if there are any. */
 export async function deleteFromOrg(

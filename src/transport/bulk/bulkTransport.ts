@@ -49,7 +49,8 @@ export class BulkTransport implements Transport {
   public async cancel(): Promise<void> {
     const { journal } = this.host;
     await this.sender.idle();
-    const jobs = new Map(journal.unsettled().map((attempt) => [attempt.jobId, attempt]));
+    const own = journal.unsettled().filter(({ api }) => api in this.apis);
+    const jobs = new Map(own.map((attempt) => [attempt.jobId, attempt]));
     await pLimit(4).map(jobs, async ([jobId, attempt]) =>
       unlessRefused(this.apis[attempt.api].abort(jobId, sentBatch(journal, attempt))),
     );
