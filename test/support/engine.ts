@@ -20,18 +20,11 @@ export const connectTo = (org) => connect(connectionTo(org));
 export const loaderFor = (home, org, options = {}) =>
   createLoader({ connection: org && connectionTo(org), stateDir: home.stateDir, ...options });
 
-/** For tests of what lies below the API, and to put a stored run in a state that no call leaves it in. */
-export async function inState(home, use) {
+/** Puts a stored run in a state that no call leaves it in. */
+export async function inRun(home, { runId }, change) {
   const state = new StateFolder(home.stateDir);
-  try {
-    return await use(state);
-  } finally {
-    state.close();
-  }
+  await state.visit(runId, async (store) => change(store)).finally(() => state.close());
 }
-
-export const inRun = (home, { runId }, use) =>
-  inState(home, (state) => state.visit(runId, async (store) => use(store)));
 
 // Each of these takes the loader's options and the call's together, and gives the report with the first step's result rows.
 

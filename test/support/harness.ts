@@ -48,7 +48,7 @@ type Running = Promise<Finished> & { child: ChildProcess };
 type Hook = (work: () => Promise<void>) => void;
 declare const before: Hook, after: Hook, beforeEach: Hook, afterEach: Hook;
 
-const inProject = (path: string): string => fileURLToPath(new URL(`../../${path}`, import.meta.url));
+export const inProject = (path: string): string => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 const newFolder = (): string => realpathSync(mkdtempSync(join(tmpdir(), 'bulkload-')));
 
 /** A home in a testkit session, for all tests of the enclosing `describe`, or a new one for each. */
@@ -168,6 +168,10 @@ class Home {
 
   sf(args: string | string[], options?: CommandOptions): Running {
     return this.#run(['--no-deprecation', this.#sfPath], args, options);
+  }
+
+  node(args: string | string[], options?: CommandOptions): Running {
+    return this.#run([], args, options);
   }
 
   #run(program: string[], args: string | string[], { env, input, cwd = this.dir }: CommandOptions = {}): Running {

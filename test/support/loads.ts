@@ -68,3 +68,10 @@ export function expectOrgToAgree(org, files, object = 'Memo__c') {
     unknown.splice(unknown.indexOf(name), 1);
   }
 }
+
+/** What `promise` rejects with. */
+export const errorOf = (promise) =>
+  promise.then(
+    (result) => expect.fail(`It was not refused: ${JSON.stringify(result)}`),
+    (error) => error,
+  );

@@ -3,17 +3,12 @@ import { DatabaseSync } from 'node:sqlite';
 import { expect } from 'chai';
 import { cancel, clean, connectionTo, loaderFor, loadPlan, resume, retry } from '../../support/engine.js';
 import { useHome } from '../../support/harness.js';
-import { csv, expectOrgToAgree, readResults, times } from '../../support/loads.js';
+import { csv, errorOf, expectOrgToAgree, readResults, times } from '../../support/loads.js';
 import { openFixture } from './fixtures.js';
 import { startSource } from './orgs.js';
 
 describe('what 0.1.0 stored', () => {
   const home = useHome({ perTest: true });
-  const errorOf = (promise) =>
-    promise.then(
-      () => expect.fail('It was not refused.'),
-      (error) => error,
-    );
   const insert = (org, content, step) => loadPlan(home, org, [{ content, ...step }]);
   /** The fixture's memos without the first, with a new one, and with two columns swapped. */
   const overlapping = () =>
