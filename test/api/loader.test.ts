@@ -111,14 +111,18 @@ describe('the public API', () => {
   });
 
   it('tells of its work by events alone, and leaves the process as it was', async () => {
-    org.configure({
-      faults: [{ kind: 'serverError', on: 'poll', nth: 1 }],
-    });
+    org.configure({ clock: 'virtual', faults: [{ kind: 'serverError', on: 'poll', nth: 1 }] });
     const ofProcess = () => [{ ...process.env }, process.exitCode, process.cwd(), process.listenerCount('SIGINT')];
     const [before, events] = [ofProcess(), []];
     const writes = [process.stdout, process.stderr].map((stream) => sinon.spy(stream, 'write'));
     const file = home.write('titled.csv', 'Accounts by site\n\nName,Site\nA,#N/A\n');
-    const report = await loader({ onEvent: (event) => events.push(event) }).run({
+    function onEvent(event) {
+      events.push(event);
+      const hasHeard = (type) => events.some((each) => each.type === type);
+      // The org keeps the batch until then.
+      if (hasHeard('trouble') && hasHeard('progress')) org.configure({ clock: 'instant' });
+    }
+    const report = await loader({ onEvent }).run({
       steps: [{ object: 'Account', file }],
     });
     expect(writes.flatMap(({ args }) => args)).to.deep.equal([]);

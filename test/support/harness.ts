@@ -72,6 +72,9 @@ export function useHome({ perTest = false } = {}): Home {
   return home;
 }
 
+/** Windows has no signal that a process can catch, so it cannot be sent a Ctrl-C. */
+export const hasSignals = process.platform !== 'win32';
+
 /** A home for use outside mocha. The caller closes it. */
 export const createHome = (sfPath?: string): Home => new Home(sfPath).open(newFolder());
 
@@ -106,6 +109,8 @@ class Home {
       SF_DISABLE_AUTOUPDATE: 'true',
       SF_USE_GENERIC_UNIX_KEYCHAIN: 'true',
       SF_DISABLE_LOG_FILE: 'true',
+      // Measuring a command's coverage would cost more than running it.
+      NODE_V8_COVERAGE: '',
       NODE_COMPILE_CACHE: join(tmpdir(), 'bulkload-compile-cache'),
     };
     // Made here, so that two first commands do not each make their own.

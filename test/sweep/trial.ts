@@ -5,6 +5,7 @@ import { expect } from 'chai';
 import sinon from 'sinon';
 import { seededRandom } from '../../src/simulator/random.js';
 import { load, resume } from '../support/engine.js';
+import { hasSignals } from '../support/harness.js';
 import { addAccounts, csv, resultsOf, times } from '../support/loads.js';
 
 export const FAULTS = [
@@ -169,7 +170,7 @@ async function loadWithKills(home, org, content, step, random) {
         ['poll', 4],
         ['results', 6],
       ][Math.floor(random() * 6)];
-      const signal = random() < 0.8 ? 'SIGKILL' : 'SIGINT';
+      const signal = random() < 0.8 || !hasSignals ? 'SIGKILL' : 'SIGINT';
       void org.when(kind, 1 + Math.floor(random() * nth)).then(() => running.child.kill(signal));
     }
     const { code, signal, stdout, stderr, result } = await running;

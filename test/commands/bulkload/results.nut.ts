@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { parse } from 'csv-parse/sync';
-import { useHome } from '../../support/harness.js';
+import { hasSignals, useHome } from '../../support/harness.js';
 import { addAccounts, csv, memoFile } from '../../support/loads.js';
 
 describe('what the commands write and print', () => {
@@ -68,7 +68,8 @@ describe('what the commands write and print', () => {
     expect(json.message).to.include('\x9b');
   });
 
-  it('names an interrupted run in JSON, and its org in the list of runs', async () => {
+  it('names an interrupted run in JSON, and its org in the list of runs', async function () {
+    if (!hasSignals) this.skip();
     const org = await home.startOrg({ speed: 15, model: { workers: 0 } });
     home.write('memos.csv', memoFile(3, addAccounts(org, 1)));
     const running = home.bulkload(`${LOAD} --json`);

@@ -1,6 +1,6 @@
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { expect } from 'chai';
-import { useHome } from '../../support/harness.js';
+import { hasSignals, useHome } from '../../support/harness.js';
 import { addAccounts, memoFile } from '../../support/loads.js';
 
 describe('a state folder in trouble', () => {
@@ -71,7 +71,7 @@ describe('a state folder in trouble', () => {
   });
 
   it('says that a suspended driver does not answer, which cancels once it goes on', async function () {
-    if (process.platform === 'win32') this.skip();
+    if (!hasSignals) this.skip();
     const org = await start({ clock: 'virtual' });
     const running = home.bulkload(LOAD);
     await org.when('poll');

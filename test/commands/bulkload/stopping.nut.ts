@@ -2,7 +2,7 @@ import { existsSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { createServer, request } from 'node:http';
 import { DatabaseSync } from 'node:sqlite';
 import { expect } from 'chai';
-import { useHome } from '../../support/harness.js';
+import { hasSignals, useHome } from '../../support/harness.js';
 import { addAccounts, csv, expectOrgToAgree, memoFile, resultsOf } from '../../support/loads.js';
 
 describe('stopping, resuming and retrying', () => {
@@ -47,7 +47,8 @@ describe('stopping, resuming and retrying', () => {
     expect([org.statistics().batches, other.jobs()]).to.deep.equal([5, []]);
   });
 
-  it('exits 130 on Ctrl-C, also before the file is read, and resumes', async () => {
+  it('exits 130 on Ctrl-C, also before the file is read, and resumes', async function () {
+    if (!hasSignals) this.skip();
     const org = await start({ faults: [{ kind: 'stall', on: 'describe', nth: 1 }] });
     const running = home.bulkload(LOAD);
     while (org.statistics().faults === 0) await new Promise((resolve) => setTimeout(resolve, 20));
