@@ -51,6 +51,13 @@ const allowances = z.strictObject({
   longTransactions: count.default(10),
 });
 
+/** In real time, whatever the clock. */
+const network = z.strictObject({
+  delaySeconds: amount.default(0),
+  /** For each connection, either way. */
+  bytesPerSecond: z.number().positive().optional(),
+});
+
 const permissions = z.strictObject({
   limits: on,
   setup: on,
@@ -103,6 +110,16 @@ const quirks = z.strictObject({
   cascadedChildUndeletesAlone: off,
   shuffleUndeleteResults: off,
   undeleteTakesOnly200: on,
+  badValueFailsRequest: on,
+  emptyTextClears: on,
+  restTakesNaAsText: on,
+  everyParentNeedsType: off,
+  rolledBackRowsHaveIds: on,
+  bulkSavesAlertedDuplicates: off,
+  duplicatesFoundInSameChunk: off,
+  bulkRunsAssignmentRules: off,
+  maxRecordsPassesPageEnd: off,
+  resultPages: z.enum(['clients', 'guide', 'guideTable', 'absent']).default('clients'),
 });
 
 const settingsSchema = z.strictObject({
@@ -114,6 +131,7 @@ const settingsSchema = z.strictObject({
   seed: z.int().default(1),
   model: model.prefault({}),
   allowances: allowances.prefault({}),
+  network: network.prefault({}),
   permissions: permissions.prefault({}),
   quirks: quirks.prefault({}),
   faults: z.array(faultSchema).default([]),
@@ -156,7 +174,14 @@ const settingsSchema = z.strictObject({
     recordTriggerType: z.string().default('CreateAndUpdate'),
   }),
   workflowRules: list(automation),
-  duplicateRules: list(automation),
+  /** Finds another record with the same values in all of `fields`; with none, it finds nothing. */
+  duplicateRules: list({
+    ...automation,
+    events,
+    fields: z.array(z.string()).default([]),
+    action: z.enum(['alert', 'block']).default('alert'),
+    message: z.string().default('Use one of these records?'),
+  }),
   sharingModels: z.record(z.string(), z.string()).default({}),
   sharingRules: z.record(z.string(), count).default({}),
   deferSharingRules: off,
@@ -183,7 +208,7 @@ export type SettingsInput = z.input<typeof settingsSchema>;
 export function readSettings(changes: SettingsInput, base?: Settings): Settings {
   const fixed = base && ['port', 'idSeries', 'orgSeries', 'personAccounts', 'objects'].find((name) => name in changes);
   if (fixed) throw new SettingsError(`${fixed} can be set only when the org starts.`);
-  const groups = (['model', 'allowances', 'permissions', 'quirks'] as const).map(
+  const groups = (['model', 'allowances', 'network', 'permissions', 'quirks'] as const).map(
     (group) => [group, { ...base?.[group], ...changes[group] }] as const,
   );
   const parsed = settingsSchema.safeParse({ ...base, ...changes, ...Object.fromEntries(groups) });

@@ -168,6 +168,7 @@ function refuseUnknownNames({ settings, database }: Org): void {
     fields.map((field) => ({ object, field }));
   const stray = [
     ...validationRules,
+    ...duplicateRules.flatMap(({ object, fields }) => of(object, fields)),
     ...settings.colleague.flatMap(({ object, values }) => of(object, Object.keys(values))),
     ...triggers.flatMap(({ object, sets = {}, creates, updatesParent }) => [
       ...of(object, [...Object.keys(sets), ...(updatesParent ? [updatesParent.lookup] : [])]),

@@ -39,11 +39,11 @@ class Client {
     return { status: response.status, headers: response.headers, text: await response.text() };
   }
 
-  async rest(path, method = 'GET', body = undefined) {
+  async rest(path, method = 'GET', body = undefined, more = {}) {
     const isCsv = typeof body === 'string';
     const headers = { authorization: `Bearer ${this.token}`, 'content-type': isCsv ? 'text/csv' : 'application/json' };
     const full = path.startsWith('/') ? path : `/services/data/v66.0/${path}`;
-    const reply = await this.send(full, method, headers, isCsv ? body : JSON.stringify(body));
+    const reply = await this.send(full, method, { ...headers, ...more }, isCsv ? body : JSON.stringify(body));
     return { ...reply, json: reply.headers.get('content-type')?.includes('json') && JSON.parse(reply.text) };
   }
 

@@ -1,6 +1,6 @@
-import { isId } from '../data/ids.js';
 import type { Org } from '../org.js';
 import { refuse } from '../refusal.js';
+import { assigneeOf, isAssignmentRuleOf } from '../saving/assignment.js';
 import { OPERATIONS } from '../saving/change.js';
 import { PLAIN_CSV } from './csv.js';
 import { isQuery, type Job } from './job.js';
@@ -18,6 +18,9 @@ export function createJob(org: Org, request: JobRequest, traits: Pick<Job, 'type
   const operation =
     allowed.find((one) => one === request.operation) ?? invalid(`Invalid operation: ${request.operation}`);
   const table = database.find(request.object ?? '') ?? invalid(`Unable to find object: ${request.object}`);
+  if (!table.type.bulk) {
+    refuse(classic ? 'InvalidEntity' : 'INVALIDENTITY', `Entity '${table.name}' is not supported by the Bulk API.`);
+  }
   if (!isQuery({ operation }) && (table.type.access || (/delete/i.test(operation) && !table.type.deletable))) {
     invalid(`Entity '${table.name}' does not support ${operation}`);
   }
@@ -34,7 +37,7 @@ export function createJob(org: Org, request: JobRequest, traits: Pick<Job, 'type
   const key = keyName ? table.field(keyName) : undefined;
   if (keyName && !key?.idLookup)
     invalid(`Field name provided, ${keyName} does not match an External ID for ${table.name}`);
-  if (ruleId && !(isId(ruleId) && database.read(database.handleOf(ruleId), 'SobjectType') === table.name)) {
+  if (ruleId && !isAssignmentRuleOf(org, table, ruleId)) {
     invalid(`Invalid assignment rule id: ${ruleId}`);
   }
 
@@ -42,8 +45,7 @@ export function createJob(org: Org, request: JobRequest, traits: Pick<Job, 'type
     ...{ id: org.nextId('750'), operation, table, key, state: 'Open', batches: [], ...PLAIN_CSV },
     ...{ createdDate: clock.date(), modifiedDate: clock.date(), createdAt: clock.now },
     ...{ serial: false, contentType: 'CSV', retriesBatches: true },
-    // Every assignment rule gives its records to the org's first queue.
-    assignee: ruleId ? database.table('Group').handle(0) : undefined,
+    assignee: ruleId || settings.quirks.bulkRunsAssignmentRules ? assigneeOf(org, table) : undefined,
     ...traits,
   };
   org.jobs.set(job.id, job);

@@ -3,13 +3,17 @@ import type { Org } from '../org.js';
 import { notFound, Refusal, refuse } from '../refusal.js';
 import { bulk1Reply, bulk1Routes } from './bulk1.js';
 import { bulk2Routes } from './bulk2.js';
+import { collectionRoutes } from './collections.js';
+import { compositeRoute } from './composite.js';
 import { describeRoutes } from './describe.js';
 import { loginRoutes, openRoutes } from './login.js';
 import { metadataRoutes } from './metadata.js';
 import { PARTNER, partnerRoutes } from './partner.js';
 import { queryRoutes } from './query.js';
+import { recordRoutes } from './records.js';
 import { restRoutes } from './rest.js';
 import { json, LATEST_VERSION, type Reply, type Request, type Route } from './route.js';
+import { treeRoutes } from './tree.js';
 import { soapReply } from './xml.js';
 
 const OLDEST_VERSION = 31;
@@ -19,7 +23,9 @@ const isSoap = ({ path }: Request): boolean => path.startsWith('/services/Soap/'
 
 /** Answers requests as the org does when nothing is wrong with the network or the service. */
 export class Api {
-  private readonly routes = [
+  private readonly routes: Route[] = [
+    ...[...collectionRoutes, ...recordRoutes, ...treeRoutes],
+    compositeRoute((request) => this.answer(request, this.routeOf(request), true)),
     ...[...bulk1Routes, ...bulk2Routes, ...queryRoutes(), ...describeRoutes],
     ...[...restRoutes, ...metadataRoutes, ...partnerRoutes, ...loginRoutes, ...openRoutes],
   ];
@@ -30,9 +36,9 @@ export class Api {
     return this.routes.find((route) => route.method === method && route.pattern.test(path));
   }
 
-  public async answer(request: Request, route: Route | undefined): Promise<Reply> {
+  public async answer(request: Request, route: Route | undefined, admitted = false): Promise<Reply> {
     try {
-      if (!route || !openRoutes.includes(route)) this.admit(request);
+      if (!admitted && (!route || !openRoutes.includes(route))) this.admit(request);
       if (!route) throw isBulk1(request) ? new Refusal('InvalidUrl', `Unknown URL: ${request.path}`) : notFound();
       const reply = await route.handle(this.org, unzipped(request), ...route.pattern.exec(request.path)!.slice(1));
       const { allowances, quirks } = this.org.settings;

@@ -8,6 +8,7 @@ import { restDate } from '../data/display.js';
 import type { Org } from '../org.js';
 import { shuffle, seededRandom } from '../random.js';
 import { notFound, refuse } from '../refusal.js';
+import type { Selection } from '../soql/select.js';
 import { jobHead, processingTimes } from './jobInfo.js';
 import { empty, hasType, json, readJson, reply, REST, route, type Handler, type Reply, type Request } from './route.js';
 
@@ -16,6 +17,7 @@ const EITHER = `${REST}/jobs/(?:ingest|query)`;
 const DELIMITERS = { COMMA: ',', BACKQUOTE: '`', CARET: '^', PIPE: '|', SEMICOLON: ';', TAB: '\t' };
 const LINE_ENDINGS = { LF: '\n', CRLF: '\r\n' };
 const JOBS_A_PAGE = 1000;
+const LINKS_A_PAGE = 5;
 
 const results =
   (kind: ResultKind): Handler =>
@@ -37,6 +39,7 @@ export const bulk2Routes = [
   route('results', 'GET', `${INGEST}/*/failedResults`, results('failed')),
   route('results', 'GET', `${INGEST}/*/unprocessed[rR]ecords`, results('unprocessed')),
   route('results', 'GET', `${REST}/jobs/query/*/results`, queryPage),
+  route('poll', 'GET', `${REST}/jobs/query/*/result[pP]ages`, resultPages),
 ];
 
 const hasEnded = (job: Job): boolean => /^(JobComplete|Failed|Aborted)$/.test(stateOf(job));
@@ -126,7 +129,10 @@ function listJobs(org: Org, { path, query }: Request): Reply {
   return json({ done, records, nextRecordsUrl: done ? null : `${path}?${query.toString()}` });
 }
 
-function queryPage(org: Org, request: Request, id: string): Reply {
+const locatorAt = (row: number): string => Buffer.from(String(row)).toString('base64url');
+
+/** A finished query, and the row at which the request's locator points. */
+function queryAt(org: Org, request: Request, id: string): { job: Job; selection: Selection; start: number } {
   const job = jobOf(org, request, id);
   if (request.version !== job.version) refuse('API_ERROR', `The job has API version ${job.version}`, 409);
   if (stateOf(job) !== 'JobComplete')
@@ -134,12 +140,45 @@ function queryPage(org: Org, request: Request, id: string): Reply {
   const selection = job.batches[0].selection!;
   const start = Number(Buffer.from(request.query.get('locator') ?? '', 'base64url').toString());
   if (!Number.isInteger(start)) refuse('INVALID_QUERY_LOCATOR', 'Invalid locator');
-  const size = Math.min(Number(request.query.get('maxRecords')) || Infinity, org.settings.allowances.bulkQueryPageRows);
+  return { job, selection, start };
+}
+
+function resultPages(org: Org, request: Request, id: string): Reply {
+  const { quirks, allowances } = org.settings;
+  if (quirks.resultPages === 'absent' || Number(request.version) < 58) throw notFound();
+  const { selection, start } = queryAt(org, request, id);
+  const starts = Array.from({ length: LINKS_A_PAGE + 1 }, (_, at) => start + at * allowances.bulkQueryPageRows).filter(
+    (row) => row === start || row < selection.rows.length,
+  );
+  const next = starts.at(LINKS_A_PAGE);
+  const pages = starts.slice(0, LINKS_A_PAGE);
+  const done = next === undefined;
+  if (quirks.resultPages === 'clients') {
+    const base = `/jobs/query/${id}`;
+    const resultChunks = pages.map((row) => ({
+      resultLink: `${base}/results${row ? `?locator=${locatorAt(row)}` : ''}`,
+    }));
+    return json({ resultChunks, nextRecordsUrl: done ? null : `${base}/resultPages?locator=${locatorAt(next)}`, done });
+  }
+  const base = `/services/data/v${request.version}/jobs/query/${id}`;
+  return json({
+    resultPages: pages.map((row) => ({ resultUrl: `${base}/results?locator=${locatorAt(row)}` })),
+    [quirks.resultPages === 'guide' ? 'nextRecordsUrl' : 'nextRecordUrl']: done
+      ? null
+      : `${base}/resultpages?locator=${locatorAt(next)}`,
+    done,
+  });
+}
+
+function queryPage(org: Org, request: Request, id: string): Reply {
+  const { job, selection, start } = queryAt(org, request, id);
+  const { quirks, allowances } = org.settings;
+  const asked = Number(request.query.get('maxRecords')) || allowances.bulkQueryPageRows;
+  const size = quirks.maxRecordsPassesPageEnd ? asked : Math.min(asked, allowances.bulkQueryPageRows);
   const rows = selection.rows.slice(start, start + size);
   const page = reply('text/csv', selectionAsCsv(org, selection, rows, job));
   page.headers['Sforce-NumberOfRecords'] = String(rows.length);
-  page.headers['Sforce-Locator'] =
-    start + size < selection.rows.length ? Buffer.from(String(start + size)).toString('base64url') : 'null';
+  page.headers['Sforce-Locator'] = start + size < selection.rows.length ? locatorAt(start + size) : 'null';
   return page;
 }
 

@@ -1,3 +1,4 @@
+import type { Relationship } from '../data/database.js';
 import { holdsId } from '../data/display.js';
 import type { Table } from '../data/table.js';
 import type { Org } from '../org.js';
@@ -89,10 +90,14 @@ function describeField(table: Table, field: Field): object {
   };
 }
 
+export function childRelationshipName(parent: Table, { child, field }: Relationship): string | null {
+  const base = `${child === parent ? 'Child' : ''}${plural(child.name.replace(/__c$/, ''))}`;
+  return !field.createable || field.name === 'OwnerId' ? null : field.custom ? `${base}__r` : base;
+}
+
 function childRelationships(org: Org, parent: Table): object[] {
   const children = org.database.childrenOf(parent).filter(({ child }) => isVisible(org, child));
   return children.map(({ child, field }) => {
-    const base = `${child === parent ? 'Child' : ''}${plural(child.name.replace(/__c$/, ''))}`;
     return {
       cascadeDelete: field.onDelete === 'cascade',
       childSObject: child.name,
@@ -100,7 +105,7 @@ function childRelationships(org: Org, parent: Table): object[] {
       field: field.name,
       junctionIdListNames: [],
       junctionReferenceTo: [],
-      relationshipName: !field.createable || field.name === 'OwnerId' ? null : field.custom ? `${base}__r` : base,
+      relationshipName: childRelationshipName(parent, { child, field }),
       restrictedDelete: field.onDelete === 'restrict',
     };
   });

@@ -3,6 +3,7 @@ import { rowOf, type Table } from '../data/table.js';
 import type { Org } from '../org.js';
 import { notFound, refuse } from '../refusal.js';
 import { readablePath } from '../soql/paths.js';
+import { sharedWithUser } from '../soql/visibility.js';
 import { nestedRecord } from './query.js';
 import { json, reply, REST, route, type Reply, type Request } from './route.js';
 
@@ -20,11 +21,18 @@ export const restRoutes = [
   }),
 ];
 
-function recordOf({ database }: Org, object: string, id: string): [Table, number] {
+export function visibleRow(org: Org, table: Table, id: string): number | undefined {
+  const { database } = org;
   const handle = isId(id) ? database.handleOf(id) : undefined;
-  if (handle === undefined || !database.isLive(handle) || database.tableOf(handle) !== database.find(object))
-    throw notFound();
-  return [database.tableOf(handle), rowOf(handle)];
+  if (handle === undefined || !database.isLive(handle) || database.tableOf(handle) !== table) return undefined;
+  return sharedWithUser(org, table)(rowOf(handle)) ? rowOf(handle) : undefined;
+}
+
+function recordOf(org: Org, object: string, id: string): [Table, number] {
+  const table = org.database.find(object);
+  const row = table && visibleRow(org, table, id);
+  if (row === undefined) throw notFound();
+  return [table!, row];
 }
 
 function requireLimitsPermission({ settings }: Org): void {

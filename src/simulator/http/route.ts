@@ -43,13 +43,17 @@ export const empty = (status: number): Reply => ({ status, body: '', headers: {}
 export const hasType = ({ headers }: Request, type: string): boolean =>
   headers['content-type']?.split(';')[0].trim().toLowerCase() === type;
 
-export function readJson(body: Buffer | string): Record<string, string | undefined> {
+export function parseJson<T extends object>(body: Buffer | string): Partial<T> {
   try {
-    const entries = Object.entries(JSON.parse(body.toString()) as Record<string, string | null>);
-    return Object.fromEntries(
-      entries.filter(([, value]) => value !== null).map(([key, value]) => [key, String(value)]),
-    );
+    const value = JSON.parse(body.toString()) as T | null;
+    if (typeof value !== 'object' || value === null) throw new Error('Expected a JSON object');
+    return value;
   } catch (error) {
     return refuse('JSON_PARSER_ERROR', (error as Error).message);
   }
+}
+
+export function readJson(body: Buffer | string): Record<string, string | undefined> {
+  const entries = Object.entries(parseJson<Record<string, string | null>>(body));
+  return Object.fromEntries(entries.filter(([, value]) => value !== null).map(([key, value]) => [key, String(value)]));
 }

@@ -8,6 +8,7 @@ import { Refusal } from '../refusal.js';
 import { Api } from './api.js';
 import { doomNewBatch, FaultPlan, INCIDENTS } from './faults.js';
 import type { Fault, RequestKind } from './faultSpec.js';
+import { send, travel } from './network.js';
 import { json, LATEST_VERSION, reply, type Reply, type Request } from './route.js';
 
 /** `status` is missing while the org has not acted on the request. */
@@ -34,7 +35,7 @@ export class Server extends EventEmitter<{ request: [LoggedRequest] }> {
     this.http.on('request', (incoming, response) => {
       this.serve(incoming, response).catch((error: Error) => {
         if (!response.headersSent)
-          send(response, json([{ message: error.stack, errorCode: 'UNKNOWN_EXCEPTION' }], 500));
+          void send(response, json([{ message: error.stack, errorCode: 'UNKNOWN_EXCEPTION' }], 500));
       });
     });
   }
@@ -58,6 +59,7 @@ export class Server extends EventEmitter<{ request: [LoggedRequest] }> {
 
   private async serve(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
     const request = await readRequest(incoming);
+    await travel(request, this.org.settings.network, this.closing.signal);
     if (performance.now() < this.downUntil) return void response.destroy();
     const route = this.api.routeOf(request);
     const url = decodedUrl(request);
@@ -82,7 +84,7 @@ export class Server extends EventEmitter<{ request: [LoggedRequest] }> {
       return org.settings.quirks.gzipReplies && fault?.kind !== 'shortFile' ? zipped(request, answer) : answer;
     };
     const answer = fault ? await this.misbehave(fault, request, response, act) : await act();
-    if (answer) send(response, answer);
+    if (answer) void send(response, answer, this.org.settings.network.bytesPerSecond);
     else response.destroy();
     if (!this.closing.signal.aborted) this.org.clock.catchUp();
   }
@@ -186,7 +188,3 @@ const zipped = ({ headers }: Request, answer: Reply): Reply =>
   answer.body.length > 0 && headers['accept-encoding']?.includes('gzip')
     ? { ...answer, body: gzipSync(answer.body), headers: { ...answer.headers, 'content-encoding': 'gzip' } }
     : answer;
-
-function send(response: ServerResponse, { status, headers, body }: Reply): void {
-  response.writeHead(status, headers).end(body);
-}

@@ -6,6 +6,9 @@ import type { HeaderColumn } from './header.js';
 export const OPERATIONS = ['insert', 'update', 'upsert', 'delete', 'hardDelete'] as const;
 export type Operation = (typeof OPERATIONS)[number];
 
+/** The cell for JSON's null, since there `#N/A` is just text. */
+export const JSON_NULL = '\0';
+
 /** What the rows of one batch have in common. */
 export type Load = {
   table: Table;
@@ -18,6 +21,10 @@ export type Load = {
   files?: Record<string, Uint8Array>;
   /** Records put straight into the org pass over field permissions, automation and allowances. */
   seeding?: boolean;
+  /** The rows came as JSON, in a call that the client waits for. */
+  synchronous?: boolean;
+  /** Saves what a duplicate rule only alerts to. */
+  allowDuplicates?: boolean;
   /** Who saves the rows, if not the user who is logged in. */
   user?: number;
 };

@@ -4,7 +4,7 @@ import { folded, rowOf } from '../data/table.js';
 import type { Org } from '../org.js';
 import type { Field } from '../schema/schema.js';
 import { fieldError, parseCell, RowError } from './cells.js';
-import type { Change, Load } from './change.js';
+import { JSON_NULL, type Change, type Load } from './change.js';
 import type { HeaderColumn } from './header.js';
 
 const MOST_UPDATES_OF_ONE_ID = 12;
@@ -28,7 +28,8 @@ export function prepareRow(org: Org, load: Load, cells: string[]): Change {
 }
 
 function readCells(org: Org, load: Load, cells: string[], { event, values }: Change): RowError | undefined {
-  const { columns } = load;
+  const { columns, synchronous } = load;
+  const nothing = synchronous ? JSON_NULL : '#N/A';
   if (cells.length !== columns.length) {
     return new RowError('INVALID_FIELD', `Found ${cells.length} values for ${columns.length} columns`);
   }
@@ -37,14 +38,14 @@ function readCells(org: Org, load: Load, cells: string[], { event, values }: Cha
     const cell = cells[at];
     if (event === 'delete' && field.type !== 'id') continue;
     if (cell === '') {
-      if (load.operation === 'insert' && !org.settings.quirks.blankTakesDefault && !field.required) {
+      if (load.operation === 'insert' && !org.settings.quirks.blankTakesDefault && !synchronous && !field.required) {
         values[field.index] ??= null;
       }
       continue;
     }
     // Through a relationship column, #N/A clears nothing and reports nothing.
-    if (cell === '#N/A' && via) continue;
-    const value = cell === '#N/A' ? null : readCell(org, load, columns[at], cell, at);
+    if (cell === nothing && via) continue;
+    const value = cell === nothing ? null : readCell(org, load, columns[at], cell, at);
     if (value instanceof RowError) return value;
     if (values[field.index] !== undefined) {
       return new RowError(

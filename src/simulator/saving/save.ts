@@ -4,6 +4,7 @@ import type { Org } from '../org.js';
 import type { Field } from '../schema/schema.js';
 import { duplicateValue, RowError } from './cells.js';
 import { valueAfter, type Change, type Load } from './change.js';
+import { duplicateChecks, type DuplicateCheck } from './duplicateRules.js';
 import type { ObjectRule } from './objectRule.js';
 import { OBJECT_RULES } from './objectRules.js';
 import { BAD_REFERENCE, DELETED } from './prepare.js';
@@ -12,6 +13,7 @@ import { rollUpsOf, stampSummarising, type RollUp } from './stamps.js';
 type Stamp = 'created' | 'creator' | 'modified' | 'modifier' | 'touched';
 
 const STORAGE_FULL = new RowError('STORAGE_LIMIT_EXCEEDED', 'storage limit exceeded');
+const NOT_DELETABLE = new RowError('INSUFFICIENT_ACCESS_OR_READONLY', 'insufficient access rights on object id');
 const MB = 1024 * 1024;
 
 /** Saves the rows of one transaction, each on its own merits. */
@@ -20,6 +22,7 @@ export class Saver {
   private readonly date: number;
   private readonly rule?: ObjectRule;
   private readonly validations: Array<{ field?: Field; pattern: RegExp; message: string }>;
+  private readonly duplicateChecks: DuplicateCheck[];
   private readonly rollUps: RollUp[];
   private readonly named: Record<'owner' | 'file' | 'autoName' | Stamp, Field | undefined>;
 
@@ -33,6 +36,7 @@ export class Saver {
     this.validations = org.settings.validationRules
       .filter(({ object, active }) => active && object === table.name && !load.seeding)
       .map(({ field, pattern, message }) => ({ field: table.field(field), pattern: new RegExp(pattern), message }));
+    this.duplicateChecks = duplicateChecks(org, load);
     this.rollUps = rollUpsOf(org, table);
     this.named = {
       owner: table.field('OwnerId'),
@@ -55,6 +59,7 @@ export class Saver {
     const hard = this.load.operation === 'hardDelete';
     if (change.row >= 0 && !table.isLive(change.row) && !(hard && table.isInRecycleBin(change.row))) return DELETED;
     if (change.event === 'delete') {
+      if (!table.type.deletable && !this.load.seeding) return NOT_DELETABLE;
       const refusal = org.recycleBin.delete(table.handle(change.row), hard, this.load.user);
       if (!refusal) this.rollUp(change);
       return refusal;
@@ -65,6 +70,7 @@ export class Saver {
       this.rule?.before?.(org, table, change, this.load.seeding) ??
       this.checkFields(change) ??
       this.validate(change) ??
+      this.findDuplicate(change) ??
       this.takeStorage(change);
     if (error) return error;
     this.rollUp(change);
@@ -156,6 +162,14 @@ export class Saver {
         field && pattern.test(asCsv(this.org.database, field, valueAfter(this.table, change, field))),
     );
     return broken && new RowError('FIELD_CUSTOM_VALIDATION_EXCEPTION', broken.message, broken.field?.name);
+  }
+
+  private findDuplicate(change: Change): RowError | undefined {
+    for (const check of this.duplicateChecks) {
+      const error = check(change);
+      if (error) return error;
+    }
+    return undefined;
   }
 
   private takeStorage({ event, values }: Change): RowError | undefined {

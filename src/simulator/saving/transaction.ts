@@ -8,6 +8,7 @@ import { prepareChunk, prepareRow } from './prepare.js';
 import { Saver } from './save.js';
 import { afterSave, beforeSave, type Trigger } from './triggerEffects.js';
 
+const GOVERNOR_LIMITS = { batch: { queries: 200, cpuSeconds: 60 }, call: { queries: 100, cpuSeconds: 10 } };
 const IDS_NAMED_IN_A_LOCK_ERROR = 10;
 const UNAVAILABLE =
   'System.QueryException: Record Currently Unavailable: The record you are attempting to edit, or one of its ' +
@@ -45,6 +46,12 @@ export class Transaction implements Chunk {
 
   public commit(): void {
     if (this.batch.isCancelled()) return;
+    this.save();
+    this.finish();
+  }
+
+  /** Saves the rows without yet reporting them, so that the caller may still take them back. */
+  public save(): Change[] {
     const { org, load, changes } = this;
     const { quirks } = org.settings;
     this.breakGovernorLimits();
@@ -60,7 +67,7 @@ export class Transaction implements Chunk {
       saver.save(changes[at]);
       for (const trigger of this.triggers) afterSave(org, load.table, changes[at], trigger);
     }
-    this.finish();
+    return changes;
   }
 
   public failOnLock(contested: number): void {
@@ -74,7 +81,7 @@ export class Transaction implements Chunk {
     this.finish();
   }
 
-  private finish(): void {
+  public finish(): void {
     const { statistics, clock } = this.org;
     const { saves } = this.load.table;
     for (const { error, row } of this.changes) {
@@ -111,8 +118,12 @@ export class Transaction implements Chunk {
   private breakGovernorLimits(): void {
     for (const trigger of this.triggers) {
       const firing = this.firing(trigger);
-      if (firing.length <= (trigger.mostRows ?? Infinity)) continue;
-      const cause = `${triggerName(trigger)}: System.LimitException: Too many SOQL queries: 201`;
+      const limits = GOVERNOR_LIMITS[this.load.synchronous ? 'call' : 'batch'];
+      const queries = (firing.length / (trigger.mostRows ?? Infinity)) * GOVERNOR_LIMITS.batch.queries;
+      if (queries <= limits.queries && this.apexSeconds <= limits.cpuSeconds) continue;
+      const broken =
+        queries > limits.queries ? `Too many SOQL queries: ${limits.queries + 1}` : 'Apex CPU time limit exceeded';
+      const cause = `${triggerName(trigger)}: System.LimitException: ${broken}`;
       for (const change of firing) change.error = new RowError('CANNOT_INSERT_UPDATE_ACTIVATE_ENTITY', cause).text;
     }
   }
