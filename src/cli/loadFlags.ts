@@ -4,6 +4,7 @@ import { Flags } from '@salesforce/sf-plugins-core';
 import { APIS, DATE_FORMATS, DECIMAL_SEPARATORS, DELIMITERS } from '../model/choices.js';
 import type { StepDraft } from '../model/plan.js';
 import { quoted } from '../model/quoted.js';
+import { clearingEmpties } from '../plan/planFile.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'flags');
@@ -123,7 +124,7 @@ export const safetySettings = (flags: LoadFlags): Pick<StepDraft, 'undo' | 'maxF
 function constantOf(assignment: string): [field: string, value: string] {
   const [, field, value] = /^\s*([^=\s][^=]*?)\s*=(.*)$/s.exec(assignment) ?? [];
   if (!field) throw messages.createError('error.notAnAssignment', [quoted(assignment)], [], 2);
-  return [field, value || '#N/A'];
+  return [field, value];
 }
 
 /** All that the flags say about a step, but its file. */
@@ -133,8 +134,10 @@ export function stepSettings(flags: LoadFlags): Partial<StepDraft> {
     throw messages.createError('error.hardDeleteOnly', [operation], [], 2);
   if (externalId && (isHard || (operation ?? 'upsert') !== 'upsert'))
     throw messages.createError('error.externalIdOnly', [], [], 2);
+  if (flags.set && (isHard || operation === 'delete')) throw messages.createError('error.setWithDelete', [], [], 2);
   if (matchOn && operation === 'insert') throw messages.createError('error.matchOnInsert', [], [], 2);
-  if (operation === 'upsert' && !externalId && !matchOn) throw messages.createError('error.upsertNeedsKey', [], [], 2);
+  if (operation === 'upsert' && !externalId && !matchOn && flags.where === undefined)
+    throw messages.createError('error.upsertNeedsKey', [], [], 2);
   const settings = given({
     object: flags.sobject,
     operation: isHard ? ('hardDelete' as const) : operation,
@@ -142,7 +145,7 @@ export function stepSettings(flags: LoadFlags): Partial<StepDraft> {
     matchOn,
     sheet: flags.sheet,
     where: flags.where,
-    constants: flags.set && Object.fromEntries(flags.set.map(constantOf)),
+    constants: flags.set && clearingEmpties(Object.fromEntries(flags.set.map(constantOf))),
     columns: flags['skip-column'] && Object.fromEntries(flags['skip-column'].map((name) => [name, null])),
     fallbackOwner: flags['fallback-owner'],
     skipUnchanged: flags['skip-unchanged'],

@@ -7,12 +7,13 @@ import { completePlan, DEFAULT_PLAN_FILE, readPlanFile } from '../plan/planFile.
 import { stepSettings } from './loadFlags.js';
 import { type MigrationFlags, migrationFromFlags } from './migrationFlags.js';
 import { connectionOf } from './runFlags.js';
+import { withStandardInput } from './standardInput.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'flags');
 
 /** Beside a plan these would change what its steps are. */
-const ONE_STEP_FLAGS = ['sobject', 'where', 'operation', 'hard-delete', 'assignment-rule'] as const;
+const ONE_STEP_FLAGS = ['sobject', 'operation', 'hard-delete', 'assignment-rule'] as const;
 
 export async function loadFromFlags(
   flags: MigrationFlags & { 'api-version'?: string },
@@ -35,8 +36,16 @@ export async function planFromFlags(flags: MigrationFlags, { isDraft = false } =
       2,
     );
   if (flags.root) return { steps: [], migration: migrationFromFlags(flags) };
+  if (flags.where !== undefined && !flags['source-org']) {
+    if (!flags.sobject || flags.plan) throw messages.createError('error.whereNeedsObject', [], [], 2);
+    try {
+      return completePlan([{ ...settings, object: flags.sobject }], process.cwd());
+    } catch (error) {
+      throw Object.assign(error as Error, { exitCode: 2 });
+    }
+  }
   if (!flags.file) {
-    const lone = ONE_STEP_FLAGS.find((name) => flags[name] && !(name === 'where' && flags['source-org']));
+    const lone = ONE_STEP_FLAGS.find((name) => flags[name]);
     if (lone) throw messages.createError('error.needsRows', [lone], [], 2);
     const plan = await readPlanFile(flags.plan ?? DEFAULT_PLAN_FILE);
     if (plan.migration || flags['source-org']) return { ...plan, migration: migrationFromFlags(flags, plan.migration) };
@@ -44,7 +53,8 @@ export async function planFromFlags(flags: MigrationFlags, { isDraft = false } =
   }
   if (flags.plan) throw messages.createError('error.fileOrPlan', [], [], 2);
   if (flags.file.length > 1 || !flags.sobject) throw messages.createError('error.oneFile', [], [], 2);
-  return completePlan([{ ...settings, object: flags.sobject, file: flags.file[0] }], process.cwd());
+  const [file] = await withStandardInput(flags.file);
+  return completePlan([{ ...settings, object: flags.sobject, file }], process.cwd());
 }
 
 /** The flags' columns and constants join the step's own. */

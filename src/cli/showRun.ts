@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { stripVTControlCharacters } from 'node:util';
 import { type Connection, Messages } from '@salesforce/core';
 import { createLoader, type Loader, type LoaderEvent } from '../index.js';
-import { deleteQuestionText } from '../output/deleteQuestion.js';
+import { changeQuestionText } from '../output/changeQuestion.js';
 import { ProgressView } from '../output/progress.js';
 import { summaryText } from '../output/summary.js';
 import { exitCodeOf, type RunReport } from '../run/report.js';
@@ -34,10 +34,10 @@ export async function showRun(
         return progress.update(event.report);
       case 'trouble':
         return progress.trouble(event.reason);
-      case 'delete':
-        if (!command.jsonEnabled()) progress.interject(() => command.log(deleteQuestionText(event)));
+      default:
+        if (!command.jsonEnabled()) progress.interject(() => command.log(changeQuestionText(event)));
         else if (event.steps.some(({ cascades }) => cascades.length > 0))
-          command.warn(stripVTControlCharacters(deleteQuestionText(event)));
+          command.warn(stripVTControlCharacters(changeQuestionText(event)));
     }
   };
   // The journal is right at every instant, so there is nothing to wait for.

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { APIS, DATE_FORMATS, DECIMAL_SEPARATORS, DELIMITERS, OPERATIONS } from './choices.js';
 
 const name = z.string().min(1);
+const names = z.union([name, z.array(name).min(1)]);
 const count = z.int().positive();
 
 const renamingKey =
@@ -18,8 +19,8 @@ const byName = <Value extends z.ZodType>(key: z.ZodString, value: Value): z.ZodT
     .transform(renamingKey('__proto__ ', '__proto__'));
 
 const columnDetails = z.strictObject({
-  field: name.describe('The field to fill, or a lookup such as Account.Name.'),
-  from: z.union([name, z.array(name).min(1)]).describe('The step, or steps, whose "key" column holds these values.'),
+  field: names.optional().describe('The field, lookup or fields to fill. Default: what the column is named.'),
+  from: names.optional().describe('The step, or steps, whose "key" column holds these values.'),
   values: z
     .union([byName(z.string(), z.string()), name])
     .optional()
@@ -77,7 +78,11 @@ export const stepSchema = z.strictObject({
   fallbackOwner: name.optional().describe('Username of who replaces a missing or inactive owner.'),
   skipUnchanged: z.boolean().optional().describe('Sends only the rows that would change their record.'),
   undo: z.boolean().optional().describe('Keeps the old values, so that the run can be undone. Default: true.'),
-  maxFailures: z.int().nonnegative().optional().describe('Stops the run once more rows than this have failed.'),
+  maxFailures: z
+    .int()
+    .nonnegative()
+    .optional()
+    .describe("Stops the run once more of the step's rows than this have failed."),
 
   api: z.enum(APIS).optional(),
   serial: z.boolean().optional().describe('File order, one batch at a time.'),
@@ -125,7 +130,7 @@ const migrationSchema = z.strictObject({
     .describe('Append ".invalid" to email fields. Default: true unless the target is production.'),
   fallbackOwner: name.optional().describe('Username of who replaces a missing or inactive owner. Default: you.'),
   undo: stepSchema.shape.undo,
-  maxFailures: stepSchema.shape.maxFailures,
+  maxFailures: stepSchema.shape.maxFailures.describe('Stops the run once more rows than this have failed.'),
   tuning: stepSchema.pick({ api: true, serial: true, batchSize: true, maxParallel: true, maxBatches: true }).optional(),
 });
 
@@ -141,13 +146,15 @@ export const planSchema = z
 /** For editors: it ships in `schemas/`, and `plan` writes it beside each plan. */
 export const planJsonSchema = (): object => z.toJSONSchema(planSchema, { io: 'input', target: 'draft-7' });
 
-export type Operation = (typeof OPERATIONS)[number];
+/** No plan can name an undelete: only an undo has one. */
+export type Operation = (typeof OPERATIONS)[number] | 'undelete';
 export type Api = (typeof APIS)[number];
 
 export type ColumnDetails = z.infer<typeof columnDetails>;
 
 /** A step as its author wrote it. */
-export type WrittenStep = z.infer<typeof stepSchema> & {
+export type WrittenStep = Omit<z.infer<typeof stepSchema>, 'operation'> & {
+  operation?: Operation;
   /** From --encoding. It holds for many files, so unlike `encoding` it is passed over for one that is valid UTF-8. */
   assumedEncoding?: string;
 };
@@ -165,7 +172,12 @@ export type Step = StepDraft & {
 
 export type Migration = z.infer<typeof migrationSchema>;
 
-/** A migration has no steps until its run has read the source org. */
-export type Plan = { steps: Step[]; migration?: Migration };
+export type Plan = {
+  /** A migration has none until its run has read the source org. */
+  steps: Step[];
+  migration?: Migration;
+  /** For all steps together. */
+  maxFailures?: number;
+};
 
 export const isDelete = (operation: Operation): boolean => operation === 'delete' || operation === 'hardDelete';

@@ -5,6 +5,7 @@ import { z } from 'zod';
 import { type ColumnDetails, type Plan, planSchema, type Step, stepSchema, type WrittenStep } from '../model/plan.js';
 import { quoted } from '../model/quoted.js';
 import { printable } from '../model/text.js';
+import { checkWhereStep } from './whereStep.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'planFile');
@@ -59,7 +60,7 @@ const pathText = (path: PropertyKey[]): string =>
     .slice(1) || '(top)';
 
 function defaultOperation({ externalId, matchOn, where }: WrittenStep): Step['operation'] {
-  if (where) return 'update';
+  if (where !== undefined) return 'update';
   return (externalId ?? matchOn) ? 'upsert' : 'insert';
 }
 
@@ -76,18 +77,24 @@ const withTablePaths = (columns: Columns, pathOf: (path: string) => string): Col
     ]),
   );
 
+/** Makes each empty value clear its field. */
+export const clearingEmpties = (constants: Record<string, string>): Record<string, string> =>
+  Object.fromEntries(Object.entries(constants).map(([field, value]) => [field, value.trim() ? value : '#N/A']));
+
 export const stepWithDefaults = (draft: WrittenStep, folder: string): Step => ({
   ...draft,
   name: draft.name ?? draft.object,
   operation: draft.operation ?? defaultOperation(draft),
   file: draft.file ? resolve(folder, draft.file) : (draft.name ?? draft.object),
   columns: draft.columns && withTablePaths(draft.columns, (path) => resolve(folder, path)),
+  // Beside a file, an empty constant is a blank cell, as in the plans of 0.1.0.
+  constants: draft.where ? draft.constants && clearingEmpties(draft.constants) : draft.constants,
   mapping: draft.mapping && resolve(folder, draft.mapping),
 });
 
 /** Fills in the defaults, makes paths absolute, and checks what no single value can show. */
 export function completePlan(drafts: WrittenStep[], folder: string): Plan {
-  const unclear = drafts.findIndex(({ file, where }) => !file === !where);
+  const unclear = drafts.findIndex(({ file, where }) => !file === (where === undefined));
   if (unclear >= 0) throw messages.createError('error.fileOrWhere', [`steps[${unclear}]`]);
   const steps = drafts.map((draft) => stepWithDefaults(draft, folder));
   steps.forEach((step, index) => checkStep(step, `steps[${index}]`, steps));
@@ -102,6 +109,7 @@ function checkStep(step: Step, path: string, steps: Step[]): void {
   if (NOT_IN_FILE_NAMES.test(step.name)) throw messages.createError('error.badStepName', [path, quoted(step.name)]);
   const bytes = Buffer.byteLength(step.name);
   if (bytes > MOST_NAME_BYTES) throw messages.createError('error.longStepName', [path, bytes, MOST_NAME_BYTES]);
+  if (step.where !== undefined) checkWhereStep(step, step.where);
   if (step.matchOn && (step.operation === 'insert' || (step.externalId ?? step.idColumn)))
     throw messages.createError('error.matchOn', [path]);
   if (!step.matchOn && (step.operation === 'upsert') !== (step.externalId !== undefined))

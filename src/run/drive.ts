@@ -3,9 +3,11 @@ import type { StepRows } from '../rows/stepRows.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import { readAllowances } from '../salesforce/limits.js';
 import type { RunStore } from '../store/runStore.js';
-import { admit, checkStepName, refuseUnaskedDelete } from './admit.js';
+import { admit, checkStepName } from './admit.js';
 import { conclude, isWorthResuming, stopOf } from './conclude.js';
+import { refuseUnasked } from './consent.js';
 import { createContext, type RunContext } from './context.js';
+import { limitFailures } from './failureLimit.js';
 import type { Host } from './host.js';
 import { loadSteps } from './loadSteps.js';
 import { messages } from './messages.js';
@@ -20,6 +22,10 @@ export type DriveOptions = {
   waitMs?: number;
   /** The run stops once this step is in, and can be resumed. */
   untilStep?: string;
+  /** A trial: a new run stops, and can be resumed, after this many rows of each step. */
+  first?: number;
+  /** The run stops once more rows than this have failed, in all steps together. It replaces any earlier limit. */
+  maxFailures?: number;
 };
 
 const SAVE_EVERY_MS = 1000;
@@ -53,6 +59,7 @@ export async function drive(
     host.onEvent?.({ type: 'progress', report: reportOf(store) });
   };
   record.stop = record.live = undefined;
+  limitFailures(record.plan, options.maxFailures);
   record.pid = process.pid;
   store.save();
   host.onEvent?.({ type: 'started', report: reportOf(store, true) });
@@ -95,7 +102,7 @@ function stopWhenTold({ stop }: RunContext, signal: AbortSignal | undefined, wai
 async function readAndLoad(
   context: RunContext,
   host: Host,
-  { untilStep, isNew }: DriveOptions & { isNew?: boolean },
+  { untilStep, first, isNew }: DriveOptions & { isNew?: boolean },
   onTick: () => void,
 ): Promise<void> {
   const { store, org, stop } = context;
@@ -103,7 +110,7 @@ async function readAndLoad(
   const isReading = store.record.phase === 'reading';
   if (isReading) {
     if (store.isCancelRequested) return;
-    refuseUnaskedDelete(store, host);
+    refuseUnasked(store, host);
     await readSources({ store, org, signal: stop.signal }, provider, host.onEvent);
     checkStepName(store.record.plan, untilStep);
   }
@@ -114,7 +121,12 @@ async function readAndLoad(
   const shortage = isNew ? shortAllowance(steps, allowances) : undefined;
   if (shortage) return stop.drain(shortage);
   if (!store.isCancelRequested) for (const rows of steps) reopenAfterEarlyStop(store, rows);
-  await loadSteps(context, steps, { allowances, onTick, until: steps.find(({ step }) => step.name === untilStep) });
+  await loadSteps(context, steps, {
+    allowances,
+    onTick,
+    first: isNew ? first : undefined,
+    until: steps.find(({ step }) => step.name === untilStep),
+  });
 }
 
 function reopenAfterEarlyStop(store: RunStore, { index, outcomes }: StepRows): void {

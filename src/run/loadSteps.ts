@@ -3,15 +3,20 @@ import type { StepRows } from '../rows/stepRows.js';
 import type { Allowances } from '../salesforce/limits.js';
 import type { RunStore } from '../store/runStore.js';
 import type { RunContext } from './context.js';
+import { stopAtFailureLimit } from './failureLimit.js';
 import { messages } from './messages.js';
 import { Meter, pendingRows } from './meter.js';
 import { reconcile, releaseAnswered } from './reconcile.js';
 import { Dispatcher } from './sending/dispatcher.js';
 import { StepRunner } from './stepRunner.js';
+import { trialOver, unsentRows } from './trial.js';
 
 export type LoadOptions = {
   allowances: Allowances;
-  /** The last step to run. */ until?: StepRows;
+  /** The last step to run. */
+  until?: StepRows;
+  /** The most rows of each step. */
+  first?: number;
   onTick: () => void;
 };
 
@@ -19,11 +24,17 @@ export type LoadOptions = {
 export async function loadSteps(
   context: RunContext,
   steps: StepRows[],
-  { allowances, until, onTick }: LoadOptions,
+  { allowances, until, first, onTick }: LoadOptions,
 ): Promise<void> {
   const { store, stop, transport } = context;
   const dispatcher = new Dispatcher(context);
-  const shape = { allowances, pendingRows: pendingRows(store), hasSeveralSteps: steps.length > 1 };
+  const isTrial = first !== undefined && steps.some((rows) => unsentRows(rows) > first);
+  const shape = {
+    allowances,
+    pendingRows: pendingRows(store),
+    hasSeveralSteps: steps.length > 1,
+    first: isTrial ? first : undefined,
+  };
   const wanted = until ? steps.slice(0, steps.indexOf(until) + 1) : steps;
   const allRunners = steps.map((rows) => new StepRunner(context, dispatcher, shape, rows));
   const runners = allRunners.slice(0, wanted.length);
@@ -38,6 +49,7 @@ export async function loadSteps(
   const work = async (): Promise<void> => {
     await reconcile(context, dispatcher, allRunners);
     cancelIfAsked();
+    stopAtFailureLimit(context);
     await runInOrder(runners, context);
     await cancelling;
   };
@@ -49,6 +61,7 @@ export async function loadSteps(
 
   for (const note of lockNotes(store, runners)) store.note(note);
   meter.saveSpeeds(runners);
+  if (isTrial) stop.drain(trialOver(first));
   if (wanted.length < steps.length)
     stop.drain(new ResumableStop(messages.createError('error.stepReached', [until?.step.name])));
   if (stop.isAborted) return;

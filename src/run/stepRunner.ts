@@ -9,6 +9,7 @@ import { WireFile } from '../store/wireFile.js';
 import type { Send } from '../transport/transport.js';
 import { batchLimits, politeBatches } from './budget.js';
 import type { RunContext } from './context.js';
+import { stopAtFailureLimit } from './failureLimit.js';
 import { messages } from './messages.js';
 import { FailureWatch } from './outcomes/failureWatch.js';
 import { HiddenLocks } from './outcomes/hiddenLocks.js';
@@ -18,9 +19,15 @@ import { prepareRound, type Round } from './prepareRound.js';
 import { BatchRunner, type StepMemory } from './sending/batchRunner.js';
 import type { Dispatcher } from './sending/dispatcher.js';
 import { loadSpecOf } from './sending/loadSpec.js';
+import { trialRows, within } from './trial.js';
 
 /** What all steps of a run share. */
-export type RunShape = { allowances: Allowances; pendingRows: number; hasSeveralSteps: boolean };
+export type RunShape = {
+  allowances: Allowances;
+  pendingRows: number;
+  hasSeveralSteps: boolean;
+  /** In a trial, the most rows of each step. */ first?: number;
+};
 
 /** Sends one step's pending rows, round by round. */
 export class StepRunner {
@@ -76,7 +83,11 @@ export class StepRunner {
       this.picker = await RoundPicker.of(rows);
       for (const row of this.doubted) this.picker.dueAgain.add(row);
     }
-    for (let selection; !stop.reason && (selection = this.picker.next({ isLinking: pass.isLinking }));) {
+    const chosen = this.shape.first === undefined ? undefined : await trialRows(pass, this.shape.first);
+    while (!stop.reason) {
+      const due = this.picker.next({ isLinking: pass.isLinking });
+      const selection = due && chosen ? within(chosen, due) : due;
+      if (!selection) break;
       const round = await prepareRound(pass, selection, locks, org, {
         keepLines: () => new WireFile(store.pathOf(`step-${rows.index}.wire`), rows.count),
       });
@@ -114,6 +125,7 @@ export class StepRunner {
     const { promise, resolve } = Promise.withResolvers<void>();
     let carrying = 0;
     const check = (): void => {
+      stopAtFailureLimit(context);
       queue.isPaused = failures.looksHopeless;
       if (carrying > 0) return;
       if (queue.backlog.rowsLeft === 0 || context.stop.reason) resolve();
