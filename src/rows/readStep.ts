@@ -18,6 +18,8 @@ export type StepProfile = {
   /** Key fields in which no value repeats. */
   distinct: string[];
   hasCurrencySigns?: boolean;
+  /** Columns with many suspect cells, and with #N/A, which are to be held against their records before the run. */
+  toCompare?: Record<'suspects' | 'clears', string[]>;
   /** Null until the columns are bound, and absent from what 0.1.0 stored. */
   layout?: Layout | null;
 };
@@ -52,10 +54,11 @@ export async function readStep(
       sums[1] = (sums[1] + Math.imul(hash, hash >>> 15)) | 0;
     }),
   );
-  const { formats, hasCurrencySigns, warnings, notes } = await tableProfile.conclude();
+  const { formats, hasCurrencySigns, toCompare, warnings, notes } = await tableProfile.conclude();
   const profile: StepProfile = {
     formats,
     hasCurrencySigns,
+    toCompare,
     layout: bindings[0]?.layout ?? null,
     clearing: [...clearing].map(({ column }) => column),
     distinct: repeatChecks.filter(({ keys }) => keys.areDistinct()).map(({ binding }) => binding.field.name),
@@ -65,7 +68,7 @@ export async function readStep(
   const load = [
     step.object.toLowerCase(),
     step.operation,
-    step.externalId?.toLowerCase(),
+    step.externalId?.toLowerCase() ?? step.matchOn,
     targets,
     rowFile.count,
     sums,

@@ -9,6 +9,7 @@ import { namesId } from './idColumn.js';
 import type { Fill, Layout } from './layout.js';
 import { type Mapping, placesOf } from './mapping.js';
 import { isWritable, matchColumn } from './matchColumn.js';
+import { isMatchedOn } from './matchOn.js';
 import { resolveTarget, type Target } from './resolveTarget.js';
 
 export type Table = { step: Step; header: string[]; object: ObjectDescribe; schema: OrgSchema };
@@ -40,7 +41,10 @@ export async function fillsOf(
       target: await resolveTarget(request.target, object, schema),
     })),
   );
-  const implied = resolved.filter(({ request }) => request.isImplied && !request.optional);
+  const implied = resolved.filter(
+    ({ request, target }) =>
+      request.isImplied && !request.optional && (target instanceof ColumnFault || !isMatchedOn(target.field, step)),
+  );
   const readOnly = step.operation === 'update' && !isLegacy ? readOnlyColumns(implied, object, isExport) : [];
   // Where nothing else would be written, those columns are what the user meant to load.
   const leftOut = new Set(readOnly.length < resolved.length || isExport ? readOnly : []);
@@ -121,7 +125,7 @@ export function usable(
   const { field, lookup } = target;
   // An auto-number can be an upsert's key, though nobody may write it.
   const isKey = step.operation === 'upsert' && field.type !== 'id' && sameName(field.name, step.externalId ?? '');
-  if (!isKey && !isWritable(field, step.operation)) {
+  if (!isKey && !isMatchedOn(field, step) && !isWritable(field, step.operation)) {
     if (field.type === 'address' || field.type === 'location') return fault('fault.compound', [field.name]);
     return fault('fault.readOnly', [field.name, step.operation]);
   }

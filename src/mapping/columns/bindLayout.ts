@@ -2,10 +2,11 @@ import { isDelete } from '../../model/plan.js';
 import { quoted } from '../../model/quoted.js';
 import { type Field, fieldNamed, sameName } from '../../salesforce/describe.js';
 import { RESULT_ID } from '../../source/csvFile.js';
+import { textFor } from '../../source/typedCell.js';
 import { cellReader, cleanerFor } from '../values/cleanCell.js';
 import { orgCurrencyCheck } from '../values/orgCurrencyCheck.js';
 import { type Table, usable } from './bindColumns.js';
-import { type Binding, isVerbatimColumn } from './binding.js';
+import { type Binding, isVerbatimColumn, valueField } from './binding.js';
 import { ColumnFault, columnsError, fault } from './columnFaults.js';
 import { shareLookups, splitPersonAccounts } from './conditionalColumns.js';
 import { goesById, idBinding, refuseIds } from './idColumn.js';
@@ -20,7 +21,9 @@ export async function bindLayout(table: Table, layout: Layout): Promise<Binding[
   const cellsOf = (target: Target & Pick<Fill, 'fromSteps'>, places: number[]): Array<Binding['read']> =>
     places.map((place) => {
       if (layout.isLegacy) return (cells) => cells[place];
-      return cellReader(place, cleanerFor(target, step, isVerbatim(header[place])), step);
+      const clean = cleanerFor(target, step, isVerbatim(header[place]));
+      const type = target.fromSteps ? 'string' : valueField(target).type;
+      return cellReader(place, (cell) => clean(textFor(type, cell)), step);
     });
 
   const bound: Binding[] = [];

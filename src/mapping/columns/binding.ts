@@ -27,8 +27,8 @@ export type Binding = {
   guard?(cells: string[], line: number): void;
   /** No cell is suspect. */
   isVerbatim?: boolean;
-  /** Finds what is wrong with the cell only in the light of the row's others. */
-  check?(cells: string[]): BadCell | undefined;
+  /** Finds what is wrong with the cell only in the light of the row's others, or of its record's currency: null for a new record. */
+  check?(cells: string[], recordCurrency?: string | null): BadCell | undefined;
   /** Given the currency signs in the column, throws or warns if they are not the org's. */
   checkCurrencies?(signs: Map<string, Example>): Promise<string[]>;
   /** The layout that this binding is a part of. */
@@ -46,7 +46,9 @@ export const isKey = ({ field }: Destination, step: Step): boolean =>
 
 /** The column says which record the row, or one of its lookups, is for. */
 export const namesRecord = (destination: Destination, step: Step): boolean =>
-  destination.field.type === 'reference' || isKey(destination, step);
+  destination.field.type === 'reference' ||
+  isKey(destination, step) ||
+  step.matchOn?.includes(destination.field.name) === true;
 
 export const isVerbatimColumn = (column: string, { verbatim }: Step, layout?: Layout | null): boolean =>
   layout?.isLegacy === true ||

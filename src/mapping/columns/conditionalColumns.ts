@@ -1,5 +1,6 @@
 import type { Step } from '../../model/plan.js';
 import type { ObjectDescribe } from '../../salesforce/describe.js';
+import { shownText } from '../../source/typedCell.js';
 import { parseBoolean } from '../values/booleans.js';
 import { type Binding, CLEAR } from './binding.js';
 import { matchFields } from './matchColumn.js';
@@ -37,7 +38,7 @@ export function splitPersonAccounts(step: Step, bindings: Binding[], flagPlace: 
       ...binding,
       conditional: true,
       read(cells) {
-        const flag = parseBoolean(cells[flagPlace].trim());
+        const flag = parseBoolean(shownText(cells[flagPlace]).trim());
         if (flag === otherKind) return '';
         const raw = binding.read(cells);
         return flag && isBlank(raw) ? blank : raw;

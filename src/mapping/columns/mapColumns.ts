@@ -8,6 +8,7 @@ import { messages } from './columnMessages.js';
 import { personFlagPlace } from './conditionalColumns.js';
 import { goesById, idPlaces, refuseUnclearIds } from './idColumn.js';
 import { statedMapping } from './mapping.js';
+import { onlyMatchColumns, refuseUnboundMatch, useMatchFields } from './matchOn.js';
 
 /** `notes` belong in the run's summary too. */
 export type MappedColumns = { bindings: Binding[]; warnings: string[]; notes: string[] };
@@ -21,21 +22,23 @@ export async function mapColumns(
 ): Promise<MappedColumns> {
   const object = await schema.describe(step.object);
   const table = { step, header, object, schema };
+  await useMatchFields(table);
   const mapping = await statedMapping(step);
   const ids = idPlaces(step, header, object, mapping);
   if (goesById(step)) refuseUnclearIds(step, header, ids);
-  if (isDelete(step.operation))
-    return {
-      bindings: await bindLayout(table, { ids, personFlag: -1, fills: [], ...origin }),
-      warnings: [],
-      notes: [],
-    };
+  if (isDelete(step.operation)) {
+    const fills = step.matchOn ? (await fillsOf(table, ...onlyMatchColumns(table, mapping), origin)).fills : [];
+    const bindings = await bindLayout(table, { ids, personFlag: -1, fills, ...origin });
+    refuseUnboundMatch(step, bindings);
+    return { bindings, warnings: [], notes: [] };
+  }
 
   const keyField = upsertKey(step, object);
   const personFlag = personFlagPlace(header, object);
   const { fills, warnings, notes } = await fillsOf(table, mapping, [...ids, personFlag], origin);
   const bindings = await bindLayout(table, { ids, personFlag, fills, ...origin });
 
+  refuseUnboundMatch(step, bindings);
   const isBound = (name: string): boolean => bindings.some(({ field }) => field.name === name);
   if (keyField && !isBound(keyField))
     throw messages.createError('error.noKeyColumn', [step.file, keyField], [keyField]);

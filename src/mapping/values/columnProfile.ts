@@ -2,14 +2,14 @@ import { DATE_FORMATS, DECIMAL_SEPARATORS } from '../../model/choices.js';
 import type { Step } from '../../model/plan.js';
 import { quoted } from '../../model/quoted.js';
 import { type Field, isRequired } from '../../salesforce/describe.js';
-import { type Binding, CLEAR, isKey, valueField } from '../columns/binding.js';
+import { type Binding, CLEAR, isKey, namesRecord, valueField } from '../columns/binding.js';
 import { mayBeSameCurrency } from './currencies.js';
 import { readDate } from './dates.js';
 import type { ColumnFormat } from './formats.js';
 import { LONGEST_CELL } from './limits.js';
 import { ISO_DATE, ISO_INSTANT } from './moments.js';
 import { NewValues } from './newValues.js';
-import { isNumeric, PLAIN_NUMBER, readNumber, withinRange } from './numbers.js';
+import { isExact, isNumeric, PLAIN_NUMBER, readNumber, withinRange } from './numbers.js';
 import { PlainCells } from './plainCells.js';
 import { Evidence, type Example } from './readings.js';
 import { type SuspectCell, suspicionOf } from './suspects.js';
@@ -83,8 +83,17 @@ export class ColumnProfile {
     return text.length <= (this.binding.field.length || LONGEST_CELL) ? text.length : 0;
   }
 
+  /** What only the records' current values can tell: whether its suspect cells are news, and whether it erases any. */
+  public get toCompare(): { suspects: boolean; clears: boolean } {
+    const hasRecords = this.step.operation !== 'insert';
+    return {
+      suspects: hasRecords && !namesRecord(this.binding, this.step) && this.tooManySuspects().length > 0,
+      clears: hasRecords && this.remarks.has('clears'),
+    };
+  }
+
   public conclude(): { format: ColumnFormat; doubts: Doubt[]; warnings: string[]; notes: string[] } {
-    const doubts = this.tooManySuspects();
+    const doubts = this.toCompare.suspects ? [] : this.tooManySuspects();
     const dateFormat = this.step.dateFormat ?? this.settle(this.orders, '--date-format', doubts);
     const decimalSeparator = this.step.decimalSeparator ?? this.settleSeparator(doubts);
     if (this.zoneless && !this.step.timeZone) doubts.push(this.doubt('noZone', [at(this.zoneless)]));
@@ -132,6 +141,7 @@ export class ColumnProfile {
 
   private lookAtNumber(text: string, line: number): void {
     if (PLAIN_NUMBER.test(text) && (this.pointIsSettled || !text.includes('.'))) return this.addPlainNumber(text, line);
+    if (isExact(text)) return this.addPlainNumber(text, line);
     const number = readNumber(text, this.field);
     if (!number) return;
     this.separators.add(number.readings, text, line);
@@ -171,7 +181,7 @@ export class ColumnProfile {
   }
 
   /** One cell shows no pattern, however short the file is. */
-  private tooManySuspects(): Doubt[] {
+  public tooManySuspects(): Doubt[] {
     const found = [...this.suspects];
     const total = found.reduce((sum, [, { count }]) => sum + count, 0);
     if (total < 2 || total <= this.rows * MOST_SUSPECT) return [];

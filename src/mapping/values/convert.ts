@@ -15,8 +15,8 @@ import { suspicionOf } from './suspects.js';
 export { BadCell, isKey };
 
 // Excel's own, with the German, French and Spanish for the common ones, and the hashes of a column that is too narrow.
-const SPREADSHEET_ERROR =
-  /^#(?:(?:REF|VALUE|DIV\/0|NUM|NULL|SPILL|CALC|ERROR|FIELD|BEZUG|WERT|ZAHL|VALEUR|NOMBRE|¡REF|¡VALOR|¡DIV\/0)!|(?:NAME|NOM|¿NOMBRE)\?|NV|N\/D|#{6,254})$/;
+export const SPREADSHEET_ERROR =
+  /^#(?:(?:N\/A|REF|VALUE|DIV\/0|NUM|NULL|SPILL|CALC|ERROR|FIELD|BEZUG|WERT|ZAHL|VALEUR|NOMBRE|¡REF|¡VALOR|¡DIV\/0)!|(?:NAME|NOM|¿NOMBRE)\?|NV|N\/D|#{6,254})$/;
 
 /** Gives the unquoted Bulk API value of a cell: '' leaves the field alone, and #N/A clears it. */
 export function converterFor(binding: Binding, step: Step, formats: ColumnFormats): Converter {

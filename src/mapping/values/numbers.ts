@@ -2,12 +2,16 @@ import { DECIMAL_SEPARATORS } from '../../model/choices.js';
 import type { Step } from '../../model/plan.js';
 import type { Field } from '../../salesforce/describe.js';
 import { plainDecimal } from '../../salesforce/query/spelling.js';
+import { EXACT } from '../../source/typedCell.js';
 import { type Converter, wrongType } from './badCell.js';
 import { isCurrencySign } from './currencies.js';
 import { meaningOf, type Readings } from './readings.js';
 
 /** Already as the API takes it, but for zeros at the end. */
 export const PLAIN_NUMBER = /^(?:0|-?[1-9]\d*|-?0(?=\.0*[1-9]))(?:\.\d+)?$/;
+/** A typed or computed number, which says nothing of how its column's text is written. */
+export const isExact = (text: string): boolean =>
+  text.endsWith(EXACT) && PLAIN_NUMBER.test(text.slice(0, -EXACT.length));
 const LARGEST_EXPONENT = 400;
 const DASH = /[-−–—]/;
 
@@ -93,6 +97,10 @@ export function numberConverter(field: Field, separator: Step['decimalSeparator'
     if (PLAIN_NUMBER.test(text)) {
       if (!text.includes('.')) return text;
       if (separator === '.' && !wholeOnly) return withoutFinalZeros(text);
+    }
+    if (isExact(text)) {
+      const exact = plainDecimal(text.slice(0, -EXACT.length));
+      return wholeOnly && exact.includes('.') ? notWhole : exact;
     }
     if (text.length === 1 && DASH.test(text)) return bareDash;
     if (isLegacy && accountingZero(text)) return notANumber;

@@ -25,23 +25,30 @@ export function withRowCurrency(bindings: Binding[], step: Step, object: ObjectD
   const stated = bindings.find((binding) => binding.field === field);
   const active = field.picklistValues.filter((entry) => entry.active).map(({ value }) => value);
   const toCode = picklistConverter(field);
-  const canSet = step.operation === 'insert' && field.createable;
+  const canSet = step.operation !== 'update' && field.createable;
 
+  const statedIn = (cells: string[]): string => stated?.read(cells).trim() ?? '';
+  const isStated = (text: string): boolean => text !== '' && text !== CLEAR;
   const codeOf = (cells: string[]): string => {
-    const text = stated?.read(cells).trim() ?? '';
-    if (!canSet || (text !== '' && text !== CLEAR)) return text;
+    const text = statedIn(cells);
+    if (!canSet || isStated(text)) return text;
     const signs = amounts.map((amount) => signOf(amount, cells)).filter(Boolean);
     const fitting = active.filter((code) => signs.length > 0 && mayBeSameCurrency(signs[0], code));
     return signs.find(isCode) ?? (fitting.length === 1 ? fitting[0] : text);
   };
-  const unclear = canSet ? wrongType('whichCurrency', [active.join(', ')]) : new SuspectCell('uncheckedCurrency');
+  const [unclear, unchecked] = [wrongType('whichCurrency', [active.join(', ')]), new SuspectCell('uncheckedCurrency')];
   const checked = (amount: Binding): Binding => ({
     ...amount,
-    check(cells) {
+    check(cells, recordCurrency = step.operation === 'insert' ? null : undefined) {
       const sign = signOf(amount, cells);
       if (sign === '') return undefined;
+      if (!isStated(statedIn(cells))) {
+        if (recordCurrency)
+          return mayBeSameCurrency(sign, recordCurrency) ? undefined : wrongType('otherCurrency', [recordCurrency]);
+        if (recordCurrency === undefined || !canSet) return unchecked;
+      }
       const text = codeOf(cells);
-      if (text === '' || text === CLEAR) return unclear;
+      if (!isStated(text)) return unclear;
       const code = toCode(text);
       if (code instanceof BadCell) return code;
       return mayBeSameCurrency(sign, code) ? undefined : wrongType('otherCurrency', [code]);

@@ -1,7 +1,7 @@
 import { SfError } from '@salesforce/core';
 import type { Step } from '../../model/plan.js';
 import type { Binding } from '../columns/binding.js';
-import { ColumnProfile } from './columnProfile.js';
+import { ColumnProfile, type Doubt } from './columnProfile.js';
 import type { ColumnFormat, ColumnFormats } from './formats.js';
 import { LONGEST_RECORD } from './limits.js';
 import { instantsIn } from './times.js';
@@ -9,6 +9,13 @@ import { isTotalsLabel } from './totalsRow.js';
 import { messages } from './valueMessages.js';
 
 export { type ColumnFormats, pinnedFormats } from './formats.js';
+
+export function refuseDoubts(doubts: Doubt[]): void {
+  if (doubts.length === 0) return;
+  const problems = new Set(doubts.map(({ problem }) => problem));
+  const actions = new Set(doubts.map(({ action }) => action));
+  throw new SfError([...problems].join('\n'), 'UnclearFormatError', [...actions]);
+}
 
 /** Decides each column's format from all of its values. */
 export class TableProfile {
@@ -44,6 +51,7 @@ export class TableProfile {
   public async conclude(): Promise<{
     formats: ColumnFormats;
     hasCurrencySigns: boolean;
+    toCompare: Record<'suspects' | 'clears', string[]>;
     warnings: string[];
     notes: string[];
   }> {
@@ -52,11 +60,9 @@ export class TableProfile {
     }
     const findings = this.columns.map((column) => ({ name: column.binding.column, ...column.conclude() }));
     const doubts = findings.flatMap((finding) => finding.doubts);
-    if (doubts.length > 0) {
-      const problems = new Set(doubts.map(({ problem }) => problem));
-      const actions = new Set(doubts.map(({ action }) => action));
-      throw new SfError([...problems].join('\n'), 'UnclearFormatError', [...actions]);
-    }
+    refuseDoubts(doubts);
+    const having = (kind: 'suspects' | 'clears'): string[] =>
+      this.columns.filter(({ toCompare }) => toCompare[kind]).map(({ binding }) => binding.column);
     const formats = new Map<string, ColumnFormat>();
     for (const { name, format } of findings) {
       if (Object.keys(format).length > 0) formats.set(name, { ...formats.get(name), ...format });
@@ -71,6 +77,7 @@ export class TableProfile {
     return {
       formats: Object.fromEntries(formats),
       hasCurrencySigns: signed.length > 0,
+      toCompare: { suspects: having('suspects'), clears: having('clears') },
       warnings: [...new Set(warnings)],
       notes: findings.flatMap(({ notes }) => notes),
     };
