@@ -25,6 +25,8 @@ export type Binding = {
   conditional?: boolean;
   /** Throws if a row shows the mapping to be wrong in a way that the header could not. The table's profile calls it. */
   guard?(cells: string[], line: number): void;
+  /** The value comes from the day or time of the run, so it says nothing of which row this is. */
+  usesClock?: boolean;
   /** No cell is suspect. */
   isVerbatim?: boolean;
   /** Finds what is wrong with the cell only in the light of the row's others, or of its record's currency: null for a new record. */
