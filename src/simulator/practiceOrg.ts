@@ -135,6 +135,13 @@ export class PracticeOrg {
     return recordAsJson(database, database.tableOf(handle), rowOf(handle));
   }
 
+  /** The content of a ContentVersion or an Attachment. */
+  public file(id: string): Buffer {
+    const { database } = this.org;
+    const handle = this.handleOf(id);
+    return database.files.read(database.read(handle, 'VersionData') ?? database.read(handle, 'Body'));
+  }
+
   public count(object: string): number {
     return this.current().database.table(object).liveCount;
   }
@@ -208,6 +215,7 @@ export class PracticeOrg {
     await this.server.close();
     this.org.clock.change('virtual', 1);
     this.org.clock.stop();
+    this.org.database.files.close();
   }
 
   private current(): Org {

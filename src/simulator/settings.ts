@@ -44,6 +44,10 @@ const allowances = z.strictObject({
   bulk2UploadBytes: count.default(112_500_000),
   queryPageRows: z.int().positive().default(2000),
   bulkQueryPageRows: z.int().positive().default(100_000),
+  /** New file versions in a day. */
+  publications: count.default(200_000),
+  publicationsUsed: count.default(0),
+  attachmentBytes: count.default(25 * 2 ** 20),
   /** Past this many, the records that were deleted first are purged. */
   recycleBinRecords: count.optional(),
   /** Calls at once that have run for 20 seconds, and for 5 seconds with Apex. */
@@ -118,6 +122,9 @@ const quirks = z.strictObject({
   bulkSavesAlertedDuplicates: off,
   duplicatesFoundInSameChunk: off,
   bulkRunsAssignmentRules: off,
+  upperCaseChecksums: off,
+  linksInSemiJoins: off,
+  compoundFieldsDefinedOnce: on,
   maxRecordsPassesPageEnd: off,
   resultPages: z.enum(['clients', 'guide', 'guideTable', 'absent']).default('clients'),
 });

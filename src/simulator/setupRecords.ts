@@ -2,7 +2,7 @@ import type { Table } from './data/table.js';
 import type { Org } from './org.js';
 import { seed, type SeedRecord } from './saving/seed.js';
 import { triggerName } from './saving/transaction.js';
-import type { Field } from './schema/schema.js';
+import { compoundOf, type Field } from './schema/schema.js';
 import { SettingsError } from './settings.js';
 
 /** The users, queues, record types and the like that an org is born with. They take no storage. */
@@ -39,6 +39,15 @@ export function seedSetup(org: Org): void {
     { Name: 'Route Leads', SobjectType: 'Lead', Active: true },
   ]);
   seed(org, 'BusinessHours', [{ Name: 'Default', IsDefault: true }]);
+  seed(
+    org,
+    'FieldSecurityClassification',
+    ['Public', 'Internal', 'Confidential', 'Restricted', 'MissionCritical'].map((name, level) => ({
+      ApiName: name,
+      MasterLabel: name,
+      IsHighRiskLevel: level > 1,
+    })),
+  );
   org.database.storedKb = 0;
 }
 
@@ -87,15 +96,17 @@ export function mirrorSettings(org: Org): void {
   replace(
     'FieldDefinition',
     tables.flatMap((table) =>
-      table.fields.map((field) => ({
-        EntityDefinitionId: entity(table.name),
-        QualifiedApiName: field.name,
-        DurableId: `${durableId(table)}.${field.name}`,
-        Label: field.label,
-        DataType: dataType(org, field),
-        ComplianceGroup: field.complianceGroup,
-        SecurityClassification: field.securityClassification,
-      })),
+      table.fields
+        .filter((field) => !(settings.quirks.compoundFieldsDefinedOnce && compoundOf(table.type, field)))
+        .map((field) => ({
+          EntityDefinitionId: entity(table.name),
+          QualifiedApiName: field.name,
+          DurableId: `${durableId(table)}.${field.name}`,
+          Label: field.label,
+          DataType: dataType(org, field),
+          ComplianceGroup: field.complianceGroup,
+          SecurityClassification: field.securityClassification,
+        })),
     ),
   );
   replace(

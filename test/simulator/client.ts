@@ -51,6 +51,25 @@ class Client {
     return (await this.rest(`${resource}?q=${encodeURIComponent(soql)}`)).json;
   }
 
+  /** Gives each Id's error code, or the fault's. */
+  async soap(call, ids) {
+    const partner = 'xmlns="urn:partner.soap.sforce.com"';
+    const header = `<SessionHeader ${partner}><sessionId>${this.token}</sessionId></SessionHeader>`;
+    const body = `<${call} ${partner}>${ids.map((id) => `<ids>${id}</ids>`).join('')}</${call}>`;
+    const envelope = `<s:Envelope xmlns:s="http://schemas.xmlsoap.org/soap/envelope/"><s:Header>${header}</s:Header><s:Body>${body}</s:Body></s:Envelope>`;
+    const { text } = await this.send(
+      '/services/Soap/u/66.0',
+      'POST',
+      { 'content-type': 'text/xml', soapaction: '""' },
+      envelope,
+    );
+    const reply = parser.parse(text)['soapenv:Envelope']['soapenv:Body'];
+    return (
+      reply['soapenv:Fault']?.faultcode ??
+      [reply[`${call}Response`].result].flat().map(({ errors }) => errors?.statusCode ?? '')
+    );
+  }
+
   async v1(path, body, headers = {}) {
     const all = { 'x-sfdc-session': this.token, 'content-type': 'application/xml', ...headers };
     const reply = await this.send(`/services/async/66.0/${path}`, body === undefined ? 'GET' : 'POST', all, body);

@@ -1,6 +1,7 @@
 import type { Field, ObjectType } from '../schema/schema.js';
 import { SettingsError } from '../settings.js';
 import type { Value } from './column.js';
+import { Files } from './files.js';
 import { makeId, serialOf } from './ids.js';
 import { MOST_TABLES, rowOf, Table, type Fate } from './table.js';
 
@@ -10,6 +11,7 @@ export class Database {
   public readonly tables: Table[];
   /** The user who is logged in. */
   public readonly user: number;
+  public readonly files = new Files();
   public storedKb = 0;
   public storedFileBytes = 0;
   private readonly byPrefix: Map<string, Table>;

@@ -8,6 +8,7 @@ export const restDate = (ms: number): string => isoDate(ms).replace('Z', '+0000'
 export const holdsId = ({ type }: Field): boolean => type === 'id' || type === 'reference';
 
 export function asJson(database: Database, field: Field, value: Value): Value {
+  if (field.type === 'base64' && value !== null) return database.files.read(value).toString('base64');
   if (typeof value !== 'number') return value;
   return holdsId(field) ? database.idOf(value) : field.type === 'datetime' ? restDate(value) : value;
 }

@@ -1,6 +1,7 @@
 import { SettingsError } from '../settings.js';
 import type { Value } from './column.js';
 import type { Database, Relationship } from './database.js';
+import { sizeOfFile } from './files.js';
 import type { Table } from './table.js';
 
 type Formulas = Record<string, (row: number) => Value>;
@@ -34,7 +35,10 @@ function summarised(database: Database, parent: Table, rollUp: string): Relation
 function formulasOf(database: Database, table: Table): Formulas {
   const fullName = (row: number): string =>
     [table.read(row, 'FirstName'), table.read(row, 'LastName')].filter(Boolean).join(' ');
-  const sizeOf = (name: string) => (row: number) => Buffer.byteLength(String(table.read(row, name) ?? ''), 'base64');
+  const sizeOf = (name: string) => (row: number) => sizeOfFile(table.read(row, name));
+  const ofLatest = (name: string) => (row: number) => database.read(table.read(row, 'LatestPublishedVersionId'), name);
+  const extension = (row: number): string | null =>
+    /\.(\w+)$/.exec(String(table.read(row, 'PathOnClient')))?.[1].toLowerCase() ?? null;
   const stored = (row: number, name: string): Value => table.stored(row, table.field(name)!);
   const own: Record<string, Formulas> = {
     Contact: { Name: fullName },
@@ -48,7 +52,17 @@ function formulasOf(database: Database, table: Table): Formulas {
     Order: { StatusCode: (row) => table.read(row, 'Status') },
     Contract: { StatusCode: (row) => table.read(row, 'Status') },
     Attachment: { BodyLength: sizeOf('Body') },
-    ContentVersion: { ContentSize: sizeOf('VersionData') },
+    ContentVersion: {
+      ContentSize: sizeOf('VersionData'),
+      ContentSizeLong: sizeOf('VersionData'),
+      FileExtension: extension,
+      FileType: (row) => extension(row)?.toUpperCase().replace('TXT', 'TEXT') ?? 'UNKNOWN',
+      IsLatest: (row) =>
+        database.read(table.read(row, 'ContentDocumentId'), 'LatestPublishedVersionId') === table.handle(row),
+    },
+    ContentDocument: Object.fromEntries(
+      ['Title', 'ContentSize', 'FileExtension', 'FileType'].map((name) => [name, ofLatest(name)]),
+    ),
   };
   return {
     Id: (row) => table.handle(row),

@@ -3,7 +3,7 @@ import { holdsId } from '../data/display.js';
 import type { Table } from '../data/table.js';
 import type { Org } from '../org.js';
 import { notFound } from '../refusal.js';
-import { isDecimal, isFilterable, type Field } from '../schema/schema.js';
+import { compoundOf, isDecimal, isFilterable, type Field } from '../schema/schema.js';
 import { json, REST, route } from './route.js';
 
 const SOAP_TYPES: Record<string, string> = {
@@ -19,7 +19,7 @@ const UNUSED_FIELD_KEYS = {
   ...all(false, 'aiPredictionField dependentPicklist deprecatedAndHidden displayLocationInDecimal encrypted'),
   ...all(false, 'formulaTreatNullNumberAsZero highScaleNumber htmlFormatted queryByDistance searchPrefilterable'),
   ...all(false, 'writeRequiresMasterRead'),
-  ...all(null, 'calculatedFormula compoundFieldName controllerName defaultValueFormula extraTypeInfo'),
+  ...all(null, 'calculatedFormula controllerName defaultValueFormula extraTypeInfo'),
   ...all(null, 'filteredLookupInfo inlineHelpText mask maskType referenceTargetField'),
 };
 
@@ -48,6 +48,7 @@ const plural = (word: string): string => `${word.replace(/y$/, 'ie')}s`;
 const summary = ({ type: { name, label, keyPrefix, custom, access, deletable, undeletable } }: Table): object => ({
   ...{ name, label, labelPlural: plural(label), keyPrefix, custom, deletable, undeletable },
   ...all(!access, 'createable updateable triggerable'),
+  ...(name === 'ContentDocument' && { createable: false }),
   ...all(access !== 'view', 'queryable retrieveable'),
   ...all(false, 'customSetting deprecatedAndHidden'),
 });
@@ -63,6 +64,7 @@ function describeField(table: Table, field: Field): object {
     ...all(field.polymorphic, 'polymorphicForeignKey namePointing'),
     ...(type === 'encryptedstring' && { encrypted: true, mask: 'asterisk', maskType: 'all' }),
     ...(field.richText && { extraTypeInfo: 'richtextarea', htmlFormatted: true }),
+    compoundFieldName: compoundOf(table.type, field) ?? null,
     groupable: isFilterable(field) && !isDecimal(field) && type !== 'datetime',
     autoNumber: name === 'CaseNumber',
     byteLength: holdsId(field) ? length : length * 3,

@@ -15,9 +15,9 @@ export const restRoutes = [
     const paths = table.fields.filter(({ readable }) => readable).map(({ name }) => readablePath(org, table, name));
     return json(nestedRecord(org, version, { table, paths, rows: [row] }, row));
   }),
-  route('record', 'GET', `${REST}/sobjects/*/*/(Body|VersionData)`, (org, _, object, id, field) => {
+  route('download', 'GET', `${REST}/sobjects/*/*/(Body|VersionData)`, (org, _, object, id, field) => {
     const [table, row] = recordOf(org, object, id);
-    return reply('application/octetstream', Buffer.from(String(table.read(row, field) ?? ''), 'base64'));
+    return reply('application/octetstream', org.database.files.read(table.read(row, field)));
   }),
 ];
 
@@ -49,6 +49,7 @@ function limits(org: Org): Reply {
   });
   const byApp = quirks.nestedLimits && { 'Salesforce CLI': { Max: 0, Remaining: 0 } };
   return json({
+    ContentPublicationLimit: limit(allowances.publications, allowances.publicationsUsed),
     DailyApiRequests: { ...limit(allowances.apiCalls, allowances.apiCallsUsed), ...byApp },
     DailyBulkApiBatches: { ...limit(allowances.batches, allowances.batchesUsed), ...byApp },
     DailyBulkV2QueryFileStorageMB: limit(976_562, 0),

@@ -1,7 +1,7 @@
 import type { Value } from '../data/column.js';
 import type { Table } from '../data/table.js';
 import type { Org } from '../org.js';
-import type { RowError } from './cells.js';
+import { RowError } from './cells.js';
 import { valueAfter, type Change } from './change.js';
 
 export type ObjectRule = {
@@ -14,6 +14,9 @@ export type ObjectRule = {
 
 export const after = (table: Table, change: Change, name: string): Value =>
   valueAfter(table, change, table.field(name));
+
+export const missing = (name: string): RowError =>
+  new RowError('REQUIRED_FIELD_MISSING', `Required fields are missing: [${name}]`, name);
 
 export function put(table: Table, row: number, values: Record<string, Value>): void {
   for (const [name, value] of Object.entries(values)) table.set(row, table.field(name)!, value);

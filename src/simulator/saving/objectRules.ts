@@ -1,13 +1,11 @@
 import { rowOf } from '../data/table.js';
 import { RowError } from './cells.js';
-import { after, type ObjectRule, put } from './objectRule.js';
+import { FILE_RULES } from './fileRules.js';
+import { after, missing, type ObjectRule, put } from './objectRule.js';
 import { endTeamOfOldOwner, keepDirectRelation, SALES_RULES } from './salesRules.js';
 import { series } from './series.js';
 
 const PERSON_FIELDS = { FirstName: 'FirstName', LastName: 'LastName', PersonEmail: 'Email' };
-
-const missing = (name: string): RowError =>
-  new RowError('REQUIRED_FIELD_MISSING', `Required fields are missing: [${name}]`, name);
 
 const personAccounts: ObjectRule = {
   before({ database, settings }, table, change) {
@@ -49,6 +47,7 @@ const personAccounts: ObjectRule = {
 /** What single standard objects ask of a record, beyond what their fields say. */
 export const OBJECT_RULES: Record<string, ObjectRule | undefined> = {
   ...SALES_RULES,
+  ...FILE_RULES,
   Task: series,
   Event: series,
   Account: { ...personAccounts, writing: endTeamOfOldOwner },
@@ -71,12 +70,6 @@ export const OBJECT_RULES: Record<string, ObjectRule | undefined> = {
       }
       if ([book, ...books].some((one) => database.read(one, 'IsStandard'))) return undefined;
       return new RowError('STANDARD_PRICE_NOT_DEFINED', 'Before creating a custom price, create a standard price.');
-    },
-  },
-  ContentVersion: {
-    before(_, table, change) {
-      const absent = ['PathOnClient', 'VersionData'].find((name) => after(table, change, name) === null);
-      return absent ? missing(absent) : undefined;
     },
   },
 };

@@ -61,11 +61,7 @@ function readCells(org: Org, load: Load, cells: string[], { event, values }: Cha
 
 function readCell(org: Org, load: Load, { field, via }: HeaderColumn, cell: string, at: number): Value | RowError {
   if (field.type === 'id') return readId(org, field, [load.table.name], cell);
-  if (field.type === 'base64' && load.files && cell.startsWith('#')) {
-    const name = cell.slice(1);
-    if (Object.hasOwn(load.files, name)) return Buffer.from(load.files[name]).toString('base64');
-    return new RowError('INVALID_FIELD', `Unable to find file in the zip: ${name}`, field.name);
-  }
+  if (field.type === 'base64') return readFile(org, load, field, cell, at);
   if (field.type !== 'reference') return parseCell(field, cell, at, org.settings.quirks);
   if (!via) return readId(org, field, field.referenceTo, cell);
   const { parent, key } = via;
@@ -76,6 +72,22 @@ function readCell(org: Org, load: Load, { field, via }: HeaderColumn, cell: stri
   const where = `for field ${key.name} in entity ${parent.name}`;
   const finding = rows.length === 0 ? 'not found' : 'matches more than one record';
   return new RowError('INVALID_FIELD', `Foreign key external ID: ${cell.toLowerCase()} ${finding} ${where}`);
+}
+
+function readFile(
+  { database, settings }: Org,
+  { files }: Load,
+  field: Field,
+  cell: string,
+  at: number,
+): Value | RowError {
+  if (files && cell.startsWith('#')) {
+    const name = cell.slice(1);
+    if (Object.hasOwn(files, name)) return database.files.keep(files[name]);
+    return new RowError('INVALID_FIELD', `Unable to find file in the zip: ${name}`, field.name);
+  }
+  const parsed = parseCell(field, cell, at, settings.quirks);
+  return parsed instanceof RowError ? parsed : database.files.keep(Buffer.from(cell, 'base64'));
 }
 
 function readId({ database, settings }: Org, field: Field, objects: string[], cell: string): Value | RowError {

@@ -1,4 +1,5 @@
 import { asCsv } from '../data/display.js';
+import { sizeOfFile } from '../data/files.js';
 import type { Table } from '../data/table.js';
 import type { Org } from '../org.js';
 import type { Field } from '../schema/schema.js';
@@ -176,7 +177,7 @@ export class Saver {
     if (event !== 'insert' || this.table.type.access) return undefined;
     const { database, settings } = this.org;
     const { file } = this.named;
-    const bytes = file ? Buffer.byteLength(String(values[file.index] ?? ''), 'base64') : 0;
+    const bytes = file ? sizeOfFile(values[file.index]) : 0;
     const { storageKb } = this.table.type;
     const full = file
       ? database.storedFileBytes + bytes > settings.allowances.fileStorageMb * MB

@@ -12,6 +12,12 @@ export const ACCESS_OBJECTS: Record<string, ObjectSpec> = {
       checkbox(`Permissions${name}`),
     ),
   },
+  FieldSecurityClassification: {
+    keyPrefix: '0Sc',
+    access: 'setup',
+    bulk: false,
+    fields: [text('ApiName'), text('MasterLabel'), checkbox('IsHighRiskLevel')],
+  },
   AccountTeamMember: {
     keyPrefix: '01M',
     storageKb: 0,

@@ -1,4 +1,5 @@
 import { seriesFields } from './activityObjects.js';
+import { ANY_RECORD, FILE_FACTS } from './fileObjects.js';
 import {
   checkbox,
   externalKey,
@@ -202,11 +203,15 @@ export const BUSINESS_OBJECTS: Record<string, ObjectSpec> = {
     fields: [
       text('Title'),
       text('PathOnClient', 500, { updateable: false }),
-      field('VersionData', 'base64'),
-      field('ContentSize', 'int', READ_ONLY),
-      lookup('FirstPublishLocationId', ['Account', 'Case', 'Contact', 'Memo__c', 'Opportunity', 'User'], {
-        updateable: false,
-      }),
+      field('VersionData', 'base64', { updateable: false }),
+      ...FILE_FACTS,
+      field('ContentSizeLong', 'int', READ_ONLY),
+      text('Checksum', 50, READ_ONLY),
+      text('VersionNumber', 20, READ_ONLY),
+      checkbox('IsLatest', READ_ONLY),
+      picklist('ContentLocation', ['S', 'E', 'L'], { default: 'S', updateable: false }),
+      lookup('ContentDocumentId', 'ContentDocument', { updateable: false, onDelete: 'cascade' }),
+      lookup('FirstPublishLocationId', ANY_RECORD, { updateable: false }),
       text('Description', 1000),
       owner(),
       externalKey,

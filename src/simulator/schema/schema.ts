@@ -2,6 +2,7 @@ import { SettingsError, type Settings } from '../settings.js';
 import { ACCESS_OBJECTS } from './accessObjects.js';
 import { ACTIVITY_OBJECTS } from './activityObjects.js';
 import { BUSINESS_OBJECTS, PERSON_ACCOUNT_FIELDS } from './businessObjects.js';
+import { ANY_RECORD, canHaveFiles, FILE_OBJECTS } from './fileObjects.js';
 import { SALES_OBJECTS } from './salesObjects.js';
 import { SETUP_OBJECTS } from './setupObjects.js';
 import { checkbox, field, lookup, READ_ONLY, text, type FieldSpec, type ObjectSpec } from './spec.js';
@@ -52,8 +53,22 @@ export const isDecimal = ({ type }: FieldSpec): boolean =>
 export const isFilterable = ({ type, length }: Field): boolean =>
   type !== 'base64' && type !== 'encryptedstring' && type !== 'address' && !(type === 'textarea' && length > 255);
 
+/** The name or address of which a field is a part. */
+export function compoundOf({ fields }: ObjectType, { name }: Field): string | undefined {
+  const [, address] = /^(\w*?)(?:Street|City|State|PostalCode|Country)(?:Code)?$/.exec(name) ?? [];
+  const compound = /^(First|Last)Name$/.test(name) ? 'Name' : address !== undefined && `${address}Address`;
+  return fields.find((one) => one.name === compound)?.name;
+}
+
 export function buildSchema({ objects, personAccounts }: Settings): ObjectType[] {
-  const builtIn = { ...SETUP_OBJECTS, ...BUSINESS_OBJECTS, ...SALES_OBJECTS, ...ACTIVITY_OBJECTS, ...ACCESS_OBJECTS };
+  const builtIn = {
+    ...SETUP_OBJECTS,
+    ...BUSINESS_OBJECTS,
+    ...SALES_OBJECTS,
+    ...ACTIVITY_OBJECTS,
+    ...ACCESS_OBJECTS,
+    ...FILE_OBJECTS,
+  };
   // As in a real org, contacts have several accounts, and accounts have teams, only where that is turned on.
   const names = Object.keys({ ...builtIn, ...objects }).filter(
     (name) => !/^Account(ContactRelation|TeamMember)$/.test(name) || name in objects,
@@ -70,7 +85,9 @@ export function buildSchema({ objects, personAccounts }: Settings): ObjectType[]
       ...((personAccounts && PERSON_ACCOUNT_FIELDS[name]) || []),
       ...(objects[name]?.fields ?? []),
     ].filter((candidate) => !spec.without?.includes(candidate.name));
-    const fields = [...new Map(specs.map((one) => [one.name, one])).values()].map(buildField);
+    const fields = [...new Map(specs.map((one) => [one.name, one])).values()]
+      .map((one) => (one.referenceTo?.[0] === ANY_RECORD ? { ...one, referenceTo: names.filter(canHaveFiles) } : one))
+      .map(buildField);
     const unknown = fields.flatMap(({ referenceTo }) => referenceTo).find((target) => !names.includes(target));
     if (unknown) throw new SettingsError(`A lookup of ${name} refers to ${unknown}, which is not an object.`);
     const keyPrefix = spec.keyPrefix ?? `a${position.toString(36).padStart(2, '0')}`;

@@ -13,8 +13,8 @@ export type Operand<Row> = {
   find?: (value: Value) => Row[];
 };
 
-/** `candidates`, where present, spares a scan: no other row can pass the test. */
-export type Filter<Row> = { test: (row: Row) => boolean; candidates?: () => Row[] };
+/** `candidates`, where present, spares a scan: no other row can pass the test. `keys` are the fields held to given values. */
+export type Filter<Row> = { test: (row: Row) => boolean; candidates?: () => Row[]; keys?: string[] };
 
 export type Scope<Row> = {
   database: Database;
@@ -68,6 +68,7 @@ export function compileFilter<Row>(scope: Scope<Row>, clause: WhereClause | Havi
 const allOf = <Row>(terms: Array<Filter<Row>>): Filter<Row> => ({
   test: (row) => terms.every(({ test }) => test(row)),
   candidates: terms.find(({ candidates }) => candidates)?.candidates,
+  keys: terms.flatMap(({ keys = [] }) => keys),
 });
 
 const anyOf = <Row>(terms: Array<Filter<Row>>): Filter<Row> => ({
@@ -100,6 +101,7 @@ function compare<Row>(scope: Scope<Row>, { field: name, fn, operator, value, val
       return {
         test: (row) => wanted.has(fold(get(row))),
         candidates: find && !wanted.has(null) ? () => [...wanted].flatMap(find) : undefined,
+        keys: wanted.has(null) || name?.includes('.') ? [] : [field.name],
       };
     case '!=':
     case '<>':

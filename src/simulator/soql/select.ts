@@ -7,7 +7,7 @@ import { shuffle } from '../random.js';
 import { refuse } from '../refusal.js';
 import { compileFilter, type Operand, type Scope } from './condition.js';
 import { filterablePath, pathName, readablePath, type Path } from './paths.js';
-import { sharedWithUser } from './visibility.js';
+import { filesShown, sharedWithUser } from './visibility.js';
 
 export type QueryApi = 'query' | 'queryAll' | 'tooling';
 export type Selection = { table: Table; paths: Path[]; rows: number[] };
@@ -30,7 +30,9 @@ export function queriedTable({ database, settings }: Org, query: Query, api: Que
   const access = table?.type.access;
   const isSetup = access === 'setup' || access === 'tooling';
   const inApi =
-    api === 'tooling' ? isSetup && !/^(FlowDefinitionView|DuplicateRule)$/.test(table!.name) : access !== 'tooling';
+    api === 'tooling'
+      ? isSetup && !/^(FlowDefinitionView|DuplicateRule|FieldSecurityClassification)$/.test(table!.name)
+      : access !== 'tooling';
   if (!table || !inApi || (isSetup && !settings.permissions.setup)) {
     const advice = "If you are attempting to use a custom object, be sure to append the '__c' after the entity name.";
     refuse('INVALID_TYPE', `sObject type '${query.sObject}' is not supported. ${advice}`);
@@ -83,13 +85,14 @@ export function matchingRows(org: Org, table: Table, { where }: Query, api: Quer
   const rows: number[] = [];
   const archived = table.field('IsArchived');
   const isShared = sharedWithUser(org, table);
+  const isShown = filesShown(org, table, filter);
   const hidden = org.settings.quirks.purgedRowsShown ? ['gone'] : ['gone', 'purged'];
   const consider = (row: number): void => {
     const visible =
       api === 'queryAll'
         ? !hidden.includes(table.fate(row))
         : table.isLive(row) && !(archived && table.get(row, archived));
-    if (visible && isShared(row) && (!filter || filter.test(row))) rows.push(row);
+    if (visible && isShared(row) && isShown(row) && (!filter || filter.test(row))) rows.push(row);
   };
   if (filter?.candidates) Uint32Array.from(new Set(filter.candidates())).sort().forEach(consider);
   else for (let row = 0; row < table.size; row++) consider(row);
@@ -110,6 +113,9 @@ export function rowScope(org: Org, table: Table): Scope<number> {
       return { field, get, find: indexed ? (value) => table.rowsWith(field, value) : undefined };
     },
     subquery(query) {
+      if (/^ContentDocumentLink$/i.test(query.sObject!) && !org.settings.quirks.linksInSemiJoins) {
+        refuse('MALFORMED_QUERY', "Entity 'ContentDocumentLink' is not supported for semi join inner selects");
+      }
       const { paths, rows } = select(org, query, 'query');
       return rows.map(paths[0].get).filter((value) => value !== null);
     },
