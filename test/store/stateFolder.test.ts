@@ -60,6 +60,15 @@ describe('the state folder', () => {
     });
   });
 
+  it("counts all rows of a run whose folder is lost, and knows a cleaned run's file when its hashes are lost", async () => {
+    const [lost, cleaned] = [await insert('A'), await insert('B')];
+    rmSync(home.path('state/runs', lost.runId), { recursive: true });
+    expect((await errorOf(insert('A'))).message).to.include(`30 from run ${lost.runId}`);
+    await clean(home, cleaned);
+    rmSync(home.path('state/inserted'), { recursive: true });
+    expect((await errorOf(insert('B'))).message).to.include(`30 from run ${cleaned.runId}`);
+  });
+
   describe('with a damaged run', () => {
     const PAGE_BYTES = 4096;
     function inDatabase(path, sql) {

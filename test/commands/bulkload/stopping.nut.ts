@@ -49,9 +49,9 @@ describe('stopping, resuming and retrying', () => {
 
   it('exits 130 on Ctrl-C, also before the file is read, and resumes', async function () {
     if (!hasSignals) this.skip();
-    const org = await start({ faults: [{ kind: 'stall', on: 'describe', nth: 1 }] });
+    const org = await start({ faults: [{ kind: 'stallAfter', on: 'describe', nth: 1 }] });
     const running = home.bulkload(LOAD);
-    while (org.statistics().faults === 0) await new Promise((resolve) => setTimeout(resolve, 20));
+    await org.when('describe');
     running.child.kill('SIGINT');
     const { code, json } = await running;
     expect([code, json.status]).to.deep.equal([130, 130]);

@@ -1,8 +1,8 @@
 import { expect } from 'chai';
 import * as fc from 'fast-check';
-import { load } from '../support/engine.js';
-import { useHome } from '../support/harness.js';
-import { addAccounts, csv, times } from '../support/loads.js';
+import { load } from '../../support/engine.js';
+import { useHome } from '../../support/harness.js';
+import { addAccounts, csv, times } from '../../support/loads.js';
 
 describe('rows that depend on each other', () => {
   const home = useHome();

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import sinon from 'sinon';
-import { Watcher } from '../../src/transport/bulk/watcher.js';
-import { statusOf } from '../../src/transport/bulkApi.js';
+import { Watcher } from '../../../src/transport/bulk/watcher.js';
+import { statusOf } from '../../../src/transport/bulkApi.js';
 
 describe('a Bulk 2.0 job that is aborted before the org has counted a row', () => {
   let clock;

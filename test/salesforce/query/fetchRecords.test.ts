@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import { expect } from 'chai';
-import { OrgClient } from '../../src/salesforce/client.js';
-import { fieldNamed, OrgSchema } from '../../src/salesforce/describe.js';
-import { fetchRecords } from '../../src/salesforce/query/fetchRecords.js';
-import { streamQuery } from '../../src/salesforce/query/streamQuery.js';
-import { startPracticeOrg } from '../../src/simulator/practiceOrg.js';
-import { connectTo } from '../support/engine.js';
+import { OrgClient } from '../../../src/salesforce/client.js';
+import { fieldNamed, OrgSchema } from '../../../src/salesforce/describe.js';
+import { fetchRecords } from '../../../src/salesforce/query/fetchRecords.js';
+import { streamQuery } from '../../../src/salesforce/query/streamQuery.js';
+import { startPracticeOrg } from '../../../src/simulator/practiceOrg.js';
+import { connectTo } from '../../support/engine.js';
 
 describe('reading records from an org', () => {
   let org, accountIds, memoId;

@@ -1,9 +1,9 @@
 import { expect } from 'chai';
 import { stringify } from 'csv-stringify/sync';
-import { resolveTarget } from '../../src/mapping/columns/resolveTarget.js';
-import { isGarbled } from '../../src/mapping/values/garbled.js';
-import { nearestNames } from '../../src/salesforce/describe.js';
-import { fileOf, prepare, refusal } from './tables.js';
+import { resolveTarget } from '../../../src/mapping/columns/resolveTarget.js';
+import { isGarbled } from '../../../src/mapping/values/garbled.js';
+import { nearestNames } from '../../../src/salesforce/describe.js';
+import { fileOf, prepare, refusal } from '../tables.js';
 
 const table = (name, cells) => stringify([[name, 'Phone__c'], ...cells.map((cell) => [cell, 'x'])]);
 

@@ -3,8 +3,8 @@ import { expect } from 'chai';
 import { parse } from 'csv-parse/sync';
 import { stringify } from 'csv-stringify/sync';
 import * as fc from 'fast-check';
-import { LostReply } from '../../src/model/errors.js';
-import { ResultFile } from '../../src/salesforce/query/resultFile.js';
+import { LostReply } from '../../../src/model/errors.js';
+import { ResultFile } from '../../../src/salesforce/query/resultFile.js';
 
 function collectingFile() {
   const got = { headers: [], rows: [], counted: 0 };

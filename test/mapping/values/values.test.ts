@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { stringify } from 'csv-stringify/sync';
-import { pinnedFormats } from '../../src/mapping/values/tableProfile.js';
-import { prepare, refusal } from './tables.js';
+import { pinnedFormats } from '../../../src/mapping/values/tableProfile.js';
+import { prepare, refusal } from '../tables.js';
 
 const column = (name, cells, options) =>
   prepare(stringify([[name, 'Phone__c'], ...cells.map((cell) => [cell, 'x'])]), options);

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
-import { load } from '../support/engine.js';
-import { useHome } from '../support/harness.js';
-import { addAccounts, csv } from '../support/loads.js';
+import { load } from '../../support/engine.js';
+import { useHome } from '../../support/harness.js';
+import { addAccounts, csv } from '../../support/loads.js';
 
 describe('lookups', () => {
   const home = useHome();

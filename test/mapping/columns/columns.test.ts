@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { fileOf, prepare, refusal } from './tables.js';
+import { fileOf, prepare, refusal } from '../tables.js';
 
 const [ONE, TWO] = ['a00000000000001AAA', 'a00000000000002AAA'];
 

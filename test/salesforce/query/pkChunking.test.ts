@@ -1,7 +1,7 @@
 import { expect } from 'chai';
-import { Bulk1Query } from '../../src/salesforce/query/bulk1Query.js';
-import { connectTo } from '../support/engine.js';
-import { useHome } from '../support/harness.js';
+import { Bulk1Query } from '../../../src/salesforce/query/bulk1Query.js';
+import { connectTo } from '../../support/engine.js';
+import { useHome } from '../../support/harness.js';
 
 describe('PK chunking', () => {
   const home = useHome();

@@ -1,8 +1,8 @@
 import { expect } from 'chai';
-import { Bulk1Query } from '../../src/salesforce/query/bulk1Query.js';
-import { Bulk2Query } from '../../src/salesforce/query/bulk2Query.js';
-import { connectTo } from '../support/engine.js';
-import { useHome } from '../support/harness.js';
+import { Bulk1Query } from '../../../src/salesforce/query/bulk1Query.js';
+import { Bulk2Query } from '../../../src/salesforce/query/bulk2Query.js';
+import { connectTo } from '../../support/engine.js';
+import { useHome } from '../../support/harness.js';
 
 describe('a query job', () => {
   const home = useHome();
