@@ -5,6 +5,7 @@ import { APIS, DATE_FORMATS, DECIMAL_SEPARATORS, DELIMITERS } from '../model/cho
 import type { StepDraft } from '../model/plan.js';
 import { quoted } from '../model/quoted.js';
 import { clearingEmpties } from '../plan/planFile.js';
+import { maxFailuresFlag } from './runFlags.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'flags');
@@ -28,7 +29,7 @@ export const whatFlags = {
   plan: Flags.file({ ...about('plan', 'Load'), char: 'p' }),
   file: Flags.string({ ...about('file', 'Load'), char: 'f', multiple: true }),
   sobject: Flags.string({ ...about('sobject', 'Load'), char: 's' }),
-  sheet: Flags.string({ ...about('sheet', 'Load'), dependsOn: ['file'] }),
+  sheet: Flags.string({ ...about('sheet', 'File format'), dependsOn: ['file'] }),
   where: Flags.string({ ...about('where', 'Load'), exclusive: ['file'] }),
   operation: Flags.option({
     ...about('operation', 'Load'),
@@ -42,17 +43,17 @@ export const whatFlags = {
     exclusive: ['external-id', 'id-column'],
   }),
   'hard-delete': Flags.boolean(about('hard-delete', 'Load')),
-  'id-column': Flags.string({ ...about('id-column', 'Load'), dependsOn: ['file'] }),
-  mapping: Flags.file({ ...about('mapping', 'Load'), dependsOn: ['file'] }),
+  'id-column': Flags.string({ ...about('id-column', 'Column'), dependsOn: ['file'] }),
+  mapping: Flags.file({ ...about('mapping', 'Column'), dependsOn: ['file'] }),
   'assignment-rule': Flags.string(about('assignment-rule', 'Load')),
-  set: Flags.string({ ...about('set', 'Load'), multiple: true, helpValue: '<field=value>' }),
-  'skip-column': Flags.string({ ...about('skip-column', 'Load'), multiple: true }),
-  'fallback-owner': Flags.string(about('fallback-owner', 'Load')),
-  'skip-unchanged': Flags.boolean(about('skip-unchanged', 'Load')),
-  'no-undo': Flags.boolean(about('no-undo', 'Load')),
-  'max-failures': Flags.integer({ ...about('max-failures', 'Load'), min: 0 }),
-  'blank-clears': Flags.boolean(about('blank-clears', 'Load')),
-  'skip-loaded': Flags.boolean(about('skip-loaded', 'Load')),
+  set: Flags.string({ ...about('set', 'Column'), multiple: true, helpValue: '<field=value>' }),
+  'skip-column': Flags.string({ ...about('skip-column', 'Column'), multiple: true }),
+  'fallback-owner': Flags.string(about('fallback-owner', 'Column')),
+  'skip-unchanged': Flags.boolean(about('skip-unchanged', 'Safety')),
+  'no-undo': Flags.boolean(about('no-undo', 'Safety')),
+  'max-failures': maxFailuresFlag,
+  'blank-clears': Flags.boolean(about('blank-clears', 'Column')),
+  'skip-loaded': Flags.boolean(about('skip-loaded', 'Safety')),
   'line-ending': Flags.option({ ...about('line-ending', 'File format'), options: ['CRLF', 'LF'] as const })(),
 };
 

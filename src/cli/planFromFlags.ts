@@ -24,8 +24,16 @@ export async function loadFromFlags(
   return { ...plan, source: connectionOf(flags['source-org'], flags['api-version']) };
 }
 
+export const planFromFlags = async (
+  flags: MigrationFlags,
+  options?: { isDraft: boolean },
+): Promise<Plan & { expectedColumns?: string[] }> => ({
+  ...(await describedPlan(flags, options)),
+  expectedColumns: flags['skip-column'],
+});
+
 /** A load given by flags is a plan of one step. Beside a plan file, the flags replace its settings in every step. */
-export async function planFromFlags(flags: MigrationFlags, { isDraft = false } = {}): Promise<Plan> {
+async function describedPlan(flags: MigrationFlags, { isDraft = false } = {}): Promise<Plan> {
   const settings = stepSettings(flags);
   if (flags.root && flags.plan) throw migrationMessages.createError('error.rootOrPlan', [], [], 2);
   if (flags.root && !isDraft && (await mayHoldMigration(DEFAULT_PLAN_FILE)))

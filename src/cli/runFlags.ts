@@ -1,5 +1,6 @@
 import { type Connection, Messages, Org } from '@salesforce/core';
 import { Flags, toHelpSection } from '@salesforce/sf-plugins-core';
+import type { DriveOptions } from '../run/drive.js';
 import type { ResumeOptions } from '../run/runs.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
@@ -18,12 +19,35 @@ export const connectionOf = (org: Org | undefined, apiVersion?: string): Connect
 
 export const runOrgFlag = orgWithoutDefault({ summary: messages.getMessage('flags.target-org.summary') });
 
+const helpGroup = 'Stopping';
+
+export const maxFailuresFlag = Flags.integer({
+  summary: messages.getMessage('flags.max-failures.summary'),
+  helpGroup,
+  min: 0,
+});
+
 export const drivingFlags = {
-  wait: Flags.integer({ summary: messages.getMessage('flags.wait.summary'), char: 'w', helpValue: '<minutes>' }),
-  step: Flags.string({ summary: messages.getMessage('flags.step.summary') }),
+  wait: Flags.integer({
+    summary: messages.getMessage('flags.wait.summary'),
+    helpGroup,
+    char: 'w',
+    helpValue: '<minutes>',
+  }),
+  step: Flags.string({ summary: messages.getMessage('flags.step.summary'), helpGroup }),
+  'max-failures': maxFailuresFlag,
 };
 
-export const noPromptFlag = Flags.boolean({ summary: messages.getMessage('flags.no-prompt.summary') });
+export const firstFlag = Flags.integer({ summary: messages.getMessage('flags.first.summary'), helpGroup, min: 1 });
+
+export const resultFlags = {
+  'output-dir': Flags.directory({ summary: messages.getMessage('flags.output-dir.summary'), char: 'd' }),
+};
+
+export const noPromptFlag = Flags.boolean({
+  summary: messages.getMessage('flags.no-prompt.summary'),
+  helpGroup: 'Safety',
+});
 
 /** What `resume` and `retry` make of the flags that they share. */
 export function continuingOptions(
@@ -46,10 +70,8 @@ export const EXIT_CODES = toHelpSection(
   Object.fromEntries(['0', '1', '2', '68', '69', '130'].map((code) => [code, messages.getMessage(`exitCode.${code}`)])),
 );
 
-export function drivingOptions({ wait, step }: { wait?: number; step?: string }): {
-  waitMs?: number;
-  untilStep?: string;
-} {
+export function drivingOptions(flags: { wait?: number; step?: string; 'max-failures'?: number }): DriveOptions {
+  const { wait, step, 'max-failures': maxFailures } = flags;
   if (wait !== undefined && wait < 1) throw messages.createError('error.mustWait', [], [], 2);
-  return { waitMs: wait && wait * 60_000, untilStep: step };
+  return { waitMs: wait && wait * 60_000, untilStep: step, maxFailures };
 }

@@ -8,6 +8,9 @@ import { summaryText } from '../output/summary.js';
 import { exitCodeOf, type RunReport } from '../run/report.js';
 import { type Command, askerFor } from './asking.js';
 import { INTERRUPTED_EXIT_CODE, interruption } from './interruption.js';
+import { checkFolder, type ResultFolder, type ShownRun, withResultFiles, writtenLines } from './resultFolder.js';
+
+export type { ShownRun };
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'output');
@@ -17,8 +20,9 @@ export async function showRun(
   command: Command,
   connection: Connection | undefined,
   drive: (loader: Loader) => Promise<RunReport>,
-  exitCode = exitCodeOf,
-): Promise<RunReport> {
+  { exitCode = exitCodeOf, ...results }: ResultFolder & { exitCode?: typeof exitCodeOf } = {},
+): Promise<ShownRun> {
+  await checkFolder(results);
   const progress = await ProgressView.create(command);
   let runId = '';
   const onEvent = (event: LoaderEvent): void => {
@@ -55,7 +59,8 @@ export async function showRun(
     throw error;
   });
   progress.stop(report.state);
-  command.log(summaryText(report));
   process.exitCode = exitCode(report);
-  return report;
+  const shown = await Promise.race([withResultFiles(command, report, results.folder), interrupted]);
+  command.log(summaryText(shown, undefined, writtenLines(shown.files)));
+  return shown;
 }

@@ -1,6 +1,7 @@
 import pLimit from 'p-limit';
 import { isValue } from '../mapping/matchKey.js';
 import { OrgRefusal, unlessRefused } from '../model/errors.js';
+import { SKIPPED } from '../model/outcome.js';
 import { countRecords } from '../salesforce/archived.js';
 import { IDS_IN_A_QUERY } from '../salesforce/childCounts.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
@@ -23,11 +24,14 @@ function noneInView(error: unknown): number {
 
 /** Counts the children of the records to be deleted: exactly for a small file, and from an even sample for a large one. */
 export async function countCascades(
-  { object, identity, file, count }: StepRows,
+  { object, identity, file, outcomes }: StepRows,
   { client, schema }: ConnectedOrg,
 ): Promise<Cascade[]> {
+  const count = file.count - outcomes.tally.skipped;
   const stride = Math.ceil(count / MOST_IDS);
-  const sample = [...file.each((row) => row % stride === 0)].map(({ cells }) => identity?.valueOf(cells, -1) ?? '');
+  let seen = 0;
+  const isSampled = (row: number): boolean => !(outcomes.byRow[row] & SKIPPED) && seen++ % stride === 0;
+  const sample = [...file.each(isSampled)].map(({ cells }) => identity?.valueOf(cells, -1) ?? '');
   const ids = [...new Set(sample.filter(isValue))].map(soqlText);
   // Views such as ActivityHistory only show other objects' records.
   const views = new Set(

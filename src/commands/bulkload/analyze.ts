@@ -9,6 +9,7 @@ import { type LoadFlags, loadFlags, stepSettings } from '../../cli/loadFlags.js'
 import { planFromFlags } from '../../cli/planFromFlags.js';
 import { reportFlag } from '../../cli/reportFlag.js';
 import { connectionOf } from '../../cli/runFlags.js';
+import { withStandardInput } from '../../cli/standardInput.js';
 import { whileReading } from '../../cli/whileReading.js';
 import { listFiles, stemOf } from '../../draft/listFiles.js';
 import { createLoader } from '../../index.js';
@@ -17,6 +18,7 @@ import { analysisText } from '../../output/analysisView.js';
 import { analysisReport, filesReport } from '../../output/report/analysisReport.js';
 import { writePage } from '../../output/report/writePage.js';
 import { type SharingFiles, writeSharingFiles } from '../../output/sharingFiles.js';
+import { refuseAbsentColumns } from '../../run/skippedColumns.js';
 import { sessionOf } from '../../salesforce/session.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
@@ -81,8 +83,13 @@ async function planOfFiles(flags: LoadFlags): Promise<Plan> {
 /** With no org to ask, files need no object. */
 async function inFiles(flags: LoadFlags): Promise<Found> {
   const stepOf = (file: string): FileStep => ({ ...stepSettings(flags), name: flags.sobject ?? stemOf(file), file });
-  const analysis = await analyzeFiles(
-    flags.file && !flags.plan ? listFiles(flags.file).map(stepOf) : (await planOfFiles(flags)).steps,
+  const files = flags.plan ? undefined : flags.file && listFiles(await withStandardInput(flags.file));
+  const steps = files?.map(stepOf) ?? (await planOfFiles(flags)).steps;
+  if (steps.some(({ where }) => where)) throw messages.createError('error.whereNeedsOrg', [], [], 2);
+  const analysis = await analyzeFiles(steps);
+  refuseAbsentColumns(
+    flags['skip-column'] ?? [],
+    analysis.steps.map(({ columns }) => columns),
   );
   return { analysis, page: () => filesReport(analysis) };
 }

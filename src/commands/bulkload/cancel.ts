@@ -26,7 +26,7 @@ export default class BulkloadCancel extends BulkloadCommand<CancelResult> {
       this,
       connectionOf(flags['target-org']),
       async (loader) => loader.cancel(flags['run-id']),
-      (report) => (isFinished(report.state) ? 0 : exitCodeOf(report)),
+      { exitCode: (report) => (isFinished(report.state) ? 0 : exitCodeOf(report)) },
     );
     if (!flags['run-id']) await warnOfOtherRuns(this, 'cancel', result);
     return result;

@@ -9,16 +9,16 @@ import {
   drivingFlags,
   EXIT_CODES,
   noPromptFlag,
+  resultFlags,
   runIdFlag,
   runOrgFlag,
 } from '../../cli/runFlags.js';
-import { showRun } from '../../cli/showRun.js';
-import type { RunReport } from '../../run/report.js';
+import { type ShownRun, showRun } from '../../cli/showRun.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'bulkload.resume');
 
-export type ResumeResult = RunReport;
+export type ResumeResult = ShownRun;
 
 export default class BulkloadResume extends BulkloadCommand<ResumeResult> {
   public static override readonly summary = messages.getMessage('summary');
@@ -33,17 +33,21 @@ export default class BulkloadResume extends BulkloadCommand<ResumeResult> {
       exclusive: ['run-id'],
     }),
     'target-org': runOrgFlag,
+    ...resultFlags,
     ...drivingFlags,
     ...tuningFlags,
     'skip-loaded': whatFlags['skip-loaded'],
     'no-prompt': noPromptFlag,
-    force: Flags.boolean({ summary: messages.getMessage('flags.force.summary') }),
+    force: Flags.boolean({ summary: messages.getMessage('flags.force.summary'), helpGroup: 'Safety' }),
   };
 
   public async run(): Promise<ResumeResult> {
     const { flags } = await this.parse(BulkloadResume);
     const options = { ...continuingOptions(flags), settings: { ...tuningSettings(flags), ...repeatSettings(flags) } };
-    const report = await showRun(this, connectionOf(flags['target-org']), async (loader) => loader.resume(options));
+    const report = await showRun(this, connectionOf(flags['target-org']), async (loader) => loader.resume(options), {
+      folder: flags['output-dir'],
+      runId: options.runId,
+    });
     if (!options.runId) await warnOfOtherRuns(this, 'resume', report);
     return report;
   }

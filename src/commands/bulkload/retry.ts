@@ -15,16 +15,16 @@ import {
   drivingFlags,
   EXIT_CODES,
   noPromptFlag,
+  resultFlags,
   runIdFlag,
   runOrgFlag,
 } from '../../cli/runFlags.js';
-import { showRun } from '../../cli/showRun.js';
-import type { RunReport } from '../../run/report.js';
+import { type ShownRun, showRun } from '../../cli/showRun.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'bulkload.retry');
 
-export type RetryResult = RunReport;
+export type RetryResult = ShownRun;
 
 export default class BulkloadRetry extends BulkloadCommand<RetryResult> {
   public static override readonly summary = messages.getMessage('summary');
@@ -36,12 +36,13 @@ export default class BulkloadRetry extends BulkloadCommand<RetryResult> {
     'run-id': runIdFlag,
     'target-org': runOrgFlag,
     fixed: Flags.directory({ summary: messages.getMessage('flags.fixed.summary'), exists: true }),
+    ...resultFlags,
     ...drivingFlags,
     ...readingFlags,
     ...tuningFlags,
     'skip-loaded': whatFlags['skip-loaded'],
     'no-prompt': noPromptFlag,
-    force: Flags.boolean({ summary: messages.getMessage('flags.force.summary') }),
+    force: Flags.boolean({ summary: messages.getMessage('flags.force.summary'), helpGroup: 'Safety' }),
   };
 
   public async run(): Promise<RetryResult> {
@@ -52,6 +53,10 @@ export default class BulkloadRetry extends BulkloadCommand<RetryResult> {
       reading: readingSettings(flags),
       settings: { ...tuningSettings(flags), ...repeatSettings(flags) },
     };
-    return showRun(this, connectionOf(flags['target-org']), async (loader) => loader.retry(options));
+    return showRun(this, connectionOf(flags['target-org']), async (loader) => loader.retry(options), {
+      folder: flags['output-dir'],
+      runId: options.runId,
+      fixedFolder: flags.fixed,
+    });
   }
 }

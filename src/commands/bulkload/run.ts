@@ -4,14 +4,13 @@ import { BulkloadCommand } from '../../cli/bulkloadCommand.js';
 import { loadFlags } from '../../cli/loadFlags.js';
 import { migrationFlags } from '../../cli/migrationFlags.js';
 import { loadFromFlags } from '../../cli/planFromFlags.js';
-import { connectionOf, drivingFlags, drivingOptions, EXIT_CODES } from '../../cli/runFlags.js';
-import { showRun } from '../../cli/showRun.js';
-import type { RunReport } from '../../run/report.js';
+import { connectionOf, drivingFlags, drivingOptions, EXIT_CODES, firstFlag, resultFlags } from '../../cli/runFlags.js';
+import { type ShownRun, showRun } from '../../cli/showRun.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'bulkload.run');
 
-export type RunResult = RunReport;
+export type RunResult = ShownRun;
 
 export default class BulkloadRun extends BulkloadCommand<RunResult> {
   public static override readonly summary = messages.getMessage('summary');
@@ -25,16 +24,26 @@ export default class BulkloadRun extends BulkloadCommand<RunResult> {
     ...loadFlags,
     ...migrationFlags,
     ...drivingFlags,
-    'no-prompt': Flags.boolean({ summary: messages.getMessage('flags.no-prompt.summary') }),
-    force: Flags.boolean({ summary: messages.getMessage('flags.force.summary'), exclusive: ['skip-loaded'] }),
+    first: firstFlag,
+    ...resultFlags,
+    'no-prompt': Flags.boolean({ summary: messages.getMessage('flags.no-prompt.summary'), helpGroup: 'Safety' }),
+    force: Flags.boolean({
+      summary: messages.getMessage('flags.force.summary'),
+      helpGroup: 'Safety',
+      exclusive: ['skip-loaded'],
+    }),
   };
 
   public async run(): Promise<RunResult> {
     const { flags } = await this.parse(BulkloadRun);
-    const options = { ...drivingOptions(flags), force: flags.force, noPrompt: flags['no-prompt'] };
+    const options = { ...drivingOptions(flags), first: flags.first, force: flags.force, noPrompt: flags['no-prompt'] };
     const load = await loadFromFlags(flags);
-    return showRun(this, connectionOf(flags['target-org'], flags['api-version']), async (loader) =>
-      loader.run(load, options),
+    const results = { folder: flags['output-dir'], steps: load.steps?.map(({ name, object }) => name ?? object) };
+    return showRun(
+      this,
+      connectionOf(flags['target-org'], flags['api-version']),
+      async (loader) => loader.run(load, options),
+      results,
     );
   }
 }

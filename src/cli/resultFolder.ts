@@ -1,0 +1,49 @@
+import { resolve } from 'node:path';
+import { Messages } from '@salesforce/core';
+import { createLoader } from '../index.js';
+import { counted } from '../output/counted.js';
+import { shellWord } from '../output/shellWord.js';
+import type { ResultFile } from '../results/resultFiles.js';
+import { isFinished, type RunReport } from '../run/report.js';
+import type { Command } from './asking.js';
+
+Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
+const messages = Messages.loadMessages('sf-plugin-bulkload', 'resultFolder');
+
+/** What --output-dir asks for. The steps are given by name, or else are those of a stored run, by default the newest. */
+export type ResultFolder = { folder?: string; steps?: string[]; runId?: string; fixedFolder?: string };
+
+/** `files` are those that --output-dir has written. */
+export type ShownRun = RunReport & { files?: ResultFile[] };
+
+export async function checkFolder({ folder, steps, runId, fixedFolder }: ResultFolder): Promise<void> {
+  if (folder === undefined) return;
+  const names = steps ?? (await createLoader().status(runId)).steps.map(({ name }) => name);
+  const { checkResultFolder } = await import('../api/resultFolder.js');
+  const takesCorrections = fixedFolder !== undefined && resolve(fixedFolder) === resolve(folder);
+  await checkResultFolder({ folder, steps: names.length > 0 ? names : undefined, takesCorrections });
+}
+
+/** The load is over by now, so a fault of the folder is only a warning beside its report. */
+export async function withResultFiles(command: Command, report: RunReport, folder?: string): Promise<ShownRun> {
+  if (folder === undefined) return report;
+  try {
+    const { files } = await createLoader().writeResults({ runId: report.runId, folder });
+    return { ...report, files, nextCommand: commandAfterResults(report, folder) };
+  } catch (error) {
+    command.warn(messages.getMessage('warning.notWritten', [(error as Error).message]));
+    return report;
+  }
+}
+
+export function commandAfterResults(
+  { runId, state, rows, nextCommand }: RunReport,
+  folder: string,
+): string | undefined {
+  if (!isFinished(state)) return nextCommand;
+  if (rows.failed + rows.unprocessed === 0) return undefined;
+  return `sf bulkload retry --run-id ${runId} --fixed ${shellWord(folder)}`;
+}
+
+export const writtenLines = (files: ResultFile[] = []): string[] =>
+  files.map(({ path, rows }) => messages.getMessage('info.wrote', [path, counted(rows, 'row')]));
