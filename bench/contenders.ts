@@ -19,23 +19,27 @@ export const OURS: Contender = {
   canLoad: () => true,
   async load(bench, org, data) {
     bench.writeCsv('load.csv', data.header, range(data.rows), (row) => data.lineOf(row));
-    const speed = Math.max(boundOf(org, data) / REAL_SECONDS, 2);
-    org.configure({ clock: 'real', speed });
-    const startedAt = org.now;
-    const run = await bench.sf(
-      `bulkload run -o org -f load.csv -s ${data.object} --operation ${data.operation} --no-prompt --json`,
-    );
-    const endedAt = org.now;
+    const command = `bulkload run -o org -f load.csv -s ${data.object} --operation ${data.operation} --no-prompt --json`;
+    const outcome = await timedInOrg(bench, org, data, command);
     if (data.missingRows().length > 0) throw new Error('The run exited 0, but the org lacks rows.');
-    const { firstBatchAt = 0, lastSaveAt = 0 } = org.statistics();
-    return {
-      ...run,
-      modelSeconds: lastSaveAt - firstBatchAt,
-      before: (firstBatchAt - startedAt) / speed,
-      after: (endedAt - lastSaveAt) / speed,
-    };
+    return outcome;
   },
 };
+
+export async function timedInOrg(bench: Workbench, org: PracticeOrg, data: LoadData, command: string): Promise<Outcome> {
+  const speed = Math.max(boundOf(org, data) / REAL_SECONDS, 2);
+  org.configure({ clock: 'real', speed });
+  const startedAt = org.now;
+  const run = await bench.sf(command);
+  const endedAt = org.now;
+  const { firstBatchAt = 0, lastSaveAt = 0 } = org.statistics();
+  return {
+    ...run,
+    modelSeconds: lastSaveAt - firstBatchAt,
+    before: (firstBatchAt - startedAt) / speed,
+    after: (endedAt - lastSaveAt) / speed,
+  };
+}
 
 /** The clock stands still while a peer uploads, and its unsaved rows are sent again at once. Both flatter it. */
 const peer = (name: string, commandFor: (data: LoadData) => string, isSorted = false): Contender => ({

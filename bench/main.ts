@@ -1,5 +1,6 @@
 import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
+import { compareSync, compareUndo } from './changes.ts';
 import { measureClientCost } from './clientCost.ts';
 import { OURS, PEERS } from './contenders.ts';
 import { compareEstimates } from './estimates.ts';
@@ -26,6 +27,8 @@ const chosen = (loads: Load[]): Load[] => loads.filter(({ name }) => isChosen(na
 const PARTS: Record<string, (() => Promise<void>) | undefined> = {
   peers: async () => compareSchedules(chosen(MAIN_LOADS), withPeers ? [OURS, ...PEERS] : [OURS], { seed, scale }),
   hard: async () => compareSchedules(chosen(HARD_LOADS), [OURS], { seed, scale }),
+  sync: async () => compareSync({ seed, scale }),
+  undo: async () => compareUndo({ seed, scale }),
   estimates: async () => compareEstimates(chosen(MAIN_LOADS), { seed, scale }),
   cost: async () => measureClientCost({ rows, columns, seed, json, withPeers, isChosen }),
   migration: async () => measureMigration({ rows, json }),

@@ -31,8 +31,10 @@ export async function measureMigration({ rows, json }: { rows: number; json: boo
     const children = CHILDREN.map(([object]) => `--child ${object}`).join(' ');
     const migration = `-o dev --source-org prod --root Account ${children}`;
     await table.measure(bench, 'bulkload plan (migration)', `bulkload plan ${migration}`);
-    for (const effect of ['inserts', 'updates']) {
-      await table.measure(bench, `bulkload run (migration, all ${effect})`, `bulkload run ${migration}`);
+    for (const effect of ['all new', 'nothing changed']) {
+      await table.measure(bench, `bulkload run (migration, ${effect})`, 'bulkload run -o dev --source-org prod');
+      table.add('rows that it sent', whole(target.statistics().rowsSaved), '', '');
+      target.resetStatistics();
       for (const [object, each] of CHILDREN) {
         const count = target.eachRecord(object).reduce((sum) => sum + 1, 0);
         if (count !== accounts.length * each) throw new Error(`The target has ${count} records of ${object}.`);
