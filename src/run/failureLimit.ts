@@ -1,6 +1,6 @@
 import { Messages } from '@salesforce/core';
 import { ResumableStop } from '../model/errors.js';
-import type { Plan } from '../model/plan.js';
+import type { Plan, Step } from '../model/plan.js';
 import { count } from '../model/text.js';
 import type { RunContext } from './context.js';
 import { pendingRows } from './meter.js';
@@ -16,6 +16,13 @@ export function limitFailures(plan: Plan, limit: number | undefined): void {
 }
 
 const limitOfRun = ({ maxFailures, migration }: Plan): number | undefined => maxFailures ?? migration?.maxFailures;
+
+/**
+ * A batch in the org cannot be called back. So under a limit a step starts with one batch, and never has more than
+ * twice as many rows out as have come back.
+ */
+export const mustHearBack = (plan: Plan, step: Step, rows: { out: number; back: number }): boolean =>
+  (step.maxFailures ?? limitOfRun(plan)) !== undefined && rows.out > 0 && rows.out >= rows.back * 2;
 
 /** Sends nothing more once the run, or one of its steps, has more failed rows than its limit. */
 export function stopAtFailureLimit({ store, stop }: RunContext): void {

@@ -9,7 +9,7 @@ import { WireFile } from '../store/wireFile.js';
 import type { Send } from '../transport/transport.js';
 import { batchLimits, politeBatches } from './budget.js';
 import type { RunContext } from './context.js';
-import { stopAtFailureLimit } from './failureLimit.js';
+import { mustHearBack, stopAtFailureLimit } from './failureLimit.js';
 import { messages } from './messages.js';
 import { FailureWatch } from './outcomes/failureWatch.js';
 import { HiddenLocks } from './outcomes/hiddenLocks.js';
@@ -33,6 +33,7 @@ export type RunShape = {
 export class StepRunner {
   private picker?: RoundPicker;
   private memory?: StepMemory;
+  private rowsBack = 0;
   /** Rows of an earlier process's batches that go again although they may be saved. */
   private readonly doubted: number[] = [];
 
@@ -124,9 +125,13 @@ export class StepRunner {
     const batchRunner = new BatchRunner(context, dispatcher, memory, round, send);
     const { promise, resolve } = Promise.withResolvers<void>();
     let carrying = 0;
+    const pauseIfDue = (): void => {
+      const rows = { out: queue.rowsInFlight, back: this.rowsBack };
+      queue.isPaused = failures.looksHopeless || mustHearBack(context.store.record.plan, this.rows.step, rows);
+    };
     const check = (): void => {
       stopAtFailureLimit(context);
-      queue.isPaused = failures.looksHopeless;
+      pauseIfDue();
       if (carrying > 0) return;
       if (queue.backlog.rowsLeft === 0 || context.stop.reason) resolve();
       else if (queue.isPaused) this.stopEarly(failures.example);
@@ -136,12 +141,14 @@ export class StepRunner {
     const stopListening = context.stop.listen(check);
     const stopServing = dispatcher.serve(queue, (flight) => {
       carrying++;
+      pauseIfDue();
       void batchRunner
         .carry(flight)
         .catch((error) => context.stop.abort(error))
         .then(() => {
           dispatcher.scheduler.release(flight);
           carrying--;
+          this.rowsBack += flight.rows.length;
           check();
           dispatcher.wake();
         });
