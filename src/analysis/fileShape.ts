@@ -4,8 +4,9 @@ import { looksLikeId, shortId } from '../model/ids.js';
 import type { Step } from '../model/plan.js';
 import { duration } from '../model/text.js';
 import { sameName } from '../salesforce/describe.js';
-import { openCsvFile } from '../source/csvFile.js';
+import { type FileFormat, openFile } from '../source/openFile.js';
 import type { RowSource } from '../source/rowSource.js';
+import { shownText } from '../source/typedCell.js';
 import { toSeconds } from './estimate.js';
 import { byWeight, type Finding, finding, say } from './finding.js';
 import { fileWarnings } from './findings/data.js';
@@ -17,6 +18,9 @@ export type FileShape = {
   file: string;
   rows: number;
   columns: string[];
+  format: FileFormat;
+  sheet?: string;
+  /** These two are empty for a format that has none. */
   encoding: string;
   delimiter: string;
 };
@@ -36,10 +40,10 @@ export async function analyzeFiles(steps: FileStep[]): Promise<FileAnalysis> {
   const shapes: FileShape[] = [];
   const findings = [finding('NO_ORG', 'info', [], { evidence: {} })];
   for (const step of steps) {
-    const source = await openCsvFile(step.file, step);
-    const { header: columns, encoding, delimiter } = source;
+    const source = await openFile(step.file, step);
+    const { header: columns, format, sheet, encoding = '', delimiter = '' } = source;
     const { rows, findings: skew } = await skewInFile(step, source);
-    shapes.push({ name: step.name, file: step.file, rows, columns, encoding, delimiter });
+    shapes.push({ name: step.name, file: step.file, rows, columns, format, sheet, encoding, delimiter });
     findings.push(...skew, ...fileWarnings(source.warnings));
   }
   return { steps: shapes, findings: byWeight(findings) };
@@ -59,11 +63,11 @@ export async function skewInFile(
   await source.read((cells) => {
     if (++rows > ROWS_TO_SEE_IDS_IN) unsure.clear();
     for (const column of unsure) {
-      const value = cells[column.place].trim();
+      const value = shownText(cells[column.place]).trim();
       if (isValue(value)) unsure.delete(column);
       if (isId(value)) counted.push(column);
     }
-    for (const { place, counts } of counted) counts.add(cells[place].trim());
+    for (const { place, counts } of counted) counts.add(shownText(cells[place]).trim());
   });
   return { rows, findings: counted.flatMap(({ name, counts }) => skewOf(step.name, name, counts)) };
 }

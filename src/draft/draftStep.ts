@@ -4,7 +4,8 @@ import { isValue } from '../mapping/matchKey.js';
 import type { StepDraft } from '../model/plan.js';
 import { quoted } from '../model/quoted.js';
 import { type Field, isPolymorphic, type ObjectDescribe } from '../salesforce/describe.js';
-import type { CsvFile } from '../source/csvFile.js';
+import type { DataFile } from '../source/openFile.js';
+import { shownText } from '../source/typedCell.js';
 import { messages } from './messages.js';
 
 const SAMPLE_ROWS = 1000;
@@ -32,7 +33,7 @@ export class DraftStep {
   public constructor(
     public readonly step: StepDraft,
     public readonly object: ObjectDescribe,
-    public readonly file: CsvFile,
+    public readonly file: DataFile,
     public readonly columns: DraftColumn[],
   ) {}
 
@@ -50,7 +51,7 @@ export class DraftStep {
 
   /** Reads the file as far as it is sound. The check of the whole draft reports a fault in it. */
   public async read(onRow: (cells: string[]) => void): Promise<void> {
-    await refusalOf(async () => this.file.read(onRow));
+    await refusalOf(async () => this.file.read((cells) => onRow(cells.map(shownText))));
   }
 
   /** Leaves something for the user to settle. The plan does not run until they have. */
@@ -59,7 +60,7 @@ export class DraftStep {
   }
 }
 
-export async function sampleColumns(file: CsvFile): Promise<DraftColumn[]> {
+export async function sampleColumns(file: DataFile): Promise<DraftColumn[]> {
   const rows: string[][] = [];
   const enough = new Error();
   await file
@@ -69,7 +70,11 @@ export async function sampleColumns(file: CsvFile): Promise<DraftColumn[]> {
     .catch((error: unknown) => {
       if (error !== enough) throw error;
     });
-  return file.header.map((name, place) => ({ name, place, values: rows.map((cells) => cells[place].trim()) }));
+  return file.header.map((name, place) => ({
+    name,
+    place,
+    values: rows.map((cells) => shownText(cells[place]).trim()),
+  }));
 }
 
 export const isFilled = ({ values }: DraftColumn): boolean => values.every(isValue);

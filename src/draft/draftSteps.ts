@@ -5,13 +5,13 @@ import { useRealNames } from '../mapping/columns/realNames.js';
 import type { StepDraft } from '../model/plan.js';
 import { completePlan } from '../plan/planFile.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
-import { type CsvOptions, openCsvFile } from '../source/csvFile.js';
+import { type FileOptions, openFile } from '../source/openFile.js';
 import { DraftStep, sampleColumns } from './draftStep.js';
 import { inferColumns, matchColumns } from './inferColumns.js';
 import { inferLinks } from './inferLinks.js';
 import { inferObject } from './inferObject.js';
 import { inferOperation } from './inferOperation.js';
-import { listFiles } from './listFiles.js';
+import { listFiles, tablesIn } from './listFiles.js';
 import { messages } from './messages.js';
 import { nameApart } from './stepNames.js';
 import { todoFrom } from './todo.js';
@@ -26,26 +26,30 @@ export type Draft = {
   isOneFile: boolean;
 };
 
-/** Drafts a step for each file. `settings` hold for all of them, and are never overruled. */
+/** Drafts a step for each file or sheet. `settings` hold for all of them, and are never overruled. */
 export async function draftSteps(paths: string[], settings: Partial<StepDraft>, org: ConnectedOrg): Promise<Draft> {
-  const files = listFiles(paths);
-  const isOneFile = paths.length === 1 && !statSync(paths[0], { throwIfNoEntry: false })?.isDirectory();
+  const tables = [];
+  for (const file of listFiles(paths)) tables.push(...(await tablesIn(file, settings.sheet)));
+  const isOneFile =
+    tables.length === 1 && paths.length === 1 && !statSync(paths[0], { throwIfNoEntry: false })?.isDirectory();
   const draft: Draft = { steps: [], stubs: [], warnings: [], isOneFile };
   // A mistake in a flag is not for the plan to record.
   if (settings.object) await org.schema.describe(settings.object);
 
-  for (const file of files) {
+  for (const table of tables) {
+    const [{ file, sheet }, own] = [table, { ...settings, ...table }];
     let step: DraftStep | undefined;
     try {
-      step = await openDraft(file, settings, org);
+      step = await openDraft(file, own, org);
       await matchColumns(step, org.schema);
       await inferOperation(step, org.client);
       draft.steps.push(step);
     } catch (error) {
       if (isOneFile || !existsSync(file)) throw error;
       const todo = [todoFrom(error, file)];
-      if (await hasNoRows(file, settings)) draft.warnings.push(messages.getMessage('warning.noRows', [basename(file)]));
-      else draft.stubs.push({ ...settings, ...step?.step, file, todo });
+      if (await hasNoRows(file, own))
+        draft.warnings.push(messages.getMessage('warning.noRows', [shortName(file, sheet)]));
+      else draft.stubs.push({ ...own, ...step?.step, todo });
     }
   }
   if (draft.steps.length + draft.stubs.length === 0) throw messages.createError('error.noRows');
@@ -63,14 +67,16 @@ async function openDraft(file: string, settings: Partial<StepDraft>, { schema }:
   await useRealNames(step, schema);
   const source = await openStepFile(completePlan([step], process.cwd()).steps[0], file, schema);
   const draft = new DraftStep(step, object, source, await sampleColumns(source));
-  if (inferred) draft.infer({}, `object.${inferred.clue}`, basename(file), object.name);
+  if (inferred) draft.infer({}, `object.${inferred.clue}`, shortName(file, step.sheet), object.name);
   return draft;
 }
 
+const shortName = (file: string, sheet?: string): string => basename(file) + (sheet ? ` (${sheet})` : '');
+
 /** Exporters write an empty file, or only a header, for an object that has no records. */
-async function hasNoRows(file: string, options: CsvOptions): Promise<boolean> {
+async function hasNoRows(file: string, options: FileOptions): Promise<boolean> {
   try {
-    return (await sampleColumns(await openCsvFile(file, options))).every(({ values }) => values.length === 0);
+    return (await sampleColumns(await openFile(file, options))).every(({ values }) => values.length === 0);
   } catch (error) {
     return (error as Error).name === 'EmptyFileError';
   }

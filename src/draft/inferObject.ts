@@ -3,9 +3,9 @@ import { matchColumn } from '../mapping/columns/matchColumn.js';
 import { looksLikeId } from '../model/ids.js';
 import { type ObjectDescribe, type ObjectSummary, type OrgSchema, sameName } from '../salesforce/describe.js';
 import { namedLike } from '../salesforce/namespaces.js';
-import { type CsvOptions, openCsvFile } from '../source/csvFile.js';
+import { type FileOptions, openFile } from '../source/openFile.js';
 import { bare, type DraftColumn, sampleColumns } from './draftStep.js';
-import { stemOf } from './listFiles.js';
+import { stemsOf } from './listFiles.js';
 import { messages } from './messages.js';
 
 /** Each is a describe call, so an org with more custom objects is not searched by columns. */
@@ -15,15 +15,16 @@ const USUAL_OBJECTS =
 
 export type ObjectClue = 'name' | 'ids' | 'columns';
 
-/** By the file's name, else by its Ids, else by its columns. Where several objects fit a clue, the columns decide. */
+/** By the name of the sheet or file, else by its Ids, else by its columns. Where several objects fit a clue, the columns decide. */
 export async function inferObject(
   path: string,
-  options: CsvOptions,
+  options: FileOptions,
   schema: OrgSchema,
 ): Promise<{ object: string; clue: ObjectClue }> {
-  const columns = await sampleColumns(await openCsvFile(path, { ...options, keepResultId: true }));
-  const stem = stemOf(path);
+  const columns = await sampleColumns(await openFile(path, { ...options, keepResultId: true }));
   const all = await schema.objects();
+  const stems = stemsOf({ file: path, sheet: options.sheet });
+  const stem = stems.find((each) => each.endsWith('__c') || namedIn(each, all).length > 0) ?? stems[0];
   const alike = namedLike(stem, all, ({ name }) => name);
   const exact = alike.length === 1 ? alike[0] : undefined;
   if (exact?.createable) return { object: exact.name, clue: 'name' };

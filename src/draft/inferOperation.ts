@@ -6,8 +6,9 @@ import { DistinctKeys } from '../rows/distinctKeys.js';
 import type { OrgClient } from '../salesforce/client.js';
 import type { Field } from '../salesforce/describe.js';
 import { queryCount, soqlText } from '../salesforce/query.js';
+import { shownText } from '../source/typedCell.js';
 import { type DraftColumn, type DraftStep, isFilled } from './draftStep.js';
-import { stemOf } from './listFiles.js';
+import { stemsOf } from './listFiles.js';
 import { messages } from './messages.js';
 
 const IDS_TRIED = 200;
@@ -25,7 +26,7 @@ export async function inferOperation(draft: DraftStep, client: OrgClient): Promi
   if (ids && columns.length === 1) throw messages.createError('error.onlyIds', [step.file]);
   const isKnown = ids && (await orgHasSome(draft, ids, client));
   // The name may as well be "do not delete". But rows that were meant to go must not be inserted either.
-  if (ids && /delet/i.test(stemOf(step.file))) {
+  if (ids && stemsOf(step).some((stem) => /delet/i.test(stem))) {
     if (isKnown) draft.infer({}, 'look.notADelete');
     else draft.mark('todo.notADelete');
   }
@@ -52,6 +53,8 @@ async function orgHasSome({ object }: DraftStep, { values }: DraftColumn, client
 /** An external Id that the org lets repeat is a key only if the file does not repeat it: an upsert would merge those rows. */
 async function neverRepeating({ file }: DraftStep, columns: DraftColumn[]): Promise<DraftColumn | undefined> {
   const keys = columns.map(() => new DistinctKeys());
-  await file.read((cells) => columns.forEach(({ place }, at) => keys[at].add(cells[place].trim().toLowerCase())));
+  await file.read((cells) =>
+    columns.forEach(({ place }, at) => keys[at].add(shownText(cells[place]).trim().toLowerCase())),
+  );
   return columns.find((_, at) => keys[at].areDistinct());
 }

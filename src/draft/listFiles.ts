@@ -1,15 +1,23 @@
-import { readdirSync, statSync } from 'node:fs';
+import { closeSync, openSync, readdirSync, readSync, statSync } from 'node:fs';
 import { join, parse, resolve } from 'node:path';
+import { sheetsOf } from '../source/openFile.js';
 import { messages } from './messages.js';
 
 /** Not the hidden files, nor the lock files that spreadsheets leave beside an open one. */
-const DATA_FILE = /^(?![.~]).*\.(csv|tsv)$/i;
+const DATA_FILE = /^(?![.~]).*\.(csv|tsv|xlsx|jsonl?|ndjson)$/i;
 
-/** The given files, and the CSV files directly in the given folders, in the order of their names. */
+const UNNAMED_SHEET = /^(?:Sheet|Tabelle|Feuil|Hoja|Foglio|Blad|Planilha|Records)\s*\d*$/i;
+const JSON_HEAD_BYTES = 4096;
+/** A list of records, a query's `records`, or one record on each line. */
+const JSON_ROWS = /^\s*(?:\[\s*\{(?!\s*"sobject")|\{[^[]*"records"\s*:\s*\[|\{.*\}\s*\n\{)/;
+
+export type DraftTable = { file: string; sheet?: string };
+
+/** The given files, and the files of rows directly in the given folders, in the order of their names. */
 export function listFiles(paths: string[]): string[] {
   const files = paths.flatMap((path) => {
     if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) return path;
-    const names = readdirSync(path).filter((name) => DATA_FILE.test(name));
+    const names = readdirSync(path).filter((name) => DATA_FILE.test(name) && holdsRows(join(path, name)));
     if (names.length === 0) throw messages.createError('error.noFiles', [path]);
     return names.sort(new Intl.Collator('en', { numeric: true }).compare).map((name) => join(path, name));
   });
@@ -17,3 +25,27 @@ export function listFiles(paths: string[]): string[] {
 }
 
 export const stemOf = (file: string): string => parse(file).name;
+
+/** The names that may tell what a table holds, the likelier first. */
+export const stemsOf = ({ file, sheet }: DraftTable): string[] => [
+  ...(sheet && !UNNAMED_SHEET.test(sheet) ? [sheet] : []),
+  stemOf(file),
+];
+
+/** A file, or each sheet of a workbook. One that cannot be read is listed whole, and fails when it is opened. */
+export async function tablesIn(file: string, sheet?: string): Promise<DraftTable[]> {
+  const sheets = sheet ? [sheet] : await sheetsOf(file).catch(() => []);
+  return sheets.length > 0 ? sheets.map((name) => ({ file, sheet: name })) : [{ file }];
+}
+
+/** Plans and projects are JSON too, and lie beside the data. */
+function holdsRows(path: string): boolean {
+  if (!/\.json$/i.test(path)) return true;
+  const start = Buffer.alloc(JSON_HEAD_BYTES);
+  const descriptor = openSync(path, 'r');
+  try {
+    return JSON_ROWS.test(start.toString('utf8', 0, readSync(descriptor, start)));
+  } finally {
+    closeSync(descriptor);
+  }
+}

@@ -23,8 +23,8 @@ export type WrittenStep = Partial<StepDraft> & { file: string };
 export function pinFormats(draft: DraftStep, { rows }: RunRecord['steps'][number]): void {
   const { delimiter, encoding } = draft.file;
   const formats = {
-    delimiter,
-    ...(encoding !== 'utf-8' && { encoding }),
+    ...(delimiter && { delimiter }),
+    ...(encoding && encoding !== 'utf-8' && { encoding }),
     ...pinnedFormats(profileOf(rows as StoredRows).formats),
   };
   const found = Object.entries(formats).filter(([option]) => !(option in draft.step));

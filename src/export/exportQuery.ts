@@ -4,12 +4,14 @@ import type { DELIMITERS } from '../model/choices.js';
 import { OrgOutage, OrgRefusal } from '../model/errors.js';
 import type { Api } from '../model/plan.js';
 import type { OrgClient } from '../salesforce/client.js';
+import { OrgSchema } from '../salesforce/describe.js';
 import { Bulk1Query } from '../salesforce/query/bulk1Query.js';
 import { Bulk2Query } from '../salesforce/query/bulk2Query.js';
 import type { QueryJob } from '../salesforce/query/queryJob.js';
 import type { CsvSink } from '../salesforce/query/resultFile.js';
 import { SEPARATORS } from '../source/csvLayout.js';
 import { OutputFile } from '../store/outputFile.js';
+import { expandFields } from './expandFields.js';
 import { copiedCsv, jsonArray, LINE_ENDINGS, rewrittenCsv, type Format, type RESULT_FORMATS } from './formats.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
@@ -45,10 +47,11 @@ export async function exportQuery(client: OrgClient, options: ExportOptions): Pr
     signal?.addEventListener('abort', () => reject(signal.reason as Error)),
   );
   // SOQL has no semicolon at its end, but SQL habits and query editors put one there.
-  const soql = options.soql.replace(/;[\s;]*$/, '').trim();
+  const typed = options.soql.replace(/;[\s;]*$/, '').trim();
   const file = new OutputFile(filePath);
   let job: QueryJob | undefined;
   try {
+    const soql = await Promise.race([expandFields(typed, new OrgSchema(client)), interruption]);
     const starting =
       api === 'bulk1'
         ? Bulk1Query.start(client, soql, { allRows, chunkSize })
@@ -67,7 +70,7 @@ export async function exportQuery(client: OrgClient, options: ExportOptions): Pr
 }
 
 async function download(job: QueryJob, file: OutputFile, options: ExportOptions): Promise<number> {
-  const format = formatFor(options);
+  const format = await formatFor(options);
   let hasStarted = false;
   let written = 0;
   const sink: CsvSink = {
@@ -96,7 +99,8 @@ function endOfWaiting({ waitMinutes, signal }: ExportOptions): AbortSignal {
   return signal ? AbortSignal.any([signal, waiting.signal]) : waiting.signal;
 }
 
-function formatFor({ api, format, columnDelimiter, lineEnding }: ExportOptions): Format {
+async function formatFor({ api, format, columnDelimiter, lineEnding }: ExportOptions): Promise<Format> {
+  if (format === 'xlsx') return (await import('./xlsxFormat.js')).workbook();
   if (format === 'json') return jsonArray();
   if (api === 'bulk2' || (columnDelimiter === 'COMMA' && lineEnding === 'LF')) return copiedCsv();
   return rewrittenCsv(SEPARATORS[columnDelimiter], LINE_ENDINGS[lineEnding]);

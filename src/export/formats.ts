@@ -1,14 +1,14 @@
 import Papa from 'papaparse';
 import { parseCsv } from '../salesforce/csv.js';
 
-export const RESULT_FORMATS = ['csv', 'json'] as const;
+export const RESULT_FORMATS = ['csv', 'json', 'xlsx'] as const;
 export const LINE_ENDINGS = { LF: '\n', CRLF: '\r\n' };
 
 /** Turns the org's CSV into the file's content, piece by piece. */
 export type Format = {
   start(header: Buffer): Buffer | string;
   records(lines: Buffer): Buffer | string;
-  end(): string;
+  end(): Buffer | string;
 };
 
 const eachPiece = (convert: (lines: Buffer) => Buffer | string): Format => ({

@@ -2,7 +2,6 @@ import { type Delimiter, findLayout, type LayoutHints } from './csvLayout.js';
 import { readRecords } from './csvRecords.js';
 import { type EncodingOptions, openText } from './csvText.js';
 import { openTable, type Table, type TableOptions } from './table.js';
-import { guardAgainstChange } from './unchangedFile.js';
 
 export { RESULT_ID } from './resultColumns.js';
 
@@ -10,22 +9,10 @@ export type CsvOptions = EncodingOptions & LayoutHints & TableOptions;
 
 export type CsvFile = Table & { encoding: string; delimiter: Delimiter };
 
-/** Reads the header and the first rows. Faults further down are found by `read`. */
+/** Reads the header and the first rows. Faults further down are found by `read`. A user's file is opened by `openFile`. */
 export async function openCsvFile(path: string, options: CsvOptions = {}): Promise<CsvFile> {
-  const whileUnchanged = await guardAgainstChange(path);
-  return whileUnchanged(async () => {
-    const file = await openText(path, options);
-    const layout = await findLayout(file, options);
-    const table = await openTable(
-      { name: path, title: layout.title, records: () => readRecords(file, layout) },
-      options,
-    );
-    return {
-      ...table,
-      isQuoted: layout.isQuoted,
-      encoding: file.encoding,
-      delimiter: layout.delimiter,
-      read: async (onRow) => whileUnchanged(async () => table.read(onRow)),
-    };
-  });
+  const file = await openText(path, options);
+  const layout = await findLayout(file, options);
+  const table = await openTable({ name: path, title: layout.title, records: () => readRecords(file, layout) }, options);
+  return { ...table, isQuoted: layout.isQuoted, encoding: file.encoding, delimiter: layout.delimiter };
 }

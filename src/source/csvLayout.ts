@@ -2,7 +2,7 @@ import type { Step } from '../model/plan.js';
 import { quoted } from '../model/quoted.js';
 import { CsvParser, MOST_CELLS } from './csvParser.js';
 import { countBreaks, linesOf, readText, type TextFile } from './csvText.js';
-import { findHeader, type IsColumnName } from './findHeader.js';
+import { findHeader, HEAD_ROWS, type IsColumnName } from './findHeader.js';
 import { messages } from './messages.js';
 import { SourceRecord } from './sourceRecord.js';
 
@@ -19,7 +19,6 @@ export const SEPARATORS: Record<Delimiter, string> = {
 };
 
 const HEAD_CHARACTERS = 60_000;
-const HEAD_ROWS = 60;
 const SEP_LINE = /^"?sep=([^\r\n])"?[,;\t ]*(?=[\r\n]|$)/i;
 
 /** Where a file's table starts, and how its cells are set apart. */

@@ -6,8 +6,6 @@ import { quoted } from '../model/quoted.js';
 import { messages } from './messages.js';
 
 const MARKS = { efbbbf: 'utf-8', fffe: 'utf-16le', feff: 'utf-16be' };
-/** How .xlsx, .ods and .numbers files begin, and how .xls files do. */
-const WORKBOOK = /^(?:504b0304|d0cf11e0)/;
 /** Text in these can be valid UTF-8 as well. */
 const PASSES_FOR_UTF8 = /^(?:utf-|iso-2022)/;
 
@@ -29,8 +27,7 @@ export const linesOf = (text: string): string[] => text.split(/(?<=\n|\r(?!\n))/
 
 /** A byte-order mark outranks any named encoding, as it does in a browser. */
 export async function openText(path: string, options: EncodingOptions): Promise<TextFile> {
-  const start = (await firstBytes(path)).toString('hex');
-  if (WORKBOOK.test(start)) throw messages.createError('error.workbook', [path]);
+  const start = (await firstBytes(path, 3)).toString('hex');
   const marked = Object.entries(MARKS).find(([mark]) => start.startsWith(mark));
   return { path, encoding: marked?.[1] ?? (await namedEncoding(path, options)) };
 }
@@ -63,9 +60,9 @@ async function isUtf8(path: string): Promise<boolean> {
 const isBadBytes = (error: unknown): boolean =>
   (error as NodeJS.ErrnoException).code === 'ERR_ENCODING_INVALID_ENCODED_DATA';
 
-async function firstBytes(path: string): Promise<Buffer> {
+export async function firstBytes(path: string, length: number): Promise<Buffer> {
   try {
-    return await buffer(createReadStream(path, { end: 3 }));
+    return await buffer(createReadStream(path, { end: length - 1 }));
   } catch (error) {
     throw messages.createError('error.unreadableFile', [path, (error as Error).message]);
   }

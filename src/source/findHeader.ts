@@ -1,6 +1,8 @@
 import { isResultColumn } from './resultColumns.js';
 import { blankFilter, type SourceRecord } from './sourceRecord.js';
 
+/** The header is looked for among this many records. */
+export const HEAD_ROWS = 60;
 const TITLE_ROWS = 4;
 
 /** Helps to tell a title from the header. */

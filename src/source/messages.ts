@@ -2,3 +2,4 @@ import { Messages } from '@salesforce/core';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 export const messages = Messages.loadMessages('sf-plugin-bulkload', 'csv');
+export const sourceMessages = Messages.loadMessages('sf-plugin-bulkload', 'sources');

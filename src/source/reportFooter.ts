@@ -1,4 +1,5 @@
 import type { RecordPieces, SourceRecord } from './sourceRecord.js';
+import { shownText } from './typedCell.js';
 
 const MOST_LINES = 10;
 // The sign is often garbled or lost on the way.
@@ -30,7 +31,7 @@ export async function* withoutReportFooter(
   if (footer.length > 0) onFooter(footer[0]);
 }
 
-const filledIn = ({ cells }: SourceRecord): string[] => cells.map((cell) => cell.trim()).filter(Boolean);
+const filledIn = ({ cells }: SourceRecord): string[] => cells.map((cell) => shownText(cell).trim()).filter(Boolean);
 
 /** Only Salesforce's own notices prove a footer: without them, a last row named Total is a row. */
 function footerStart(records: SourceRecord[]): number {

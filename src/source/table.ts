@@ -5,7 +5,8 @@ import { withoutReportFooter } from './reportFooter.js';
 import { findExistingMark, isResultColumn, placeOf, RESULT_ID, resultCellsReader } from './resultColumns.js';
 import type { RowSource } from './rowSource.js';
 import { blankFilter, type RecordPieces, type SourceRecord } from './sourceRecord.js';
-import { columnNames, shapeCheck } from './tableShape.js';
+import { type AddressOf, columnNames, shapeCheck } from './tableShape.js';
+import { shownText } from './typedCell.js';
 
 const FIRST_ROWS = 20;
 
@@ -16,6 +17,7 @@ type Reader = {
   title?: string;
   /** The records from the header on, afresh at each call. */
   records(): RecordPieces;
+  addressOf?: AddressOf;
 };
 
 export type TableOptions = {
@@ -44,11 +46,11 @@ export async function openTable(reader: Reader, options: TableOptions): Promise<
   // Only our own result files are escaped.
   const pick = (cells: string[]): string[] =>
     kept.map((index) => (resultCellsOf ? unescapeFormula(cells[index]) : cells[index]));
-  const checkShape = shapeCheck(names, name);
+  const checkShape = shapeCheck(names, name, reader.addressOf);
   const existingMark = options.onlyCreated ? findExistingMark(names) : undefined;
   const warnings = title ? [messages.getMessage('warning.title', [name, top.line, quoted(title)])] : [];
   const noteFooter = ({ line, cells }: SourceRecord): void => {
-    const note = messages.getMessage('warning.footer', [name, line, quoted(cells.join(' ').trim())]);
+    const note = messages.getMessage('warning.footer', [name, line, quoted(cells.map(shownText).join(' ').trim())]);
     if (!warnings.includes(note)) warnings.push(note);
   };
 

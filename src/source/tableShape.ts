@@ -1,8 +1,12 @@
 import { quoted } from '../model/quoted.js';
-import { messages } from './messages.js';
+import { messages, sourceMessages } from './messages.js';
 import type { SourceRecord } from './sourceRecord.js';
+import { shownText } from './typedCell.js';
 
-const MOST_COLUMNS = 5000;
+export const MOST_COLUMNS = 5000;
+
+/** Names a cell of a sheet. Columns count from 0. */
+export type AddressOf = (column: number, line: number) => string;
 
 /** The header up to its last name. A nameless column with values, such as a row index, gets a name to skip it by. */
 export function columnNames(header: SourceRecord, firstRows: SourceRecord[], source: string): string[] {
@@ -15,7 +19,11 @@ export function columnNames(header: SourceRecord, firstRows: SourceRecord[], sou
 }
 
 /** A row with too few or too many cells may have values under the wrong names, so it stops the run. */
-export function shapeCheck(names: string[], source: string): (cells: string[], line: number) => void {
+export function shapeCheck(
+  names: string[],
+  source: string,
+  addressOf?: AddressOf,
+): (cells: string[], line: number) => void {
   const hasGaps = names.includes('');
   return (cells, line) => {
     if (cells.length < names.length) {
@@ -29,6 +37,10 @@ export function shapeCheck(names: string[], source: string): (cells: string[], l
     }
     if (cells.length > names.length || hasGaps) {
       const extra = cells.findIndex((cell, index) => !names[index] && cell.trim() !== '');
+      if (extra >= 0 && addressOf) {
+        const tokens = [source, addressOf(extra, line), quoted(shownText(cells[extra]))];
+        throw sourceMessages.createError('error.cellWithoutHeader', tokens);
+      }
       if (extra >= 0) throw messages.createError('error.extraCell', [source, line, extra + 1, quoted(cells[extra])]);
     }
     const last = names.length - 1;

@@ -1,3 +1,5 @@
+import { NUMBER_TYPES } from '../model/decimals.js';
+
 /**
  * A cell is a string, so that it is stored, hashed and compared like any other. Dates, booleans and whole numbers have a
  * text that can be read in only one way. Other numbers, and null, have not, so their cells are marked and hold both
@@ -50,8 +52,6 @@ export function textFor(type: string, cell: string): string {
   const number = type === 'percent' && unit === '%' ? hundredfold(value) : value;
   return number.includes('.') ? number + EXACT : number;
 }
-
-const NUMBER_TYPES = new Set(['int', 'long', 'double', 'currency', 'percent']);
 
 /** For a result file, which may be loaded in its turn: as shown, unless that hides a digit or a sign. */
 export function keptText(cell: string): string {

@@ -1,13 +1,13 @@
 import { expect } from 'chai';
 import { stringify } from 'csv-stringify/sync';
 import * as fc from 'fast-check';
-import { openCsvFile } from '../../src/source/csvFile.js';
+import { openFile } from '../../src/source/openFile.js';
 import { escapeFormula, unescapeFormula } from '../../src/source/formulaEscape.js';
 import { fileOf, refusal } from '../mapping/tables.js';
 
 /** The header, then each row with its line in front. */
 async function read(content, options) {
-  const file = await openCsvFile(fileOf(content), options);
+  const file = await openFile(fileOf(content), options);
   const rows = [];
   await file.read((cells, line, result) => rows.push([line, ...cells, ...(result ? [result] : [])]));
   return [file.header, ...rows];
@@ -86,7 +86,7 @@ describe('reading a CSV file', () => {
   });
 
   it('tells whether the whole header is in quotes', async () => {
-    const isQuoted = async (content) => (await openCsvFile(fileOf(content))).isQuoted;
+    const isQuoted = async (content) => (await openFile(fileOf(content))).isQuoted;
     expect(await isQuoted('\uFEFF"Id";"Name"\r\n1;2')).to.equal(true);
     expect(await isQuoted('"Id",Name\n"1","2"')).to.equal(false);
   });
@@ -97,7 +97,7 @@ describe('reading a CSV file', () => {
   });
 
   it('says what it left out above the header', async () => {
-    const { warnings } = await openCsvFile(fileOf('Shops\n\nName,City\nA,B\n'));
+    const { warnings } = await openFile(fileOf('Shops\n\nName,City\nA,B\n'));
     expect(warnings.join()).to.match(/header is on line 3.*"Shops"/);
   });
 
@@ -137,7 +137,7 @@ describe('reading a CSV file', () => {
     expect(await lastCell('Name\nü', { ...assumed, verbatim: true })).to.equal('Ã¼');
     expect(await lastCell('Name\nü', { ...assumed, encoding: 'latin1' })).to.equal('Ã¼');
     expect(await lastCell('Name\nü', { assumedEncoding: 'utf-8', encoding: 'latin1' })).to.equal('ü');
-    expect((await openCsvFile(fileOf('Name\nA'), assumed)).encoding).to.equal('utf-8');
+    expect((await openFile(fileOf('Name\nA'), assumed)).encoding).to.equal('utf-8');
     expect(await refusal(read('Name\nA', { assumedEncoding: 'klingon' }))).to.include('not a known encoding');
   });
 
@@ -145,7 +145,6 @@ describe('reading a CSV file', () => {
     'bytes that are not UTF-8': [bytes('Name\nCaf\xE9\n'), /line 2: .*utf-8[^]*--encoding/],
     'such bytes far down': [bytes(`Name\r\n${'a\r\n'.repeat(100_000)}\xE9`), /line 100002:/],
     'UTF-16 with no mark': [Buffer.from('Name\nA\n', 'utf16le'), /--encoding utf-16le/],
-    'a workbook': [bytes('PK\x03\x04\xff'), /Save it as CSV/],
     'an empty file': ['\n \n', /no header/],
     'text after a closing quote': ['Name\n"The ""Big"" Shop"\n"Bad" Shop\n', /line 3, column 1 \("Name"\)/],
     'text straight after a closing quote': [
@@ -184,7 +183,7 @@ describe('reading a CSV file', () => {
   });
 
   it('rejects with what the row handler throws', async () => {
-    const file = await openCsvFile(fileOf('A\n1\n'));
+    const file = await openFile(fileOf('A\n1\n'));
     const stop = () => {
       throw new Error('enough');
     };

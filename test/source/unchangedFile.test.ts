@@ -1,6 +1,6 @@
 import { statSync, utimesSync, writeFileSync } from 'node:fs';
 import { expect } from 'chai';
-import { openCsvFile } from '../../src/source/csvFile.js';
+import { openFile } from '../../src/source/openFile.js';
 import { fileOf, refusal } from '../mapping/tables.js';
 import { useHome } from '../support/harness.js';
 import { CHANGES, runChangingFileTrial } from '../sweep/changingFileTrial.js';
@@ -12,13 +12,13 @@ describe('a file that changes', () => {
 
   for (const [change, apply] of Object.entries(CHANGES)) {
     it(`is refused when it ${change} between opening and reading`, async () => {
-      const file = await openCsvFile(fileOf(content));
+      const file = await openFile(fileOf(content));
       apply(file.name, 0.5);
       expect(await refusal(file.read(() => {}))).to.match(CHANGED);
     });
 
     it(`is refused when it ${change} while it is read`, async () => {
-      const file = await openCsvFile(fileOf(content));
+      const file = await openFile(fileOf(content));
       expect(await refusal(file.read((_, line) => line === 2 && apply(file.name, 0.5)))).to.match(CHANGED);
     });
   }
@@ -26,7 +26,7 @@ describe('a file that changes', () => {
   it('is refused when a copy has kept its size and its time', async () => {
     const path = fileOf(content);
     utimesSync(path, 1000, 1000);
-    const file = await openCsvFile(path);
+    const file = await openFile(path);
     const { ctimeMs } = statSync(path);
     while (statSync(path).ctimeMs === ctimeMs) writeFileSync(path, content.replaceAll('A', 'B'));
     utimesSync(path, 1000, 1000);

@@ -87,7 +87,9 @@ export default class BulkloadExport extends BulkloadCommand<ExportResult> {
     if (!metadata.flags['chunk-size']?.setFromDefault && flags.api !== 'bulk1') {
       throw messages.createError('error.chunksNeedBulk1', [], [], BAD_FLAGS_EXIT_CODE);
     }
-    if (flags['result-format'] === 'json' && (flags['column-delimiter'] ?? flags['line-ending'] ?? flags.bom)) {
+    const isWorkbook = metadata.flags['result-format']?.setFromDefault && /\.xlsx$/i.test(flags['output-file']);
+    const format = isWorkbook ? 'xlsx' : flags['result-format'];
+    if (format !== 'csv' && (flags['column-delimiter'] ?? flags['line-ending'] ?? flags.bom)) {
       throw messages.createError('error.onlyForCsv', [], [], BAD_FLAGS_EXIT_CODE);
     }
 
@@ -109,7 +111,7 @@ export default class BulkloadExport extends BulkloadCommand<ExportResult> {
       api: flags.api,
       allRows: flags['all-rows'],
       chunkSize: flags['chunk-size'],
-      format: flags['result-format'],
+      format,
       columnDelimiter: flags['column-delimiter'] ?? 'COMMA',
       lineEnding: flags['line-ending'] ?? (EOL === '\r\n' ? 'CRLF' : 'LF'),
       bom: flags.bom,

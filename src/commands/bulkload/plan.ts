@@ -6,6 +6,7 @@ import { loadFlags, stepSettings } from '../../cli/loadFlags.js';
 import { type MigrationFlags, migrationFlags } from '../../cli/migrationFlags.js';
 import { loadFromFlags } from '../../cli/planFromFlags.js';
 import { connectionOf } from '../../cli/runFlags.js';
+import { refuseStandardInput } from '../../cli/standardInput.js';
 import { whileReading } from '../../cli/whileReading.js';
 import { printable } from '../../model/text.js';
 import { inferencesText } from '../../output/inferencesView.js';
@@ -44,10 +45,13 @@ export default class BulkloadPlan extends BulkloadCommand<PlanResult> {
     const { flags } = await this.parse(BulkloadPlan);
     const planFile = flags.plan ?? DEFAULT_PLAN_FILE;
     const written = Boolean(flags.file ?? flags.root);
+    // A one-line job has no plan file.
+    const hasPlanFile = !written && flags.sobject === undefined;
+    refuseStandardInput(flags.file ?? []);
     const connection = connectionOf(flags['target-org'], flags['api-version']);
     const load = flags.file
       ? {}
-      : await loadFromFlags({ ...flags, plan: written ? undefined : planFile }, { isDraft: written });
+      : await loadFromFlags({ ...flags, plan: hasPlanFile ? planFile : undefined }, { isDraft: written });
     const request = { ...load, files: flags.file, settings: stepSettings(flags), planFile, force: flags.force };
     const outcome = await whileReading(this, connection, async (loader) =>
       written ? loader.draft(request) : loader.plan(load),
@@ -56,7 +60,8 @@ export default class BulkloadPlan extends BulkloadCommand<PlanResult> {
     if ('todo' in outcome) this.warn(messages.getMessage('warning.unfinished', [printable(planFile)]));
     this.log(`${textOf(outcome)}\n`);
     if (written) this.log(messages.getMessage('info.wrote', [printable(planFile)]));
-    this.log(messages.getMessage('todo' in outcome ? 'info.finishFirst' : 'info.next', [nextCommand(flags)]));
+    if (written || hasPlanFile)
+      this.log(messages.getMessage('todo' in outcome ? 'info.finishFirst' : 'info.next', [nextCommand(flags)]));
     return { planFile, written, ...outcome };
   }
 }

@@ -1,6 +1,7 @@
 import { isDelete, type Step } from '../../model/plan.js';
 import type { OrgSchema } from '../../salesforce/describe.js';
-import { type CsvFile, openCsvFile, RESULT_ID } from '../../source/csvFile.js';
+import { type DataFile, openFile } from '../../source/openFile.js';
+import { RESULT_ID } from '../../source/resultColumns.js';
 import { goesById } from './idColumn.js';
 import { columnIndex, statedMapping } from './mapping.js';
 import { matchColumn } from './matchColumn.js';
@@ -11,10 +12,10 @@ export async function openStepFile(
   path: string,
   schema: OrgSchema,
   keepResultId?: boolean,
-): Promise<CsvFile> {
+): Promise<DataFile> {
   const [object, mapping] = await Promise.all([schema.describe(step.object), statedMapping(step)]);
   const named = [...mapping.columns.map(({ column }) => column), step.idColumn ?? [], step.key ?? []].flat();
-  return openCsvFile(path, {
+  return openFile(path, {
     ...step,
     onlyCreated: isDelete(step.operation),
     isColumnName: (text) => columnIndex(named, text) >= 0 || matchColumn(text, object).length > 0,

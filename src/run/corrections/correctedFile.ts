@@ -26,7 +26,11 @@ export async function readCorrections(
     if (result) refuseNamedRun(store, path, result);
     if (result?.line === undefined || corrections.has(result.line) || earlier.has(result.line))
       throw messages.createError('error.badLineCell', [path, line]);
-    corrections.set(result.line, { cells: places.map((place) => cells[place]), result });
+    corrections.set(result.line, {
+      cells: places.map((place) => cells[place]),
+      result,
+      isTyped: file.format === 'xlsx',
+    });
   });
 
   // Only now, since another run's file is better refused as that.

@@ -3,12 +3,13 @@ import type { Step } from '../../model/plan.js';
 import { quoted } from '../../model/quoted.js';
 import { count } from '../../model/text.js';
 import { profileOf } from '../../rows/readStep.js';
+import { keptText, numberIn } from '../../source/typedCell.js';
 import type { StoredStep } from '../../store/storedSteps.js';
 import { type Corrections, isSentAgain } from './correction.js';
 import { messages } from './messages.js';
 import { type Change, rewritesAmong } from './rewrittenCells.js';
 
-type PlacedChange = Change & { line: number; column: number; cells: string[]; isInsisted: boolean };
+type PlacedChange = Change & { line: number; column: number; cells: string[]; original: string; isInsisted: boolean };
 
 /** Puts back into `corrections` the cells that only a spreadsheet has changed. Gives the notes for the summary. */
 export async function keepOriginals(
@@ -25,18 +26,23 @@ export async function keepOriginals(
   const settledLines = new Set<number>();
   const { byRow } = store.outcomes(index);
   await store.rowFile(stored).scan((originals, row, line) => {
-    const cells = corrections.get(line)?.cells;
+    const { cells, isTyped } = corrections.get(line) ?? {};
     cells?.forEach((cell, column) => {
-      if (cell === originals[column]) return;
-      const isInsisted = cell.startsWith("'");
-      const after = isInsisted ? cell.slice(1) : cell;
-      changes.push({ before: originals[column], after, facts: facts[column], line, column, cells, isInsisted });
+      const original = originals[column];
+      if (cell === original) return;
+      const [before, text] = [keptText(original), keptText(cell)];
+      // The result file had only the text of a typed cell.
+      if (text === before) return void (cells[column] = original);
+      const isInsisted = text.startsWith("'");
+      const after = isInsisted ? text.slice(1) : text;
+      const typed = isTyped ? (numberIn(cell) ?? text) : undefined;
+      changes.push({ before, after, typed, facts: facts[column], line, column, cells, original, isInsisted });
       if (!isSentAgain(byRow[row])) settledLines.add(line);
     });
   });
 
   const rewrites = new Set(rewritesAmong(changes, order));
-  for (const { cells, column, before, after, isInsisted } of rewrites) cells[column] = isInsisted ? after : before;
+  for (const { cells, column, original, after, isInsisted } of rewrites) cells[column] = isInsisted ? after : original;
   const kept = [...rewrites].filter(({ line, isInsisted }) => !isInsisted && !settledLines.has(line));
   const leftOut = new Set(
     changes.flatMap((each) => (settledLines.has(each.line) && !rewrites.has(each) ? each.line : [])),

@@ -3,7 +3,7 @@ import type { ColumnFormat } from '../../mapping/values/formats.js';
 import { DATE_FORMATS } from '../../model/choices.js';
 import type { Field } from '../../salesforce/describe.js';
 import { rewritingOrders } from './rewrittenDates.js';
-import { isRewrittenNumber } from './rewrittenNumbers.js';
+import { isReadingOf, isRewrittenNumber } from './rewrittenNumbers.js';
 
 const LONGEST_CELL = 32_767;
 /** No number or date is longer. */
@@ -12,8 +12,8 @@ const LONGEST_VALUE = 60;
 /** What the run knows of a column. */
 export type ColumnFacts = ColumnFormat & { field?: Field };
 
-/** A cell that differs in a corrected file. */
-export type Change = { before: string; after: string; facts: ColumnFacts };
+/** A cell that differs in a corrected file. `typed` is its value, if that file is a workbook. */
+export type Change = { before: string; after: string; typed?: string; facts: ColumnFacts };
 
 /**
  * The changes that a spreadsheet makes by itself, on opening and saving a file. It writes all dates in one order, which
@@ -27,14 +27,16 @@ export function rewritesAmong<T extends Change>(changes: T[], order?: ColumnForm
 }
 
 /** None for a real correction, and all for a rewrite in which the order of a date plays no part. */
-function ordersOf({ before, after, facts }: Change): ReadonlyArray<(typeof DATE_FORMATS)[number]> {
+function ordersOf({ before, after, typed, facts }: Change): ReadonlyArray<(typeof DATE_FORMATS)[number]> {
   const { field, dateFormat, decimalSeparator } = facts;
   const [old, now] = [before.trim(), after.trim()];
   if (field && isRefused(field, old) && !isRefused(field, now) && !/e\+/i.test(now)) return [];
   if (isRewrittenText(before, after) || isRewrittenBoolean(old, now)) return DATE_FORMATS;
   if (old === now || old.length > LONGEST_VALUE || now.length > LONGEST_VALUE) return [];
   if (isRewrittenNumber(old, now, field, decimalSeparator)) return DATE_FORMATS;
-  return rewritingOrders(old, now, dateFormat);
+  if (typed === undefined) return rewritingOrders(old, now, dateFormat);
+  // A workbook holds what the spreadsheet took the text for, by its own language and not by the run's formats.
+  return isReadingOf(old, now, typed) ? DATE_FORMATS : rewritingOrders(old, now);
 }
 
 /** The field cannot take the first value even now, so a change that mends this is meant. */

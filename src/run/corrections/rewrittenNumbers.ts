@@ -34,6 +34,12 @@ export function isRewrittenNumber(before: string, after: string, field?: Field, 
   return values.some((each) => each === value || isShortened(each, value));
 }
 
+/** Whether a workbook's number is what `before` means with either separator, as 1500 is of 1.500. */
+export function isReadingOf(before: string, shown: string, value: string): boolean {
+  const old = /^[^+]*\d[.,]\d/.test(before) ? readNumber(before, ANY_NUMBER) : undefined;
+  return old?.unit === readNumber(shown, ANY_NUMBER)?.unit && old?.readings.includes(value) === true;
+}
+
 const isRounded = (exact: number, shown: number, digits: number): boolean =>
   Math.abs(exact - shown) <= 0.500001 * 10 ** (Math.floor(Math.log10(Math.abs(exact))) - digits + 1);
 

@@ -1,0 +1,58 @@
+import { MEGABYTE, overLimit } from './archive.js';
+import { parseWhole, TextRuns } from './xmlPart.js';
+
+const MOST_BYTES = 256 * MEGABYTE;
+const PAGE_STRINGS = 256;
+/** A long text that many cells share is decoded once. */
+const LONG_BYTES = 1024;
+
+type Page = { bytes: Buffer; ends: Uint32Array };
+
+/** The texts that a workbook's cells refer to by number. They are kept as bytes, in a fraction of the memory. */
+export class SharedStrings {
+  private readonly pages: Page[] = [];
+  private readonly long = new Map<number, string>();
+
+  public static async read(path: string, name?: string): Promise<SharedStrings> {
+    const strings = new SharedStrings();
+    if (name === undefined) return strings;
+    const runs = new TextRuns(path);
+    let [texts, size] = [[] as string[], 0];
+    await parseWhole(
+      { path, name, mostBytes: 4 * MOST_BYTES },
+      {
+        open: (tag) => runs.open(tag),
+        text: (text) => runs.add(text),
+        close(tag) {
+          runs.close(tag);
+          if (tag !== 'si') return;
+          const text = runs.take().toWellFormed();
+          size += Buffer.byteLength(text) + Uint32Array.BYTES_PER_ELEMENT;
+          if (size > MOST_BYTES) throw overLimit(path, 'sharedText', MOST_BYTES / MEGABYTE);
+          if (texts.push(text) < PAGE_STRINGS) return;
+          strings.addPage(texts);
+          texts = [];
+        },
+      },
+    );
+    strings.addPage(texts);
+    return strings;
+  }
+
+  public at(index: number): string | undefined {
+    const page = this.pages[Math.floor(index / PAGE_STRINGS)] as Page | undefined;
+    const end = page?.ends[index % PAGE_STRINGS];
+    if (!page || end === undefined) return undefined;
+    const start = index % PAGE_STRINGS === 0 ? 0 : page.ends[(index % PAGE_STRINGS) - 1];
+    if (end - start < LONG_BYTES) return page.bytes.toString('utf8', start, end);
+    if (this.long.size > PAGE_STRINGS) this.long.clear();
+    if (!this.long.has(index)) this.long.set(index, page.bytes.toString('utf8', start, end));
+    return this.long.get(index);
+  }
+
+  private addPage(texts: string[]): void {
+    let end = 0;
+    const ends = Uint32Array.from(texts, (text) => (end += Buffer.byteLength(text)));
+    this.pages.push({ bytes: Buffer.from(texts.join('')), ends });
+  }
+}
