@@ -6,7 +6,6 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { execCmd } from '@salesforce/cli-plugins-testkit';
-import { Org } from '@salesforce/core';
 import { expect } from 'chai';
 import { parse } from 'csv-parse/sync';
 import { Bulk1 } from '../../src/transport/bulk1/bulk1Api.js';
@@ -15,14 +14,7 @@ import { connect } from '../../src/salesforce/connect.js';
 import { query, queryCount } from '../../src/salesforce/query.js';
 import { activeFlows, activeTriggers, sharingModel } from '../../src/salesforce/setup.js';
 import { csv, times } from '../support/loads.js';
-
-const alias = process.env.BULKLOAD_LIVE_ORG;
-if (!alias) {
-  console.error(
-    'No org to test against. Set BULKLOAD_LIVE_ORG to the alias of a scratch org or sandbox that sf is logged in to.',
-  );
-  process.exit(1);
-}
+import { alias, liveOrg } from './liveOrg.js';
 
 describe('Salesforce', () => {
   const mark = `bulkload-${Date.now()}`;
@@ -30,9 +22,7 @@ describe('Salesforce', () => {
   let client, bulk1, bulk2;
 
   before(async () => {
-    ({ client } = connect(await Org.create({ aliasOrUsername: alias })));
-    const [{ IsSandbox }] = await query(client, 'SELECT IsSandbox FROM Organization');
-    if (!IsSandbox) throw new Error(`${alias} is not a scratch org or a sandbox, so nothing is loaded into it.`);
+    ({ client } = connect((await liveOrg()).getConnection()));
     [bulk1, bulk2] = [new Bulk1(client), new Bulk2(client)];
     process.env.TESTKIT_EXECUTABLE_PATH = fileURLToPath(new URL('../../bin/run.js', import.meta.url));
   });

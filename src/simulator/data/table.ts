@@ -46,11 +46,16 @@ export class Table {
     this.name = type.name;
     this.fields = type.fields;
     this.columns = type.fields.map((field) => new Column(kindOf(field)));
-    this.byName = new Map(type.fields.map((field) => [field.name.toLowerCase(), field]));
+    this.byName = new Map(
+      type.fields.flatMap((field) => [
+        [field.name, field],
+        [field.name.toLowerCase(), field],
+      ]),
+    );
   }
 
   public field(name: string): Field | undefined {
-    return this.byName.get(name.toLowerCase());
+    return this.byName.get(name) ?? this.byName.get(name.toLowerCase());
   }
 
   public relationship(name: string): Field | undefined {

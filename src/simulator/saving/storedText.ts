@@ -26,6 +26,7 @@ export function storedText(field: Field, sent: string, quirks: Settings['quirks'
 
 /** The field's own spelling of a choice. An unrestricted picklist takes a new one as it is first spelled. */
 export function picklistValue(field: Field, choice: string): string | undefined {
+  if (field.picklist?.includes(choice)) return choice;
   const lower = choice.toLowerCase();
   const defined = field.picklist?.find((entry) => valueOf(entry).toLowerCase() === lower);
   if (defined) return valueOf(defined);
@@ -36,8 +37,7 @@ export function picklistValue(field: Field, choice: string): string | undefined 
 }
 
 export function joinChoices({ picklist = [] }: Field, choices: string[], quirks: Settings['quirks']): string {
-  const distinct = [...new Set(choices)];
-  if (!quirks.multiSelectInDefinedOrder) return distinct.reverse().join(';');
-  const order = [...picklist.map(valueOf), ...distinct];
-  return distinct.sort((one, other) => order.indexOf(one) - order.indexOf(other)).join(';');
+  const ordered = picklist.map(valueOf).filter((value) => choices.includes(value));
+  for (const choice of choices) if (!ordered.includes(choice)) ordered.push(choice);
+  return (quirks.multiSelectInDefinedOrder ? ordered : ordered.reverse()).join(';');
 }

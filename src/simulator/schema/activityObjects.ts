@@ -1,5 +1,15 @@
-import { checkbox, externalKey, field, lookup, owner, picklist, READ_ONLY, text } from './spec.js';
-import type { FieldSpec, ObjectSpec } from './spec.js';
+import {
+  checkbox,
+  externalKey,
+  field,
+  lookup,
+  owner,
+  picklist,
+  READ_ONLY,
+  text,
+  type FieldSpec,
+  type ObjectSpec,
+} from './spec.js';
 
 const related = { locks: true, onDelete: 'cascade' } as const;
 

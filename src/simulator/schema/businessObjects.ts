@@ -11,8 +11,9 @@ import {
   picklist,
   READ_ONLY,
   text,
+  type FieldSpec,
+  type ObjectSpec,
 } from './spec.js';
-import type { FieldSpec, ObjectSpec } from './spec.js';
 
 const required = { required: true };
 const fixed = { required: true, updateable: false };

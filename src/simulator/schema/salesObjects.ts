@@ -1,5 +1,15 @@
-import { checkbox, externalKey, field, lookup, owner, picklist, READ_ONLY, text } from './spec.js';
-import type { FieldSpec, ObjectSpec } from './spec.js';
+import {
+  checkbox,
+  externalKey,
+  field,
+  lookup,
+  owner,
+  picklist,
+  READ_ONLY,
+  text,
+  type FieldSpec,
+  type ObjectSpec,
+} from './spec.js';
 
 const required = { required: true };
 const fixed = { required: true, updateable: false };

@@ -4,10 +4,7 @@ const required = { required: true };
 const texts = (...names: string[]): ReturnType<typeof text>[] => names.map((name) => text(name));
 const entity = lookup('EntityDefinitionId', 'EntityDefinition');
 
-export const TRIGGER_USAGES = ['Insert', 'Update', 'Delete'].flatMap((event) => [
-  `UsageBefore${event}`,
-  `UsageAfter${event}`,
-]);
+const TRIGGER_USAGES = ['Insert', 'Update', 'Delete'].flatMap((event) => [`UsageBefore${event}`, `UsageAfter${event}`]);
 
 export const SETUP_OBJECTS: Record<string, ObjectSpec> = {
   User: {
