@@ -3,6 +3,7 @@ import { expect } from 'chai';
 import { parse } from 'csv-parse/sync';
 import { escapeFormula, unescapeFormula } from '../../src/source/formulaEscape.js';
 import { inRun, load, loaderFor } from '../support/engine.js';
+import { withFullDisk } from '../support/fullDisk.js';
 import { useHome } from '../support/harness.js';
 import { addAccounts, csv } from '../support/loads.js';
 
@@ -106,6 +107,23 @@ describe('result files', () => {
     );
     expect(await refusal(writing)).to.include('has just changed');
     expect(home.read('out/page.html')).to.equal('mine, later');
+  });
+
+  it('leave the earlier ones, and no part of their own, when the disk fills', async () => {
+    const first = await load(home, org, memos('A'));
+    const { runId } = await load(home, org, memos('B'));
+    await write(first.runId);
+    const contents = () => readdirSync(home.path('out')).map((name) => [name, home.read(`out/${name}`)]);
+    const before = contents();
+    const writing = withFullDisk(
+      'writeFileSync',
+      (_, data) => data.includes('B,soon'),
+      () => write(runId),
+    );
+    expect(await refusal(writing))
+      .to.include(home.path(FAILED))
+      .and.include('no space');
+    expect(contents()).to.deep.equal(before);
   });
 
   describe('given to retry', () => {

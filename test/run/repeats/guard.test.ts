@@ -185,6 +185,18 @@ describe('the guard against repeats', () => {
       expect((await upsert('Ext__c,Name\nK,N', 'Ext__c')).state, `${time}`).to.equal('succeeded');
   });
 
+  it("knows an attachment by its file's content, not by its path", async () => {
+    const attach = (path, content) => {
+      home.write(path, content);
+      return loadPlan(home, org, [
+        { object: 'Attachment', content: `Name,ParentId,Body\nScan,${accounts[0]},${path}` },
+      ]);
+    };
+    await attach('scan.txt', 'January');
+    expect((await attach('scan.txt', 'February')).rows.succeeded).to.equal(1);
+    await expectRepeat(attach('moved/copy.txt', 'January'), '1 of its 1 rows');
+  });
+
   describe('in a plan', () => {
     const plan = (parents, children, repeats) =>
       loadPlan(home, org, [

@@ -4,6 +4,7 @@ import { expect } from 'chai';
 import { cancel, clean, connectionTo, loaderFor, loadPlan, resume, retry } from '../../support/engine.js';
 import { useHome } from '../../support/harness.js';
 import { csv, errorOf, expectOrgToAgree, readResults, times } from '../../support/loads.js';
+import { redescribed } from '../../support/relay.js';
 import { openFixture } from './fixtures.js';
 import { startSource } from './orgs.js';
 
@@ -121,6 +122,14 @@ describe('what 0.1.0 stored', () => {
       const { org, old } = await openFixture(home, 'killed-bulk1');
       const { name, message } = await errorOf(insert(org, overlapping(), { repeats: 'skip' }));
       expect([name, message.includes(old.runId)]).to.deep.equal(['UnfinishedRunError', true]);
+    });
+
+    it('stops no other load when the org has lost one of its fields', async () => {
+      const { org } = await openFixture(home, 'finished');
+      const changed = await redescribed(home, org, 'Memo__c', (memo) => {
+        memo.fields = memo.fields.filter(({ name }) => name !== 'Code__c');
+      });
+      expect((await insert(changed, 'Name,Account__r.Ext__c\nNew,A0\n')).state).to.equal('succeeded');
     });
 
     it('is known by its whole file, in any order, where 0.1.0 has cleaned it', async () => {
