@@ -37,9 +37,11 @@ export async function withResultFiles(command: Command, report: RunReport, folde
 }
 
 export function commandAfterResults(
-  { runId, state, rows, nextCommand }: RunReport,
+  { runId, state, rows, stop, nextCommand }: RunReport,
   folder: string,
 ): string | undefined {
+  // Its stop says how to go on.
+  if (stop?.reason === 'TooManyFailures') return undefined;
   if (!isFinished(state)) return nextCommand;
   if (rows.failed + rows.unprocessed === 0) return undefined;
   return `sf bulkload retry --run-id ${runId} --fixed ${shellWord(folder)}`;

@@ -73,8 +73,8 @@ export const tallyText = (findings: Finding[]): string =>
 export const shapeTable = (steps: FileShape[]): Table =>
   tableOf(
     ['file', 'rows', 'columns', 'delimiter', 'encoding'],
-    steps.map(({ file, rows, columns, delimiter, encoding }) => [
-      basename(file),
+    steps.map(({ file, sheet, rows, columns, delimiter, encoding }) => [
+      sheet ? `${basename(file)}, ${sheet}` : basename(file),
       rows,
       columns.length,
       delimiter,

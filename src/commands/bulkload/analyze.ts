@@ -11,7 +11,7 @@ import { reportFlag } from '../../cli/reportFlag.js';
 import { connectionOf } from '../../cli/runFlags.js';
 import { withStandardInput } from '../../cli/standardInput.js';
 import { whileReading } from '../../cli/whileReading.js';
-import { listFiles, stemOf } from '../../draft/listFiles.js';
+import { type DraftTable, listFiles, stemsOf, tablesIn } from '../../draft/listFiles.js';
 import { createLoader } from '../../index.js';
 import type { Plan } from '../../model/plan.js';
 import { analysisText } from '../../output/analysisView.js';
@@ -82,9 +82,14 @@ async function planOfFiles(flags: LoadFlags): Promise<Plan> {
 
 /** With no org to ask, files need no object. */
 async function inFiles(flags: LoadFlags): Promise<Found> {
-  const stepOf = (file: string): FileStep => ({ ...stepSettings(flags), name: flags.sobject ?? stemOf(file), file });
+  const stepOf = (table: DraftTable): FileStep => ({
+    ...stepSettings(flags),
+    ...table,
+    name: flags.sobject ?? stemsOf(table)[0],
+  });
   const files = flags.plan ? undefined : flags.file && listFiles(await withStandardInput(flags.file));
-  const steps = files?.map(stepOf) ?? (await planOfFiles(flags)).steps;
+  const tables = files && (await Promise.all(files.map(async (file) => tablesIn(file, flags.sheet))));
+  const steps = tables?.flat().map(stepOf) ?? (await planOfFiles(flags)).steps;
   if (steps.some(({ where }) => where)) throw messages.createError('error.whereNeedsOrg', [], [], 2);
   const analysis = await analyzeFiles(steps);
   refuseAbsentColumns(

@@ -16,6 +16,8 @@ export default class BulkloadRun extends BulkloadCommand<RunResult> {
   public static override readonly summary = messages.getMessage('summary');
   public static override readonly description = messages.getMessage('description');
   public static override readonly examples = messages.getMessages('examples');
+  /** The generated one is a wall of flags. */
+  public static override readonly usage = messages.getMessages('usage').map((form) => `<%= command.id %> ${form}`);
   public static override readonly errorCodes = EXIT_CODES;
 
   public static override readonly flags = {
