@@ -40,6 +40,6 @@ export async function untilLoggedOut({ username }: PracticeOrg, signal: AbortSig
 
 export async function unregister({ username }: PracticeOrg): Promise<void> {
   const { aliases, orgs } = await freshState();
-  await aliases.unsetValuesAndSave(aliases.getAll(username));
+  await aliases.unsetValuesAndSave([username]);
   await rm(orgs.getPath(username), { force: true });
 }
