@@ -13,11 +13,16 @@ export const openRoutes = [
 ];
 
 export const loginRoutes = [
-  route('metadata', 'GET', `${REST}/connect/organization`, ({ id, settings }) =>
+  route('metadata', 'GET', `${REST}/connect/organization`, ({ id, userId, settings }) =>
     json({
       name: 'Practice Org',
       orgId: id,
       features: { multiCurrency: false, defaultCurrencyIsoCode: settings.currency },
+      userSettings: {
+        userId,
+        canViewAllData: settings.permissions.viewAllData,
+        canModifyAllData: settings.permissions.viewAllData,
+      },
     }),
   ),
   route('login', 'GET', REST, (_, { version }) =>
