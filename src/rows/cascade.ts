@@ -14,7 +14,7 @@ export type Cascade = { object: string; field: string; count?: number; isEstimat
 const MOST_IDS = 2000;
 
 /** Bookkeeping that goes with any record, and that nobody would miss. */
-const SYSTEM_CHILD =
+export const SYSTEM_CHILD =
   /(History|Share|Feed|ChangeEvent|Tag)$|^(Feed|ProcessInstance|Topic|EntitySubscription|RecordAction|FlowRecordRelation|DuplicateRecordItem|CollaborationGroupRecord|AIInsight|AIRecordInsight|NetworkUserHistoryRecent)/;
 
 function noneInView(error: unknown): number {
