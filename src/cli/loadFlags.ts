@@ -122,10 +122,16 @@ export const safetySettings = (flags: LoadFlags): Pick<StepDraft, 'undo' | 'maxF
   ...(flags['no-undo'] && { undo: false }),
 });
 
-function constantOf(assignment: string): [field: string, value: string] {
-  const [, field, value] = /^\s*([^=\s][^=]*?)\s*=(.*)$/s.exec(assignment) ?? [];
-  if (!field) throw messages.createError('error.notAnAssignment', [quoted(assignment)], [], 2);
-  return [field, value];
+function constantsOf(assignments: string[]): Record<string, string> {
+  const fields = new Set<string>();
+  const entries = assignments.map((assignment) => {
+    const [, field, value] = /^\s*([^=\s][^=]*?)\s*=(.*)$/s.exec(assignment) ?? [];
+    if (!field) throw messages.createError('error.notAnAssignment', [quoted(assignment)], [], 2);
+    if (fields.has(field.toLowerCase())) throw messages.createError('error.setTwice', [quoted(field)], [], 2);
+    fields.add(field.toLowerCase());
+    return [field, value] as const;
+  });
+  return clearingEmpties(Object.fromEntries(entries));
 }
 
 /** All that the flags say about a step, but its file. */
@@ -146,7 +152,7 @@ export function stepSettings(flags: LoadFlags): Partial<StepDraft> {
     matchOn,
     sheet: flags.sheet,
     where: flags.where,
-    constants: flags.set && clearingEmpties(Object.fromEntries(flags.set.map(constantOf))),
+    constants: flags.set && constantsOf(flags.set),
     columns: flags['skip-column'] && Object.fromEntries(flags['skip-column'].map((name) => [name, null])),
     fallbackOwner: flags['fallback-owner'],
     skipUnchanged: flags['skip-unchanged'],

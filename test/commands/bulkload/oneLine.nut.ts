@@ -16,7 +16,7 @@ describe('one-line jobs, trials and result folders', () => {
     addAccounts(org, 3, (index) => ({ NumberOfEmployees: index }));
     const job = 'run -o org -s Account --where NumberOfEmployees>0';
     const refused = await Promise.all(
-      [`${job} --set Phone=2`, `${job} --no-prompt`, `${job} --set Phone --no-prompt`].map((each) =>
+      [`${job} --set Phone=2`, `${job} --no-prompt`, `${job} --set Phone=1 --set phone=2 --no-prompt`].map((each) =>
         home.bulkload(each),
       ),
     );
