@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { expect } from 'chai';
-import { useHome } from '../../support/harness.js';
+import { hasSignals, useHome } from '../../support/harness.js';
 
 describe("the practice org and Salesforce's own client", () => {
   const home = useHome();
@@ -84,13 +84,22 @@ describe('sf bulkload simulate', () => {
   });
 
   it('removes its own login when interrupted, and no other', async function () {
-    if (process.platform === 'win32') this.skip();
+    if (!hasSignals) this.skip();
     const { running, result } = await simulate('--alias brief');
     const other = await home.startOrg({}, { alias: 'brief' });
     running.child.kill('SIGINT');
     expect((await running).code).to.equal(0);
     expect(aliases()).to.eql({ brief: other.username });
     expect(existsSync(home.path('.sfdx', `${result.username}.json`))).to.equal(false);
+  });
+
+  it('frees its alias on Ctrl-C', async function () {
+    if (!hasSignals) this.skip();
+    const { running } = await simulate('--alias passing');
+    expect(aliases()).to.have.property('passing');
+    running.child.kill('SIGINT');
+    await running;
+    expect(aliases()).to.not.have.property('passing');
   });
 
   it('never replaces an alias', async () => {
