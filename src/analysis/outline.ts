@@ -4,6 +4,7 @@ import { type Estimate, estimateLoad, toSeconds } from './estimate.js';
 import type { TimedBatch } from './forecast.js';
 import { countUnmatched } from './lookups.js';
 import type { Preview, StepPreview } from './preview.js';
+import { type ShapingPreview, shapingPreviewOf } from './shapingPreview.js';
 
 export type StepOutline = {
   name: string;
@@ -14,7 +15,7 @@ export type StepOutline = {
   rows: number;
   /** Rows that would fail before they are sent. */
   badRows: number;
-  /** Rows that would be left out, since earlier runs have inserted them. */
+  /** Rows that would be left out, by the filter or since earlier runs have inserted them. */
   skippedRows: number;
   /** The steps that it waits for. */
   after: string[];
@@ -22,6 +23,7 @@ export type StepOutline = {
   secondPass: string[];
   batches: number;
   seconds: number;
+  shaping?: ShapingPreview;
 };
 
 /** `remaining` is null when the user may not read it. */
@@ -61,6 +63,7 @@ export async function outlineOf(
     batches: timeline.filter(({ step }) => step === place).length,
     seconds: toSeconds(stepMs[place]),
   }));
+  for (const [place, { rows }] of preview.steps.entries()) steps[place].shaping = await shapingPreviewOf(rows);
 
   const loadCalls = preview.steps.reduce(
     (sum, { rows }, place) =>

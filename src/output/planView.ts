@@ -5,6 +5,7 @@ import { count, duration } from '../model/text.js';
 import { counted } from './counted.js';
 import { inferencesText } from './inferencesView.js';
 import { orgName } from './orgName.js';
+import { shapingSections } from './shapingView.js';
 import { table } from './table.js';
 import { allowanceTable, basisText, orderNotes, rangeText, stepTable, words } from './wording.js';
 import { sections, wrap } from './wrap.js';
@@ -20,6 +21,7 @@ export function outlineText(outline: Outline): string {
       chalk.dim(wrap(basisText(estimate))),
     ],
     [table(stepRows.header, stepRows.rows), ...orderNotes(steps).map((note) => wrap(note))],
+    ...steps.flatMap(({ name, shaping }) => (shaping ? shapingSections(name, shaping) : [])),
     [table(allowances.header, allowances.rows)],
   );
 }

@@ -1,28 +1,17 @@
+import { learnFromRows, type Scan } from '../mapping/shaping/learnFromRows.js';
+import type { Shaping } from '../mapping/shaping/shaping.js';
+import { replaceOwners } from './fallbackOwner.js';
+import { type Profiled, type StepProfile, StepProfiler } from './stepProfiler.js';
 import { createHash } from 'node:crypto';
 import { crc32 } from 'node:zlib';
-import { type Binding, CLEAR } from '../mapping/columns/binding.js';
-import { isExport } from '../mapping/columns/exportedColumns.js';
+import type { Binding } from '../mapping/columns/binding.js';
 import type { Layout } from '../mapping/columns/layout.js';
-import { type ColumnFormats, TableProfile } from '../mapping/values/tableProfile.js';
 import type { Step } from '../model/plan.js';
 import type { RowSource } from '../source/rowSource.js';
 import { writeRowFile } from '../store/rowFile.js';
 import type { StoredRows } from '../store/runRecord.js';
-import { RepeatCheck } from './repeatCheck.js';
 
-/** What was learned from seeing all of a step's rows. */
-export type StepProfile = {
-  formats: ColumnFormats;
-  /** Lookup columns that clear the lookup in some row. */
-  clearing: string[];
-  /** Key fields in which no value repeats. */
-  distinct: string[];
-  hasCurrencySigns?: boolean;
-  /** Columns with many suspect cells, and with #N/A, which are to be held against their records before the run. */
-  toCompare?: Record<'suspects' | 'clears', string[]>;
-  /** Null until the columns are bound, and absent from what 0.1.0 stored. */
-  layout?: Layout | null;
-};
+export type { StepProfile };
 
 export const profileOf = ({ profile }: StoredRows): StepProfile => profile as StepProfile;
 
@@ -37,34 +26,30 @@ export async function readStep(
   path: string,
   signal?: AbortSignal,
 ): Promise<{ stored: Omit<StoredRows, 'fileName'>; warnings: string[]; notes: string[] }> {
-  const tableProfile = new TableProfile(step, bindings, isExport(source));
-  const lookups = bindings.filter(({ lookup }) => lookup);
-  const clearing = new Set(step.blankClears ? lookups : []);
-  const repeatChecks = RepeatCheck.forKeys(step, bindings);
+  // Shaping needs all the rows before it can give any value, so a step that has it is profiled from the copy.
+  const { shaping, layout } = bindings[0] ?? {};
+  const plainProfiler = shaping ? undefined : new StepProfiler(step, source, bindings);
   const sums = [0, 0];
   const rowFile = await writeRowFile(path, source.header.length, async (append) =>
     source.read((cells, line) => {
       if (line % LINES_BETWEEN_LOOKS === 0) signal?.throwIfAborted();
-      tableProfile.observe(cells, line);
-      for (const binding of lookups) if (clears(binding.read(cells))) clearing.add(binding);
-      for (const check of repeatChecks) check.observe(cells);
+      plainProfiler?.observe(cells, line);
       // Sums, so that the same rows in another order are still the same rows.
       const hash = crc32(append(cells, line));
       sums[0] = (sums[0] + hash) | 0;
       sums[1] = (sums[1] + Math.imul(hash, hash >>> 15)) | 0;
     }),
   );
-  const { formats, hasCurrencySigns, toCompare, warnings, notes } = await tableProfile.conclude();
-  const profile: StepProfile = {
-    formats,
-    hasCurrencySigns,
-    toCompare,
-    layout: bindings[0]?.layout ?? null,
-    clearing: [...clearing].map(({ column }) => column),
-    distinct: repeatChecks.filter(({ keys }) => keys.areDistinct()).map(({ binding }) => binding.field.name),
-  };
+  const scan: Scan = async (visit) =>
+    rowFile.scan((cells, _, line) => {
+      if (line % LINES_BETWEEN_LOOKS === 0) signal?.throwIfAborted();
+      visit(cells, line);
+    });
+  const { profile, warnings, notes } = await (
+    plainProfiler?.conclude() ?? profileShaped(step, source, shaping as Shaping, layout as Layout, scan)
+  ).finally(() => rowFile.close());
   const blanks = source.header.map(() => '');
-  const targets = bindings.map((binding) => [binding.field.name, binding.read(blanks)]);
+  const targets = bindings.map((binding) => [binding.field.name, binding.usesClock ? '' : binding.read(blanks)]);
   const load = [
     step.object.toLowerCase(),
     step.operation,
@@ -72,9 +57,22 @@ export async function readStep(
     targets,
     rowFile.count,
     sums,
+    ...(shaping ? [step.filter, step.formulas] : []),
   ];
   const fingerprint = createHash('sha256').update(JSON.stringify(load)).digest('hex');
   return { stored: { header: source.header, count: rowFile.count, fingerprint, profile }, warnings, notes };
 }
 
-const clears = (raw: string): boolean => raw.includes('#') && raw.trim().toUpperCase() === CLEAR;
+async function profileShaped(
+  step: Step,
+  source: RowSource,
+  shaping: Shaping,
+  layout: Layout,
+  scan: Scan,
+): Promise<Profiled> {
+  const { bindings, notes } = await replaceOwners(await learnFromRows(shaping, layout, scan), scan);
+  const profiler = new StepProfiler(step, source, bindings);
+  await scan((cells, line) => bindings[0].shaping?.keeps(cells) && profiler.observe(cells, line));
+  const profiled = await profiler.conclude();
+  return { ...profiled, notes: [...profiled.notes, ...notes] };
+}

@@ -18,12 +18,13 @@ export class RepeatCheck {
     this.match = matchKeyFor(binding.field);
   }
 
-  /** Numbers and dates are left out, since their format is not known until all rows are seen. */
+  /** Numbers and dates are left out, since their format is not known until all rows are seen, and so are computed keys, which a retry may change. */
   public static forKeys(step: Step, bindings: Binding[]): RepeatCheck[] {
     return bindings
       .filter(
         (binding) => (binding.field.unique || isKey(binding, step)) && /^(id|string|email)$/.test(binding.field.type),
       )
+      .filter(({ check }) => !check)
       .map((binding) => new RepeatCheck(binding, step));
   }
 

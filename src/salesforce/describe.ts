@@ -92,7 +92,7 @@ export class OrgSchema {
   private summaries?: Promise<ObjectSummary[]>;
   private currencyCode?: Promise<string | undefined>;
 
-  public constructor(private readonly client: OrgClient) {}
+  public constructor(public readonly client: OrgClient) {}
 
   public async objects(): Promise<ObjectSummary[]> {
     this.summaries ??= this.client

@@ -1,4 +1,4 @@
-import { RowState, stateOf } from '../../model/outcome.js';
+import { reportedOutcomeOf } from '../../model/outcome.js';
 import { isAboutParent } from '../../rows/references/resolver.js';
 import type { StepRows } from '../../rows/stepRows.js';
 import { type Cause, causeOf } from '../../store/causes.js';
@@ -34,7 +34,7 @@ export function dataFindings({ rows, repeatedKeys }: StepPreview): Finding[] {
 function sampleLines({ outcomes, file, count }: StepRows): Map<string, string[]> {
   const lines = new Map<string, string[]>();
   for (let row = 0, seen = 0; row < count && seen < MOST_ROWS_SAMPLED; row++) {
-    if (stateOf(outcomes.byRow[row]) !== RowState.failed) continue;
+    if (reportedOutcomeOf(outcomes.byRow[row]) !== 'failed') continue;
     const cause = causeOf(outcomes.errorOf(row));
     const samples = lines.get(cause) ?? [];
     if (samples.length < SAMPLE_LINES) lines.set(cause, [...samples, String(file.at(row).line)]);

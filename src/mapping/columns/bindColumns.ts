@@ -1,7 +1,9 @@
-import type { Step } from '../../model/plan.js';
+import { isDelete, type Step } from '../../model/plan.js';
 import { quoted } from '../../model/quoted.js';
 import { type ObjectDescribe, type OrgSchema, sameName } from '../../salesforce/describe.js';
 import { RESULT_ID } from '../../source/csvFile.js';
+import { openLookup } from '../shaping/objectFrom.js';
+import { Shaping } from '../shaping/shaping.js';
 import { ColumnFault, columnsError, fault, listed } from './columnFaults.js';
 import { messages } from './columnMessages.js';
 import { readOnlyColumns } from './exportedColumns.js';
@@ -14,11 +16,16 @@ import { resolveTarget, type Target } from './resolveTarget.js';
 
 export type Table = { step: Step; header: string[]; object: ObjectDescribe; schema: OrgSchema };
 
-export type Origin = Pick<Layout, 'isExport' | 'isLegacy'>;
+export type Origin = Pick<Layout, 'isExport' | 'isLegacy' | 'clock'>;
+
+/** Of those that would fill one field, the higher wins. An input is a column that a formula or the filter reads. */
+const Rank = { input: 0, column: 1, formula: 2, sdlConstant: 3, constant: 4 };
 
 /** Values that ask to go into the field named `target`. */
-type Request = Omit<Fill, 'field' | 'lookup'> & {
+type Request = Omit<Fill, 'field' | 'lookup' | 'objectFrom'> & {
   target: string;
+  rank: number;
+  objectColumn?: string;
   /** No mapping names the column. */
   isImplied?: boolean;
   /** The column has another use, so it need not match a field. */
@@ -33,12 +40,14 @@ export async function fillsOf(
   { isExport = false, isLegacy = false }: Origin,
 ): Promise<{ fills: Fill[]; warnings: string[]; notes: string[] }> {
   const { step, object, schema } = table;
-  const { requests, warnings } = requestsOf(table, mapping, taken, isLegacy);
+  const { requests, warnings } = requestsOf(table, mapping, taken, isLegacy, (await Shaping.of(table))?.inputs());
   const resolved = await Promise.all(
     requests.map(async (request) => ({
       request,
       column: request.column,
-      target: await resolveTarget(request.target, object, schema),
+      target: request.objectColumn
+        ? openLookup(table, request.target, request.objectColumn)
+        : await resolveTarget(request.target, object, schema),
     })),
   );
   const implied = resolved.filter(
@@ -51,16 +60,21 @@ export async function fillsOf(
 
   let fills: Fill[] = [];
   const faults = [];
+  const ranks = new Map<Fill, number>();
   for (const { request, column, target: found } of resolved.filter((each) => !leftOut.has(each))) {
     const target = usable(found, request, step);
+    const isConstant = request.constant !== undefined;
     if (target instanceof ColumnFault) {
-      if (!request.optional) faults.push({ column, fault: target });
+      if (!request.optional) faults.push({ column, isConstant, fault: target });
       continue;
     }
     const fill = fillOf(request, target, isLegacy);
-    if (request.constant !== undefined) fills = fills.filter(({ field }) => field !== fill.field);
+    ranks.set(fill, request.rank);
+    const rankOf = (other: Fill): number => (other.field === fill.field ? (ranks.get(other) as number) : request.rank);
+    if (fills.some((other) => rankOf(other) > request.rank)) continue;
+    fills = fills.filter((other) => rankOf(other) === request.rank);
     const rival = fills.find((other) => collide(other, fill));
-    if (rival) faults.push({ column, fault: fault('fault.taken', [fill.field, quoted(rival.column)]) });
+    if (rival) faults.push({ column, isConstant, fault: fault('fault.taken', [fill.field, quoted(rival.column)]) });
     else fills.push(fill);
   }
   if (faults.length > 0) throw columnsError(step, faults);
@@ -68,9 +82,13 @@ export async function fillsOf(
   return { fills, warnings, notes: names ? [messages.getMessage('note.readOnly', [step.file, names])] : [] };
 }
 
-function fillOf({ column, places, constant, fromSteps }: Request, { field, lookup }: Target, isLegacy: boolean): Fill {
+function fillOf(
+  { column, places, constant, fromSteps, isFormula }: Request,
+  { field, lookup, objectFrom }: Target & Pick<Fill, 'objectFrom'>,
+  isLegacy: boolean,
+): Fill {
   const parent = lookup && { object: lookup.object.name, by: lookup.by.name, orQueue: lookup.orQueue && !isLegacy };
-  return { column, field: field.name, places, constant, lookup: parent, fromSteps };
+  return { column, field: field.name, places, constant, lookup: parent, fromSteps, isFormula, objectFrom };
 }
 
 function requestsOf(
@@ -78,6 +96,7 @@ function requestsOf(
   mapping: Mapping,
   taken: number[],
   isLegacy: boolean,
+  shapingInputs: number[] = [],
 ): { requests: Request[]; warnings: string[] } {
   const rules = mapping.columns.map((rule) => ({ ...rule, places: placesOf(header, rule.column) }));
   const startingAt = Map.groupBy(rules, ({ places }) => places[0]);
@@ -89,20 +108,37 @@ function requestsOf(
   const unlisted: string[] = [];
 
   header.forEach((column, place) => {
-    for (const { places, targets, fromSteps } of startingAt.get(place) ?? []) {
+    for (const { places, targets, fromSteps, objectFrom } of startingAt.get(place) ?? []) {
       const name = places.map((each) => header[each]).join(', ');
       for (const target of targets.filter((each) => !namesId(each, object)))
-        requests.push({ column: name, target, fromSteps, places });
+        requests.push({ column: name, target, fromSteps, places, objectColumn: objectFrom, rank: Rank.column });
     }
     if (mapped.has(place) || skipped.has(column) || namesId(column, object) || sameName(column, RESULT_ID)) return;
-    const optional = isUsedOtherwise(column);
+    const isInput = shapingInputs.includes(place);
+    const optional = isUsedOtherwise(column) || isInput;
     // 0.1.0 matched no name across namespaces, so it loaded no such column.
     const wasUnmatched = isLegacy && optional && matchColumn(column, object, false).length === 0;
-    if (step.mapping) unlisted.push(column);
-    else if (!wasUnmatched) requests.push({ column, target: column, places: [place], isImplied: true, optional });
+    if (step.mapping && !isInput) unlisted.push(column);
+    if (!step.mapping && !wasUnmatched)
+      requests.push({
+        column,
+        target: column,
+        places: [place],
+        isImplied: true,
+        optional,
+        rank: isInput ? Rank.input : Rank.column,
+      });
   });
-  for (const { value, target } of mapping.constants) {
-    requests.push({ column: target, target, places: [], constant: value });
+  for (const target of Object.keys(step.formulas ?? {}))
+    requests.push({ column: target, target, places: [], isFormula: true, rank: Rank.formula });
+  for (const { value, target, isFromSdl } of mapping.constants) {
+    requests.push({
+      column: target,
+      target,
+      places: [],
+      constant: value,
+      rank: isFromSdl ? Rank.sdlConstant : Rank.constant,
+    });
   }
 
   const absent = rules
@@ -118,11 +154,13 @@ function requestsOf(
 /** The target, if the step can write it in the way that is asked. */
 export function usable(
   target: Target | ColumnFault,
-  request: Pick<Request, 'target' | 'fromSteps'>,
+  request: Pick<Request, 'target' | 'fromSteps' | 'isFormula'>,
   step: Step,
 ): Target | ColumnFault {
   if (target instanceof ColumnFault) return target;
   const { field, lookup } = target;
+  if (request.isFormula && isDelete(step.operation) && !isMatchedOn(field, step))
+    return fault('fault.readOnly', [field.name, step.operation]);
   // An auto-number can be an upsert's key, though nobody may write it.
   const isKey = step.operation === 'upsert' && field.type !== 'id' && sameName(field.name, step.externalId ?? '');
   if (!isKey && !isMatchedOn(field, step) && !isWritable(field, step.operation)) {

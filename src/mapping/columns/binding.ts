@@ -1,5 +1,6 @@
 import type { Step } from '../../model/plan.js';
 import { type Field, type ObjectDescribe, sameName } from '../../salesforce/describe.js';
+import type { Shaping } from '../shaping/shaping.js';
 import type { BadCell } from '../values/badCell.js';
 import type { Example } from '../values/readings.js';
 import type { Layout } from './layout.js';
@@ -25,6 +26,10 @@ export type Binding = {
   conditional?: boolean;
   /** Throws if a row shows the mapping to be wrong in a way that the header could not. The table's profile calls it. */
   guard?(cells: string[], line: number): void;
+  /** The places of the columns from which a formula or a table makes the value. */
+  shapedFrom?: number[];
+  /** The step states the value, for all its rows. */
+  isConstant?: boolean;
   /** The value comes from the day or time of the run, so it says nothing of which row this is. */
   usesClock?: boolean;
   /** No cell is suspect. */
@@ -35,6 +40,8 @@ export type Binding = {
   checkCurrencies?(signs: Map<string, Example>): Promise<string[]>;
   /** The layout that this binding is a part of. */
   layout?: Layout;
+  /** The filter, formulas and tables of its step. */
+  shaping?: Shaping;
 };
 
 export type Destination = Pick<Binding, 'field' | 'lookup' | 'fromSteps'>;

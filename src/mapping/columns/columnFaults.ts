@@ -27,9 +27,18 @@ export const listed = (names: string[]): string => names.map(quoted).join(', ');
 export const didYouMean = (near: string[]): string =>
   near.length > 0 ? ` ${messages.getMessage('info.didYouMean', [near.join(' or ')])}` : '';
 
-export function columnsError(step: Step, faults: Array<{ column: string; fault: ColumnFault }>): SfError {
+export function columnsError(
+  step: Step,
+  faults: Array<{ column: string; fault: ColumnFault; isConstant?: boolean }>,
+): SfError {
   const lines = faults.slice(0, MOST_SHOWN).map(({ column, fault }) => `\n  ${quoted(column)}: ${fault.reason}`);
   if (faults.length > MOST_SHOWN) lines.push(`\n  ${messages.getMessage('info.more', [faults.length - MOST_SHOWN])}`);
+  if (faults.every(({ isConstant }) => isConstant))
+    return messages.createError('error.badConstants', [step.object, lines.join('')]);
   const example = quoted(faults[0].column);
-  return messages.createError('error.badColumns', [step.file, step.object, lines.join('')], [example, example]);
+  return messages.createError(
+    'error.badColumns',
+    [step.file, step.object, lines.join('')],
+    [example, example, example],
+  );
 }

@@ -7,7 +7,16 @@ export type Fill = {
   constant?: string;
   lookup?: { object: string; by: string; orQueue?: boolean };
   fromSteps?: string[];
+  /** The step's formula for `column` gives the value. */
+  isFormula?: boolean;
+  objectFrom?: ObjectFrom;
 };
+
+/** The column at `place` names each row's parent's object. `lookups` are the objects that it names, with their field `by`. */
+export type ObjectFrom = { place: number; by: string; lookups: Array<{ object: string; by: string }> };
+
+/** The one instant that NOW() is for a run, and the time zone in which TODAY() is its day. */
+export type Clock = { now: string; zone: string };
 
 /**
  * Which column goes where. A run stores it, so that a field that is added or relabelled later moves no column. It says
@@ -19,6 +28,11 @@ export type Layout = {
   /** The place of IsPersonAccount, or -1. */
   personFlag: number;
   fills: Fill[];
+  clock?: Clock;
+  /** The separator or the date order of the texts that formulas read, by `Reader.key`. */
+  formats?: Record<string, string>;
+  /** The user who gets the rows of these owners, by `ownerColumnKey`. */
+  fallbackOwner?: { id: string; replaces: Record<string, string[]> };
   /** An org wrote the file. */
   isExport?: boolean;
   /** The run was admitted by 0.1.0, and its cells are read by that version's rules to the end. */

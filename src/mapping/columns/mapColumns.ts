@@ -1,6 +1,7 @@
 import { isDelete, type Step } from '../../model/plan.js';
 import { quoted } from '../../model/quoted.js';
 import { fieldNamed, isRequired, type ObjectDescribe, type OrgSchema } from '../../salesforce/describe.js';
+import { withTableFiles } from '../shaping/tableFiles.js';
 import { fillsOf, type Origin } from './bindColumns.js';
 import type { Binding } from './binding.js';
 import { bindLayout } from './bindLayout.js';
@@ -23,11 +24,13 @@ export async function mapColumns(
   const object = await schema.describe(step.object);
   const table = { step, header, object, schema };
   await useMatchFields(table);
+  table.step = await withTableFiles(step);
   const mapping = await statedMapping(step);
   const ids = idPlaces(step, header, object, mapping);
   if (goesById(step)) refuseUnclearIds(step, header, ids);
   if (isDelete(step.operation)) {
-    const fills = step.matchOn ? (await fillsOf(table, ...onlyMatchColumns(table, mapping), origin)).fills : [];
+    const fills =
+      (step.matchOn ?? step.formulas) ? (await fillsOf(table, ...onlyMatchColumns(table, mapping), origin)).fills : [];
     const bindings = await bindLayout(table, { ids, personFlag: -1, fills, ...origin });
     refuseUnboundMatch(step, bindings);
     return { bindings, warnings: [], notes: [] };

@@ -4,8 +4,8 @@ import { sameName } from '../../salesforce/describe.js';
 import { messages } from './columnMessages.js';
 
 /** A column and the names of the fields that get it. With no targets, the column is skipped. */
-export type ColumnRule = { column: string; targets: string[]; fromSteps?: string[] };
-export type ConstantRule = { value: string; target: string };
+export type ColumnRule = { column: string; targets: string[]; fromSteps?: string[]; objectFrom?: string };
+export type ConstantRule = { value: string; target: string; isFromSdl?: boolean };
 export type Mapping = { columns: ColumnRule[]; constants: ConstantRule[] };
 
 /** What the step and its .sdl file say. Where both name a column, the step wins. */
@@ -17,6 +17,7 @@ export async function statedMapping(step: Step): Promise<Mapping> {
       column,
       targets: [target.field ?? column].flat(),
       fromSteps: target.from ? [target.from].flat() : undefined,
+      objectFrom: target.objectFrom,
     };
   });
   const constants = Object.entries(step.constants ?? {}).map(([target, value]) => ({ value, target }));
@@ -43,7 +44,7 @@ async function readSdl(path: string): Promise<Mapping> {
       .filter(Boolean);
     const value = /^"(.*)"$/s.exec(key)?.[1];
     if (value === undefined) mapping.columns.push({ column: key.trim(), targets });
-    else mapping.constants.push(...targets.map((target) => ({ value, target })));
+    else mapping.constants.push(...targets.map((target) => ({ value, target, isFromSdl: true })));
   }
   return mapping;
 }

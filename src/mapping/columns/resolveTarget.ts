@@ -50,7 +50,7 @@ function notOneField(name: string, object: ObjectDescribe, matches: ColumnMatch[
 }
 
 /** An owner that is polymorphic may be a queue, even where the describe names only User. */
-const objectsOf = (field: Field): string[] =>
+export const objectsOf = (field: Field): string[] =>
   field.name === 'OwnerId' && isPolymorphic(field) && field.referenceTo.length === 1
     ? [...field.referenceTo, 'Group']
     : field.referenceTo;

@@ -6,7 +6,13 @@ export class BadCell {
     /** Like Salesforce's own, such as STRING_TOO_LONG. */
     public readonly code: string,
     public readonly reason: string,
+    /** What to show as the cause, where that is not what the column reads. */
+    public readonly cell?: { value: string; column?: string },
   ) {}
+
+  public about(value: string, column?: string): BadCell {
+    return new BadCell(this.code, this.reason, { value, column });
+  }
 }
 
 /** Turns a cell into the value that the Bulk API takes. */

@@ -2,6 +2,7 @@ import { DATE_FORMATS, DECIMAL_SEPARATORS } from '../../model/choices.js';
 import type { Step } from '../../model/plan.js';
 import { quoted } from '../../model/quoted.js';
 import { type Field, isRequired } from '../../salesforce/describe.js';
+import type { RowSource } from '../../source/rowSource.js';
 import { type Binding, CLEAR, isKey, namesRecord, valueField } from '../columns/binding.js';
 import { mayBeSameCurrency } from './currencies.js';
 import { readDate } from './dates.js';
@@ -59,6 +60,7 @@ export class ColumnProfile {
     private readonly step: Step,
     public readonly binding: Binding,
     private readonly isExport: boolean,
+    private readonly cellAt?: RowSource['cellAt'],
   ) {
     this.suspect = suspicionOf(binding, step);
     this.newValues = NewValues.of(binding.field);
@@ -96,16 +98,22 @@ export class ColumnProfile {
     const doubts = this.toCompare.suspects ? [] : this.tooManySuspects();
     const dateFormat = this.step.dateFormat ?? this.settle(this.orders, '--date-format', doubts);
     const decimalSeparator = this.step.decimalSeparator ?? this.settleSeparator(doubts);
-    if (this.zoneless && !this.step.timeZone) doubts.push(this.doubt('noZone', [at(this.zoneless)]));
+    if (this.zoneless && !this.step.timeZone) doubts.push(this.doubt('noZone', [this.at(this.zoneless)]));
     const mixed = this.mixedCurrencies();
-    if (mixed) doubts.push(this.doubt('mixedCurrencies', mixed.map(at)));
+    if (mixed)
+      doubts.push(
+        this.doubt(
+          'mixedCurrencies',
+          mixed.map((example) => this.at(example)),
+        ),
+      );
 
     const warnings = [...this.remarks].map(([remark, { count, ...first }]) =>
       messages.getMessage(`warning.${remark}`, [
         this.step.file,
         quoted(this.binding.column),
         count.toLocaleString('en-US'),
-        remark === 'clears' || remark === 'emptyRequired' ? first.line : at(first),
+        remark === 'clears' || remark === 'emptyRequired' ? first.line : this.at(first),
       ]),
     );
     const isDate = this.field.type.startsWith('date');
@@ -126,7 +134,7 @@ export class ColumnProfile {
     if (text === '') {
       if (this.needsValue && this.step.operation !== 'update') addTo(this.remarks, 'emptyRequired', text, line);
     } else if (text === CLEAR) {
-      if (!isKey(this.binding, this.step)) addTo(this.remarks, 'clears', text, line);
+      if (!isKey(this.binding, this.step) && !this.binding.isConstant) addTo(this.remarks, 'clears', text, line);
     } else if (text.length <= LONGEST_CELL) {
       const suspect = this.suspect?.(text);
       if (suspect) addTo(this.suspects, suspect, text, line);
@@ -187,7 +195,7 @@ export class ColumnProfile {
     if (total < 2 || total <= this.rows * MOST_SUSPECT) return [];
     return found.map(([{ kind, reason }, first]) => {
       const [count, rows] = [first.count, this.rows].map((number) => number.toLocaleString('en-US'));
-      const tokens = [this.step.file, quoted(this.binding.column), count, rows, at(first), reason];
+      const tokens = [this.step.file, quoted(this.binding.column), count, rows, this.at(first), reason];
       const problem = messages.getMessage('doubt.suspect', tokens);
       return { problem, action: messages.getMessage(`doubt.suspect.${kind}`) };
     });
@@ -199,8 +207,9 @@ export class ColumnProfile {
     const choices = verdict.formats
       .map((format) => `${flag} ${format.length === 1 ? `"${format}"` : format}`)
       .join(' or ');
-    if (verdict.kind === 'mixed') doubts.push(this.doubt('mixed', [verdict.examples.map(at).join(', ')], [choices]));
-    else doubts.push(this.doubt('ambiguous', [at(verdict.example), verdict.meanings.join(' or ')], [choices]));
+    if (verdict.kind === 'mixed')
+      doubts.push(this.doubt('mixed', [verdict.examples.map((example) => this.at(example)).join(', ')], [choices]));
+    else doubts.push(this.doubt('ambiguous', [this.at(verdict.example), verdict.meanings.join(' or ')], [choices]));
     return undefined;
   }
 
@@ -211,6 +220,10 @@ export class ColumnProfile {
       for (const [other, second] of this.currencies) if (!mayBeSameCurrency(one, other)) return [first, second];
     }
     return undefined;
+  }
+
+  private at(example: Example): string {
+    return at(example, this.cellAt?.(this.binding.column, example.line));
   }
 
   private doubt(kind: string, tokens: string[], actionTokens: string[] = []): Doubt {

@@ -12,7 +12,7 @@ import { PlainCells } from './plainCells.js';
 import { idConverter } from './recordIds.js';
 import { suspicionOf } from './suspects.js';
 
-export { BadCell, isKey };
+export { BadCell };
 
 // Excel's own, with the German, French and Spanish for the common ones, and the hashes of a column that is too narrow.
 export const SPREADSHEET_ERROR =

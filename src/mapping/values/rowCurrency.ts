@@ -40,8 +40,9 @@ export function withRowCurrency(bindings: Binding[], step: Step, object: ObjectD
   const checked = (amount: Binding): Binding => ({
     ...amount,
     check(cells, recordCurrency = step.operation === 'insert' ? null : undefined) {
+      const fault = amount.check?.(cells);
       const sign = signOf(amount, cells);
-      if (sign === '') return undefined;
+      if (fault ?? sign === '') return fault;
       if (!isStated(statedIn(cells))) {
         if (recordCurrency)
           return mayBeSameCurrency(sign, recordCurrency) ? undefined : wrongType('otherCurrency', [recordCurrency]);

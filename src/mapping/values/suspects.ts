@@ -37,17 +37,21 @@ function isAscii(text: string): boolean {
 export const mayBeSuspect = (text: string): boolean =>
   (text.length <= 4 ? isNullWord(text) : text.charCodeAt(text.length - 3) === PLUS) || !isAscii(text);
 
-/** Judges a column's trimmed cells. Undefined where none can be suspect. */
-export function suspicionOf(binding: Binding, step: Step): ((text: string) => SuspectCell | undefined) | undefined {
-  const field = valueField(binding);
-  if (binding.isVerbatim || !(isText(field) || namesRecord(binding, step))) return undefined;
+export function suspicionOfText(): (text: string) => SuspectCell | undefined {
   const nullWords = NULL_WORDS.map((word) => new SuspectCell('nullWord', [word === '\\N' ? "'\\N'" : word]));
   const [shortened, garbled] = [new SuspectCell('shortened'), new SuspectCell('garbled')];
-  const judge = (text: string): SuspectCell | undefined => {
+  return (text) => {
     if (isNullWord(text)) return nullWords[NULL_WORDS.indexOf(text)];
     if (text.length > 4 && text.charCodeAt(text.length - 3) === PLUS && SHORTENED_NUMBER.test(text)) return shortened;
     return isGarbled(text) ? garbled : undefined;
   };
+}
+
+/** Judges a column's trimmed cells. Undefined where none can be suspect. */
+export function suspicionOf(binding: Binding, step: Step): ((text: string) => SuspectCell | undefined) | undefined {
+  const field = valueField(binding);
+  if (binding.isVerbatim || !(isText(field) || namesRecord(binding, step))) return undefined;
+  const judge = suspicionOfText();
   if (field.picklistValues.length === 0) return judge;
   const listed = new Set(field.picklistValues.flatMap(({ value, label }) => [value, label]));
   return (text) => (listed.has(text) ? undefined : judge(text));

@@ -1,5 +1,6 @@
 import { SfError } from '@salesforce/core';
 import type { Step } from '../../model/plan.js';
+import type { RowSource } from '../../source/rowSource.js';
 import type { Binding } from '../columns/binding.js';
 import { ColumnProfile, type Doubt } from './columnProfile.js';
 import type { ColumnFormat, ColumnFormats } from './formats.js';
@@ -27,10 +28,11 @@ export class TableProfile {
     private readonly step: Step,
     bindings: Binding[],
     isExport = false,
+    cellAt?: RowSource['cellAt'],
   ) {
     // A misspelt zone is refused now, not after the file has been read.
     if (step.timeZone !== undefined) instantsIn(step.timeZone);
-    this.columns = bindings.map((binding) => new ColumnProfile(step, binding, isExport));
+    this.columns = bindings.map((binding) => new ColumnProfile(step, binding, isExport, cellAt));
   }
 
   /** Throws at a row that shows that the file cannot be loaded. */
@@ -40,7 +42,7 @@ export class TableProfile {
     let length = 0;
     for (const column of this.columns) {
       column.binding.guard?.(cells, line);
-      length += column.observe(column.binding.read(cells), line);
+      if (!column.binding.check?.(cells)) length += column.observe(column.binding.read(cells), line);
     }
     if (length > LONGEST_RECORD) {
       throw messages.createError('error.recordTooLong', [this.step.file, line, length.toLocaleString('en-US')]);

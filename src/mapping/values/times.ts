@@ -1,4 +1,4 @@
-import { FixedOffsetZone, IANAZone } from 'luxon';
+import { FixedOffsetZone, IANAZone, type Zone } from 'luxon';
 import { quoted } from '../../model/quoted.js';
 import { messages } from './valueMessages.js';
 
@@ -35,13 +35,18 @@ export function readMoment(text: string): Moment {
   };
 }
 
+export function zoneNamed(name: string): Zone {
+  const zone = FixedOffsetZone.parseSpecifier(name.replace(/^(?=[+-])/, 'UTC')) ?? IANAZone.create(name);
+  if (!zone.isValid) throw messages.createError('error.unknownTimeZone', [quoted(name)]);
+  return zone;
+}
+
 /**
  * Gives the instants at which a zone's clocks show a time: none in the hour that is skipped in spring, and two in the
  * hour that autumn repeats. The time is given as if it were UTC.
  */
 export function instantsIn(zoneName: string): (wallTime: number) => number[] {
-  const zone = FixedOffsetZone.parseSpecifier(zoneName.replace(/^(?=[+-])/, 'UTC')) ?? IANAZone.create(zoneName);
-  if (!zone.isValid) throw messages.createError('error.unknownTimeZone', [quoted(zoneName)]);
+  const zone = zoneNamed(zoneName);
   const offsetAt = (instant: number): number => Math.round(zone.offset(instant) * MINUTE);
 
   // Asking for an offset costs microseconds, so it is done once a day, and for each value only around a change.

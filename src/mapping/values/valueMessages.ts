@@ -5,4 +5,7 @@ import type { Example } from './readings.js';
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 export const messages = Messages.loadMessages('sf-plugin-bulkload', 'values');
 
-export const at = ({ text, line }: Example): string => messages.getMessage('info.example', [quoted(text), line]);
+export const at = ({ text, line }: Example, cell?: string): string =>
+  cell
+    ? messages.getMessage('info.exampleInCell', [quoted(text), cell])
+    : messages.getMessage('info.example', [quoted(text), line]);

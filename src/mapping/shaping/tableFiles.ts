@@ -1,0 +1,46 @@
+import type { Step } from '../../model/plan.js';
+import { quoted } from '../../model/quoted.js';
+import { openFile } from '../../source/openFile.js';
+import { shownText } from '../../source/typedCell.js';
+import { cellText } from './cellText.js';
+import { messages } from './shapingMessages.js';
+import { detailedColumns } from './valueTable.js';
+
+/** The tables of values that a step has in files, by their column. */
+export type Tables = Record<string, Record<string, string>>;
+
+export const tableFilesOf = (step: Step): Array<[column: string, path: string]> =>
+  detailedColumns(step).flatMap(([column, { values }]) => (typeof values === 'string' ? [[column, values]] : []));
+
+/** The step with these tables in place of their files' names. */
+export function withTables(step: Step, tables: Tables): Step {
+  const inline = detailedColumns(step)
+    .filter(([column]) => Object.hasOwn(tables, column))
+    .map(([column, details]) => [column, { ...details, values: tables[column] }] as const);
+  return { ...step, columns: { ...step.columns, ...Object.fromEntries(inline) } };
+}
+
+export async function withTableFiles(step: Step): Promise<Step> {
+  const tables = [];
+  for (const [column, path] of tableFilesOf(step)) tables.push([column, await readTableFile(step, path)] as const);
+  return tables.length > 0 ? withTables(step, Object.fromEntries(tables)) : step;
+}
+
+export async function readTableFile(step: Step, path: string): Promise<Record<string, string>> {
+  const file = await openFile(path, { assumedEncoding: step.encoding ?? step.assumedEncoding });
+  if (file.header.length !== 2) throw messages.createError('error.tableColumns', [path, file.header.length]);
+  const keyOf = cellText({ ...step, verbatim: false }, file.header, 0);
+  const entries = new Map<string, string>();
+  await file.read((cells, line) => {
+    const [key, value] = [keyOf(cells), cells[1].trim()];
+    const earlier = entries.get(key) ?? value;
+    if (earlier !== value)
+      throw messages.createError('error.twoEntries', [
+        path,
+        line,
+        ...[key, earlier, value].map((text) => quoted(shownText(text))),
+      ]);
+    entries.set(key, value);
+  });
+  return Object.fromEntries(entries);
+}

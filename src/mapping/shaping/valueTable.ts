@@ -1,0 +1,60 @@
+import type { ColumnDetails, Step } from '../../model/plan.js';
+import { quoted } from '../../model/quoted.js';
+import { textFor } from '../../source/typedCell.js';
+import { type Binding, CLEAR } from '../columns/binding.js';
+import { BadCell } from '../values/badCell.js';
+import { SPREADSHEET_ERROR } from '../values/convert.js';
+import { cellText } from './cellText.js';
+import { messages } from './shapingMessages.js';
+
+/** The columns of which the step says more than their field. */
+export const detailedColumns = ({ columns = {} }: Step): Array<[string, ColumnDetails]> =>
+  Object.entries(columns).flatMap(([column, target]) =>
+    target && typeof target === 'object' && !Array.isArray(target) ? [[column, target]] : [],
+  );
+
+/** Reads the text that a table looks up: one cell, or those of joined columns. */
+export function keyReader(step: Step, header: string[], places: number[]): (cells: string[]) => string {
+  const texts = places.map((place) => cellText(step, header, place));
+  return texts.length === 1 ? texts[0] : (cells) => texts.flatMap((text) => text(cells) || []).join(', ');
+}
+
+/** What a column's values become: by its table, if it has one, and by its default. */
+export class ValueTable {
+  private readonly entries?: Map<string, string>;
+  private readonly lacking = new BadCell('UNMAPPED_VALUE', messages.getMessage('reason.notInTable'));
+
+  /** `keyOf` gives the text that is looked up. The table of `details` must have been read from its file. */
+  public constructor(
+    step: Step,
+    public readonly column: string,
+    public readonly details: ColumnDetails,
+    public readonly keyOf: (cells: string[]) => string,
+  ) {
+    const { values, otherwise, keepOthers } = details;
+    const choices = Number(otherwise !== undefined) + Number(keepOthers === true);
+    if (choices > (values ? 1 : 0)) throw messages.createError('error.others', [step.name, quoted(column)]);
+    this.entries = values ? new Map(Object.entries(values).map(([key, value]) => [key.trim(), value])) : undefined;
+  }
+
+  /** The row's value, if the table has no entry for it. */
+  public lacks(cells: string[]): string | undefined {
+    const key = this.keyOf(cells);
+    return this.entries?.has(key) === false && key !== '' && key !== CLEAR ? key : undefined;
+  }
+
+  /** `read` gives the cell as a field of `type` would take it without the table. */
+  public translator(read: Binding['read'], type: string): (cells: string[]) => string | BadCell {
+    const { otherwise, keepOthers, default: forBlank = '' } = this.details;
+    return (cells) => {
+      const key = this.keyOf(cells);
+      const entry = this.entries?.get(key);
+      if (entry !== undefined) return textFor(type, entry) || forBlank;
+      const own = read(cells);
+      if (key === '' || own.trim() === '') return forBlank || own;
+      // A spreadsheet's error goes on to fail its row.
+      if (!this.entries || keepOthers || key === CLEAR || SPREADSHEET_ERROR.test(key)) return own;
+      return otherwise === undefined ? this.lacking.about(key) : otherwise || forBlank;
+    };
+  }
+}
