@@ -88,6 +88,7 @@ describe('a JSON file', () => {
       'a subquery': [query([{ Contacts: { totalSize: 0, records: [] } }]), /"Contacts" holds a list/],
       'a subquery on a line': ['{"Name": "A", "Contacts": {"records": [{"B": 1}]}}', /"Contacts" holds a list/],
       totals: [query([{ attributes: { type: 'AggregateResult' }, expr0: 1 }]), /aggregate/],
+      'a great many lists': [`{${'"a":[],'.repeat(400_000)}`, /2,000,000/],
       'deep nesting': ['{"a":'.repeat(100), /nested over 20/],
       'an endless record': [`{"A": "${'x'.repeat(2_100_000)}`, /2,000,000/],
       'no records': [query([]), /no records/],

@@ -209,6 +209,7 @@ describe('a workbook', () => {
       'a zip bomb': [() => zipOf(partsOf({ S: { xml: ' '.repeat(17 * 2 ** 20) } }), 6), /zip bomb/],
       'a DOCTYPE': [() => workbookOf({ S: { xml: '<!DOCTYPE a [<!ENTITY b "c">]><a/>' } }), /DOCTYPE/],
       'an endless tag': [() => sheetOf(`<row a="${'x'.repeat(2_200_000)}`), /2,000,000 characters/],
+      'a value at the far edge': [() => sheetOf('<row><c r="XFD1"><v>1</v></c></row>'), /cell XFD1/],
       'deep nesting': [() => sheetOf('<a>'.repeat(200)), /nested over 100/],
       'rows out of order': [() => sheetOf('<row r="2"/><row r="1"/>'), /out of place/],
       'a text that is not there': [() => column('N', [raw('s', '<v>9</v>')]), /cell A2/],

@@ -2,6 +2,7 @@ import { sourceMessages as messages } from '../messages.js';
 
 /** Five times what Salesforce takes in a record. */
 const LONGEST_RECORD = 2_000_000;
+const LONGEST_PREAMBLE = 4096;
 const DEEPEST = 20;
 const [QUOTE, BACKSLASH, COMMA, COLON, LINE_FEED, SPACE] = [...'"\\,:\n '].map((each) => each.charCodeAt(0));
 const [OPEN_OBJECT, CLOSE_OBJECT, OPEN_LIST, CLOSE_LIST] = [...'{}[]'].map((each) => each.charCodeAt(0));
@@ -77,8 +78,9 @@ export class JsonSplitter {
 
   private startsRecords(object: JsonText, more: string): boolean {
     if (this.list || object.isEnvelope || this.depth > 2) return false;
+    if (object.text.length + more.length > LONGEST_PREAMBLE) return false;
     const text = object.text + more;
-    if (!text.slice(-40).includes('"records"') || !BEFORE_RECORDS.test(text)) return false;
+    if (!BEFORE_RECORDS.test(text)) return false;
     this.list = { expects: 'first', envelope: { ...object, text: `${text}[`, isEnvelope: true }, depth: this.depth };
     this.current = undefined;
     return true;

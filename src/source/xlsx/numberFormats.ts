@@ -1,5 +1,6 @@
 import { format, getFormatFromId, getFormatInfo, isValidFormat, TOKEN_DURATION, tokenize } from 'numfmt';
 import { plainDecimal } from '../../model/decimals.js';
+import { detached } from '../../model/detached.js';
 import { numberCell } from '../typedCell.js';
 
 const DAY = 86_400_000;
@@ -8,6 +9,7 @@ const EPOCH = 25_569;
 const DAYS_TO_1904 = 1462;
 const LAST_DAY = 2_958_465;
 const KEPT_DIGITS = 15;
+const MOST_REMEMBERED = 4000;
 const LONGEST_CODE = 255;
 /** What a spreadsheet shows for a date that cannot be. It fails its row. */
 const NO_DATE = '########';
@@ -38,16 +40,25 @@ export function numberFormat(id: number, stated: string, is1904: boolean): Numbe
   const { type, isDate, isPercent } = getFormatInfo(code);
   if (tokenize(code).some((token) => token.type === TOKEN_DURATION))
     return (stored) => format('[hh]:mm:ss', Number(stored), { throws: false });
-  if (isDate) return (stored) => moment(Number(stored), type, is1904);
+  if (isDate) return remembering((stored) => moment(Number(stored), type, is1904));
   if (type === 'text' || type === 'scientific' || /^general$/i.test(code)) return general;
 
   // The built-in formats for money have the computer's own sign, which is not known.
   const sign = stated ? CURRENCY.exec(code)?.slice(1).find(Boolean) : undefined;
-  return (stored) => {
+  return remembering((stored) => {
     const value = decimalOf(stored);
     const shown = format(code, Number(value), { throws: false, nbsp: false }).trim();
     // A format may hide a value, and a blank could clear a field.
     return numberCell(value, shown || value, isPercent ? '%' : sign);
+  });
+}
+
+/** Dates and rates repeat, and formatting is much of the work of reading a sheet. */
+function remembering(cellOf: NumberFormat): NumberFormat {
+  const known = new Map<string, string>();
+  return (stored) => {
+    if (known.size < MOST_REMEMBERED && !known.has(stored)) known.set(detached(stored), detached(cellOf(stored)));
+    return known.get(stored) ?? cellOf(stored);
   };
 }
 

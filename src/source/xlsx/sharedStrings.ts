@@ -5,6 +5,7 @@ const MOST_BYTES = 256 * MEGABYTE;
 const PAGE_STRINGS = 256;
 /** A long text that many cells share is decoded once. */
 const LONG_BYTES = 1024;
+const MOST_LONG = 32;
 
 type Page = { bytes: Buffer; ends: Uint32Array };
 
@@ -17,7 +18,7 @@ export class SharedStrings {
     const strings = new SharedStrings();
     if (name === undefined) return strings;
     const runs = new TextRuns(path);
-    let [texts, size] = [[] as string[], 0];
+    let [texts, size] = [[] as Buffer[], 0];
     await parseWhole(
       { path, name, mostBytes: 4 * MOST_BYTES },
       {
@@ -26,8 +27,8 @@ export class SharedStrings {
         close(tag) {
           runs.close(tag);
           if (tag !== 'si') return;
-          const text = runs.take().toWellFormed();
-          size += Buffer.byteLength(text) + Uint32Array.BYTES_PER_ELEMENT;
+          const text = Buffer.from(runs.take());
+          size += text.length + Uint32Array.BYTES_PER_ELEMENT;
           if (size > MOST_BYTES) throw overLimit(path, 'sharedText', MOST_BYTES / MEGABYTE);
           if (texts.push(text) < PAGE_STRINGS) return;
           strings.addPage(texts);
@@ -45,14 +46,17 @@ export class SharedStrings {
     if (!page || end === undefined) return undefined;
     const start = index % PAGE_STRINGS === 0 ? 0 : page.ends[(index % PAGE_STRINGS) - 1];
     if (end - start < LONG_BYTES) return page.bytes.toString('utf8', start, end);
-    if (this.long.size > PAGE_STRINGS) this.long.clear();
+    if (this.long.size > MOST_LONG) this.long.clear();
     if (!this.long.has(index)) this.long.set(index, page.bytes.toString('utf8', start, end));
     return this.long.get(index);
   }
 
-  private addPage(texts: string[]): void {
+  private addPage(texts: Buffer[]): void {
     let end = 0;
-    const ends = Uint32Array.from(texts, (text) => (end += Buffer.byteLength(text)));
-    this.pages.push({ bytes: Buffer.from(texts.join('')), ends });
+    const ends = Uint32Array.from(texts, (text) => (end += text.length));
+    // Buffer.concat would keep alive the pool that the short-lived buffers came from.
+    const bytes = Buffer.alloc(end);
+    texts.forEach((text, index) => bytes.set(text, ends[index] - text.length));
+    this.pages.push({ bytes, ends });
   }
 }

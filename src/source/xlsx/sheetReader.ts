@@ -2,6 +2,7 @@ import { quoted } from '../../model/quoted.js';
 import { MOST_CELLS } from '../csvParser.js';
 import { sourceMessages as messages } from '../messages.js';
 import { SourceRecord } from '../sourceRecord.js';
+import { MOST_COLUMNS } from '../tableShape.js';
 import { FAILED_LOOKUP, textCell } from '../typedCell.js';
 import { damaged, overLimit } from './archive.js';
 import { addressOf, columnIn } from './cellAddress.js';
@@ -91,8 +92,10 @@ export class SheetReader implements XmlListener {
     if (this.hasFormula && !this.isCalculated(stored))
       throw messages.createError('error.notCalculated', [nameOf(this.sheet), addressOf(this.column, this.row)]);
     const cell = stored && this.cellOf(stored);
-    if (cell === '') return;
+    if (cell === '' || (this.column >= MOST_COLUMNS && cell.trim() === '')) return;
     if ((this.rowLength += cell.length) > LONGEST_TEXT) throw overLimit(this.book.path, 'text', LONGEST_TEXT);
+    if (this.column >= MOST_COLUMNS)
+      throw messages.createError('error.farCell', [nameOf(this.sheet), addressOf(this.column, this.row)]);
     while (this.cells.length < this.column) this.cells.push('');
     this.cells.push(cell);
   }
