@@ -13,6 +13,9 @@ export function claimOrgs(store: RunStore): void {
     map.atomically(() => {
       let isLater = false;
       for (const { id } of map.runs()) {
+        const undoId = state.lookAt(id, ({ record }) => record.undoneBy);
+        if (undoId && state.lookAt(undoId, ({ isFinished }) => !isFinished))
+          throw messages.createError('error.unfinishedUndo', [undoId, id], [undoId, undoId]);
         if (id === store.id) isLater = true;
         else if (state.lookAt(id, isUnderWay)) throw messages.createError('error.unfinishedMigration', [id], [id, id]);
         else if (isLater && state.index.hasLoads(id))

@@ -62,3 +62,10 @@ export function listRuns(state: StateFolder, orgId?: string): RunList {
   }
   return list;
 }
+
+/** The run that has begun to reverse this one. One that ended before it passed its checks does not count. */
+export function undoOf({ record: { undoneBy }, state }: RunStore): string | undefined {
+  const counts =
+    undoneBy && (state.index.hasLoads(undoneBy) || state.lookAt(undoneBy, ({ isFinished }) => !isFinished));
+  return counts ? undoneBy : undefined;
+}

@@ -1,18 +1,24 @@
+import { Messages } from '@salesforce/core';
 import type { Step } from '../model/plan.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import { KnownOutputs } from '../store/knownOutputs.js';
 import type { RunRecord } from '../store/runRecord.js';
 import type { RunStore } from '../store/runStore.js';
-import { checkStepName, confirmDeletes } from './admit.js';
+import { checkStepName } from './admit.js';
+import { confirmChanges } from './consent.js';
 import { applyCorrections } from './corrections/applyCorrections.js';
 import { drive, type DriveOptions } from './drive.js';
-import { withRun } from './findRun.js';
+import { undoOf, withRun } from './findRun.js';
 import type { Host } from './host.js';
 import { messages } from './messages.js';
 import { openSteps } from './openSteps.js';
 import { RepeatGuard } from './repeats/guard.js';
 import { refuseIfOvertaken } from './repeats/loads.js';
 import { reportOf, type RunReport } from './report.js';
+import { takeCompletedTables } from './tableCopies.js';
+
+Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
+const runMessages = Messages.loadMessages('sf-plugin-bulkload', 'undo');
 
 export type RunOptions = DriveOptions & {
   /** Loads rows that earlier runs have inserted, and goes on although a later run has loaded the same object. */
@@ -21,7 +27,7 @@ export type RunOptions = DriveOptions & {
   noPrompt?: boolean;
 };
 
-export type ResumeOptions = RunOptions & {
+export type ResumeOptions = Omit<RunOptions, 'first'> & {
   /** Default: the newest run. */
   runId?: string;
   /** They replace those of every step. */
@@ -66,12 +72,14 @@ export const retryRun = async (host: Host, options: RetryOptions): Promise<RunRe
     if (!host.state.index.hasLoads(store.id)) throw messages.createError('error.neverStarted', [store.id]);
     const org = await prepareToContinue(host, store, options, 'retry');
     const { fixedFolder, reading = {}, noPrompt = false } = options;
+    const provider = await host.providerOf(store.record);
+    await takeCompletedTables(store);
     const taken = fixedFolder ? await applyCorrections(store, org, fixedFolder, reading, host.onEvent) : [];
-    const steps = await openSteps(store, org.schema, await host.providerOf(store.record));
+    const steps = await openSteps(store, org.schema, provider);
     // Another run may have saved these rows since this one failed to.
     const guard = await RepeatGuard.check(store, org, steps, options.force);
     // A corrected delete may name other records, so it is asked about again.
-    if (fixedFolder) await confirmDeletes(steps, org, host, noPrompt);
+    if (fixedFolder) await confirmChanges(steps, org, host, noPrompt);
     await guard.claim(() => {
       store.record.phase = 'loading';
       store.isCancelRequested = false;
@@ -94,6 +102,8 @@ function checkPlannedStep({ plan }: RunRecord, { untilStep }: RunOptions): void 
 
 function lock(store: RunStore): void {
   if (!store.tryLock()) throw messages.createError('error.alreadyDriven', [store.id], [store.id]);
+  const undoId = undoOf(store);
+  if (undoId) throw runMessages.createError('error.undone', [store.id, undoId]);
 }
 
 async function prepareToContinue(

@@ -47,6 +47,8 @@ const MOST_RENEWALS_FOR_A_REQUEST = 3;
 /** The only way to an org: adds the session, renews it, and tries again for a bounded time. */
 export class OrgClient {
   public apiCalls = 0;
+  /** How far the org's clock was ahead of this computer's at the last reply; up to a second too little. */
+  public clockAheadMs = 0;
   public readonly patienceMs: number;
 
   private hasAnswered = false;
@@ -145,6 +147,8 @@ export class OrgClient {
       bodyTimeout: this.patienceMs / 2,
     });
     this.hasAnswered = true;
+    const orgTime = Date.parse(String(response.headers.date));
+    if (orgTime) this.clockAheadMs = orgTime - Date.now();
     const reply = await acceptReply(response, request.path);
     // A reader meets the error when it reads, which need not be at once.
     reply.body.on('error', () => {});

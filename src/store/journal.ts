@@ -1,5 +1,6 @@
 import type { Api } from '../model/plan.js';
 import { type Database, fromBlob, inTransaction, toBlob } from './database.js';
+import { parseStored } from './storedJson.js';
 
 export const JOURNAL_TABLES = `
   CREATE TABLE job (id TEXT PRIMARY KEY, step INTEGER NOT NULL, api TEXT NOT NULL, isOpen INTEGER NOT NULL);
@@ -180,6 +181,13 @@ export class Journal {
     return new Set(batches.map(({ batchId }) => batchId as string));
   }
 
+  /** The batches of a step that the org has had. */
+  public batchesOf(step: number): Array<{ api: JobApi; jobId: string; batchId: string }> {
+    const select =
+      'SELECT api, jobId, batchId FROM attempt JOIN job ON job.id = jobId WHERE job.step = ? AND batchId NOT NULL';
+    return this.database.prepare(select).all(step) as ReturnType<Journal['batchesOf']>;
+  }
+
   public totals(step: number): JournalTotals {
     const select = `SELECT count(*) batches, total(endedAt IS NULL) batchesInFlight, total(unsavedRows * (endedAt IS NULL)) rowsInFlight,
       total(lockFailures) lockFailures, total(processingMs) processingMs, total(apexMs) apexMs FROM attempt WHERE step = ?`;
@@ -225,7 +233,7 @@ export class Journal {
       WHERE (endedAt NOT NULL) = ? ORDER BY attempt.id`;
     const stored = this.database.prepare(select).all(Number(hasEnded)) as unknown as Stored[];
     return stored.map(({ rows, notes, batchId, endedAt, ...attempt }) => {
-      const { heldLines, ...manifest } = JSON.parse(notes) as Manifest & { heldLines?: number[] };
+      const { heldLines, ...manifest } = parseStored<Manifest & { heldLines?: number[] }>(notes);
       const hold = heldLines && { since: endedAt, lines: heldLines };
       return { ...attempt, batchId: batchId ?? undefined, manifest: { ...manifest, rows: [...fromBlob(rows)] }, hold };
     });

@@ -3,6 +3,7 @@ import { rmSync } from 'node:fs';
 import { type Database, inTransaction, type Layout, openDatabase } from './database.js';
 import { isDamage } from './faults.js';
 import type { LoadTarget, StepLoad } from './runRecord.js';
+import { parseStored } from './storedJson.js';
 
 const TABLES = `
   CREATE TABLE run (seq INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT UNIQUE NOT NULL, isCleaned INTEGER NOT NULL DEFAULT 0);
@@ -122,7 +123,7 @@ export class RunIndex {
     const speeds = this.database.prepare('SELECT * FROM speed WHERE orgId = ? ORDER BY rowid DESC').all(orgId);
     return speeds.map(({ json, ...target }) => ({
       ...(target as LoadTarget),
-      ...(JSON.parse(json as string) as MeasuredSpeed),
+      ...parseStored<MeasuredSpeed>(json as string),
     }));
   }
 

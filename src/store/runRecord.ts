@@ -1,4 +1,4 @@
-import type { Operation, Plan } from '../model/plan.js';
+import type { Operation, Plan, Step } from '../model/plan.js';
 
 /** A step's rows, once its source has been read whole. */
 export type StoredRows = {
@@ -24,6 +24,19 @@ export type LiveFigures = { rowsPerMinute: number; running: number; secondsLeft?
 
 export type OrgLogin = { id: string; username: string; apiVersion: string };
 
+/** The run is the undo of another. */
+export type UndoRecord = {
+  runId: string;
+  /** It was begun with leave to take others' later work back too. */
+  isForced: boolean;
+  /** For the steps that it has yet to plan. */
+  settings?: Partial<Step>;
+  /** Whose saves may be those of the run. */
+  usernames?: string[];
+  /** It has judged the records, and the user has agreed. */
+  isPlanned?: boolean;
+};
+
 /** All that a run keeps about itself, apart from rows, outcomes and batches. */
 export type RunRecord = {
   plan: Plan;
@@ -35,8 +48,7 @@ export type RunRecord = {
   consent: { force: boolean; noPrompt: boolean };
   /** Its provider sends only what the org lacks, so it needs no guard against repeats. */
   isIdempotent?: boolean;
-  /** The run is the undo of another. Once forced, it takes others' later work back too. */
-  undo?: { runId: string; isForced: boolean };
+  undo?: UndoRecord;
   /** The run that undoes this one, from before that one's first write. */
   undoneBy?: string;
   /** "reading" lasts until all checks have passed; nothing is sent before. */

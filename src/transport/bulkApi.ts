@@ -13,6 +13,8 @@ export type BatchStatus = BatchCounts & {
   /** "gone" means that the org has purged the job, and with it the results. */
   state: 'queued' | 'running' | 'completed' | 'failed' | 'aborted' | 'gone';
   message: string;
+  /** By the org's clock. */
+  createdAt?: number;
   /** It is aborted, but may still be saving rows, and nothing will say when it has ended. */
   mayStillRun?: boolean;
 };
@@ -107,7 +109,8 @@ type Counters = Partial<
     | 'apiActiveProcessingTime'
     | 'apexProcessingTime',
     number | string
-  > & { systemModstamp: string }
+  > &
+    Record<'createdDate' | 'systemModstamp', string>
 >;
 
 /** Both APIs name their counters alike. */
@@ -118,6 +121,7 @@ export const statusOf = (state: BatchStatus['state'], counters: Counters, messag
   // A running job has been seen with a total of 0 and an active time above it.
   processingMs: Number(counters.totalProcessingTime ?? 0) || Number(counters.apiActiveProcessingTime ?? 0),
   apexMs: Number(counters.apexProcessingTime ?? 0),
+  createdAt: Date.parse(counters.createdDate ?? '') || undefined,
   orgTime: Date.parse(counters.systemModstamp ?? '') || undefined,
   message: message ?? '',
 });

@@ -1,20 +1,42 @@
+import { unlessRefused } from '../model/errors.js';
 import type { OrgClient } from '../salesforce/client.js';
 import type { Journal } from '../store/journal.js';
 import { BulkTransport } from './bulk/bulkTransport.js';
 import { Bulk1 } from './bulk1/bulk1Api.js';
 import { Bulk2 } from './bulk2/bulk2Api.js';
+import type { BulkApis } from './bulkApi.js';
 import { Router } from './router.js';
 import { UndeleteTransport } from './soap/undeleteTransport.js';
 import type { Transport, TransportHost } from './transport.js';
 
 export { apisOfSteps, hasWorkInOrg } from './jobsOfRun.js';
 
+const bulkApisOf = (client: OrgClient): BulkApis => ({ bulk1: new Bulk1(client), bulk2: new Bulk2(client) });
+
 /** The transport of a run, which serves every operation and API that a step can have. */
 export function openTransport(host: TransportHost): Transport {
-  const bulk = new BulkTransport(host, { bulk1: new Bulk1(host.client), bulk2: new Bulk2(host.client) });
+  const bulk = new BulkTransport(host, bulkApisOf(host.client));
   return new Router({ bulk1: bulk, bulk2: bulk, soap: new UndeleteTransport(host) }, ({ operation, api = 'bulk1' }) =>
-    (operation as string) === 'undelete' ? 'soap' : api,
+    operation === 'undelete' ? 'soap' : api,
   );
+}
+
+/** When the batches of each of `steps` were in the org, by its own clock. It keeps them for a week. */
+export async function orgTimesOfSteps(
+  journal: Journal,
+  client: OrgClient,
+  steps: number[],
+): Promise<Map<number, { from: number; to: number }>> {
+  const [apis, times] = [bulkApisOf(client), new Map<number, { from: number; to: number }>()];
+  for (const step of steps) {
+    for (const [api, batches] of Map.groupBy(journal.batchesOf(step), (batch) => batch.api)) {
+      for (const { createdAt, orgTime } of (await unlessRefused(apis[api].poll(batches)))?.values() ?? []) {
+        const { from = Infinity, to = 0 } = times.get(step) ?? {};
+        if (createdAt && orgTime) times.set(step, { from: Math.min(from, createdAt), to: Math.max(to, orgTime) });
+      }
+    }
+  }
+  return times;
 }
 
 /** Deletes the copies of a run's rows that the org keeps with its jobs. It connects only if there are any. */

@@ -20,6 +20,8 @@ type Envelope = { Body?: Record<string, { result?: Result | Result[] }> };
 /** An error for each Id, or undefined where the record is back. */
 export type Undeleted = { errors: Array<string | undefined>; orgTime?: number };
 
+export class UndeleteRefused extends ResumableStop {}
+
 /** Neither REST nor a Bulk API can undelete. */
 export class UndeleteCall {
   private version?: Promise<string>;
@@ -28,7 +30,7 @@ export class UndeleteCall {
 
   /**
    * A call whose reply is lost is made again: the org refuses to undelete a live record, so none comes back twice.
-   * Throws `ResumableStop` when the org will not take the call.
+   * Throws `UndeleteRefused` when the org will not take the call.
    */
   public async undelete(ids: string[]): Promise<Undeleted> {
     const { client } = this;
@@ -38,9 +40,13 @@ export class UndeleteCall {
     try {
       return await client.send({ method: 'POST', path, headers, body, slow: true }, async (reply) => read(reply, ids));
     } catch (error) {
-      if (error instanceof SessionEnded && this.hasJwt) throw new ResumableStop(messages.createError('error.jwt'));
+      if (error instanceof SessionEnded) {
+        // This throws if the session has ended for the other APIs too.
+        await unlessRefused(client.json({ path: client.rest('limits') }));
+        throw new UndeleteRefused(messages.createError('error.jwt'));
+      }
       throw error instanceof OrgRefusal
-        ? new ResumableStop(messages.createError('error.undeleteRefused', [error.message]))
+        ? new UndeleteRefused(messages.createError('error.undeleteRefused', [error.message]))
         : error;
     }
   }

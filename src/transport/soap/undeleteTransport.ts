@@ -1,12 +1,12 @@
 import pLimit from 'p-limit';
-import { ResumableStop, unlessRefused } from '../../model/errors.js';
+import { unlessRefused } from '../../model/errors.js';
 import { longId, shortId } from '../../model/ids.js';
 import { parseCsv } from '../../salesforce/csv.js';
 import { liveAmong } from '../../salesforce/liveRecords.js';
 import type { InFlightBatch, Progress } from '../../schedule/inFlightBatch.js';
 import type { Attempt } from '../../store/journal.js';
 import type { Delivery, EndedBatch, LineResult, LoadSpec, Send, Transport, TransportHost } from '../transport.js';
-import { IDS_IN_A_CALL, UndeleteCall } from './undeleteCall.js';
+import { IDS_IN_A_CALL, UndeleteCall, UndeleteRefused } from './undeleteCall.js';
 
 /** A production org allows 25 long requests at once, for all its users together. */
 const CALLS_AT_ONCE = 8;
@@ -87,14 +87,15 @@ export class UndeleteTransport implements Transport {
     const startedAt = performance.now();
     let [reached, orgTime] = [doubtedAt ?? 0, undefined as number | undefined];
 
-    const hasMore = (): boolean => (doubtedAt === undefined ? !stop.reason : reached === doubtedAt);
+    let refusal: UndeleteRefused | undefined;
+    const hasMore = (): boolean => !refusal && (doubtedAt === undefined ? !stop.reason : reached === doubtedAt);
     for (; reached < ids.length && hasMore(); reached += IDS_IN_A_CALL) {
       tell({ state: 'running', rowsProcessed: reached, processingMs: performance.now() - startedAt });
       journal.mark(attempt, String(reached));
       const answer = await this.call.undelete(ids.slice(reached, reached + IDS_IN_A_CALL)).catch((error: unknown) => {
         // An outage leaves the call in doubt, and so the batch in the journal.
-        if ((error as object).constructor !== ResumableStop) throw error;
-        stop.drain(error as Error);
+        if (!(error instanceof UndeleteRefused)) throw error;
+        refusal = error;
       });
       answer?.errors.forEach(
         (error, at) => (lines[reached + at] = error ? { state: 'failed', error } : saved(reached + at)),
@@ -102,8 +103,8 @@ export class UndeleteTransport implements Transport {
       orgTime = answer?.orgTime ?? orgTime;
     }
 
-    // A record is back all the same when its parent brought it along, or a call whose reply was lost.
-    const doubtful = [...ids.keys()].filter((line) => line < reached && lines[line].state !== 'saved');
+    // A record is back all the same when its parent brought it along, or a call whose reply was lost, or the user.
+    const doubtful = [...ids.keys()].filter((line) => (line < reached || refusal) && lines[line].state !== 'saved');
     const live = await unlessRefused(
       liveAmong(
         client,
@@ -114,6 +115,7 @@ export class UndeleteTransport implements Transport {
     for (const line of doubtful) if (live?.has(shortId(ids[line]))) lines[line] = saved(line);
 
     const count = (state: LineResult['state']): number => lines.filter((line) => line.state === state).length;
+    if (refusal && count('unsent') > 0) stop.drain(refusal);
     return {
       rowsProcessed: lines.length - count('unsent'),
       rowsFailed: count('failed'),

@@ -1,0 +1,129 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { SQLInputValue } from 'node:sqlite';
+import { atOneMoment, type Database, openDatabase } from '../store/database.js';
+import { paged } from '../store/paging.js';
+
+const TABLES = `
+  CREATE TABLE record (
+    id TEXT UNIQUE NOT NULL, object TEXT NOT NULL, effect TEXT NOT NULL, changes TEXT NOT NULL DEFAULT '[]', obstacle TEXT,
+    savedAt REAL NOT NULL DEFAULT 0, deletableFrom REAL NOT NULL DEFAULT 0, isEdited INTEGER NOT NULL DEFAULT 0,
+    state TEXT, createdAt REAL, modifiedAt REAL, modifiedBy TEXT, now TEXT NOT NULL DEFAULT '{}',
+    level INTEGER NOT NULL DEFAULT 0, restoreRow INTEGER);
+  CREATE INDEX recordByObject ON record (object, effect);
+  CREATE TABLE link (parent TEXT, child TEXT, field TEXT, onDelete TEXT, isCurrent INTEGER, PRIMARY KEY (parent, child, field)) WITHOUT ROWID;
+  CREATE TABLE later (id TEXT PRIMARY KEY) WITHOUT ROWID;
+  CREATE TABLE verdict (id TEXT PRIMARY KEY, fault TEXT, isIdle INTEGER, kept TEXT, settled TEXT) WITHOUT ROWID;
+  CREATE TABLE prelude (id TEXT, kind TEXT, field TEXT, value TEXT, PRIMARY KEY (id, kind, field)) WITHOUT ROWID`;
+
+/** Ctrl-C is heard only between turns of the event loop. */
+const ROWS_IN_A_TURN = 5000;
+
+/** `old` is '' for null. A `late` field is restored by a step of its own, so that it holds up no other. */
+export type Change = { field: string; old: string; sent?: string; late?: 'owner' | 'status'; isSettled?: boolean };
+
+/** A record that the run has saved. An "incidental" one was made by automation, and goes with a created parent. */
+export type Entry = {
+  id: string;
+  object: string;
+  effect: 'created' | 'updated' | 'deleted' | 'incidental';
+  changes: Change[];
+  /** Why it cannot be undone, even by force. */
+  obstacle: string | null;
+  /** The run's last save to it or its children, by the org's clock. */
+  savedAt: number;
+  /** If it was deleted before this time, that was not the run's doing. */
+  deletableFrom: number;
+  isEdited: 0 | 1;
+  /** From here on, as the org last showed it. Null if it did not. */
+  state: 'live' | 'deleted' | null;
+  modifiedAt: number | null;
+  now: Record<string, string | undefined>;
+};
+
+/** Only for a record that is not simply put back. */
+export type Verdict = {
+  /** `CODE:reason`, for which it is left as it is. */
+  fault?: string;
+  /** It is deleted already, or live again. */
+  isIdle?: boolean;
+  /** Fields that keep someone's later value, and fields that have their old one again. */
+  kept: string[];
+  settled: string[];
+};
+
+/** What an undo knows of each record, on disk in its folder. It holds the judgement that a resume goes by. */
+export class Ledger {
+  private readonly database: Database;
+
+  public constructor(runFolder: string, { isNew = false } = {}) {
+    const path = join(runFolder, 'undo.db');
+    if (isNew) for (const suffix of ['-wal', '-shm', '']) rmSync(path + suffix, { force: true });
+    this.database = openDatabase(path, { create: (database) => database.exec(TABLES) });
+  }
+
+  /** Gives the number of rows changed. */
+  public run(sql: string, ...parameters: SQLInputValue[]): number {
+    return Number(this.database.prepare(sql).run(...parameters).changes);
+  }
+
+  public all<T>(sql: string, ...parameters: SQLInputValue[]): T[] {
+    return this.database.prepare(sql).all(...parameters) as T[];
+  }
+
+  public get<T>(sql: string, ...parameters: SQLInputValue[]): T | undefined {
+    return this.database.prepare(sql).get(...parameters) as T | undefined;
+  }
+
+  public count(from: string, ...parameters: SQLInputValue[]): number {
+    return (this.get(`SELECT count(*) n FROM ${from}`, ...parameters) as { n: number }).n;
+  }
+
+  public objects(condition = 'true'): string[] {
+    const select = `SELECT object FROM record WHERE ${condition} GROUP BY object ORDER BY min(rowid)`;
+    return this.all<{ object: string }>(select).map(({ object }) => object);
+  }
+
+  /** In the form that `fetchRecords` takes. */
+  public ids(condition: string, ...parameters: SQLInputValue[]): { count: number; values(): Iterable<string> } {
+    return {
+      count: this.count(`record WHERE ${condition}`, ...parameters),
+      values: () => this.pages('id', condition, parameters).map(({ id }) => id as string),
+    };
+  }
+
+  /** The table may change meanwhile. */
+  public async each(condition: string, parameters: SQLInputValue[], visit: (entry: Entry) => unknown): Promise<void> {
+    let seen = 0;
+    for (const row of this.pages('*', condition, parameters)) {
+      const [changes, now] = [row.changes, row.now].map((json) => JSON.parse(json as string) as unknown);
+      visit(Object.assign(row, { changes, now }) as unknown as Entry);
+      if (++seen % ROWS_IN_A_TURN === 0) await nextTurn();
+    }
+  }
+
+  public verdictOf(id: string): Verdict | undefined {
+    const row = this.get<Record<string, string | null>>('SELECT * FROM verdict WHERE id = ?', id);
+    if (!row) return undefined;
+    const [kept, settled] = [row.kept, row.settled].map((names) => (names ? names.split(',') : []));
+    return { fault: row.fault ?? undefined, isIdle: Boolean(row.isIdle), kept, settled };
+  }
+
+  public setVerdict(id: string, { fault, isIdle = false, kept, settled }: Verdict): void {
+    this.run('REPLACE INTO verdict VALUES (?, ?, ?, ?, ?)', id, fault ?? null, +isIdle, kept.join(), settled.join());
+  }
+
+  public async inOneCommit<T>(work: () => Promise<T>): Promise<T> {
+    return atOneMoment(this.database, work);
+  }
+
+  public close(): void {
+    this.database.close();
+  }
+
+  private pages(columns: string, condition: string, parameters: SQLInputValue[]): ReturnType<typeof paged> {
+    const select = `SELECT rowid place, ${columns} FROM record NOT INDEXED WHERE (${condition}) AND rowid > ? ORDER BY rowid LIMIT ?`;
+    return paged(this.database.prepare(select), parameters);
+  }
+}

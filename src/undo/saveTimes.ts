@@ -1,0 +1,53 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { hasRecord, SKIPPED, UNCHANGED } from '../model/outcome.js';
+import type { RunStore } from '../store/runStore.js';
+import type { Ledger } from './ledger.js';
+
+const ROWS_IN_A_TURN = 20_000;
+
+/** For each row of a step, the second of the org's clock by which it had been saved for the last time, or 0. */
+export function secondsOfRows(store: RunStore, step: number): Uint32Array {
+  const seconds = new Uint32Array(store.record.steps[step].rows?.count ?? 0);
+  for (const { rows, orgTime } of store.journal.saveTimes(step))
+    for (const row of rows) seconds[row] = Math.max(seconds[row], orgTime / 1000);
+  return seconds;
+}
+
+/** Notes when `store` last saved each record. `wholeSteps` stands in for rows whose own time was not kept. */
+export async function addSaveTimes(
+  ledger: Ledger,
+  store: RunStore,
+  wholeSteps?: Map<number, { to: number }>,
+): Promise<void> {
+  for (const step of store.record.steps.keys()) {
+    const [seconds, ofStep] = [secondsOfRows(store, step), wholeSteps?.get(step)?.to ?? 0];
+    await eachSavedRow(store, step, (id, row) =>
+      ledger.run('UPDATE record SET savedAt = ?1 WHERE id = ?2 AND savedAt < ?1', seconds[row] * 1000 || ofStep, id),
+    );
+  }
+}
+
+/** Stamps cannot tell a later run's save from this one's, when one user made both within a second. */
+export async function addLaterRuns(ledger: Ledger, undo: RunStore, runId: string): Promise<void> {
+  const runIds = undo.state.index.runIds();
+  for (const id of runIds
+    .slice(0, Math.max(runIds.indexOf(runId), runIds.indexOf(undo.id)))
+    .filter((each) => each !== undo.id)) {
+    await undo.state.visit(id, async (later) => {
+      if (later.record.org.id !== undo.record.org.id) return;
+      for (const step of later.record.steps.keys())
+        await eachSavedRow(later, step, (saved) => ledger.run('INSERT OR IGNORE INTO later VALUES (?)', saved));
+    });
+  }
+}
+
+async function eachSavedRow(store: RunStore, step: number, visit: (id: string, row: number) => unknown): Promise<void> {
+  const outcomes = store.outcomes(step);
+  for (let row = 0; row < outcomes.byRow.length; row++) {
+    const outcome = outcomes.byRow[row];
+    // A row of an undo that has restored only some fields is failed, but has its Id.
+    const isSaved = !(outcome & (SKIPPED | UNCHANGED)) && (hasRecord(outcome) || store.record.undo !== undefined);
+    if (isSaved && outcomes.idOf(row)) visit(outcomes.idOf(row), row);
+    if (row % ROWS_IN_A_TURN === 0) await nextTurn();
+  }
+}
