@@ -2,6 +2,7 @@ import { expect } from 'chai';
 import { planJsonSchema } from '../../src/model/plan.js';
 import { readPlanFile } from '../../src/plan/planFile.js';
 import { useHome } from '../support/harness.js';
+import { errorOf } from '../support/loads.js';
 
 describe('a plan file', () => {
   const home = useHome();
@@ -17,6 +18,10 @@ describe('a plan file', () => {
     const { name, message } = await refusal(read(step, { file: 'b.csv', todo: ['Which object?'] }));
     expect([name, message.split('\n')[1]]).to.deep.equal(['UnfinishedPlanError', '  steps[1]: Which object?']);
     expect((await read({ ...step, todo: [] })).steps).to.have.length(1);
+  });
+
+  it('is refused when a step says nothing of where its rows are', async () => {
+    expect((await errorOf(read({ object: 'Account' }))).message).to.match(/steps\[0\].*file/s);
   });
 
   it('keeps and checks a column or a constant named __proto__', async () => {

@@ -55,7 +55,8 @@ describe('plan', () => {
     expect(result.steps.map(({ after }) => after)).to.deep.equal([[], ['Account'], ['Account']]);
     expect(org.statistics().rowsSaved).to.equal(0);
     const schema = JSON.parse(home.read(`plans/${JSON.parse(home.read('plans/old.json')).$schema}`));
-    expect(schema.properties.steps.items.required).to.deep.equal(['object', 'file']);
+    expect(schema.properties.steps.items.required).to.deep.equal(['object']);
+    expect(schema.properties.steps.items.properties).to.have.property('file');
 
     // Tomorrow's file has only a date with two readings.
     home.write('old/1 Contacts.csv', 'Legacy No;Last Name;Account No;Birthdate;Shoe size\n2;C2;1;01.02.1991;2\n');

@@ -10,7 +10,8 @@ describe('files as people save them', () => {
   let account;
 
   beforeEach(async () => {
-    org = await home.startOrg({ personAccounts: true });
+    // An org that keeps line breaks as they come shows what was sent.
+    org = await home.startOrg({ personAccounts: true, quirks: { foldLineBreaks: false } });
     [account] = org.insert('Account', [{ Name: 'Account 1', Ext__c: 'A1' }]);
   });
 
@@ -42,9 +43,8 @@ describe('files as people save them', () => {
 
     const asText = (value) => String(value ?? '').replace(/\.000\+0000$/, '.000Z');
     const saved = valuesOf('Memo__c', 'Code__c', ...FIELDS).map((values) => values.map(asText));
-    expect(saved).to.have.deep.members(
-      tables.flatMap(({ values }, index) => values.map((row) => [`t${index}`, ...row])),
-    );
+    const written = tables.flatMap(({ values }, index) => values.map((row) => [`t${index}`, ...row]));
+    expect(saved.sort()).to.deep.equal(written.sort());
   });
 
   it('names the flags that a local export needs, and loads it with them', async () => {

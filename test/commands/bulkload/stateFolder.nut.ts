@@ -19,8 +19,9 @@ describe('a state folder in trouble', () => {
     const sound = (await home.bulkload('run -o org -f other.csv -s Account --json')).result;
     writeFileSync(home.path(`state/runs/${runId}/run.db`), 'This is no database. '.repeat(500));
 
-    const [all, one, cancel, again] = await Promise.all(
-      ['status --all --json', `status -i ${runId} --json`, 'cancel --json', LOAD].map((line) => home.bulkload(line)),
+    const again = await home.bulkload(LOAD);
+    const [all, one, cancel] = await Promise.all(
+      ['status --all --json', `status -i ${runId} --json`, 'cancel --json'].map((line) => home.bulkload(line)),
     );
     expect([all.result.runs.map((run) => run.runId), all.result.damaged[0].runId]).to.deep.equal([
       [sound.runId],
