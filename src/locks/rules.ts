@@ -89,7 +89,7 @@ function reasonToLock(
   return field.restrictedDelete || field.cascadeDelete ? 'restrictedLookup' : undefined;
 }
 
-export const isActivity = (object: ObjectDescribe): boolean => STANDARD_LOCKS[object.name] === ACTIVITY;
+const isActivity = (object: ObjectDescribe): boolean => STANDARD_LOCKS[object.name] === ACTIVITY;
 
 /** The objects through which a lock on `field` may pass on. */
 export const lockCarriers = (object: ObjectDescribe, field: Field): string[] =>

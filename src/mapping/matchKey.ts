@@ -1,6 +1,6 @@
+import { plainDecimal } from '../model/decimals.js';
 import { shortId } from '../model/ids.js';
 import type { Field } from '../salesforce/describe.js';
-import { plainDecimal } from '../salesforce/query/spelling.js';
 import { CLEAR } from './columns/binding.js';
 import type { BadCell } from './values/badCell.js';
 import { isNumeric } from './values/numbers.js';

@@ -10,6 +10,9 @@ const NOT_ACTIVATED = /^(D|Draft|I|In ?Approval.*)$/;
 
 export const STATUS_FIELDS = ['Status', 'StatusCode'];
 
+export const isActivated = (draft: string, status = draft, code?: string): boolean =>
+  status !== draft && !NOT_ACTIVATED.test(code || status);
+
 /** Undefined for an object that is not activated. The drafts come first in a list of statuses. */
 export function draftStatusOf(object: ObjectDescribe): string | undefined {
   const field = ACTIVATED_OBJECTS.includes(object.name) ? fieldNamed(object, 'Status') : undefined;
@@ -39,10 +42,10 @@ async function planFor(
   const sourceCode = isCopied ? layout.read.indexOf('StatusCode') : -1;
   for (const { cells, target: id } of rows()) {
     const [status = draft, code] = JSON.parse((id && subset.detailOf(id)) ?? '[]') as string[];
-    const isActivated = status !== draft && !NOT_ACTIVATED.test(code || status);
-    const isReopened = isActivated && object === 'Order';
+    const isActive = isActivated(draft, status, code);
+    const isReopened = isActive && object === 'Order';
     const wanted = of(cells);
-    const isStuck = isActivated && !isReopened && (wanted === draft || NOT_ACTIVATED.test(cells[sourceCode] || wanted));
+    const isStuck = isActive && !isReopened && (wanted === draft || NOT_ACTIVATED.test(cells[sourceCode] || wanted));
     const setsStatus = !isStuck && wanted !== (isReopened ? draft : status);
     subset.run('UPDATE record SET isReopened = ?, setsStatus = ? WHERE id = ?', +isReopened, +setsStatus, cells[0]);
     if (isReopened || isStuck) subset.countCase(object, isStuck ? 'staysActivated' : 'reopened');

@@ -16,10 +16,10 @@ export class KeyIndex {
     this.checks = new Int32Array(rows);
   }
 
-  /** Rows come in rising order. */
-  public add(key: string, row: number): void {
+  /** Rows come in rising order. Without `exactly`, keys with one hash count as one. */
+  public add(key: string, row: number, exactly = true): void {
     const check = hashText(key, key.length, SECOND_SEED);
-    const slot = this.slotOf(key, check, true);
+    const slot = this.slotOf(key, check, exactly);
     if (this.slots[slot] !== 0) (this.earlier ??= new Uint32Array(this.checks.length))[row] = this.slots[slot];
     this.slots[slot] = row + 1;
     this.checks[row] = check;

@@ -1,16 +1,20 @@
 import { Messages } from '@salesforce/core';
 import { type Binding, isVerbatimColumn } from '../mapping/columns/binding.js';
+import { isMatchedOn } from '../mapping/columns/matchOn.js';
 import { isValue, matchKeyFor } from '../mapping/matchKey.js';
-import type { BadCell } from '../mapping/values/badCell.js';
+import type { BadCell, Converter } from '../mapping/values/badCell.js';
 import { cleaner } from '../mapping/values/cleanCell.js';
 import { converterFor } from '../mapping/values/convert.js';
 import { withRowCurrency } from '../mapping/values/rowCurrency.js';
 import { looksLikeId, shortId } from '../model/ids.js';
+import { FILTERED } from '../model/outcome.js';
 import type { Step } from '../model/plan.js';
-import { type Field, type ObjectDescribe, sameName } from '../salesforce/describe.js';
+import { type Field, fieldNamed, type ObjectDescribe, sameName } from '../salesforce/describe.js';
+import { shownText } from '../source/typedCell.js';
 import type { OutcomeStore } from '../store/outcomeStore.js';
 import type { RowFile } from '../store/rowFile.js';
 import type { StoredRows } from '../store/runRecord.js';
+import { sharedKeyOf } from './current/recordKeys.js';
 import { KeyIndex } from './keyIndex.js';
 import { profileOf, type StepProfile } from './readStep.js';
 
@@ -22,12 +26,20 @@ export type RowKey = { of(cells: string[]): string; match(value: string): string
 
 export type Column = Binding & {
   valueOf(cells: string[], row: number): string | BadCell;
+  /** Reads a cell with no regard to the row's others. */
+  convert?: Converter;
   /** Some row clears this lookup. */
   clears?: boolean;
   /** The steps of the plan, this one included, whose rows the column may name. */
   parents: Array<{ rows: StepRows; key: RowKey }>;
   /** It closes a circle of steps, so a second pass fills it in. */
   isDeferred?: boolean;
+  /** Its field is among the step's `matchOn`. */
+  isMatchedOn?: boolean;
+  /** It has so many suspect cells that they are likely to be the org's own values. */
+  maySuspect?: boolean;
+  /** Some of its cells are #N/A, in a step that changes records. */
+  mayErase?: boolean;
 };
 
 /** A step whose source has been read: its rows, how its columns are read, and each row's outcome so far. */
@@ -36,12 +48,18 @@ export class StepRows {
   public readonly header: string[];
   /** The column that says which record a row changes. An insert has none. */
   public readonly identity?: Column;
+  /** For each field of `matchOn`, its columns. The identity is then an Id that each round looks up. */
+  public readonly match?: Column[][];
+  /** Its amounts name their currencies, in an org that has several. */
+  public readonly hasCurrencies: boolean;
   /** The plan's `key`, by which other rows name these. */
   public readonly sourceKey?: RowKey;
   /** The steps whose records must be in the org first. */
   public waitsFor: StepRows[] = [];
   /** The steps that the plan lists after this one. */
   public laterSteps: StepRows[] = [];
+  /** Why a row that the org has saved still counts as failed. */
+  public shortfallOf?: (row: number) => string | undefined;
 
   private readonly distinct: string[];
   private readonly fieldKeys = new Map<Column, RowKey>();
@@ -55,19 +73,29 @@ export class StepRows {
     public readonly file: RowFile,
     public readonly outcomes: OutcomeStore,
   ) {
-    const { formats, clearing, distinct, hasCurrencySigns, layout } = profileOf(parts.stored);
+    const { formats, clearing, distinct, hasCurrencySigns, layout, toCompare } = profileOf(parts.stored);
     this.distinct = distinct;
     this.header = parts.stored.header;
     const bindings = hasCurrencySigns ? withRowCurrency(parts.bindings, step, object) : parts.bindings;
+    this.hasCurrencies = bindings !== parts.bindings;
     this.columns = bindings.map((binding) => {
       const convert = converterFor(binding, step, formats);
       return {
         ...binding,
         valueOf: (cells) => binding.check?.(cells) ?? convert(binding.read(cells)),
+        convert,
         clears: clearing.includes(binding.column),
         parents: [],
+        isMatchedOn: isMatchedOn(binding.field, step),
+        maySuspect: toCompare?.suspects.includes(binding.column),
+        mayErase: toCompare?.clears.includes(binding.column),
       };
     });
+    if (step.matchOn && bindings.length > 0) {
+      this.match = step.matchOn.map((name) => this.columns.filter(({ field }) => field.name === name));
+      const field = fieldNamed(object, 'Id') as Field;
+      this.columns.unshift({ field, column: 'Id', read: () => '', valueOf: () => '', parents: [] });
+    }
     if (step.operation !== 'insert')
       this.identity = this.columns.find(({ field }) => sameName(field.name, step.externalId ?? 'Id'));
     if (step.key) this.sourceKey = sourceKeyIn(this.header, step, layout);
@@ -76,6 +104,9 @@ export class StepRows {
   public get count(): number {
     return this.file.count;
   }
+
+  /** The step's filter does not leave the row out. */
+  public readonly isKept = (row: number): boolean => this.outcomes.byRow[row] !== FILTERED;
 
   /** Rows by their value for `field`, if the step loads it. */
   public keyOn(field: Field): RowKey | undefined {
@@ -91,24 +122,34 @@ export class StepRows {
     return column && this.fieldKeys.get(column);
   }
 
-  /** For each field, 1 + the previous row with each row's value; or undefined where no value repeats. */
-  public async repeatsOf(fields: Field[]): Promise<Array<Uint32Array | undefined>> {
-    const doubtful = fields.filter(({ name }) => !this.distinct.includes(name));
-    const indexes = await this.buildIndexes(doubtful.map((field) => this.keyOn(field) as RowKey));
-    return fields.map((field) => indexes[doubtful.indexOf(field)]?.earlier);
+  /** For each column, 1 + the previous row with each row's value; or undefined where no value repeats. */
+  public async repeatsOf(columns: Column[]): Promise<Array<Uint32Array | undefined>> {
+    const doubtful = columns.filter(({ field }) => !this.distinct.includes(field.name));
+    const keyOf = (column: Column): RowKey =>
+      this.match && column === this.identity ? sharedKeyOf(this.match) : (this.keyOn(column.field) as RowKey);
+    const indexes = await this.buildIndexes(doubtful.map(keyOf));
+    return columns.map((column) => indexes[doubtful.indexOf(column)]?.earlier);
   }
 
-  /** Indexes the rows by each of `keys`, in one pass. */
-  private async buildIndexes(keys: RowKey[]): Promise<KeyIndex[]> {
+  /** Indexes the rows that the filter keeps, or else the others, by each of `keys` in one pass. */
+  private async buildIndexes(keys: RowKey[], isFiltered = false): Promise<KeyIndex[]> {
     const indexes = keys.map((key) => new KeyIndex(this.count, (row) => key.of(this.file.at(row).cells)));
     if (keys.length === 0) return indexes;
-    await this.file.scan((cells, row) => {
-      for (let place = 0; place < keys.length; place++) {
-        const value = keys[place].of(cells);
-        if (value !== '') indexes[place].add(value, row);
-      }
-    });
+    await this.file.scan(
+      (cells, row) => {
+        for (let place = 0; place < keys.length; place++) {
+          const value = keys[place].of(cells);
+          if (value !== '') indexes[place].add(value, row);
+        }
+      },
+      (row) => this.isKept(row) !== isFiltered,
+    );
     return indexes;
+  }
+
+  /** The rows that the filter leaves out, which no other index has. */
+  public async filteredBy(key: RowKey): Promise<KeyIndex | undefined> {
+    return this.step.filter ? (await this.buildIndexes([key], true))[0] : undefined;
   }
 
   /** An index that is kept, for the rows that name these. */
@@ -126,5 +167,5 @@ function sourceKeyIn(header: string[], step: Step, layout: StepProfile['layout']
   const match = (value: string): string =>
     holdsIds && looksLikeId(value.trim()) ? shortId(value.trim()) : value.trim();
   const clean = cleaner(step, { isVerbatim: isVerbatimColumn(header[column], step, layout), trims: true });
-  return { of: (cells) => match(clean(cells[column])), match };
+  return { of: (cells) => match(clean(shownText(cells[column]))), match };
 }

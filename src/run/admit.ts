@@ -1,20 +1,17 @@
 import { planLocks } from '../locks/lockPlan.js';
-import { isDelete, type Plan } from '../model/plan.js';
-import { countCascades } from '../rows/cascade.js';
+import { type Plan } from '../model/plan.js';
 import { mainPass } from '../rows/rounds/pass.js';
 import type { StepRows } from '../rows/stepRows.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import type { RunStore } from '../store/runStore.js';
-import type { DeleteQuestion, Host } from './host.js';
+import { refuseSuspectColumns } from './checkRecords.js';
+import { confirmChanges } from './consent.js';
+import { undoLimitsOf } from './history/limits.js';
+import type { Host } from './host.js';
 import { messages } from './messages.js';
 import { refuseTooFewBatches } from './preflight.js';
 import { RepeatGuard } from './repeats/guard.js';
 import { assignmentRuleId } from './sending/loadSpec.js';
-
-export function refuseUnaskedDelete({ record }: RunStore, { confirm }: Host): void {
-  if (!confirm && !record.consent.noPrompt && record.plan.steps.some(({ operation }) => isDelete(operation)))
-    throw messages.createError('error.deleteNeedsConsent', [], [], 2);
-}
 
 export function checkStepName({ steps }: Plan, name: string | undefined): void {
   const names = steps.map((step) => step.name);
@@ -28,30 +25,20 @@ export async function admit(store: RunStore, org: ConnectedOrg, steps: StepRows[
   refuseTooFewBatches(steps);
   for (const rows of steps) {
     await assignmentRuleId(rows, org.client);
+    await refuseSuspectColumns(rows, org);
     if (rows.step.lockOn) await planLocks(mainPass(rows), org, false);
   }
-  await confirmDeletes(steps, org, host, store.record.consent.noPrompt);
+  // An undo has shown its own plan, and asked.
+  if (!store.record.undo) {
+    for (const rows of steps) {
+      for (const message of await undoLimitsOf(rows, org)) {
+        store.note(message);
+        host.onEvent?.({ type: 'warning', message });
+      }
+    }
+    await confirmChanges(steps, org, host, store.record.consent.noPrompt);
+  }
   await guard.claim(() => (store.record.phase = 'loading'));
 }
 
-/** Deletes that the user has agreed to beforehand are only announced. */
-export async function confirmDeletes(
-  steps: StepRows[],
-  org: ConnectedOrg,
-  host: Host,
-  isAgreed: boolean,
-): Promise<void> {
-  const { username, instanceUrl } = org.client.session;
-  const question: DeleteQuestion = { type: 'delete', org: { username, instanceUrl }, steps: [] };
-  for (const rows of isAgreed && !host.onEvent ? [] : steps.filter(({ step }) => isDelete(step.operation))) {
-    const { succeeded, unknown, skipped } = rows.outcomes.tally;
-    const left = rows.count - succeeded - unknown - skipped;
-    if (left === 0) continue;
-    if (!isAgreed && !host.confirm) throw messages.createError('error.deleteNeedsConsent', [], [], 2);
-    const isHard = rows.step.operation === 'hardDelete';
-    question.steps.push({ object: rows.object.name, rows: left, isHard, cascades: await countCascades(rows, org) });
-  }
-  if (question.steps.length === 0) return;
-  if (isAgreed) host.onEvent?.(question);
-  else if (!(await host.confirm?.(question))) throw messages.createError('error.deleteDeclined');
-}
+export { confirmChanges as confirmDeletes };

@@ -1,9 +1,11 @@
-import type { Api, Operation } from '../model/plan.js';
+import { type Api, isDelete, type Operation } from '../model/plan.js';
 import type { Cause } from '../store/causes.js';
+import type { Tally } from '../store/outcomeStore.js';
 import type { LiveFigures, Stop } from '../store/runRecord.js';
 import type { RunStore } from '../store/runStore.js';
-import { apisOfSteps } from '../transport/transports.js';
+import { apisOfSteps } from '../transport/jobsOfRun.js';
 import { messages } from './messages.js';
+import { nextCommandOf } from './nextCommand.js';
 
 /** The five outcomes add up to `total`. Unprocessed rows are surely not saved; unknown ones may be. */
 export type RowCounts = {
@@ -15,6 +17,9 @@ export type RowCounts = {
   skipped: number;
 };
 
+/** What the succeeded rows did. They add up to `succeeded`. */
+export type Effects = { created: number; updated: number; deleted: number; unchanged: number };
+
 export type StepReport = {
   name: string;
   object: string;
@@ -23,6 +28,7 @@ export type StepReport = {
   /** Absent until the step has made a job. */
   api?: Api;
   rows: RowCounts;
+  effects: Effects;
   /** The unknown rows that are in batches whose results have not been fetched yet. */
   rowsInFlight: number;
   /** The failed or unknown rows whose record is in the org, without its lookups to other rows of the load. */
@@ -43,6 +49,7 @@ export type RunReport = {
   org: { id: string; username: string };
   createdAt: string;
   rows: RowCounts;
+  effects: Effects;
   steps: StepReport[];
   elapsedSeconds: number;
   /** Over the time in which batches were in the org. */
@@ -56,6 +63,9 @@ export type RunReport = {
   /** Why a stopped run stopped. */
   stop?: Stop;
   notes: string[];
+  /** The run that this one undoes, and the one that undoes this one. */
+  undoes?: string;
+  undoneBy?: string;
   nextCommand?: string;
 };
 
@@ -79,7 +89,8 @@ export function reportOf(store: RunStore, isDriven = store.isDriven): RunReport 
   const apis = apisOfSteps(store.journal);
   const totals = record.steps.map((_, index) => store.journal.totals(index));
   const steps = record.plan.steps.map(({ name, object, operation, file }, index): StepReport => {
-    const { succeeded, failed, unknown, unprocessed, skipped, withRecord, causes } = store.tally(index);
+    const tally = store.tally(index);
+    const { succeeded, failed, unknown, unprocessed, skipped, withRecord, causes } = tally;
     const total = record.steps[index].rows?.count ?? 0;
     const { batches, lockFailures } = totals[index];
     const rowsInFlight = Math.min(totals[index].rowsInFlight, total + unprocessed);
@@ -98,6 +109,7 @@ export function reportOf(store: RunStore, isDriven = store.isDriven): RunReport 
       file,
       api: apis.get(index),
       rows,
+      effects: effectsOf(operation, tally),
       rowsInFlight,
       incomplete: withRecord - succeeded,
       batches,
@@ -120,12 +132,18 @@ export function reportOf(store: RunStore, isDriven = store.isDriven): RunReport 
   // A batch that was left in the org counts as being there until the run is resumed.
   const loadingMs = Math.min(store.journal.busyMs(), record.elapsedMs);
 
-  return {
+  const report: RunReport = {
     runId: store.id,
     state,
     org: { id: record.org.id, username: record.org.username },
     createdAt: record.createdAt,
     rows,
+    effects: {
+      created: sum(({ effects }) => effects.created),
+      updated: sum(({ effects }) => effects.updated),
+      deleted: sum(({ effects }) => effects.deleted),
+      unchanged: sum(({ effects }) => effects.unchanged),
+    },
     steps,
     elapsedSeconds: Math.round(record.elapsedMs / 100) / 10,
     rowsPerMinute: loadingMs > 0 ? Math.round(((rows.succeeded + rows.failed) / loadingMs) * 60_000) : 0,
@@ -138,8 +156,15 @@ export function reportOf(store: RunStore, isDriven = store.isDriven): RunReport 
         ? (record.stop ?? { reason: 'Interrupted', message: messages.getMessage('info.processEnded'), actions: [] })
         : undefined,
     notes: record.notes,
-    nextCommand: nextCommand(store.id, state),
+    undoes: record.undo?.runId,
+    undoneBy: record.undoneBy,
   };
+  return { ...report, nextCommand: nextCommandOf(report) };
+}
+
+function effectsOf(operation: Operation, { succeeded, created, unchanged }: Tally): Effects {
+  const deleted = isDelete(operation) ? succeeded - unchanged : 0;
+  return { created, updated: succeeded - created - deleted - unchanged, deleted, unchanged };
 }
 
 function runStateOf({ record }: RunStore, steps: StepReport[], isDriven: boolean): RunState {
@@ -148,10 +173,3 @@ function runStateOf({ record }: RunStore, steps: StepReport[], isDriven: boolean
   if (steps.every(({ rows }) => isWhole(rows))) return 'succeeded';
   return mayHaveSaved(steps) ? 'partial' : 'failed';
 }
-
-const nextCommand = (runId: string, state: RunState): string =>
-  state === 'stopped'
-    ? `sf bulkload resume --run-id ${runId}`
-    : isFinished(state)
-      ? `sf bulkload results --run-id ${runId} --output-dir results`
-      : `sf bulkload status --run-id ${runId}`;

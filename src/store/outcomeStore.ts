@@ -1,6 +1,7 @@
 import {
   awaitsLinks,
   CREATED,
+  FILTERED,
   RowState,
   stateOf,
   hasRecord,
@@ -14,6 +15,7 @@ import {
 } from '../model/outcome.js';
 import { type Cause, tallyCauses } from './causes.js';
 import { type Database, fromBlob, inTransaction, toBlob } from './database.js';
+import { parseStored } from './storedJson.js';
 
 export const OUTCOME_TABLES = `
   CREATE TABLE outcome (seq INTEGER PRIMARY KEY, step INTEGER NOT NULL, rows BLOB NOT NULL, outcomes BLOB NOT NULL, ids TEXT NOT NULL, errors TEXT NOT NULL);
@@ -38,7 +40,7 @@ const noRows = (): Tally => ({
 
 export function readTally(database: Database, step: number): Tally {
   const stored = database.prepare('SELECT json FROM tally WHERE step = ?').get(step) as { json: string } | undefined;
-  return stored ? (JSON.parse(stored.json) as Tally) : noRows();
+  return stored ? parseStored<Tally>(stored.json) : noRows();
 }
 
 /** `change` holds, for each outcome, how many more rows have it. */
@@ -49,7 +51,7 @@ function addToTally(tally: Tally, change: Int32Array): void {
     if (hasRecord(outcome) && reported !== 'skipped') tally.withRecord += count;
     if (awaitsLinks(outcome)) tally.unlinked += count;
     if (reported === 'succeeded' && outcome & CREATED) tally.created += count;
-    if (outcome & UNCHANGED) tally.unchanged += count;
+    if (reported === 'succeeded' && outcome & UNCHANGED) tally.unchanged += count;
   });
 }
 
@@ -75,6 +77,16 @@ export class OutcomeStore {
 
   public get tally(): Tally {
     return readTally(this.database, this.step);
+  }
+
+  /** Commits are numbered through the whole run. */
+  public get lastCommit(): number {
+    return (this.database.prepare('SELECT max(seq) AS seq FROM outcome').get()?.seq as number | null) ?? 0;
+  }
+
+  /** Every outcome that the rows have had, oldest first. */
+  public commits(): Generator<{ seq: number; rows: Uint32Array; outcomes: Uint8Array }> {
+    return this.entries<{ seq: number; outcomes: Uint8Array }>('seq', 'outcomes');
   }
 
   /** Stores `list` and whatever `alongside` writes in one transaction. */
@@ -137,7 +149,7 @@ export class OutcomeStore {
   /** Makes the failed rows pending again. */
   public reopenFailed(): void {
     inTransaction(this.database, () => {
-      this.revise((outcome) => (stateOf(outcome) === RowState.failed ? outcome & (CREATED | UNLINKED) : undefined));
+      this.revise((outcome) => (reportedOutcomeOf(outcome) === 'failed' ? outcome & (CREATED | UNLINKED) : undefined));
       this.commit(new OutcomeList(), undefined, { ...this.tally, causes: {} });
     });
   }
@@ -152,7 +164,7 @@ export class OutcomeStore {
 
   /** The error of a failed row, or why the state of an unknown one could not be learned. */
   public errorOf(row: number): string {
-    if (stateOf(this.byRow[row]) < RowState.failed) return '';
+    if (stateOf(this.byRow[row]) < RowState.failed || this.byRow[row] === FILTERED) return '';
     if (!this.errorIndex) {
       const errorIndex = new Uint32Array(this.byRow.length);
       for (const { rows, seq } of this.entries<{ seq: number }>('seq'))
@@ -164,13 +176,13 @@ export class OutcomeStore {
       const { errors } = this.database.prepare('SELECT errors FROM outcome WHERE seq = ?').get(seq) as {
         errors: string;
       };
-      this.errorLists.set(seq, sharingText(JSON.parse(errors) as Array<[number, string]>));
+      this.errorLists.set(seq, sharingText(parseStored<Array<[number, string]>>(errors)));
     }
     return this.errorLists.get(seq)?.get(row) ?? '';
   }
 
-  private *entries<T>(column: keyof T & string): Generator<T & { rows: Uint32Array }> {
-    const select = this.database.prepare(`SELECT rows, ${column} FROM outcome WHERE step = ? ORDER BY seq`);
+  private *entries<T>(...columns: Array<keyof T & string>): Generator<T & { rows: Uint32Array }> {
+    const select = this.database.prepare(`SELECT rows, ${columns.join(', ')} FROM outcome WHERE step = ? ORDER BY seq`);
     for (const entry of select.iterate(this.step)) yield { ...(entry as T), rows: fromBlob(entry.rows as Uint8Array) };
   }
 }

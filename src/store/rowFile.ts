@@ -1,9 +1,11 @@
 import { isAscii } from 'node:buffer';
-import { closeSync, openSync, readSync } from 'node:fs';
+import { closeSync, openSync, readSync, rmSync } from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { FileWriter, LineOffsets, readExactly } from './lineFile.js';
 
 const BUFFER_BYTES = 1 << 20;
+/** Rows that are asked for in about their order are read this many at a time. */
+const ROWS_AHEAD = 64;
 
 // ASCII's own separators, which text hardly ever holds. Splitting on them is four times as fast as parsing JSON.
 const [ESCAPE, ROW_END, CELL_END] = ['\x1d', '\x1e', '\x1f'];
@@ -13,36 +15,69 @@ const PLAIN_CELL = `[^${ESCAPE}${ROW_END}${CELL_END}]*`;
 const ESCAPED = new RegExp(`${ESCAPE}(\\d\\d)`, 'g');
 
 /** `line` is where the row starts in the user's file. */
-export type StoredRow = { cells: string[]; line: number };
+export type StoredRow = { cells: string[]; line: number; row: number };
 
-/** Writes a row file: for each row the cells as typed, and then its line number. `append` gives the cells' text. */
+/** Writes a row file: for each row its cells, and then its line number. */
+export class RowWriter {
+  public count = 0;
+  private writer?: FileWriter;
+  private readonly plainRow: RegExp;
+
+  public constructor(
+    private readonly path: string,
+    columns: number,
+  ) {
+    this.writer = new FileWriter(path);
+    this.plainRow = new RegExp(`^(?:${PLAIN_CELL}${CELL_END}){${columns - 1}}${PLAIN_CELL}$`);
+  }
+
+  /** Gives the cells' text. */
+  public append(cells: string[], line: number): string {
+    let text = cells.join(CELL_END);
+    if (!this.plainRow.test(text)) text = cells.map(escape).join(CELL_END);
+    (this.writer as FileWriter).write(text + CELL_END + line + ROW_END);
+    this.count++;
+    return text;
+  }
+
+  public finish(options?: { durably: boolean }): RowFile {
+    this.writer?.finish(options);
+    this.close();
+    return new RowFile(this.path, this.count);
+  }
+
+  public discard(): void {
+    this.close();
+    rmSync(this.path, { force: true });
+  }
+
+  public close(): void {
+    this.writer?.close();
+    this.writer = undefined;
+  }
+}
+
+/** Writes the rows that `fill` appends, as they were typed. */
 export async function writeRowFile(
   path: string,
   columns: number,
-  fill: (append: (cells: string[], line: number) => string) => Promise<void>,
+  fill: (append: RowWriter['append']) => Promise<void>,
 ): Promise<RowFile> {
-  const writer = new FileWriter(path);
-  const plainRow = new RegExp(`^(?:${PLAIN_CELL}${CELL_END}){${columns - 1}}${PLAIN_CELL}$`);
-  let count = 0;
+  const writer = new RowWriter(path, columns);
   try {
-    await fill((cells, line) => {
-      let text = cells.join(CELL_END);
-      if (!plainRow.test(text)) text = cells.map(escape).join(CELL_END);
-      writer.write(text + CELL_END + line + ROW_END);
-      count++;
-      return text;
-    });
-    writer.finish({ durably: true });
+    await fill((cells, line) => writer.append(cells, line));
+    return writer.finish({ durably: true });
   } finally {
     writer.close();
   }
-  return new RowFile(path, count);
 }
 
 /** A step's rows as they were read, numbered from 0. The run needs the user's file no longer. */
 export class RowFile {
   private descriptor?: number;
   private offsets?: LineOffsets;
+  /** The rows that `at` read last. */
+  private window = { first: 0, end: 0, bytes: Buffer.alloc(0) };
 
   public constructor(
     public readonly path: string,
@@ -59,7 +94,7 @@ export class RowFile {
       for (let start = 0; start < block.length; row++) {
         const end = block.indexOf(ROW_END_BYTE, start) + 1;
         if (isWanted(row)) {
-          const { cells, line } = parse(block, start, end);
+          const { cells, line } = parse(block, start, end, row);
           visit(cells, row, line);
         }
         start = end;
@@ -75,16 +110,22 @@ export class RowFile {
     for (const block of this.blocks()) {
       for (let start = 0, end; start < block.length; row++, start = end) {
         end = block.indexOf(ROW_END_BYTE, start) + 1;
-        if (isWanted(row)) yield parse(block, start, end);
+        if (isWanted(row)) yield parse(block, start, end, row);
       }
     }
   }
 
   public at(row: number): StoredRow {
-    this.offsets ??= this.findOffsets();
-    const bytes = Buffer.allocUnsafe(this.offsets.lengthOf(row));
-    readExactly(this.open(), bytes, 0, bytes.length, this.offsets.startOf(row));
-    return parse(bytes, 0, bytes.length);
+    const offsets = (this.offsets ??= this.findOffsets());
+    if (row < this.window.first || row >= this.window.end) {
+      const isNext = row >= this.window.end && row < this.window.end + ROWS_AHEAD;
+      const end = Math.min(row + (isNext ? ROWS_AHEAD : 1), this.count);
+      const bytes = Buffer.allocUnsafe(offsets.startOf(end) - offsets.startOf(row));
+      readExactly(this.open(), bytes, 0, bytes.length, offsets.startOf(row));
+      this.window = { first: row, end, bytes };
+    }
+    const start = offsets.startOf(row) - offsets.startOf(this.window.first);
+    return parse(this.window.bytes, start, start + offsets.lengthOf(row), row);
   }
 
   public isAscii(): boolean {
@@ -94,6 +135,11 @@ export class RowFile {
   public close(): void {
     if (this.descriptor !== undefined) closeSync(this.descriptor);
     this.descriptor = this.offsets = undefined;
+  }
+
+  public remove(): void {
+    this.close();
+    rmSync(this.path, { force: true });
   }
 
   private open(): number {
@@ -131,9 +177,9 @@ const escape = (cell: string): string => cell.replace(SPECIAL, (character) => ES
 
 const unescape = (cell: string): string => cell.replace(ESCAPED, (_, code) => String.fromCharCode(Number(code)));
 
-function parse(bytes: Buffer, start: number, end: number): StoredRow {
+function parse(bytes: Buffer, start: number, end: number, row: number): StoredRow {
   const text = bytes.toString('utf8', start, end - 1);
   const cells = text.split(CELL_END);
   const line = Number(cells.pop());
-  return { line, cells: text.includes(ESCAPE) ? cells.map(unescape) : cells };
+  return { row, line, cells: text.includes(ESCAPE) ? cells.map(unescape) : cells };
 }

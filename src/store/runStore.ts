@@ -5,16 +5,18 @@ import { DriverLock } from './driverLock.js';
 import { DamagedContent, messages } from './faults.js';
 import { removeFolder } from './folders.js';
 import { Journal, JOURNAL_TABLES } from './journal.js';
+import { OldValueFile, type OldValues } from './oldValueFile.js';
 import { OutcomeStore, OUTCOME_TABLES, readTally, type Tally } from './outcomeStore.js';
 import { RowFile } from './rowFile.js';
 import { fromFormat1, type RunRecord, type StepLoad, type StoredRows } from './runRecord.js';
 import type { StateFolder } from './stateFolder.js';
+import { parseStored } from './storedJson.js';
 
 const TABLES = `CREATE TABLE run (name TEXT PRIMARY KEY, json TEXT NOT NULL); ${JOURNAL_TABLES}; ${OUTCOME_TABLES}`;
 function readRecord(database: Database): RunRecord {
   const stored = database.prepare("SELECT json FROM run WHERE name = 'record'").get();
   if (!stored) throw new DamagedContent(messages.getMessage('info.noRecord'));
-  return JSON.parse(stored.json as string) as RunRecord;
+  return parseStored<RunRecord>(stored.json);
 }
 
 const LAYOUT: Layout = {
@@ -114,6 +116,19 @@ export class RunStore {
     this.write('cancel', isRequested);
   }
 
+  /** In the order in which they were read. */
+  public get oldValues(): OldValues[] {
+    return (this.read('oldValues') as OldValues[] | undefined) ?? [];
+  }
+
+  public keepOldValues(step: number, fields: string[]): OldValueFile {
+    const fileName = `step-${step}-${this.oldValues.filter((each) => each.step === step).length}.old`;
+    return new OldValueFile(this.pathOf(fileName), fields.length, (count) => {
+      const kept: OldValues = { step, fileName, count, fields, afterCommit: this.outcomes(step).lastCommit };
+      this.write('oldValues', [...this.oldValues, kept]);
+    });
+  }
+
   public tryLock(): boolean {
     this.lock ??= DriverLock.acquire(this.folder);
     // The last driver may have moved on since this process first looked.
@@ -156,7 +171,7 @@ export class RunStore {
     return join(this.folder, fileName);
   }
 
-  public rowFile({ fileName, count }: StoredRows): RowFile {
+  public rowFile({ fileName, count }: Pick<StoredRows, 'fileName' | 'count'>): RowFile {
     if (!this.rowFiles.has(fileName)) this.rowFiles.set(fileName, new RowFile(this.pathOf(fileName), count));
     return this.rowFiles.get(fileName) as RowFile;
   }
@@ -209,7 +224,7 @@ export class RunStore {
 
   private read(name: string): unknown {
     const stored = this.database.prepare('SELECT json FROM run WHERE name = ?').get(name);
-    return stored && JSON.parse(stored.json as string);
+    return stored && parseStored(stored.json);
   }
 
   private write(name: string, value: unknown): void {

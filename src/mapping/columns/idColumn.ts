@@ -14,6 +14,7 @@ import { matchFields } from './matchColumn.js';
 export const goesById = (step: Step): boolean =>
   !step.matchOn &&
   (step.operation === 'update' ||
+    step.operation === 'undelete' ||
     isDelete(step.operation) ||
     (step.operation === 'upsert' && sameName(step.externalId ?? '', 'Id')));
 

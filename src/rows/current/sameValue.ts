@@ -1,8 +1,8 @@
 import { CLEAR } from '../../mapping/columns/binding.js';
 import { isNumeric } from '../../mapping/values/numbers.js';
+import { plainDecimal } from '../../model/decimals.js';
 import { looksLikeId, shortId } from '../../model/ids.js';
 import type { Field } from '../../salesforce/describe.js';
-import { plainDecimal } from '../../salesforce/query/spelling.js';
 
 /** `sent` is a value as the Bulk API takes it, and `stored` one as a query gives it, where '' is null. */
 export type SameValue = (sent: string, stored: string) => boolean;
@@ -53,4 +53,12 @@ const trimmed = (value: string): string =>
 function toTheSecond(value: string): string {
   const moment = /^\d{4}-\d\d-\d\dT[\d:.]+(Z|[+-]\d\d:?\d\d)$/.test(value) ? new Date(value) : undefined;
   return moment && moment.getUTCMilliseconds() < 500 ? `${moment.toISOString().slice(0, 19)}Z` : value;
+}
+
+/** Gives the text by which a query takes two values of `field` for the same. */
+export function searchKeyFor(field: Field): (value: string) => string {
+  const spell = spellingOf(field);
+  if (field.type === 'boolean') return (value) => value || 'false';
+  const keepsCase = field.caseSensitive || field.type === 'id' || field.type === 'reference';
+  return keepsCase ? spell : (value) => spell(value).toLowerCase();
 }

@@ -20,12 +20,10 @@ function setsSame(rows: StepRows, later: StepRows, setting: Column[]): (cells: s
   let rowsByKey: Map<string, number[]> | undefined;
   const index = (): Map<string, number[]> => {
     const found = new Map<string, number[]>();
-    let row = 0;
-    for (const { cells } of later.file.each(() => true)) {
+    for (const { cells, row } of later.file.each(later.isKept)) {
       const key = later.keyOn(field)?.of(cells);
       if (key && setting.some((column) => column.valueOf(cells, -1) !== ''))
         found.set(key, [...(found.get(key) ?? []), row]);
-      row++;
     }
     return found;
   };

@@ -9,7 +9,7 @@ Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'prepare');
 
 /** Turns a lookup column's value into the parent's Id. */
-export type Resolver = (value: string) => string | BadCell;
+export type Resolver = (value: string, cells?: string[], row?: number) => string | BadCell;
 
 type PlannedRow = { rows: StepRows; row: number };
 

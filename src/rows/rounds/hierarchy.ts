@@ -38,7 +38,7 @@ export class Hierarchy {
         const value = column.valueOf(cells, row);
         const parent = isValue(value) ? index.last(key.match(value), false) : -1;
         if (parent >= 0) parentOf[row] = firstOf(parent) + 1;
-      });
+      }, rows.isKept);
       links.push({ canWait: isSelfLink(rows, column), parentOf });
     }
     return links.length > 0 ? new Hierarchy(links, rows.count, rowsOfRecord) : undefined;

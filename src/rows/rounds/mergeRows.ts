@@ -18,7 +18,7 @@ export function mergingRows({ pass, slots, selection }: RoundScope, convert: Rou
     line.values = slots.map(() => '');
     for (const row of [...record.rows, ...record.savedLater].sort((one, other) => one - other)) {
       const { cells, line: fileLine } = file.at(row);
-      const own: Line = { row, cells, fileLine, values: [], isUnlinked: false };
+      const own: Line = { ...line, row, cells, fileLine, values: [], isUnlinked: false };
       if (savedLater.has(row)) {
         slots.forEach(({ columns }, place) => {
           if (!isKey[place] && columns.some((column) => column.valueOf(cells, row) !== '')) line.values[place] = '';

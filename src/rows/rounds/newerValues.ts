@@ -1,11 +1,8 @@
 import { Messages } from '@salesforce/core';
-import { isValue, matchKeyFor } from '../../mapping/matchKey.js';
 import { shortId } from '../../model/ids.js';
 import { hasRecord, RowState, SKIPPED, stateOf } from '../../model/outcome.js';
 import { isDelete } from '../../model/plan.js';
-import type { ConnectedOrg } from '../../salesforce/connect.js';
-import { fetchRecords } from '../../salesforce/query/fetchRecords.js';
-import type { StepRows } from '../stepRows.js';
+import { recordIdsOf } from '../current/eachRecord.js';
 import type { RoundScope, RoundStage } from './roundStage.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
@@ -54,26 +51,4 @@ export async function keepingNewerValues({
       return true;
     },
   };
-}
-
-/** Steps may name one record in different ways, so keys are turned into Ids of 15 characters. */
-async function recordIdsOf(
-  { identity, file, object }: StepRows,
-  isWanted: (row: number) => boolean,
-  org: ConnectedOrg,
-): Promise<Map<number, string>> {
-  if (!identity) return new Map();
-  const { field } = identity;
-  const keyOf = matchKeyFor(field);
-  const keys = new Map<number, string>();
-  await file.scan((cells, row) => {
-    const value = identity.valueOf(cells, row);
-    if (isValue(value)) keys.set(row, keyOf(value));
-  }, isWanted);
-  if (field.type === 'id' || keys.size === 0) return keys;
-
-  const ids = new Map<string, string>();
-  const request = { object: object.name, by: field, fields: [field.name, 'Id'], count: keys.size };
-  await fetchRecords(org, { ...request, values: () => keys.values() }, ([key, id]) => ids.set(keyOf(key), shortId(id)));
-  return new Map([...keys].flatMap(([row, key]) => (ids.has(key) ? [[row, ids.get(key) as string]] : [])));
 }

@@ -1,4 +1,5 @@
-import type { Operation } from '../../model/plan.js';
+import { isWritable } from '../../mapping/columns/matchColumn.js';
+import { isDelete, type Operation } from '../../model/plan.js';
 import { type Field, fieldNamed } from '../../salesforce/describe.js';
 import type { Column, StepRows } from '../stepRows.js';
 
@@ -9,23 +10,29 @@ export type Pass = {
   operation: Operation;
   columns: Column[];
   identity?: Column;
+  /** The columns by which the identity is found, for each field of `matchOn`. */
+  match?: Column[][];
   /** Lookups that are left for the second pass: in every row, or only where a hierarchy is cut. */
   waiting: Map<Column, 'always' | 'ifCut'>;
 };
 
 /** The lookup can be left empty at first and set by an update. */
-export const canWait = ({ field }: Column): boolean => field.nillable && field.updateable;
+export const canWait = ({ field, isMatchedOn }: Column): boolean => field.nillable && field.updateable && !isMatchedOn;
 
 /** A lookup to rows of the same step that may be left for the second pass. */
 export const isSelfLink = (rows: StepRows, column: Column): boolean =>
   canWait(column) && column.parents.some((parent) => parent.rows === rows);
 
+const isSent = ({ field, isMatchedOn }: Column, operation: Operation): boolean =>
+  !isMatchedOn || (!isDelete(operation) && isWritable(field, operation));
+
 export const mainPass = (rows: StepRows): Pass => ({
   rows,
   isLinking: false,
   operation: rows.step.operation,
-  columns: rows.columns,
+  columns: rows.columns.filter((column) => isSent(column, rows.step.operation)),
   identity: rows.identity,
+  match: rows.match,
   waiting: new Map(
     rows.columns
       .filter((column) => column.isDeferred || isSelfLink(rows, column))

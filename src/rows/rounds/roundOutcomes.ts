@@ -19,7 +19,11 @@ export class RoundOutcomes {
   public fail(row: number, error: string): void {
     const { rows, isLinking } = this.pass;
     const flags = rows.outcomes.byRow[row] & (CREATED | UNLINKED);
-    this.list.add(row, RowState.failed | flags, '', isLinking ? linkingError(error) : error);
+    this.settle(row, RowState.failed | flags, '', isLinking ? linkingError(error) : error);
+  }
+
+  public settle(row: number, outcome: number, id?: string, error?: string): void {
+    this.list.add(row, outcome, id, error);
     if (this.list.rows.length >= MOST_IN_A_COMMIT) this.commit();
   }
 

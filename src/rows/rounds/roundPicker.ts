@@ -36,7 +36,7 @@ export class RoundPicker {
       (column) => column.field.unique && column !== rows.identity && rows.step.operation !== 'update',
     );
     const keyed = rows.identity ? [rows.identity, ...unique] : unique;
-    const repeats = await rows.repeatsOf(keyed.map(({ field }) => field));
+    const repeats = await rows.repeatsOf(keyed);
     repeats.forEach((earlier, place) => {
       for (const group of groupsOf(earlier)) {
         if (keyed[place] !== rows.identity) picker.rivals.push(group);

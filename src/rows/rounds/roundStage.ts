@@ -1,6 +1,6 @@
 import type { ConnectedOrg } from '../../salesforce/connect.js';
 import type { Field } from '../../salesforce/describe.js';
-
+import type { KeyFault } from '../current/recordKeys.js';
 import type { Pass } from './pass.js';
 import { RoundOutcomes } from './roundOutcomes.js';
 import type { Selection } from './roundPicker.js';
@@ -18,6 +18,13 @@ export type Line = {
   carried?: number[];
   /** It goes without some lookups, which the second pass fills in. */
   isUnlinked: boolean;
+  /** Where the round has read its records: those that the line's key names. Absent if it has no key, or a faulty one. */
+  matches?: string[][];
+  keyFault?: KeyFault;
+  /** The one of them: its Id, and then its fields. */
+  record?: string[];
+  /** The same, or else one whose key differs only in case, which some orgs may take for it. */
+  likelyRecord?: string[];
 };
 
 /** Takes a round's lines, and fills in, fails or settles some. */
@@ -69,7 +76,17 @@ export async function passThrough(
 ): Promise<Uint32Array> {
   let count = 0;
   await pass.rows.file.scan((cells, row, fileLine) => {
-    const line: Line = { row, cells, fileLine, values: cells, carried: undefined, isUnlinked: false };
+    const line: Line = {
+      row,
+      cells,
+      fileLine,
+      values: cells,
+      carried: undefined,
+      isUnlinked: false,
+      matches: undefined,
+      record: undefined,
+      likelyRecord: undefined,
+    };
     for (const stage of stages) if (!stage.take(line)) return;
     selection.firstRows[count++] = row;
   }, isFirst);

@@ -49,8 +49,12 @@ export function settle(
     if (hold && !carried.some(isUnknown)) return;
     if (result.state === 'saved') {
       const state = unlinked.has(firstRow) ? RowState.pending | UNLINKED : RowState.saved;
-      for (const row of carried)
-        list.add(row, state | (result.created && row === carried[0] ? CREATED : outcomes[row] & CREATED), result.id);
+      for (const row of carried) {
+        const shortfall = rows.shortfallOf?.(row);
+        if (shortfall) list.add(row, RowState.failed, result.id, shortfall);
+        else
+          list.add(row, state | (result.created && row === carried[0] ? CREATED : outcomes[row] & CREATED), result.id);
+      }
       return;
     }
 

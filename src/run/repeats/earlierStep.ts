@@ -4,7 +4,7 @@ import type { RunStore } from '../../store/runStore.js';
 import type { StateFolder } from '../../store/stateFolder.js';
 
 /** In place of an Id: the row may have been saved, or its run may yet save it. */
-export const MAY_BE_SAVED = '?';
+const MAY_BE_SAVED = '?';
 export const STILL_TO_COME = '>';
 
 /** What became of the rows of an earlier insert. `idOf` is '' for a row that made no record. */

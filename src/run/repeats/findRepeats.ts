@@ -3,6 +3,7 @@ import { OutcomeList, RowState, SKIPPED } from '../../model/outcome.js';
 import type { StepRows } from '../../rows/stepRows.js';
 import type { OrgClient } from '../../salesforce/client.js';
 import { deletedAmong } from '../../salesforce/deletedRecords.js';
+import { notLiveAmong } from '../../salesforce/liveRecords.js';
 import type { InsertedRows, StepOfRun } from '../../store/insertedRows.js';
 import type { StateFolder } from '../../store/stateFolder.js';
 import { earlierStep, STILL_TO_COME } from './earlierStep.js';
@@ -38,7 +39,9 @@ export async function findRepeats(
     if (places.every((place) => index.nthEqualRow(place, timesPaired[place]) < 0)) continue;
     const before = earlierStep(state, inserted, step);
     const ids = earlierRows.values().map((row) => before.idOf(row));
-    const isDeleted = await deletedAmong(client, object, ids.filter(looksLikeId));
+    // Undo's deletes may have been purged since, and then no query shows them.
+    const goneAmong = state.index.isUndone(step.runId) ? notLiveAmong : deletedAmong;
+    const isDeleted = await goneAmong(client, object, ids.filter(looksLikeId));
 
     const [rows, partners] = [[] as number[], [] as number[]];
     let isUnsettled = false;

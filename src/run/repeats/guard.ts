@@ -124,7 +124,7 @@ export class RepeatGuard {
   private repeatedFile({ rows, inserted }: Guarded, isDue: (row: number) => boolean): Repeats[] | undefined {
     for (const load of sameLoads(this.store, rows.index).filter((each) => !inserted.has(each))) {
       const [{ runId }, { rowsInOrg }] = [load, standingOf(this.store.state, load)];
-      if (rowsInOrg === 0) continue;
+      if (rowsInOrg === 0 || this.store.state.index.isUndone(runId)) continue;
       if (rowsInOrg < rows.count && rows.step.repeats === 'skip')
         throw messages.createError('error.repeatedFile', [runId, count(rowsInOrg), count(rows.count), load.object]);
       const all = [...rows.outcomes.byRow.keys()].filter(isDue);

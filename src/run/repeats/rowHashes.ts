@@ -31,7 +31,9 @@ export async function hashRows(steps: StepRows[]): Promise<RowHashes[]> {
 
 async function hashOwnValues(rows: StepRows): Promise<Table> {
   const [own, isNew] = [new Int32Array(rows.count * 2), new Uint8Array(rows.count)];
-  const readers = await Promise.all(rows.columns.map(async (column) => readerOf(rows, column)));
+  const readers = await Promise.all(
+    rows.columns.filter(({ usesClock }) => !usesClock).map(async (column) => readerOf(rows, column)),
+  );
   const identity = readers.find(({ column }) => column === rows.identity);
   await rows.file.scan((cells, row) => {
     const key = identity?.column.valueOf(cells, row) ?? '';
@@ -42,7 +44,7 @@ async function hashOwnValues(rows: StepRows): Promise<Table> {
       const value = column.valueOf(cells, row);
       if (isValue(value) && !linkTo?.(value, row)) addText(own, row, seed, textOf(value));
     }
-  });
+  }, rows.isKept);
   return { hashes: own, own, isNew, links: readers.flatMap(({ links }) => links) };
 }
 

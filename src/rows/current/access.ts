@@ -1,0 +1,38 @@
+import { OrgRefusal } from '../../model/errors.js';
+import { longId } from '../../model/ids.js';
+import type { OrgClient } from '../../salesforce/client.js';
+import type { ObjectDescribe } from '../../salesforce/describe.js';
+import { query } from '../../salesforce/query.js';
+
+/** `refusal` is the org's reason where the user may not query the object at all. */
+export type ReadAccess = { refusal?: string; hidden: string[] };
+
+/** These say nothing of what the user may do, and may be gone at the next try. */
+const PASSING = /TIMEOUT|LIMIT|TOO_LONG|TOO_LARGE|UNKNOWN_EXCEPTION|UNAVAILABLE/;
+
+/** Asks for `fields` of a record that does not exist, which shows what the user may read and costs the org nothing. */
+export async function readAccess(client: OrgClient, object: ObjectDescribe, fields: string[]): Promise<ReadAccess> {
+  const nobody = longId((object.keyPrefix ?? '').padEnd(15, '0'));
+  const refusalOf = async (some: string[]): Promise<string | undefined> => {
+    try {
+      await query(
+        client,
+        `SELECT ${[...new Set(['Id', ...some])].join(', ')} FROM ${object.name} WHERE Id = '${nobody}'`,
+      );
+      return undefined;
+    } catch (error) {
+      if (error instanceof OrgRefusal && !PASSING.test(error.errorCode)) return error.message;
+      throw error;
+    }
+  };
+  const hiddenAmong = async (some: string[]): Promise<string[]> => {
+    if (some.length === 0 || !(await refusalOf(some))) return [];
+    if (some.length === 1) return some;
+    const half = some.length >> 1;
+    return [...(await hiddenAmong(some.slice(0, half))), ...(await hiddenAmong(some.slice(half)))];
+  };
+
+  if (!(await refusalOf(fields))) return { hidden: [] };
+  const refusal = await refusalOf([]);
+  return refusal ? { refusal, hidden: fields } : { hidden: await hiddenAmong(fields) };
+}

@@ -1,0 +1,16 @@
+import type { BadCell } from '../../mapping/values/badCell.js';
+import { SuspectCell } from '../../mapping/values/suspects.js';
+import type { Line } from '../rounds/roundStage.js';
+import type { Column } from '../stepRows.js';
+import type { RoundRecords } from './roundRecords.js';
+
+/** Judges a cell again in the light of its record: by the record's currency, or because the record has that very text. */
+export function besideRecord(fault: BadCell, column: Column, line: Line, records: RoundRecords): string | BadCell {
+  if (!(fault instanceof SuspectCell)) return fault;
+  const text = column.read(line.cells);
+  if (fault.kind !== 'uncheckedCurrency')
+    return records.valueOf(line, column.field.name) === text.trim() ? text.trim() : fault;
+
+  const currency = line.likelyRecord ? line.likelyRecord[records.placeOf('CurrencyIsoCode')] : null;
+  return column.check?.(line.cells, currency) ?? column.convert?.(text) ?? fault;
+}

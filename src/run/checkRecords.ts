@@ -1,0 +1,65 @@
+import { CLEAR } from '../mapping/columns/binding.js';
+import { ColumnProfile } from '../mapping/values/columnProfile.js';
+import { refuseDoubts } from '../mapping/values/tableProfile.js';
+import { unlessRefused } from '../model/errors.js';
+import { eachRecord } from '../rows/current/eachRecord.js';
+import { isReadable, sameValueFor } from '../rows/current/sameValue.js';
+import type { Column, StepRows } from '../rows/stepRows.js';
+import type { ConnectedOrg } from '../salesforce/connect.js';
+
+/** A #N/A, which may be a spreadsheet's failed lookup, is about to erase this many values that records have. */
+export type EraseQuestion = { type: 'erase'; columns: Array<{ step: string; column: string; values: number }> };
+
+const namesOf = (columns: Column[]): string[] => [
+  ...new Set(columns.filter(({ field }) => isReadable(field)).map(({ field }) => field.name)),
+];
+
+/** Stops at a column with too many suspect cells, not counting those whose records hold that very text. */
+export async function refuseSuspectColumns(rows: StepRows, org: ConnectedOrg): Promise<void> {
+  const columns = rows.columns.filter(({ maySuspect }) => maySuspect);
+  if (columns.length === 0) return;
+  const fields = namesOf(columns);
+  const isKnown = columns.map(() => new Uint8Array(rows.count));
+  const compare = ({ cells, row }: { cells: string[]; row: number }, record: string[]): void =>
+    columns.forEach((column, place) => {
+      const at = fields.indexOf(column.field.name);
+      isKnown[place][row] = Number(at >= 0 && record[at + 1] === column.read(cells).trim());
+    });
+  await unlessRefused(eachRecord(rows, org, { fields, isWanted: rows.isKept }, compare));
+
+  const profiles = columns.map((column) => new ColumnProfile(rows.step, column, false));
+  await rows.file.scan(
+    (cells, row, line) =>
+      profiles.forEach((profile, place) =>
+        profile.observe(isKnown[place][row] ? '' : columns[place].read(cells), line),
+      ),
+    rows.isKept,
+  );
+  refuseDoubts(profiles.flatMap((profile) => profile.tooManySuspects()));
+}
+
+/** Counts, by column, the values that records have now and that a #N/A in the file would erase. */
+export async function countErased(rows: StepRows, org: ConnectedOrg): Promise<EraseQuestion['columns']> {
+  const erases = (column: Column, cells: string[]): boolean => column.read(cells).trim() === CLEAR;
+  const blanks = rows.header.map(() => '');
+  // A constant that clears was typed for that purpose.
+  const columns = rows.columns.filter(
+    (column) => column.mayErase && isReadable(column.field) && !erases(column, blanks),
+  );
+  if (columns.length === 0) return [];
+  const fields = namesOf(columns);
+  const isWanted = new Uint8Array(rows.count);
+  await rows.file.scan(
+    (cells, row) => (isWanted[row] = Number(rows.isKept(row) && columns.some((column) => erases(column, cells)))),
+  );
+
+  const counts = columns.map((column) => ({ step: rows.step.name, column: column.column, values: 0 }));
+  const comparisons = columns.map(({ field }) => sameValueFor(field));
+  const count = ({ cells }: { cells: string[] }, record: string[]): void =>
+    columns.forEach((column, place) => {
+      const stored = record[fields.indexOf(column.field.name) + 1];
+      if (erases(column, cells) && !comparisons[place](CLEAR, stored)) counts[place].values++;
+    });
+  await unlessRefused(eachRecord(rows, org, { fields, isWanted: (row) => isWanted[row] === 1 }, count));
+  return counts.filter(({ values }) => values > 0);
+}

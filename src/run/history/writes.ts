@@ -1,0 +1,129 @@
+import { hasRecord, RowState, SKIPPED, stateOf, UNCHANGED, UNLINKED } from '../../model/outcome.js';
+import { rowsOfLine } from '../../store/journal.js';
+import type { OldValues } from '../../store/oldValueFile.js';
+import type { RowFile } from '../../store/rowFile.js';
+import type { RunStore } from '../../store/runStore.js';
+
+/** What a round read of a row's record, just before a batch that saved the row or may have. */
+export type Reading = { afterCommit: number; id: string; fields: string[]; cells: string[] };
+
+const [IN_FLIGHT, WAS_IN_DOUBT] = [1, 2];
+
+/** Which rows of a step were written, or may have been, and with which old values. A few bytes a row are in memory. */
+export class StepWrites {
+  private readonly marks: Uint8Array;
+  private readonly files: Array<OldValues & { file: RowFile; first: number }> = [];
+  /** Entries are numbered from 1 through all the step's files. These give each row's last, and each entry's forerunner. */
+  private readonly lastEntry: Uint32Array;
+  private readonly entryBefore: Uint32Array;
+  private readonly wasUsed: Uint8Array;
+  /** For a row that was written with no old values, the commit that tells so. */
+  private readonly blindCommits: Uint32Array;
+
+  private constructor(
+    private readonly store: RunStore,
+    private readonly step: number,
+  ) {
+    const { length } = store.outcomes(step).byRow;
+    let entries = 1;
+    for (const kept of store.oldValues.filter((each) => each.step === step)) {
+      this.files.push({ ...kept, file: store.rowFile(kept), first: entries });
+      entries += kept.count;
+    }
+    this.marks = new Uint8Array(length);
+    this.blindCommits = new Uint32Array(length);
+    this.lastEntry = new Uint32Array(entries > 1 ? length : 0);
+    this.entryBefore = new Uint32Array(entries);
+    this.wasUsed = new Uint8Array(entries);
+  }
+
+  public static async of(store: RunStore, step: number): Promise<StepWrites> {
+    const writes = new StepWrites(store, step);
+    await writes.replay();
+    return writes;
+  }
+
+  /** The row's record has its values, or may have. */
+  public counts(row: number): boolean {
+    const outcome = this.store.outcomes(this.step).byRow[row];
+    return !(outcome & SKIPPED) && (hasRecord(outcome) || this.isUncertain(row));
+  }
+
+  public isUncertain(row: number): boolean {
+    return stateOf(this.store.outcomes(this.step).byRow[row]) === RowState.unknown || (this.marks[row] & IN_FLIGHT) > 0;
+  }
+
+  /** It may have been saved by a batch whose results were never seen, even if a later one has settled it. */
+  public wasInDoubt(row: number): boolean {
+    return this.marks[row] > 0;
+  }
+
+  /** Zero unless the row was written without old values. */
+  public blindCommitOf(row: number): number {
+    return this.blindCommits[row];
+  }
+
+  /** Oldest first. */
+  public readingsOf(row: number): Reading[] {
+    const readings: Reading[] = [];
+    for (let entry = this.lastEntry[row]; entry > 0; entry = this.entryBefore[entry]) {
+      if (!this.wasUsed[entry]) continue;
+      const { file, first, fields, afterCommit } = this.files.findLast(
+        (each) => each.first <= entry,
+      ) as StepWrites['files'][0];
+      const { cells } = file.at(entry - first);
+      readings.unshift({ afterCommit, id: cells.shift() as string, fields, cells });
+    }
+    return readings;
+  }
+
+  /** Goes through the readings and the outcomes in the order in which they came. */
+  private async replay(): Promise<void> {
+    const { store, step } = this;
+    const waiting = [...this.files];
+    const readUpTo = async (commit: number): Promise<void> => {
+      while (waiting.length > 0 && waiting[0].afterCommit < commit) {
+        const [{ file, first }] = waiting.splice(0, 1);
+        await file.scan((_, place, row) => {
+          this.entryBefore[first + place] = this.lastEntry[row];
+          this.lastEntry[row] = first + place;
+        });
+      }
+    };
+    const before = new Uint8Array(this.marks.length);
+    let last = 0;
+    for (const { seq, rows, outcomes } of store.outcomes(step).commits()) {
+      await readUpTo((last = seq));
+      rows.forEach((row, place) => {
+        this.hear(row, before[row], outcomes[place], seq);
+        before[row] = outcomes[place];
+      });
+    }
+    await readUpTo(Infinity);
+    for (const { manifest } of store.journal.unsettled().filter((attempt) => attempt.step === step)) {
+      for (const row of manifest.rows.flatMap((first) => rowsOfLine(manifest, first))) {
+        this.marks[row] |= IN_FLIGHT;
+        this.noteWrite(row, last + 1);
+      }
+    }
+  }
+
+  private hear(row: number, before: number, outcome: number, commit: number): void {
+    const state = stateOf(outcome);
+    if (state === RowState.unknown) {
+      this.marks[row] |= WAS_IN_DOUBT;
+      this.noteWrite(row, commit);
+    } else if (state === RowState.saved || (outcome & UNLINKED && !(before & UNLINKED))) {
+      if (!(outcome & UNCHANGED)) this.noteWrite(row, commit);
+    } else if (stateOf(before) === RowState.unknown && !(outcome & UNLINKED)) {
+      // A doubt ends in this way only on proof that the row was not saved.
+      this.marks[row] = this.blindCommits[row] = 0;
+      for (let entry = this.lastEntry[row]; entry > 0; entry = this.entryBefore[entry]) this.wasUsed[entry] = 0;
+    }
+  }
+
+  private noteWrite(row: number, commit: number): void {
+    if (this.lastEntry[row] > 0) this.wasUsed[this.lastEntry[row]] = 1;
+    else this.blindCommits[row] ||= commit;
+  }
+}
