@@ -2,11 +2,12 @@ import type { Connection } from '@salesforce/core';
 import type { Migration, Plan, Step, StepDraft } from '../model/plan.js';
 import { completePlan, parsePlan, readPlanFile } from '../plan/planFile.js';
 import { plannedSteps } from '../run/planProvider.js';
+import { expectingColumns } from '../run/skippedColumns.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import { type ObjectRows, openObjectRows } from '../source/objectRows.js';
 import { type CallHost, messages } from './host.js';
 
-/** A step as a plan file has it, with its `file` or else its `rows`. */
+/** A step as a plan file has it, with its `file`, its `where` or else its `rows`. */
 export type LoadStep = Omit<StepDraft, 'file'> & Pick<Step, 'assumedEncoding'> & { file?: string; rows?: ObjectRows };
 
 /** A load is its `steps`, a `migration`, or a plan file that holds either. Paths are from the working folder. */
@@ -16,22 +17,28 @@ export type Load = {
   planFile?: string;
   /** The org that a migration reads. */
   source?: Connection;
+  /** Each must be a column of some step's rows. */
+  expectedColumns?: string[];
 };
 
 export type OpenedLoad = { plan: Plan; org: ConnectedOrg; source?: ConnectedOrg };
 
 /** Checks a load as a plan file is checked, and tells `host` what the plan cannot hold. */
-export async function openLoad(host: CallHost, { steps = [], migration, planFile, source }: Load): Promise<OpenedLoad> {
+export async function openLoad(host: CallHost, load: Load): Promise<OpenedLoad> {
+  const { steps = [], migration, planFile, source, expectedColumns } = load;
   const plan = planFile ? await readPlanFile(planFile) : planOf(steps, migration);
   if (plan.migration && !source) throw messages.createError('error.noSource');
   const sources = steps.map(({ rows }, index) => rows && (async () => openObjectRows(plan.steps[index].name, rows)));
-  host.given = { source, provider: plannedSteps(sources) };
+  const provider = plannedSteps(sources);
+  host.given = { source, provider: expectedColumns ? expectingColumns(provider, expectedColumns) : provider };
   return { plan, org: await host.connect(), source: plan.migration && (await host.connect(source)) };
 }
 
 function planOf(steps: LoadStep[], migration?: Migration): Plan {
   if (migration) return { steps: [], migration: parsePlan({ migration }, 'The load').migration };
   const written = steps.map(({ rows, assumedEncoding: _, ...step }) => {
+    // A step with `where` that was completed before has its name for a file.
+    if (step.where !== undefined && !rows) return step.file === step.name ? { ...step, file: undefined } : step;
     if (!rows === !step.file) throw messages.createError('error.fileOrRows', [step.name ?? step.object]);
     // A script's numbers have one spelling.
     return rows ? { decimalSeparator: '.', ...step, file: '.' } : step;

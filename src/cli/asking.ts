@@ -1,9 +1,11 @@
 import { Messages } from '@salesforce/core';
 import { Flags, type SfCommand } from '@salesforce/sf-plugins-core';
 import type { LoaderOptions, Question } from '../index.js';
-import { deleteQuestionText } from '../output/deleteQuestion.js';
+import { changeQuestionText } from '../output/changeQuestion.js';
 import { runsText } from '../output/lists.js';
 import { migrationText } from '../output/migrationView.js';
+import { undoWords } from '../output/undoQuestion.js';
+import type { UndoQuestion } from '../undo/summary.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'questions');
@@ -16,10 +18,8 @@ export type Command = Pick<SfCommand<unknown>, 'jsonEnabled' | 'log' | 'warn' | 
 export const replaceFlag = Flags.boolean({ summary: messages.getMessage('flags.force.summary') });
 
 /** What the user needs to know, and then the question. */
-function wordsOf(question: Question): [facts: string, question: string] {
+function wordsOf(question: Question | UndoQuestion): [facts: string, question: string] {
   switch (question.type) {
-    case 'delete':
-      return [deleteQuestionText(question), messages.getMessage('delete')];
     case 'migration':
       return [migrationText(question.summary), messages.getMessage('migration')];
     case 'clean': {
@@ -31,6 +31,10 @@ function wordsOf(question: Question): [facts: string, question: string] {
     }
     case 'replace':
       return ['', messages.getMessage('replace', [question.paths.join(', ')])];
+    case 'undo':
+      return undoWords(question);
+    default:
+      return [changeQuestionText(question), messages.getMessage(question.type)];
   }
 }
 

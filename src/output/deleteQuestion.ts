@@ -1,1 +1,0 @@
-export { changeQuestionText as deleteQuestionText } from './changeQuestion.js';
