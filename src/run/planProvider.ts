@@ -32,19 +32,20 @@ export type PlanProvider = {
 
 /** The steps are those of the run's plan. Each reads its file, unless `sources` has its rows by its place in the plan. */
 export const plannedSteps = (sources: Array<ProvidedStep['open'] | undefined> = []): PlanProvider => ({
-  async provide({ store: { record }, org: { schema } }, read) {
+  async provide({ store: { record }, org }, read) {
     for (const [index, step] of record.plan.steps.entries())
-      if (!record.steps[index].rows) await useRealNames(step, schema);
+      if (!record.steps[index].rows) await useRealNames(step, org.schema);
     await read(
       record.plan.steps.map((step, index) => ({
         step,
-        open: sources[index] ?? (async () => openFileOf(step, schema)),
+        open: sources[index] ?? (async () => openRowsOf(step, org)),
       })),
     );
   },
 });
 
-async function openFileOf(step: Step, schema: OrgSchema): Promise<RowSource> {
+async function openRowsOf(step: Step, org: ConnectedOrg): Promise<RowSource> {
+  if (step.where !== undefined) return (await import('./orgRecords.js')).openOrgRecords(org, step.object, step.where);
   if (step.isFromScript) throw messages.createError('error.rowsAreGone', [step.name]);
-  return openStepFile(step, step.file, schema);
+  return openStepFile(step, step.file, org.schema);
 }

@@ -1,5 +1,6 @@
 import { Messages } from '@salesforce/core';
 import { quoted } from '../model/quoted.js';
+import { cellOf } from './json/jsonCell.js';
 import type { RowSource } from './rowSource.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
@@ -8,16 +9,6 @@ const messages = Messages.loadMessages('sf-plugin-bulkload', 'api');
 /** Null clears a field, and undefined leaves it alone. */
 export type ObjectRow = Record<string, string | number | bigint | boolean | Date | null | undefined>;
 export type ObjectRows = Iterable<ObjectRow> | AsyncIterable<ObjectRow>;
-
-function cellOf(value: unknown): string | undefined {
-  if (value === undefined) return '';
-  if (value === null) return '#N/A';
-  if (value instanceof Date) return Number.isNaN(value.getTime()) ? undefined : value.toISOString();
-  if (typeof value === 'number') return Number.isFinite(value) ? String(value) : undefined;
-  return typeof value === 'string' || typeof value === 'boolean' || typeof value === 'bigint'
-    ? String(value)
-    : undefined;
-}
 
 /** Rows that a script gives, which can be read once. The first one's keys are the columns, and its line is 1. */
 export async function openObjectRows(name: string, given: ObjectRows): Promise<RowSource> {

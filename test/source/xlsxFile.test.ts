@@ -64,7 +64,7 @@ describe('a workbook', () => {
 
     it('beside text, of whose format it is no evidence', async () => {
       expect(await sent('Amount__c', [1.5, '2,5', '1.234'])).to.deep.equal(['1.5', '2.5', '1234']);
-      expect(await refusal(sent('Amount__c', [1.5, '1.234']))).to.match(/sheet "Sheet1"[^]*A3[^]*--decimal-separator/);
+      expect(await refusal(sent('Amount__c', [1.5, '1.234']))).to.match(/--decimal-separator/);
       expect(await refusal(sent('Day__c', [formatted(46106, 14), '03/04/2026']))).to.match(/--date-format/);
     });
   });

@@ -1,5 +1,3 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { pinnedFormats } from '../../mapping/values/tableProfile.js';
 import type { Step } from '../../model/plan.js';
 import { resultFileName } from '../../model/resultFile.js';
@@ -12,6 +10,7 @@ import type { Host } from '../host.js';
 import { messages } from '../messages.js';
 import { bindStoredStep, storedStep } from '../openSteps.js';
 import { readCorrections } from './correctedFile.js';
+import { correctedPaths } from './correctedPaths.js';
 import { type Corrections, isSentAgain } from './correction.js';
 import { keepOriginals } from './keepOriginals.js';
 import { refuseUnnamedRun } from './origin.js';
@@ -27,17 +26,15 @@ export async function applyCorrections(
   reading: Partial<Step>,
   onEvent: Host['onEvent'],
 ): Promise<string[]> {
-  const namesOf = ({ name }: Step): string[] => [resultFileName(name, 'failed'), resultFileName(name, 'unprocessed')];
-  const pathsOf = (step: Step): string[] =>
-    namesOf(step)
-      .map((name) => join(folder, name))
-      .filter(existsSync);
   const { steps } = store.record.plan;
-  if (steps.flatMap(pathsOf).length === 0)
-    throw messages.createError('error.noFixedFiles', [folder, steps.map((step) => namesOf(step)[0]).join(', ')]);
+  const paths = steps.map((step) => correctedPaths(step, folder, store.state));
+  if (paths.flat().length === 0) {
+    const names = steps.map(({ name }) => resultFileName(name, 'failed'));
+    throw messages.createError('error.noFixedFiles', [folder, names.join(', ')]);
+  }
 
   // Before they are read, so that an edit made meanwhile does not count as taken in.
-  const digests = steps.flatMap(pathsOf).map(digestOfFile);
+  const digests = paths.flat().map(digestOfFile);
   for (const index of steps.keys()) {
     const stored = store.record.steps[index].rows as StoredRows;
     // A spreadsheet may have saved the file in another form, but its values are read as the first file's were.
@@ -47,11 +44,12 @@ export async function applyCorrections(
       encoding: undefined,
       assumedEncoding: undefined,
       delimiter: undefined,
+      sheet: undefined,
       ...reading,
     };
     const own = { store, index, step, stored };
     const corrected: Corrections = new Map();
-    for (const path of pathsOf(step)) {
+    for (const path of paths[index]) {
       const corrections = await readCorrections(own, path, org.schema, corrected);
       await refuseUnnamedRun(own, path, corrections);
       for (const [line, correction] of corrections) corrected.set(line, correction);
