@@ -1,11 +1,13 @@
 import { copyFileSync, existsSync } from 'node:fs';
 import { isExport } from '../mapping/columns/exportedColumns.js';
 import { mapColumns } from '../mapping/columns/mapColumns.js';
+import { clockOf } from '../mapping/shaping/shaping.js';
 import { readStep } from '../rows/readStep.js';
 import { refusingOtherOrgs } from '../rows/resultOrigin.js';
 import type { Host } from './host.js';
 import { mappingCopy } from './openSteps.js';
 import type { PlanProvider, ProvidedStep, ReadingRun } from './planProvider.js';
+import { copyTables } from './tableCopies.js';
 
 const UNBOUND = { bindings: [], warnings: [], notes: [] };
 
@@ -24,7 +26,10 @@ export async function readSources(run: ReadingRun, provider: PlanProvider, onEve
       const [{ step, isRegular }, source] = [each, await each.open()];
       const mapped = isRegular
         ? UNBOUND
-        : await mapColumns(step, source.header, org.schema, { isExport: isExport(source) });
+        : await mapColumns(step, source.header, org.schema, {
+            isExport: isExport(source),
+            clock: clockOf(step, record.createdAt),
+          });
       opened.push({ index, step, source, isRegular, ...mapped });
     }
 
@@ -39,6 +44,7 @@ export async function readSources(run: ReadingRun, provider: PlanProvider, onEve
         signal,
       );
       if (step.mapping && existsSync(step.mapping)) copyFileSync(step.mapping, mappingCopy(store, index));
+      copyTables(store, index, bindings);
       record.steps[index].rows = { ...copied.stored, fileName };
       record.notes.push(...notes, ...copied.notes);
       store.save();
