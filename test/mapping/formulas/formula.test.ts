@@ -98,7 +98,9 @@ describe('formulas', () => {
       ['a'.repeat(100_000), "SUBSTITUTE(X, 'a', X)", 'longer than'],
       ['99999', 'VALUE(X) ^ VALUE(X)', 'too large'],
     ]) {
-      expect(resultOf(formula, { X, Blank: '' }), formula).to.match(/^fails/).and.include(reason);
+      expect(resultOf(formula, { X, Blank: '' }), formula)
+        .to.match(/^fails/)
+        .and.include(reason);
     }
   });
 
@@ -129,21 +131,39 @@ describe('formulas', () => {
       expect(() => resultOf(formula), formula).to.throw(`  ${formula}\n  ${' '.repeat(marked.indexOf('→'))}^`);
     }
     expect(() => compileFilter('A', setting(ROW))).to.throw('a condition is needed');
-    expect(() => compileFormula('F', 'TODAY()', setting(ROW), { name: 'Amount', type: 'currency' })).to.throw('gives a date');
+    expect(() => compileFormula('F', 'TODAY()', setting(ROW), { name: 'Amount', type: 'currency' })).to.throw(
+      'gives a date',
+    );
   });
 
   it('takes formulas up to its limits, and refuses larger ones', () => {
     const nested = (levels) => `${'IF(FALSE,1,'.repeat(levels)}2${')'.repeat(levels)}`;
     expect(resultOf(nested(64))).to.equal('2');
     expect(resultOf(`1${'+1'.repeat(1949)}`)).to.equal('1950');
-    for (const formula of [nested(65), '('.repeat(3000), '-'.repeat(3000)]) expect(() => resultOf(formula)).to.throw('64 levels');
+    for (const formula of [nested(65), '('.repeat(3000), '-'.repeat(3000)])
+      expect(() => resultOf(formula)).to.throw('64 levels');
     expect(() => resultOf('1'.repeat(4000))).to.throw('3900 characters');
   });
 
   it('answers any text with a result, a failed row or a mistake', () => {
     const random = seededRandom(1);
     const pick = (items) => items[Math.floor(random() * items.length)];
-    const leaves = ['A', 'N', 'Blank', 'Date', "''", 'NULL', 'TRUE', 'TODAY()', 'NOW()', 'VALUE(N)', '0', '-1', '0.5', '9'.repeat(40)];
+    const leaves = [
+      'A',
+      'N',
+      'Blank',
+      'Date',
+      "''",
+      'NULL',
+      'TRUE',
+      'TODAY()',
+      'NOW()',
+      'VALUE(N)',
+      '0',
+      '-1',
+      '0.5',
+      '9'.repeat(40),
+    ];
     const signs = ['+', '-', '*', '/', '^', '&', '=', '<', '&&'];
     const term = (depth) => {
       if (depth === 0 || random() < 0.4) return pick(leaves);
@@ -162,7 +182,9 @@ describe('formulas', () => {
         expect(error.name, `${formula}: ${error.stack}`).to.equal('FormulaError');
         continue;
       }
-      expect(result, formula).to.be.a('string').and.not.match(/NaN|Infinity|undefined|\[object/);
+      expect(result, formula)
+        .to.be.a('string')
+        .and.not.match(/NaN|Infinity|undefined|\[object/);
       computed++;
     }
     expect(computed).to.be.above(5000);
