@@ -1,7 +1,7 @@
-import { CurrentRecords } from '../locks/currentRecords.js';
 import type { LockColumn } from '../locks/keyCollector.js';
 import { KeyColumn } from '../locks/keyColumn.js';
 import { pointsAtData } from '../locks/rules.js';
+import { readRound } from '../rows/current/readRound.js';
 import { findParents } from '../rows/references/findParents.js';
 import { fillingValues } from '../rows/rounds/fillValues.js';
 import { scopeOf, type Line, passThrough } from '../rows/rounds/roundStage.js';
@@ -54,20 +54,22 @@ async function readLookups({ rows, round }: StepPreview, fields: Field[], org: C
     .map(({ field }, place) => ({ field, place }))
     .filter(({ field }) => fields.includes(field))
     .map((slot) => ({ ...slot, column: new KeyColumn(rows.count, { keepsNames: true }) }));
-  const records =
-    identity && new CurrentRecords(pass, 0, new Map(fields.map(({ name, type }) => [name, type === 'reference'])));
-  const take = ({ row, values }: Line): boolean => {
-    for (const { place, column } of named) column.set(row, values[place]);
-    records?.add(row, values);
+  const resolvers = await findParents(scope, standIn);
+  const reading = { fields: fields.map(({ name }) => name), compares: false, keepsOld: false };
+  const records = await readRound(scope, resolvers, reading);
+  const current = fields.map(({ type }) => records && new KeyColumn(rows.count, { keepsNames: type === 'reference' }));
+  const take = (line: Line): boolean => {
+    for (const { place, column } of named) column.set(line.row, line.values[place]);
+    fields.forEach(({ name }, place) => current[place]?.set(line.row, records?.valueOf(line, name) ?? ''));
     return true;
   };
-  await passThrough([fillingValues(scope, await findParents(scope, standIn)), { take }], scope);
+  await passThrough([records ?? [], fillingValues(scope, resolvers), { take }].flat(), scope);
+  records?.dispose();
 
-  const current = await records?.fetch(org, round.work.rows);
-  return fields.map((field) => ({
+  return fields.map((field, place) => ({
     field,
     named: named.find((each) => each.field === field)?.column,
-    current: current?.get(field.name),
+    current: current[place],
   }));
 }
 

@@ -1,8 +1,9 @@
+import type { RoundRecords } from '../rows/current/roundRecords.js';
 import type { Pass } from '../rows/rounds/pass.js';
 import type { RoundStage, RoundScope, Line } from '../rows/rounds/roundStage.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import type { Field } from '../salesforce/describe.js';
-import { CurrentRecords } from './currentRecords.js';
+import { shownText } from '../source/typedCell.js';
 import { fetchGrandparents } from './grandparents.js';
 import { KeyColumn } from './keyColumn.js';
 import { GROUP_MEMBERSHIP_KEY } from './keys.js';
@@ -26,12 +27,16 @@ export type LockColumn = {
 
 /** Gathers the lock keys of a round's lines: from their values, from the records' current parents, and from those parents'. */
 export class KeyCollector implements RoundStage {
+  /** The fields whose current values it needs, since changing a record locks the parents that it has now. */
+  public readonly currentFields: string[];
+
   private readonly pass: Pass;
   /** What the lines say, by field. */
   private readonly named = new Map<string, KeyColumn>();
   private readonly fromValues: Array<{ place: number; column: KeyColumn }> = [];
   private readonly fromCells: Array<{ place: number; column: KeyColumn }>;
-  private readonly current?: CurrentRecords;
+  private readonly current = new Map<string, KeyColumn>();
+  private fromRecord: Array<{ place: number; column: KeyColumn }> = [];
   private readonly locksAnything: (values: string[]) => boolean = () => true;
 
   public constructor(
@@ -64,25 +69,29 @@ export class KeyCollector implements RoundStage {
     }));
 
     if (identity?.field.name === 'Id') wanted.delete('Id');
-    if (identity && wanted.size > 0) this.current = new CurrentRecords(pass, placeOf(identity.field.name), wanted);
+    if (identity) for (const [name, keepsNames] of wanted) this.current.set(name, new KeyColumn(count, { keepsNames }));
+    this.currentFields = [...this.current.keys()];
     if (object.name === 'Task' && pass.operation === 'insert') {
       const [status, due] = [placeOf('Status'), placeOf('ActivityDate')];
       this.locksAnything = (values) => newTaskLocks(values[status] ?? '', values[due] ?? '');
     }
   }
 
-  public take({ row, values, cells }: Line): boolean {
+  public readFrom(records: RoundRecords): void {
+    this.fromRecord = [...this.current]
+      .map(([name, column]) => ({ place: records.placeOf(name), column }))
+      .filter(({ place }) => place >= 0);
+  }
+
+  public take({ row, values, cells, likelyRecord }: Line): boolean {
     if (this.locksAnything(values)) for (const { place, column } of this.fromValues) column.set(row, values[place]);
-    for (const { place, column } of this.fromCells) column.set(row, cells[place]);
-    this.current?.add(row, values);
+    for (const { place, column } of this.fromCells) column.set(row, shownText(cells[place]));
+    if (likelyRecord) for (const { place, column } of this.fromRecord) column.set(row, likelyRecord[place]);
     return true;
   }
 
-  public async finish(
-    org: ConnectedOrg,
-    rows: Uint32Array,
-  ): Promise<{ lockColumns: LockColumn[]; possibleLocks: PossibleLock[] }> {
-    const current = (await this.current?.fetch(org, rows)) ?? new Map<string, KeyColumn>();
+  public async finish(org: ConnectedOrg): Promise<{ lockColumns: LockColumn[]; possibleLocks: PossibleLock[] }> {
+    const { current } = this;
     const columnsOf = (name: string): KeyColumn[] =>
       [this.named.get(name), current.get(name)].filter((column) => column?.isEmpty === false) as KeyColumn[];
     const lockColumns: LockColumn[] = [];

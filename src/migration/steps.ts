@@ -97,6 +97,8 @@ function sourcedStep(
     decimalSeparator: '.',
     blankClears: true,
     verbatim: true,
+    skipUnchanged: true,
+    undo: scan.template.undo,
   };
   const read: RowSource['read'] = async (onRow) => {
     let line = 1;

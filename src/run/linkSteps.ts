@@ -1,6 +1,7 @@
 import { lockRules } from '../locks/rules.js';
 import { isDelete } from '../model/plan.js';
 import { type Need, orderSteps } from '../plan/stepOrder.js';
+import { masterFields } from '../rows/current/leftToCascade.js';
 import { yieldToLaterSteps } from '../rows/references/laterSteps.js';
 import { canWait } from '../rows/rounds/pass.js';
 import type { Column, RowKey, StepRows } from '../rows/stepRows.js';
@@ -30,6 +31,15 @@ export function linkSteps(steps: StepRows[]): StepRows[] {
     for (const earlier of steps.slice(0, child.index)) needs.push(...needsBetween(earlier, child));
   }
 
+  // What must be deleted before a detail must be deleted before the master that takes it along.
+  for (const { step, on } of needs) {
+    if (!isDelete(steps[on].step.operation) || masterFields(steps[step], steps[on]).length > 0) continue;
+    if (steps[step].object.name === steps[on].object.name) continue;
+    for (const master of steps.filter((each) => masterFields(steps[step], each).length > 0))
+      if (master.index !== on && !needs.some((need) => need.step === master.index && need.on === on))
+        needs.push({ step: master.index, on, strength: 3 });
+  }
+
   const { order, waitsFor, broken } = orderSteps(
     steps.map(({ step }) => step.name),
     needs,
@@ -47,7 +57,8 @@ export function linkSteps(steps: StepRows[]): StepRows[] {
 function keyNamedBy({ field, lookup, fromSteps }: Column, parent: StepRows): RowKey | undefined {
   const { step, object } = parent;
   if (fromSteps) return fromSteps.includes(step.name) ? parent.sourceKey : undefined;
-  if (isDelete(step.operation) || !field.referenceTo.includes(object.name)) return undefined;
+  if (isDelete(step.operation) || step.operation === 'undelete' || !field.referenceTo.includes(object.name))
+    return undefined;
   if (lookup) return lookup.object.name === object.name ? parent.keyOn(lookup.by) : undefined;
   // The files were exported from another org, and name each other by its Ids.
   return step.operation !== 'update' && sameName(step.key ?? '', 'Id') ? parent.sourceKey : undefined;
@@ -61,11 +72,14 @@ const mayActivate = ({ object, identity, columns }: StepRows): boolean =>
 
 /**
  * Steps on one object keep the plan's order, as do those on related objects where one deletes or activates. Of two
- * deletes, the children's goes first.
+ * deletes, the children's goes first, unless they are details that can be left to the cascade.
  */
 function needsBetween(earlier: StepRows, later: StepRows): Need[] {
   const asWritten = { step: later.index, on: earlier.index, strength: 0 };
   if (earlier.object.name === later.object.name) return [asWritten];
+
+  if (masterFields(earlier, later).length > 0) return [{ step: earlier.index, on: later.index, strength: 1 }];
+  if (masterFields(later, earlier).length > 0) return [{ ...asWritten, strength: 1 }];
 
   const deletes = [earlier, later].filter(({ step }) => isDelete(step.operation)).length;
   const childFirst = [

@@ -1,6 +1,7 @@
 import { bindLayout } from '../mapping/columns/bindLayout.js';
 import { mapColumns, type MappedColumns } from '../mapping/columns/mapColumns.js';
 import type { Step } from '../model/plan.js';
+import { applyFilter } from '../rows/applyFilter.js';
 import { profileOf } from '../rows/readStep.js';
 import { StepRows } from '../rows/stepRows.js';
 import type { OrgSchema } from '../salesforce/describe.js';
@@ -8,12 +9,13 @@ import type { StoredRows } from '../store/runRecord.js';
 import type { RunStore } from '../store/runStore.js';
 import { linkSteps } from './linkSteps.js';
 import type { PlanProvider } from './planProvider.js';
+import { withCopiedTables } from './tableCopies.js';
 
 export const mappingCopy = (store: RunStore, index: number): string => store.pathOf(`step-${index}.sdl`);
 
 /** The step as the run keeps it, which needs none of the user's files once they are read. */
 export function storedStep(store: RunStore, index: number): Step {
-  const step = store.record.plan.steps[index];
+  const step = withCopiedTables(store, index);
   return step.mapping && store.record.steps[index].rows ? { ...step, mapping: mappingCopy(store, index) } : step;
 }
 
@@ -30,6 +32,7 @@ export async function openSteps(store: RunStore, schema: OrgSchema, provider?: P
     const object = await schema.describe(step.object);
     steps.push(new StepRows(index, step, object, { bindings, stored }, store.rowFile(stored), store.outcomes(index)));
   }
+  for (const rows of steps) await applyFilter(rows);
   for (const rows of steps) rows.laterSteps = steps.slice(rows.index + 1);
   const ordered = linkSteps(steps);
   await provider?.adapt?.(ordered, schema);

@@ -4,7 +4,6 @@ import type { ConnectedOrg } from '../../salesforce/connect.js';
 import type { StoredRow } from '../../store/rowFile.js';
 import { findParents } from '../references/findParents.js';
 import { mainPass } from '../rounds/pass.js';
-import type { RoundScope } from '../rounds/roundStage.js';
 import type { StepRows } from '../stepRows.js';
 import { readRecords, recordKeysOf } from './recordKeys.js';
 
@@ -17,7 +16,7 @@ export async function eachRecord(
 ): Promise<void> {
   if (!rows.identity) return;
   const pass = mainPass(rows);
-  const keys = recordKeysOf(pass, await findParents({ pass, org, slots: [], isDue: isWanted } as unknown as RoundScope));
+  const keys = recordKeysOf(pass, await findParents({ pass, org, slots: [], isDue: isWanted }));
   const current = await readRecords(org, keys, fields, isWanted);
   try {
     await rows.file.scan((cells, row, line) => {

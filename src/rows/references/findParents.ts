@@ -1,32 +1,47 @@
 import { isValue } from '../../mapping/matchKey.js';
 import type { RoundScope } from '../rounds/roundStage.js';
 import type { Column } from '../stepRows.js';
+import { findsRecords, savedAmong, findExistingParents } from './existingParents.js';
+import { keptParents } from './keptParents.js';
 import { findInOrg } from './orgLookup.js';
 import { type Resolver, resolverFor, type StandIn } from './resolver.js';
 
 /** Looks up the parents that a round's rows name, and that the org cannot resolve itself. */
 export async function findParents(
-  { pass, org, slots, isDue }: RoundScope,
+  { pass, org, slots, isDue }: Pick<RoundScope, 'pass' | 'org' | 'slots' | 'isDue'>,
   standIn?: StandIn,
 ): Promise<Map<Column, Resolver>> {
   const { object, file } = pass.rows;
-  const columns = slots
-    .flatMap((slot) => (slot.byExternalId ? [] : slot.columns))
-    .filter((column) => pass.waiting.get(column) !== 'always' && (column.lookup || column.parents.length > 0));
-  const lookups = columns.filter(({ lookup }) => lookup).map((column) => ({ column, values: new Set<string>() }));
+  const named = slots.flatMap((slot) => (slot.byExternalId ? [] : slot.columns));
+  const columns = [...new Set([...named, ...(pass.match?.flat() ?? [])])].filter(
+    (column) => pass.waiting.get(column) !== 'always' && (column.lookup || column.parents.length > 0),
+  );
+  const asking: Array<{ column: Column; values: Set<string>; isSaved?: (value: string) => boolean }> = [];
+  for (const column of columns) {
+    if (column.lookup) asking.push({ column, values: new Set() });
+    else if (column.parents.some(findsRecords))
+      asking.push({ column, values: new Set(), isSaved: await savedAmong(column) });
+  }
   const collect = (cells: string[], row: number): void => {
-    for (const { column, values } of lookups) {
+    for (const { column, values, isSaved } of asking) {
       const value = column.valueOf(cells, row);
-      if (isValue(value)) values.add(value);
+      if (isValue(value) && !values.has(value) && !isSaved?.(value)) values.add(value);
     }
   };
-  if (lookups.length > 0) await file.scan(collect, isDue);
+  if (asking.length > 0) await file.scan(collect, isDue);
 
   const resolvers = new Map<Column, Resolver>();
   for (const column of columns) {
-    const values = lookups.find((each) => each.column === column)?.values;
-    const inOrg = column.lookup && values && (await findInOrg(org, object, column.field, column.lookup, values));
-    resolvers.set(column, await resolverFor(column, inOrg, standIn));
+    const { lookup, field } = column;
+    const values = asking.find((each) => each.column === column)?.values;
+    const inOrg = lookup && values && (await findInOrg(org, object, field, lookup, values));
+    const existing = !lookup && values ? await findExistingParents(org, column, values) : undefined;
+    const resolve = await resolverFor(column, { inOrg, existing, standIn });
+    const kept = inOrg && (await keptParents(org, pass.rows, column, inOrg, isDue));
+    resolvers.set(
+      column,
+      kept ? (value, cells, row) => kept(value, cells, row) ?? resolve(value, cells, row) : resolve,
+    );
   }
   return resolvers;
 }

@@ -9,7 +9,7 @@ Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'prepare');
 
 /** Turns a lookup column's value into the parent's Id. */
-export type Resolver = (value: string, cells?: string[], row?: number) => string | BadCell;
+export type Resolver = (value: string, cells: string[], row: number) => string | BadCell;
 
 type PlannedRow = { rows: StepRows; row: number };
 
@@ -19,29 +19,43 @@ const MOST_CANDIDATES = 5;
 /** Gives something in place of the Id of a parent that the plan has yet to load. */
 export type StandIn = (step: number, row: number) => string;
 
-/** `inOrg` is given for a column that names parents by one of their fields. */
-export async function resolverFor(column: Column, inOrg: Matches | undefined, standIn?: StandIn): Promise<Resolver> {
+/** `inOrg` is given for a column that names parents by one of their fields, and `existing` for one that names rows. */
+export async function resolverFor(
+  column: Column,
+  { inOrg, existing, standIn }: { inOrg?: Matches; existing?: Matches; standIn?: StandIn },
+): Promise<Resolver> {
   // Where the org has the answer, the plan's rows only explain a miss.
-  const parents = column.parents.filter(({ rows }) => !inOrg || hasUnsavedRows(rows));
+  const parents = column.parents.filter(({ rows }) => !inOrg || standIn !== undefined || hasUnsavedRows(rows));
   const indexes = await Promise.all(parents.map(async ({ rows, key }) => rows.indexBy(key)));
+  const filtered = await Promise.all(parents.map(async ({ rows, key }) => rows.filteredBy(key)));
   const plannedRows = (value: string): PlannedRow[] =>
     parents.flatMap(({ rows, key }, place) => indexes[place].all(key.match(value)).map((row) => ({ rows, row })));
 
   const mayRepeat = !column.lookup?.by.unique && (parents.length > 1 || indexes.some(({ earlier }) => earlier));
 
-  const resolve: Resolver = (value) => {
+  const resolve = (value: string): string | BadCell => {
     const matches = inOrg?.(value) ?? [];
     const planned = matches.length > 0 && !mayRepeat ? [] : plannedRows(value);
     // Had one of them failed, the other would pass for the only one.
     if (mayRepeat && new Set(planned.map(recordNamedBy)).size > 1) return severalMatches(column, planned.map(placeOf));
     const saved = inOrg ? [] : planned.filter(({ rows, row }) => hasRecord(rows.outcomes.byRow[row]));
-    const ids = inOrg ? matches : [...new Set(saved.map(({ rows, row }) => rows.outcomes.idOf(row)))];
+    const ids =
+      saved.length > 0
+        ? [...new Set(saved.map(({ rows, row }) => rows.outcomes.idOf(row)))]
+        : (existing?.(value) ?? matches);
     if (ids.length === 1) return ids[0];
     if (ids.length > 1) return severalMatches(column, ids);
 
-    const toCome = planned.find(({ rows, row }) => stateOf(rows.outcomes.byRow[row]) === RowState.pending);
+    // What a dry run has saved is not in the org either.
+    const toCome = planned.find(
+      ({ rows, row }) => stateOf(rows.outcomes.byRow[row]) === RowState.pending || hasRecord(rows.outcomes.byRow[row]),
+    );
     if (standIn && toCome) return standIn(toCome.rows.index, toCome.row);
     if (planned.length > 0) return parentFailed(planned[0]);
+    for (const [place, { rows, key }] of parents.entries()) {
+      const [row] = filtered[place]?.all(key.match(value)) ?? [];
+      if (row !== undefined) return parentFailed({ rows, row }, 'row.filtered');
+    }
     // An Id that no row of the plan has is that of a record which is in the org already.
     if (!inOrg && namesRecordById(column, value)) return longId(value);
     return new BadCell('INVALID_FIELD', messages.getMessage('row.noMatch', [targetOf(column)]));
@@ -89,9 +103,9 @@ function severalMatches(column: Column, matches: string[]): BadCell {
   return new BadCell('AMBIGUOUS_LOOKUP', messages.getMessage('row.severalMatches', [targetOf(column), listed]));
 }
 
-function parentFailed({ rows, row }: PlannedRow): BadCell {
+function parentFailed({ rows, row }: PlannedRow, otherwise = 'row.notSent'): BadCell {
   // In a hierarchy the first cause is the one to mend, however many generations back it lies.
   const cause = rows.outcomes.errorOf(row).replace(/^PARENT_NOT_SAVED:.*? was not saved: /s, '');
-  const tokens = [rows.step.name, rows.file.at(row).line, cause || messages.getMessage('row.notSent')];
+  const tokens = [rows.step.name, rows.file.at(row).line, cause || messages.getMessage(otherwise)];
   return new BadCell('PARENT_NOT_SAVED', messages.getMessage('row.parentFailed', tokens));
 }

@@ -1,6 +1,8 @@
 import { Messages } from '@salesforce/core';
 import { isValue } from '../../mapping/matchKey.js';
 import { BadCell } from '../../mapping/values/badCell.js';
+import type { RoundRecords } from '../current/roundRecords.js';
+import { besideRecord } from '../current/suspects.js';
 import type { Resolver } from '../references/resolver.js';
 import type { Column } from '../stepRows.js';
 import type { Line, RoundScope, RoundStage } from './roundStage.js';
@@ -10,10 +12,17 @@ const messages = Messages.loadMessages('sf-plugin-bulkload', 'prepare');
 
 const LONGEST_QUOTED_VALUE = 80;
 
+export function badCellError({ cells, fileLine }: Line, column: Column, { code, reason, cell }: BadCell): string {
+  const raw = cell?.value ?? column.read(cells);
+  const value = raw.length > LONGEST_QUOTED_VALUE ? `${raw.slice(0, LONGEST_QUOTED_VALUE).toWellFormed()}...` : raw;
+  return `${code}:${messages.getMessage('row.badCell', [fileLine, cell?.column ?? column.column, value, reason])}`;
+}
+
 /** Turns a row's cells into a line's values, with what `resolvers` make of the parents and files that they name. */
 export function fillingValues(
   { pass, slots, selection, outcomes }: RoundScope,
   resolvers: Map<Column, Resolver>,
+  records?: RoundRecords,
 ): RoundStage {
   const sources = slots.map(({ columns }) =>
     columns.map((column) => ({ column, resolve: resolvers.get(column), waits: pass.waiting.get(column) })),
@@ -23,10 +32,8 @@ export function fillingValues(
     resolve || waits || others.length > 0 ? undefined : column,
   );
 
-  const fail = ({ row, cells, fileLine }: Line, column: Column, { code, reason }: BadCell): false => {
-    const raw = column.read(cells);
-    const value = raw.length > LONGEST_QUOTED_VALUE ? `${raw.slice(0, LONGEST_QUOTED_VALUE).toWellFormed()}...` : raw;
-    outcomes.fail(row, `${code}:${messages.getMessage('row.badCell', [fileLine, column.column, value, reason])}`);
+  const fail = (line: Line, column: Column, cell: BadCell): false => {
+    outcomes.fail(line.row, badCellError(line, column, cell));
     return false;
   };
 
@@ -36,7 +43,8 @@ export function fillingValues(
     for (let place = 0; place < values.length; place++) {
       const plain = plainColumns[place];
       if (plain) {
-        const value = plain.valueOf(cells, row);
+        let value = plain.valueOf(cells, row);
+        if (typeof value !== 'string' && records) value = besideRecord(value, plain, line, records);
         if (typeof value !== 'string') return fail(line, plain, value);
         values[place] = value;
         continue;
@@ -46,7 +54,7 @@ export function fillingValues(
         let value = column.valueOf(cells, row);
         if (waits && isValue(value) && (waits === 'always' || selection.isCut(row)))
           [value, line.isUnlinked] = ['', true];
-        if (resolve && isValue(value)) value = resolve(value);
+        if (resolve && isValue(value)) value = resolve(value, cells, row);
         if (isValue(chosen) && isValue(value) && value !== chosen)
           value = new BadCell('INVALID_FIELD', messages.getMessage('row.twoParents', [column.field.name]));
         if (typeof value !== 'string') return fail(line, column, value);

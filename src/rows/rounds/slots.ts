@@ -25,8 +25,9 @@ export const slotsOf = (pass: Pass, needsId: (field: Field) => boolean): Slot[] 
   });
 
 /** A column of external Ids cannot clear its lookup, nor say that a parent is missing because its own row failed. */
-const orgCanResolve = ({ lookup, field, clears, parents }: Column): boolean =>
+const orgCanResolve = ({ lookup, field, clears, parents, isMatchedOn }: Column): boolean =>
   lookup?.by.externalId === true &&
   field.relationshipName !== null &&
   !clears &&
+  !isMatchedOn &&
   !parents.some(({ rows }) => hasUnsavedRows(rows));

@@ -1,0 +1,54 @@
+import { RowState, stateOf } from '../../model/outcome.js';
+import { isDelete } from '../../model/plan.js';
+import { badCellError } from '../rounds/fillValues.js';
+import type { Line, RoundScope, RoundStage } from '../rounds/roundStage.js';
+import { messages } from './messages.js';
+
+const MOST_LISTED = 5;
+
+/** Gives the lines of a step with `matchOn` the Ids of their records. An upsert inserts those that are left without. */
+export function matching({ pass, slots, outcomes }: RoundScope): RoundStage | undefined {
+  const { match, operation, rows } = pass;
+  if (!match) return undefined;
+  const names = match.map((columns) => columns[0].column).join(', ');
+  const idPlace = slots.findIndex(({ field }) => field.type === 'id');
+  // The record has these values already, and the org would refuse them.
+  const fixed = [...slots.keys()].filter(
+    (place) => slots[place].columns[0].isMatchedOn && !slots[place].field.updateable,
+  );
+
+  const errorOf = (line: Line): string | undefined => {
+    const { keyFault, matches, fileLine } = line;
+    if (keyFault) return badCellError(line, keyFault.column, keyFault.cell);
+    if (!matches) return messages.getMessage('row.blankKey', [fileLine, names]);
+    if (matches.length === 0)
+      return operation === 'upsert'
+        ? undefined
+        : messages.getMessage('row.noMatch', [fileLine, rows.object.name, names]);
+    if (matches.length === 1) return undefined;
+    const ids = matches.map(([id]) => id).sort();
+    const listed = ids.slice(0, MOST_LISTED).join(', ') + (ids.length > MOST_LISTED ? ', ...' : '');
+    return messages.getMessage('row.severalMatches', [fileLine, rows.object.name, names, listed]);
+  };
+
+  return {
+    take(line) {
+      const { record, values, row, carried = [row] } = line;
+      if (record) {
+        values[idPlace] = record[0];
+        for (const place of fixed) values[place] = '';
+        return true;
+      }
+      const error = errorOf(line);
+      if (error === undefined) return true;
+      for (const each of carried) {
+        // The record that an unaccounted delete was sent for is gone now.
+        const isGone =
+          isDelete(operation) && line.matches?.length === 0 && stateOf(rows.outcomes.byRow[each]) === RowState.unknown;
+        if (isGone) outcomes.settle(each, RowState.saved);
+        else outcomes.fail(each, error);
+      }
+      return false;
+    },
+  };
+}

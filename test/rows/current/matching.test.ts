@@ -1,0 +1,91 @@
+import { expect } from 'chai';
+import { load, loadPlan, resume } from '../../support/engine.js';
+import { useHome } from '../../support/harness.js';
+import { addAccounts, csv, errorOf, readResults } from '../../support/loads.js';
+
+describe('finding records by any fields', () => {
+  const home = useHome();
+  const byPerson = { object: 'Contact', matchOn: ['Email', 'LastName'] };
+  const codesOf = ({ failed }) => failed.map((row) => row.sf__Error.split(':')[0]);
+  let org, accounts, ids;
+  beforeEach(async () => {
+    org = await home.startOrg();
+    accounts = addAccounts(org, 2);
+    ids = org.insert('Contact', [
+      { LastName: 'Ash', Email: 'a@example.com', AccountId: accounts[0] },
+      { LastName: 'Ash', AccountId: accounts[1] },
+      { LastName: 'Twin', Email: 't@example.com' },
+      { LastName: 'Twin', Email: 't@example.com' },
+    ]);
+  });
+
+  for (const api of ['bulk1', 'bulk2'])
+    it(`updates one match, makes one record for a new key, and guesses nothing, on ${api}`, async () => {
+      const lines = [
+        'A@example.com,ASH,1',
+        ',Ash,2',
+        't@example.com,Twin,3',
+        ',,4',
+        'n@example.com,New,5',
+        'N@example.com,new,6',
+      ];
+      const report = await load(home, org, csv('Email,LastName,Phone', lines), { ...byPerson, api });
+      expect(codesOf(report.files)).to.deep.equal(['AMBIGUOUS_MATCH', 'MISSING_ARGUMENT']);
+      expect(report.effects).to.include({ created: 1, updated: 3 });
+      expect(org.records('Contact').map(({ Phone }) => Phone ?? '')).to.deep.equal(['1', '2', '', '', '6']);
+    });
+
+  it("updates by a lookup's path, and inserts nothing", async () => {
+    const step = { object: 'Contact', operation: 'update', matchOn: ['Account.Name', 'LastName'] };
+    const report = await load(home, org, 'Account.Name,LastName,Phone\naccount 1,Ash,9\nAccount 1,Nobody,8', step);
+    expect(codesOf(report.files)).to.deep.equal(['NO_MATCH']);
+    expect([org.record(ids[1]).Phone, org.count('Contact')]).to.deep.equal(['9', 4]);
+  });
+
+  it('matches on a field that nobody may write', async () => {
+    const [id] = org.insert('Case', [{ Subject: 'Old' }]);
+    const step = { object: 'Case', operation: 'update', matchOn: ['Case Number'] };
+    await load(home, org, `CaseNumber,Subject\n${org.record(id).CaseNumber},New`, step);
+    expect(org.record(id).Subject).to.equal('New');
+  });
+
+  it('deletes by its columns alone', async () => {
+    const content = 'Email,LastName,Remark\na@example.com,Ash,x\nt@example.com,Twin,y\nz@example.com,Z,z';
+    const report = await load(home, org, content, { ...byPerson, operation: 'delete' });
+    expect(codesOf(report.files)).to.deep.equal(['AMBIGUOUS_MATCH', 'NO_MATCH']);
+    expect(ids.map((id) => org.fate(id))).to.deep.equal(['binned', 'live', 'live', 'live']);
+  });
+
+  it('refuses a field that the file lacks', async () => {
+    const { message } = await errorOf(load(home, org, 'LastName\nAsh', byPerson));
+    expect(message).to.include('fills "Email"');
+  });
+
+  it('makes no second record on resuming, or on loading the file again', async () => {
+    const content = csv('Email,LastName', ['n@example.com,New', 'o@example.com,Other']);
+    const stopping = new AbortController();
+    void org.when('addBatch').then(() => stopping.abort());
+    const stopped = await load(
+      home,
+      org,
+      content,
+      { ...byPerson, api: 'bulk1', batchSize: 1 },
+      { signal: stopping.signal },
+    );
+    expect(stopped.state).to.equal('stopped');
+    await resume(home, org, stopped);
+    await load(home, org, content, byPerson, { force: false });
+    expect(org.count('Contact')).to.equal(6);
+  });
+
+  for (const finding of [{ externalId: 'Ext__c' }, { matchOn: ['Ext__c'] }])
+    it(`gives children the parents that today's file lacks or fails to update, by ${Object.keys(finding)}`, async () => {
+      org.configure({ validationRules: [{ object: 'Account', field: 'Site', pattern: '^bad', message: 'Bad.' }] });
+      await loadPlan(home, org, [
+        { object: 'Account', key: 'Ext__c', ...finding, content: 'Ext__c,Name,Site\nA0,A,bad\nN,New,bad' },
+        { columns: { Firm: { field: 'Account__c', from: 'Account' } }, content: 'Name,Firm\nm0,A0\nm1,A1\nm2,N\nm3,X' },
+      ]);
+      expect(org.records('Memo__c').map((memo) => memo.Account__c)).to.have.members(accounts);
+      expect(codesOf(readResults(home, 'Memo__c'))).to.deep.equal(['PARENT_NOT_SAVED', 'INVALID_FIELD']);
+    });
+});
