@@ -1,7 +1,8 @@
 import { type Connection, Messages } from '@salesforce/core';
 import type { MigrationQuestion } from '../migration/provider.js';
 import type { CleanQuestion } from '../run/clean.js';
-import type { DeleteQuestion, Host, LoaderEvent } from '../run/host.js';
+import type { ChangeQuestion } from '../run/consent.js';
+import type { Host, LoaderEvent } from '../run/host.js';
 import type { PlanProvider } from '../run/planProvider.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import { explained } from '../store/faults.js';
@@ -15,7 +16,7 @@ export const messages = Messages.loadMessages('sf-plugin-bulkload', 'api');
 /** Somebody has edited these files, which a call is about to write again. */
 export type ReplaceQuestion = { type: 'replace'; paths: string[] };
 
-export type Question = DeleteQuestion | MigrationQuestion | CleanQuestion | ReplaceQuestion;
+export type Question = ChangeQuestion | MigrationQuestion | CleanQuestion | ReplaceQuestion;
 
 export type LoaderOptions = {
   /** The org to work with. Without it, a stored run finds its own among sf's logins. */
@@ -38,7 +39,8 @@ export class CallHost implements Host {
   public readonly onEvent: LoaderOptions['onEvent'];
   public readonly confirm: LoaderOptions['confirm'];
   /** What only the call that starts a load is given. */
-  public given: { source?: Connection; provider?: PlanProvider } = {};
+  public given: { source?: Connection; provider?: PlanProvider; isForcing?: boolean } = {};
+  private readonly closers: Array<() => void> = [];
 
   public constructor(private readonly options: LoaderOptions) {
     this.state = new StateFolder(options.stateDir);
@@ -56,6 +58,7 @@ export class CallHost implements Host {
     } catch (error) {
       throw explained(error, this.state.path);
     } finally {
+      for (const close of this.closers.splice(0)) close();
       this.state.close();
     }
   }

@@ -11,6 +11,8 @@ export { resumeRun, retryRun } from '../run/runs.js';
 export type CleanRequest = {
   /** Default: every finished run. */
   runId?: string;
+  /** Keeps the runs that have been at work within so many days, which can then still be undone. */
+  olderThanDays?: number;
   noPrompt?: boolean;
 };
 
@@ -19,11 +21,11 @@ export async function runLoad(host: CallHost, load: Load, options: RunOptions): 
   return startRun(host, newRunRecord(plan, org.client.session, source?.client.session), org, options);
 }
 
-export async function clean(host: CallHost, { runId, noPrompt }: CleanRequest): Promise<CleanResult> {
+export async function clean(host: CallHost, { noPrompt, ...choice }: CleanRequest): Promise<CleanResult> {
   const agree = async (question: CleanQuestion): Promise<void> => {
     if (noPrompt) return;
     if (!host.confirm) throw messages.createError('error.needsConsent', [], [], 2);
     if (!(await host.confirm(question))) throw messages.createError('error.declined');
   };
-  return cleanRuns(host, runId, agree);
+  return cleanRuns(host, choice, agree);
 }

@@ -1,0 +1,80 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { RecordHistory, RunHistory } from '../run/history/runHistory.js';
+import type { OrgClient } from '../salesforce/client.js';
+import type { RunStore } from '../store/runStore.js';
+import { orgTimesOfSteps } from '../transport/transports.js';
+import type { Change, Ledger } from './ledger.js';
+import { messages } from './messages.js';
+import { addSaveTimes, secondsOfRows } from './saveTimes.js';
+
+const ROWS_IN_A_TURN = 5000;
+
+/** Enters what `run` did in the ledger. Gives the fields that some record cannot get back, such as Account.Secret__c. */
+export async function gather(ledger: Ledger, run: RunStore, history: RunHistory, client: OrgClient): Promise<string[]> {
+  const seconds = history.steps.map(({ index }) => secondsOfRows(run, index));
+  const lacksEvidence = ({ step, index }: RunHistory['steps'][number]): boolean =>
+    step.undo === false || !seconds[index].some(Boolean);
+  const wholeSteps = await orgTimesOfSteps(
+    run.journal,
+    client,
+    history.steps.filter(lacksEvidence).map(({ index }) => index),
+  );
+
+  const lostFields = new Set<string>();
+  let seen = 0;
+  for (const record of history.records()) {
+    if (++seen % ROWS_IN_A_TURN === 0) await nextTurn();
+    const { object, step, row, wasLive } = record;
+    const written = record.wasCreated ? [] : record.fields.filter(({ isWritten }) => isWritten);
+    const changes = written.flatMap(({ field, old, sent }): Change[] =>
+      old !== undefined && field.updateable ? [{ field: field.name, old, sent }] : [],
+    );
+    const effect = effectOf(record, written.length);
+    if (!effect) continue;
+    if (changes.length > 0 || effect === 'deleted')
+      for (const { field, old } of written)
+        if (old === undefined || !field.updateable) lostFields.add(`${object.name}.${field.name}`);
+
+    const deletableFrom = effect === 'deleted' && wasLive === undefined ? wholeSteps.get(step)?.from : 0;
+    const obstacle = obstacleTo(record, effect, changes, deletableFrom);
+    ledger.run(
+      'INSERT OR IGNORE INTO record (id, object, effect, changes, obstacle, savedAt, deletableFrom) VALUES (?, ?, ?, ?, ?, ?, ?)',
+      record.id || messages.getMessage('info.rowWithoutId', [record.line, history.steps[step].step.name]),
+      object.name,
+      effect,
+      JSON.stringify(changes),
+      obstacle ?? null,
+      seconds[step][row] * 1000,
+      deletableFrom ?? 0,
+    );
+  }
+  await addSaveTimes(ledger, run, wholeSteps);
+  return [...lostFields];
+}
+
+/** Undefined where the run has left nothing to take back. */
+function effectOf(
+  { id, effect, wasCreated, wasLive }: RecordHistory,
+  writtenFields: number,
+): 'created' | 'updated' | 'deleted' | undefined {
+  if (effect === 'unchanged') return undefined;
+  if (effect !== 'deleted') return !id || wasCreated ? 'created' : effect;
+  if (wasCreated) return undefined;
+  // A child that went with its parent comes back with it.
+  return wasLive !== false ? effect : writtenFields > 0 ? 'updated' : undefined;
+}
+
+/** As the name of its message. */
+function obstacleTo(
+  record: RecordHistory,
+  effect: string,
+  changes: Change[],
+  deletableFrom?: number,
+): string | undefined {
+  if (!record.id) return 'unknownRecord';
+  if (effect === 'updated') return changes.length === 0 ? 'noOldValues' : undefined;
+  if (effect !== 'deleted') return undefined;
+  if (record.isHardDeleted) return 'hardDeleted';
+  if ((record.object as { undeletable?: boolean }).undeletable === false) return 'notUndeletable';
+  return deletableFrom === undefined ? 'maybeNotLive' : undefined;
+}

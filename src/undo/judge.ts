@@ -1,0 +1,139 @@
+import { unlessRefused } from '../model/errors.js';
+import { shortId } from '../model/ids.js';
+import { sameValueFor } from '../rows/current/sameValue.js';
+import type { ConnectedOrg } from '../salesforce/connect.js';
+import { fieldNamed, type ObjectDescribe } from '../salesforce/describe.js';
+import { query, soqlText } from '../salesforce/query.js';
+import type { Entry, Ledger, Verdict } from './ledger.js';
+import { messages } from './messages.js';
+import { readRecords } from './readRecords.js';
+import { findReferrers } from './referrers.js';
+
+/** Roll-ups climb three levels of master-detail at most. */
+const MOST_LEVELS_OF_ROLL_UPS = 3;
+
+export type JudgeOptions = {
+  isForced: boolean;
+  /** The users who ran the run, and its undo so far. None if the run has set LastModifiedById itself. */
+  usernames: string[];
+  /** Called once the records have been read, before their verdicts. */
+  onRead?: () => Promise<void>;
+};
+
+export const conflict = (reason: string, tokens: string[] = []): string =>
+  `UNDO_CONFLICT:${messages.getMessage(`conflict.${reason}`, tokens)}`;
+
+export const impossible = (reason: string): string => `UNDO_IMPOSSIBLE:${messages.getMessage(`obstacle.${reason}`)}`;
+
+/** Reads the org, and decides what is to be left as it is. Gives the objects that could not be asked for later work. */
+export async function judge(ledger: Ledger, org: ConnectedOrg, options: JudgeOptions): Promise<string[]> {
+  for (const table of ['verdict', "record WHERE effect = 'incidental'"]) ledger.run(`DELETE FROM ${table}`);
+  ledger.run('UPDATE record SET state = NULL WHERE state NOT NULL');
+  ledger.run('UPDATE link SET isCurrent = 0');
+
+  const objects = await Promise.all(ledger.objects().map(async (name) => org.schema.describe(name)));
+  const authors = new Set(await userIdsOf(org, options.usernames));
+  for (const { name } of objects)
+    for (const id of await readRecords(ledger, org, name, objects)) authors.add(shortId(id));
+  const knowsAuthors = options.usernames.length > 0 && authors.size > 0;
+  const isOurs = (id?: string | null): boolean => !knowsAuthors || !id || authors.has(shortId(id));
+
+  markEdited(ledger, knowsAuthors ? [...authors] : undefined);
+  await options.onRead?.();
+  const undeletes = ledger.count("record WHERE effect = 'deleted'") > 0;
+  for (const object of objects) {
+    const judgeOne = judgeFor(ledger, object, { ...options, undeletes });
+    await ledger.each('object = ?', [object.name], judgeOne);
+  }
+  if (options.isForced) return [];
+
+  const keep = (id: string, referrer: string): void => {
+    if (!ledger.verdictOf(id))
+      ledger.setVerdict(id, { fault: conflict('referredTo', [referrer]), kept: [], settled: [] });
+  };
+  const unasked = await findReferrers({ ledger, org, isOurs, keep });
+  keepParents(ledger);
+  return unasked;
+}
+
+async function userIdsOf({ client }: ConnectedOrg, usernames: string[]): Promise<string[]> {
+  if (usernames.length === 0) return [];
+  const soql = `SELECT Id FROM User WHERE Username IN (${usernames.map(soqlText).join()})`;
+  const users = await unlessRefused(query<{ Id: string }>(client, soql, 'query', { optional: true }));
+  return users?.map(({ Id }) => shortId(Id)) ?? [];
+}
+
+/** A batch's end is later than its rows' saves, so another user's name counts too. Once edited, always edited. */
+function markEdited(ledger: Ledger, authors?: string[]): void {
+  // A child that the run moved away has changed its old parent's roll-ups as well.
+  ledger.run(`INSERT OR IGNORE INTO link SELECT parent.id, child.id, value ->> 'field', 'clear', 0
+    FROM record child CROSS JOIN json_each(child.changes) CROSS JOIN record parent ON parent.id = value ->> 'old'`);
+  const climb = `UPDATE record SET savedAt = latest.at FROM (
+    SELECT parent, max(savedAt) at FROM link JOIN record ON id = child GROUP BY parent) latest WHERE id = parent AND savedAt < at`;
+  for (let level = 0; level < MOST_LEVELS_OF_ROLL_UPS && ledger.run(climb) > 0;) level++;
+  ledger.run(
+    `UPDATE record SET isEdited = 1 WHERE modifiedAt > savedAt OR id IN later
+      OR (?1 NOT NULL AND state = 'live' AND substr(modifiedBy, 1, 15) NOT IN (SELECT value FROM json_each(?1)))`,
+    authors ? JSON.stringify(authors) : null,
+  );
+}
+
+function judgeFor(
+  ledger: Ledger,
+  object: ObjectDescribe,
+  context: { isForced: boolean; undeletes: boolean },
+): (entry: Entry) => void {
+  const comparisons = new Map(object.fields.map((field) => [field.name, sameValueFor(field)]));
+  return (entry) => {
+    const { id, changes, now } = entry;
+    const isProtected = entry.isEdited === 1 && !context.isForced;
+    const verdict: Verdict = { ...existenceOf(entry, isProtected, context.undeletes), kept: [], settled: [] };
+    const hadSettled = changes.filter(({ isSettled }) => isSettled).length;
+    for (const change of entry.state ? changes : []) {
+      const { field, old, sent } = change;
+      const stored = now[field];
+      // The undo itself may have put a value there, to make way for the old one.
+      const interim = (): string | undefined =>
+        ledger.get<{ value: string }>('SELECT value FROM prelude WHERE id = ? AND field = ?', id, field)?.value;
+      const holds = (value?: string): boolean =>
+        !!value && stored !== undefined && comparisons.get(field)?.(value, stored) === true;
+      if (!fieldNamed(object, field) || (stored === old && !interim())) change.isSettled = true;
+      if (change.isSettled) verdict.settled.push(field);
+      else if (isProtected && stored !== old && !holds(sent) && !holds(interim())) verdict.kept.push(field);
+    }
+    if (verdict.settled.length > hadSettled)
+      ledger.run('UPDATE record SET changes = ? WHERE id = ?', JSON.stringify(changes), id);
+    if (verdict.fault || verdict.isIdle || verdict.kept.length + verdict.settled.length > 0)
+      ledger.setVerdict(id, verdict);
+  };
+}
+
+/** Whether the record is to be deleted or undeleted, or is there to be changed. */
+function existenceOf(entry: Entry, isProtected: boolean, undeletes: boolean): Pick<Verdict, 'fault' | 'isIdle'> {
+  const { effect, state, obstacle } = entry;
+  if (obstacle) return { fault: impossible(obstacle) };
+  if (effect === 'created') {
+    // One that went with a parent which the run deleted will come back with it. One that is hidden may still be there.
+    if (state === 'deleted') return { isIdle: !undeletes || entry.isEdited === 1 };
+    return isProtected && state ? { fault: conflict('edited') } : {};
+  }
+  if (effect === 'updated') {
+    if (!state) return { fault: impossible('outOfSight') };
+    return state === 'deleted' && (!undeletes || entry.isEdited) ? { fault: conflict('deletedSince') } : {};
+  }
+  if (state === 'live' || (entry.modifiedAt ?? Infinity) < entry.deletableFrom) return { isIdle: true };
+  return isProtected && state ? { fault: conflict('deletedAgain') } : {};
+}
+
+/** A created record stays while one of the run's own that stays refers to it, or one whose lookup is not restored. */
+function keepParents(ledger: Ledger): void {
+  const isRestored = `EXISTS (SELECT 1 FROM json_each(child.changes) WHERE value ->> 'field' = link.field)
+    AND instr(',' || coalesce(verdict.kept, '') || ',', ',' || link.field || ',') = 0`;
+  const staysLinked = `verdict.fault NOT NULL OR (child.effect IN ('updated', 'deleted') AND NOT (${isRestored})
+    AND (child.isEdited OR onDelete = 'cascade'))`;
+  const keep = `INSERT OR IGNORE INTO verdict SELECT parent.id, replace(?, '%', child.id), 0, '', '' FROM link
+    CROSS JOIN record parent ON parent.id = link.parent CROSS JOIN record child ON child.id = link.child
+    LEFT JOIN verdict ON verdict.id = child.id
+    WHERE isCurrent AND parent.effect IN ('created', 'incidental') AND (${staysLinked})`;
+  while (ledger.run(keep, conflict('referredTo', ['%'])) > 0);
+}

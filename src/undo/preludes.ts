@@ -1,0 +1,87 @@
+// What must be written before a record can be put back.
+import { CLEAR } from '../mapping/columns/binding.js';
+import { matchKeyFor } from '../mapping/matchKey.js';
+import { draftStatusOf, isActivated } from '../migration/activation.js';
+import { unlessRefused } from '../model/errors.js';
+import { ID_LENGTH } from '../model/outcome.js';
+import type { ConnectedOrg } from '../salesforce/connect.js';
+import { type Field, fieldNamed, type ObjectDescribe } from '../salesforce/describe.js';
+import { fetchRecords } from '../salesforce/query/fetchRecords.js';
+import type { Change, Entry, Ledger } from './ledger.js';
+import { uniqueFieldsOf } from './readRecords.js';
+
+/** Decides once, from the records as they were first read, which rows the undo has beside the plain ones. */
+export async function planRows(ledger: Ledger, org: ConnectedOrg): Promise<void> {
+  const inactive = await inactiveOwners(ledger, org);
+  for (const name of ledger.objects()) {
+    const object = await org.schema.describe(name);
+    const draft = draftStatusOf(object);
+    await ledger.each(`object = ? AND state NOT NULL AND (changes != '[]' OR ?)`, [name, +!!draft], (entry) => {
+      const isReopened = name === 'Order' && reopen(ledger, entry, draft as string);
+      const changes = entry.changes.flatMap((change): Change[] => {
+        const { field, old } = change;
+        if (field === 'Status' && isReopened) return [{ ...change, late: 'status' }];
+        if (entry.now[field] === old) return [];
+        if (field === 'Status' && draft && old !== draft) return [{ ...change, late: 'status' }];
+        return [field === 'OwnerId' && inactive.has(old) ? { ...change, late: 'owner' } : change];
+      });
+      const json = JSON.stringify(changes);
+      ledger.run('UPDATE record SET changes = ?1 WHERE id = ?2 AND changes != ?1', json, entry.id);
+    });
+    await releaseUniqueValues(ledger, object);
+  }
+}
+
+/** An activated order can be neither deleted nor changed, and nor can its items. */
+function reopen(ledger: Ledger, { id, effect, changes, now, state }: Entry, draft: string): boolean {
+  const isOurs = effect === 'created' || changes.some(({ field }) => field === 'Status');
+  if (!isOurs || state !== 'live' || !isActivated(draft, now.Status, now.StatusCode)) return false;
+  return ledger.run("INSERT INTO prelude VALUES (?, 'draft', 'Status', ?)", id, draft) > 0;
+}
+
+/** Few users may give a record to one of these, and the org would refuse the whole row. */
+async function inactiveOwners(ledger: Ledger, org: ConnectedOrg): Promise<Set<string>> {
+  const owners = ledger
+    .all<{ id: string }>(
+      "SELECT DISTINCT value ->> 'old' id FROM record, json_each(changes) WHERE value ->> 'field' = 'OwnerId'",
+    )
+    .map(({ id }) => id);
+  const inactive = new Set<string>();
+  const user = owners.length > 0 ? await org.schema.find('User') : undefined;
+  if (!user) return inactive;
+  const request = { object: 'User', by: fieldNamed(user, 'Id') as Field, fields: ['Id', 'IsActive'] };
+  await unlessRefused(
+    fetchRecords(org, { ...request, count: owners.length, values: () => owners }, ([id, isActive]) => {
+      if (isActive === 'false') inactive.add(id);
+    }),
+  );
+  return inactive;
+}
+
+/** A record gives up a unique value first, if another is to get it back: as when the run swapped two. */
+async function releaseUniqueValues(ledger: Ledger, object: ObjectDescribe): Promise<void> {
+  ledger.run('CREATE TEMP TABLE IF NOT EXISTS wanted (value TEXT PRIMARY KEY, id TEXT) WITHOUT ROWID');
+  for (const field of uniqueFieldsOf(object).filter((each) => standInFor(each, '') !== undefined)) {
+    const keyOf = matchKeyFor(field);
+    const changeOf = ({ changes }: Entry): Change | undefined => changes.find((change) => change.field === field.name);
+    ledger.run('DELETE FROM wanted');
+    await ledger.each("object = ? AND effect != 'created'", [object.name], (entry) => {
+      for (const value of [changeOf(entry)?.old, entry.state === 'deleted' && entry.now[field.name]])
+        if (value) ledger.run('INSERT OR IGNORE INTO wanted VALUES (?, ?)', keyOf(value), entry.id);
+    });
+    if (ledger.count('wanted') === 0) continue;
+    await ledger.each("object = ? AND state = 'live'", [object.name], (entry) => {
+      const { id, effect, now } = entry;
+      const value = effect === 'created' || changeOf(entry) ? now[field.name] : undefined;
+      if (value && ledger.get('SELECT 1 FROM wanted WHERE value = ? AND id != ?', keyOf(value), id))
+        ledger.run("INSERT INTO prelude VALUES (?, 'release', ?, ?)", id, field.name, standInFor(field, id) as string);
+    });
+  }
+}
+
+/** A value that no other record has. */
+function standInFor({ nillable, type, length }: Field, id: string): string | undefined {
+  if (nillable) return CLEAR;
+  if (type === 'email') return `${id}@undo.invalid`;
+  return type === 'string' && length >= ID_LENGTH ? id : undefined;
+}

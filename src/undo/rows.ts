@@ -1,0 +1,101 @@
+import { BadCell } from '../mapping/values/badCell.js';
+import { hasRecord, OutcomeList, RowState, UNCHANGED } from '../model/outcome.js';
+import type { Step } from '../model/plan.js';
+import type { StepRows } from '../rows/stepRows.js';
+import type { RunStore } from '../store/runStore.js';
+import { conflict } from './judge.js';
+import type { Ledger, Verdict } from './ledger.js';
+import { kindOf } from './steps.js';
+
+const ROWS_IN_A_COMMIT = 50_000;
+
+/** What a verdict means for one row. With both an `error` and `isSent`, only some of its fields are restored. */
+export type RowPlan = { isSent: boolean; error?: string; withheld: string[] };
+
+const PLAIN: RowPlan = { isSent: true, withheld: [] };
+
+function planOf(step: Step, header: string[], cells: string[], verdict?: Verdict): RowPlan {
+  if (verdict?.fault) return { isSent: false, error: verdict.fault, withheld: [] };
+  if (step.operation !== 'update') return verdict?.isIdle ? { isSent: false, withheld: [] } : PLAIN;
+  if (!verdict && cells.some((cell, place) => place > 0 && cell !== '')) return PLAIN;
+  const filled = header.filter((_, place) => place > 0 && cells[place] !== '');
+  const kept = filled.filter((field) => verdict?.kept.includes(field));
+  const withheld = filled.filter((field) => kept.includes(field) || verdict?.settled.includes(field));
+  const error = kept.length > 0 ? conflict('fieldsKept', [kept.join(', ')]) : undefined;
+  return { isSent: withheld.length < filled.length, error, withheld };
+}
+
+/** Several columns ask about one row in turn, so the last answer is kept. */
+export function plannerFor(ledger: Ledger, step: Step, header: string[]): (cells: string[]) => RowPlan {
+  const hasVerdicts = ledger.get('SELECT 1 FROM verdict') !== undefined;
+  let last = { id: '', plan: PLAIN };
+  return (cells) => {
+    const [id] = cells;
+    if (id !== last.id)
+      last = { id, plan: planOf(step, header, cells, hasVerdicts ? ledger.verdictOf(id) : undefined) };
+    return last.plan;
+  };
+}
+
+/** Counts as unchanged the rows whose records are as they were already. */
+export function settleIdleRows(ledger: Ledger, store: RunStore): void {
+  store.record.steps.forEach(({ rows }, index) => {
+    if (!rows) return;
+    const [outcomes, planFor] = [
+      store.outcomes(index),
+      plannerFor(ledger, store.record.plan.steps[index], rows.header),
+    ];
+    let [list, row] = [new OutcomeList(), 0];
+    for (const { cells } of store.rowFile(rows).each(() => true)) {
+      const { isSent, error } = hasRecord(outcomes.byRow[row]) ? PLAIN : planFor(cells);
+      if (!isSent && !error) list.add(row, RowState.saved | UNCHANGED, cells[0]);
+      row++;
+      if (list.rows.length < ROWS_IN_A_COMMIT) continue;
+      outcomes.commit(list);
+      list = new OutcomeList();
+    }
+    outcomes.commit(list);
+  });
+}
+
+/** Makes the steps run in their order, send old values just as the org gave them, and heed the verdicts. */
+export function adaptSteps(ledger: Ledger, steps: StepRows[]): void {
+  steps.sort((one, other) => one.index - other.index);
+  const restores = new Map(
+    steps.filter(({ step }) => kindOf(step) === 'restore').map((rows) => [rows.object.name, rows]),
+  );
+  for (const rows of steps) {
+    const { step, header, identity } = rows;
+    const isRestore = kindOf(step) === 'restore';
+    rows.waitsFor = steps.slice(0, rows.index).filter((earlier) => !isRestore || kindOf(earlier.step) !== 'restore');
+    const planFor = plannerFor(ledger, step, header);
+    const holderOf = step.operation === 'delete' && restores.size > 0 ? holders(ledger, restores) : undefined;
+    for (const column of rows.columns) {
+      const place = header.indexOf(column.field.name);
+      column.valueOf = (cells) => (planFor(cells).withheld.includes(header[place]) ? '' : cells[place]);
+    }
+    if (!identity) continue;
+    identity.valueOf = (cells, row) => {
+      const { isSent, error } = planFor(cells);
+      const holder = isSent && row >= 0 ? holderOf?.(cells[0]) : undefined;
+      const fault = holder ? conflict('notMovedBack', [holder]) : isSent ? undefined : error;
+      return fault ? new BadCell(fault.slice(0, fault.indexOf(':')), fault.slice(fault.indexOf(':') + 1)) : cells[0];
+    };
+    if (step.operation === 'update' && ledger.get("SELECT 1 FROM verdict WHERE kept != ''"))
+      rows.shortfallOf = (row) => planFor(rows.file.at(row).cells).error;
+  }
+}
+
+/** Finds a record that the run moved under a created one, and that the org has refused to move back. */
+function holders(ledger: Ledger, restores: Map<string, StepRows>): (id: string) => string | undefined {
+  const select = `SELECT record.id, object, restoreRow FROM link CROSS JOIN record ON record.id = child
+    WHERE parent = ? AND isCurrent AND restoreRow NOT NULL
+    AND EXISTS (SELECT 1 FROM json_each(changes) WHERE value ->> 'field' = link.field)`;
+  return (id) =>
+    ledger.all<{ id: string; object: string; restoreRow: number }>(select, id).find(({ object, restoreRow }) => {
+      const { outcomes } = restores.get(object) as StepRows;
+      const isPartlySaved =
+        outcomes.idOf(restoreRow) !== '' && outcomes.errorOf(restoreRow).startsWith('UNDO_CONFLICT');
+      return !hasRecord(outcomes.byRow[restoreRow]) && !isPartlySaved;
+    })?.id;
+}
