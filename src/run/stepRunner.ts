@@ -90,6 +90,7 @@ export class StepRunner {
       const selection = due && chosen ? within(chosen, due) : due;
       if (!selection) break;
       const round = await prepareRound(pass, selection, locks, org, {
+        run: store,
         keepLines: () => new WireFile(store.pathOf(`step-${rows.index}.wire`), rows.count),
       });
       try {
