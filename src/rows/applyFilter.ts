@@ -1,4 +1,4 @@
-import { OutcomeList, RowState, SKIPPED } from '../model/outcome.js';
+import { FILTERED, OutcomeList, RowState } from '../model/outcome.js';
 import type { StepRows } from './stepRows.js';
 
 const MOST_IN_A_COMMIT = 50_000;
@@ -10,7 +10,7 @@ export async function applyFilter({ columns, file, outcomes }: StepRows): Promis
   let list = new OutcomeList();
   await file.scan(
     (cells, row) => {
-      if (filter.run(cells) === false) list.add(row, SKIPPED | RowState.failed);
+      if (filter.run(cells) === false) list.add(row, FILTERED);
       if (list.rows.length < MOST_IN_A_COMMIT) return;
       outcomes.commit(list);
       list = new OutcomeList();

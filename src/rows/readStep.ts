@@ -1,15 +1,15 @@
-import { learnFromRows, type Scan } from '../mapping/shaping/learnFromRows.js';
-import type { Shaping } from '../mapping/shaping/shaping.js';
-import { replaceOwners } from './fallbackOwner.js';
-import { type Profiled, type StepProfile, StepProfiler } from './stepProfiler.js';
 import { createHash } from 'node:crypto';
 import { crc32 } from 'node:zlib';
 import type { Binding } from '../mapping/columns/binding.js';
 import type { Layout } from '../mapping/columns/layout.js';
+import { learnFromRows, type Scan } from '../mapping/shaping/learnFromRows.js';
+import type { Shaping } from '../mapping/shaping/shaping.js';
 import type { Step } from '../model/plan.js';
 import type { RowSource } from '../source/rowSource.js';
 import { writeRowFile } from '../store/rowFile.js';
 import type { StoredRows } from '../store/runRecord.js';
+import { replaceOwners } from './fallbackOwner.js';
+import { type Profiled, type StepProfile, StepProfiler } from './stepProfiler.js';
 
 export type { StepProfile };
 

@@ -16,6 +16,8 @@ export type StepProfile = {
   hasCurrencySigns?: boolean;
   /** Columns with many suspect cells, and with #N/A, which are to be held against their records before the run. */
   toCompare?: Record<'suspects' | 'clears', string[]>;
+  /** Of a workbook: the sheet's name, and each column's letters. */
+  sheet?: { name: string; letters: string[] };
   /** Null until the columns are bound, and absent from what 0.1.0 stored. */
   layout?: Layout | null;
 };
@@ -31,14 +33,14 @@ export class StepProfiler {
 
   public constructor(
     step: Step,
-    source: RowSource,
+    private readonly source: RowSource,
     private readonly bindings: Binding[],
   ) {
     this.table = new TableProfile(
       { ...step, file: source.sheet ? source.name : step.file },
       bindings,
       isExport(source),
-      source.cellAt,
+      source.cellAt?.bind(source),
     );
     this.lookups = bindings.filter(({ lookup }) => lookup);
     this.clearing = new Set(step.blankClears ? this.lookups : []);
@@ -53,8 +55,11 @@ export class StepProfiler {
 
   public async conclude(): Promise<Profiled> {
     const { warnings, notes, ...found } = await this.table.conclude();
+    const { source } = this;
+    const lettersOf = (column: string): string => source.cellAt?.(column, 1)?.slice(0, -1) ?? '';
     const profile = {
       ...found,
+      sheet: source.sheet ? { name: source.sheet, letters: source.header.map(lettersOf) } : undefined,
       layout: this.bindings[0]?.layout ?? null,
       clearing: [...this.clearing].map(({ column }) => column),
       distinct: this.repeatChecks.filter(({ keys }) => keys.areDistinct()).map(({ binding }) => binding.field.name),

@@ -79,7 +79,7 @@ export class Shaping {
   /** `binding` with the table and default of the column at `place`. */
   public withTable(binding: Binding, place: number): Binding {
     const type = binding.fromSteps ? 'string' : valueField(binding).type;
-    const translate = this.tables.get(place)?.translator(binding.read, type);
+    const translate = this.tables.get(place)?.translator((cells) => binding.read(cells), type);
     return translate ? { ...binding, ...computed(translate), shapedFrom: [place] } : binding;
   }
 

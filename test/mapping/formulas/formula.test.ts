@@ -105,7 +105,7 @@ describe('formulas', () => {
   });
 
   it("reads cells by the step's options", () => {
-    const step = { nullTokens: ['#N/A'], decimalSeparator: ',', dateFormat: 'dmy', verbatim: ['V'] };
+    const step = { nullTokens: ['#N/A'], decimalSeparator: ',', dateFormat: 'DMY', verbatim: ['V'] };
     const row = { X: '#N/A', N: '1.234', D: '01/02/2024', V: 'NULL ' };
     expect(resultOf('X & TEXT(VALUE(N)) & V & TEXT(DATEVALUE(D))', row, step)).to.equal('1234NULL 2024-02-01');
   });

@@ -114,10 +114,12 @@ describe('shaping', () => {
 
     it('keeps the day on which the run began', async () => {
       const report = await stopped('Name\na', { formulas: { Day__c: 'TODAY() + 1' }, timeZone: 'Asia/Tokyo' });
-      await inRun(home, report, ({ record }) => {
+      await inRun(home, report, (store) => {
+        const { record } = store;
         const { clock } = record.steps[0].rows.profile.layout;
         expect(clock.now).to.equal(record.createdAt);
         clock.now = '2020-01-01T20:00:00Z';
+        store.save();
       });
       await resume(home, org, report);
       expect(deals('Day__c')).to.deep.equal([['a', '2020-01-03']]);
@@ -164,6 +166,23 @@ describe('shaping', () => {
       await load(home, org, `Id,Status\n${a},Dead\n${c},Live`, { filter, operation: 'delete' });
       expect(deals()).to.deep.equal([['a']]);
     });
+
+    for (const step of [
+      { externalId: 'Ext__c' },
+      { matchOn: ['Ext__c'] },
+      { matchOn: ['Ext__c'], operation: 'delete' },
+    ]) {
+      it(`sends nothing of a row that it cannot judge, with ${JSON.stringify(step)}`, async () => {
+        org.insert('Deal__c', [
+          { Name: 'old', Ext__c: '1' },
+          { Name: 'old', Ext__c: '2' },
+        ]);
+        const content = 'Name,Ext__c,Net\na,1,5\nb,1,abc\nc,2,abc';
+        const report = await load(home, org, content, { ...step, filter: 'VALUE(Net) > 2' });
+        expect(errorsOf(report).map((error) => error.split(':')[0])).to.deep.equal(['FORMULA_ERROR', 'FORMULA_ERROR']);
+        expect(deals()).to.deep.equal(step.operation ? [['old']] : [['a'], ['old']]);
+      });
+    }
 
     it('does not take a skipped row for a loaded one', async () => {
       const content = 'Name,Status\na,Live\nb,Dead';
