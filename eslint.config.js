@@ -13,7 +13,7 @@ const LAYERS = [
   ['mapping', 'transport'],
   ['rows', 'locks'],
   ['run'],
-  ['results', 'analysis', 'draft', 'export', 'migration', 'import', 'diff', 'verify', 'undo'],
+  ['results', 'analysis', 'draft', 'export', 'masking', 'migration', 'dataset', 'import', 'diff', 'verify', 'undo'],
   ['api', 'index.ts'],
   ['output', 'cli', 'commands', 'hooks'],
 ].flat();
