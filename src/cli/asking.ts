@@ -1,10 +1,13 @@
 import { Messages } from '@salesforce/core';
 import { Flags, type SfCommand } from '@salesforce/sf-plugins-core';
 import type { LoaderOptions, Question } from '../index.js';
+import { quoted } from '../model/quoted.js';
+import { count } from '../model/text.js';
 import { changeQuestionText } from '../output/changeQuestion.js';
 import { runsText } from '../output/lists.js';
 import { migrationText } from '../output/migrationView.js';
 import { undoWords } from '../output/undoQuestion.js';
+import type { EraseQuestion } from '../run/checkRecords.js';
 import type { UndoQuestion } from '../undo/summary.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
@@ -18,7 +21,7 @@ export type Command = Pick<SfCommand<unknown>, 'jsonEnabled' | 'log' | 'warn' | 
 export const replaceFlag = Flags.boolean({ summary: messages.getMessage('flags.force.summary') });
 
 /** What the user needs to know, and then the question. */
-function wordsOf(question: Question | UndoQuestion): [facts: string, question: string] {
+function wordsOf(question: Question | UndoQuestion | EraseQuestion): [facts: string, question: string] {
   switch (question.type) {
     case 'migration':
       return [migrationText(question.summary), messages.getMessage('migration')];
@@ -33,6 +36,12 @@ function wordsOf(question: Question | UndoQuestion): [facts: string, question: s
       return ['', messages.getMessage('replace', [question.paths.join(', ')])];
     case 'undo':
       return undoWords(question);
+    case 'erase': {
+      const lines = question.columns.map(({ step, column, values }) =>
+        messages.getMessage('erase.column', [quoted(column), step, count(values)]),
+      );
+      return [[messages.getMessage('erase.facts'), ...lines].join('\n  '), messages.getMessage('erase')];
+    }
     default:
       return [changeQuestionText(question), messages.getMessage(question.type)];
   }

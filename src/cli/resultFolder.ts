@@ -37,13 +37,13 @@ export async function withResultFiles(command: Command, report: RunReport, folde
 }
 
 export function commandAfterResults(
-  { runId, state, rows, stop, nextCommand }: RunReport,
+  { runId, state, rows, stop, nextCommand, undoes, undoneBy }: RunReport,
   folder: string,
 ): string | undefined {
   // Its stop says how to go on.
   if (stop?.reason === 'TooManyFailures') return undefined;
   if (!isFinished(state)) return nextCommand;
-  if (rows.failed + rows.unprocessed === 0) return undefined;
+  if (rows.failed + rows.unprocessed === 0 || (undoes ?? undoneBy)) return undefined;
   return `sf bulkload retry --run-id ${runId} --fixed ${shellWord(folder)}`;
 }
 

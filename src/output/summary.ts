@@ -22,9 +22,13 @@ export function summaryText(report: RunReport, mostCauses = 5, closingLines: str
   const { runId, state, org, rows, steps, stop, notes } = report;
   const unknownForGood = rows.unknown - steps.reduce((sum, step) => sum + step.rowsInFlight, 0);
   return sections(
-    [chalk.bold(COLORS[state](headline(report))), messages.getMessage('summary.run', [runId, orgName(org.username)])],
+    [
+      chalk.bold(COLORS[state](headline(report))),
+      messages.getMessage('summary.run', [runId, orgName(org.username)]),
+      ...undoLines(report),
+    ],
     [stepTable(steps)],
-    speedLines(report),
+    [...effectLines(report), ...speedLines(report)],
     causeLines(steps, mostCauses),
     unknownForGood > 0 ? [messages.getMessage('summary.unknown', [count(unknownForGood)])] : [],
     notes.map(printable),
@@ -33,6 +37,11 @@ export function summaryText(report: RunReport, mostCauses = 5, closingLines: str
     report.nextCommand ? [`${messages.getMessage('summary.next')} ${chalk.bold(report.nextCommand)}`] : [],
   );
 }
+
+const undoLines = ({ undoes, undoneBy }: RunReport): string[] => [
+  ...(undoes ? [messages.getMessage('summary.undoes', [undoes])] : []),
+  ...(undoneBy ? [messages.getMessage('summary.undoneBy', [undoneBy])] : []),
+];
 
 export const headline = ({ state, rows, steps }: RunReport): string =>
   messages.getMessage(`state.${state}`, [count(rows.succeeded), counted(rows.total, 'row'), doneWord(steps)]) +
@@ -68,6 +77,15 @@ function stepTable(steps: StepReport[]): string {
     header,
     steps.map((step) => [step.name, step.operation, ...shown.map((name) => figures[name](step))]),
   );
+}
+
+/** Where every step inserts, or every step deletes, the headline has said it. */
+function effectLines({ effects, steps }: RunReport): string[] {
+  const isPlain = successOf(steps) === 'deleted' || steps.every(({ operation }) => operation === 'insert');
+  const sentences = Object.entries(effects)
+    .filter(([, rows]) => rows > 0)
+    .map(([effect, rows]) => messages.getMessage(`effect.${effect}`, [count(rows)]));
+  return sentences.length === 0 || (isPlain && effects.unchanged === 0) ? [] : [sentences.join(' ')];
 }
 
 function speedLines(report: RunReport): string[] {

@@ -1,11 +1,11 @@
 import pLimit from 'p-limit';
-import { isValue } from '../mapping/matchKey.js';
 import { OrgRefusal, unlessRefused } from '../model/errors.js';
 import { SKIPPED } from '../model/outcome.js';
 import { countRecords } from '../salesforce/archived.js';
 import { IDS_IN_A_QUERY } from '../salesforce/childCounts.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import { soqlText } from '../salesforce/query.js';
+import { recordIdsOf } from './current/eachRecord.js';
 import type { StepRows } from './stepRows.js';
 
 /** Children that a delete takes along. `count` is absent where the user may not count them. */
@@ -23,16 +23,14 @@ function noneInView(error: unknown): number {
 }
 
 /** Counts the children of the records to be deleted: exactly for a small file, and from an even sample for a large one. */
-export async function countCascades(
-  { object, identity, file, outcomes }: StepRows,
-  { client, schema }: ConnectedOrg,
-): Promise<Cascade[]> {
-  const count = file.count - outcomes.tally.skipped;
+export async function countCascades(rows: StepRows, org: ConnectedOrg): Promise<Cascade[]> {
+  const [{ object, outcomes }, { client, schema }] = [rows, org];
+  const count = rows.count - outcomes.tally.skipped;
   const stride = Math.ceil(count / MOST_IDS);
+  const sample = new Set<number>();
   let seen = 0;
-  const isSampled = (row: number): boolean => !(outcomes.byRow[row] & SKIPPED) && seen++ % stride === 0;
-  const sample = [...file.each(isSampled)].map(({ cells }) => identity?.valueOf(cells, -1) ?? '');
-  const ids = [...new Set(sample.filter(isValue))].map(soqlText);
+  outcomes.byRow.forEach((outcome, row) => !(outcome & SKIPPED) && seen++ % stride === 0 && sample.add(row));
+  const ids = [...new Set((await recordIdsOf(rows, (row) => sample.has(row), org)).values())].map(soqlText);
   // Views such as ActivityHistory only show other objects' records.
   const views = new Set(
     (await unlessRefused(schema.objects()))?.flatMap(({ name, queryable }) => (queryable ? [] : name)),
@@ -50,7 +48,7 @@ export async function countCascades(
       if (found === undefined) return cascade;
       children += found;
     }
-    return { ...cascade, count: Math.round((children * count) / Math.max(sample.length, 1)) };
+    return { ...cascade, count: Math.round((children * count) / Math.max(sample.size, 1)) };
   });
   return cascades.filter((cascade) => cascade.count !== 0);
 }

@@ -12,12 +12,14 @@ import { messages } from './messages.js';
 /** Sending, polling and fetching results, and the calls of any run. */
 const CALLS = { eachBatch: 3, eachRun: 10 };
 
-/** A lower bound: the row file holds more than is sent, so only half of its size is counted. */
+/** A lower bound: the row file holds more than is sent, so only half of its size is counted. Unchanged rows need none. */
 const fewestFor = ({ step, count, file }: StepRows): number =>
-  fewestBatches(step, { lines: count, bytes: { all: statSync(file.path).size / 2, batch: BATCH_LIMITS.bytes } });
+  step.skipUnchanged
+    ? 0
+    : fewestBatches(step, { lines: count, bytes: { all: statSync(file.path).size / 2, batch: BATCH_LIMITS.bytes } });
 
 export function refuseTooFewBatches(steps: StepRows[]): void {
-  for (const rows of steps) {
+  for (const rows of steps.filter(({ step }) => !step.skipUnchanged)) {
     const { maxBatches, name } = rows.step;
     const needed = fewestBatches(rows.step, { lines: rows.count, bytes: { all: 0, batch: 1 } });
     if (maxBatches !== undefined && maxBatches < needed)

@@ -26,7 +26,7 @@ export async function trialRows({ rows, isLinking }: Pass, most: number): Promis
   const chosen = new Set<number>();
   if (isLinking) {
     const waits = await waitingFor(rows.columns, isUnsent);
-    for (const [row, cells] of rowsWhere(rows, (each) => awaitsLinks(rows.outcomes.byRow[each])))
+    for (const { row, cells } of rows.file.each((each) => awaitsLinks(rows.outcomes.byRow[each])))
       if (!waits(cells, row)) chosen.add(row);
     return chosen;
   }
@@ -40,7 +40,7 @@ export async function trialRows({ rows, isLinking }: Pass, most: number): Promis
   let looks = isParent(rows, columns) ? MOST_LOOKS : 1;
   for (let before = -1; chosen.size > before && chosen.size < most && looks-- > 0;) {
     before = chosen.size;
-    for (const [row, cells] of rowsWhere(rows, (each) => isUnsent(rows, each) && !chosen.has(each)))
+    for (const { row, cells } of rows.file.each((each) => isUnsent(rows, each) && !chosen.has(each)))
       if (!waits(cells, row) && chosen.add(row).size === most) break;
   }
   return chosen;
@@ -56,11 +56,6 @@ export function within(chosen: Set<number>, selection: Selection): Selection | u
     if (record) repeats.set(first, end < 0 ? record : { ...record, rows: record.rows.slice(0, end) });
   }
   return firstRows.length > 0 ? { ...selection, firstRows, repeats } : undefined;
-}
-
-function* rowsWhere({ file }: StepRows, isWanted: (row: number) => boolean): Generator<[number, string[]]> {
-  let last = 0;
-  for (const { cells } of file.each((row) => isWanted((last = row)))) yield [last, cells];
 }
 
 const isParent = (step: StepRows, columns: Column[]): boolean =>

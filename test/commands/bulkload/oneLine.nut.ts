@@ -24,7 +24,7 @@ describe('one-line jobs, trials and result folders', () => {
 
     const { code, stdout } = await home.bulkload(`${job} --set Phone=a=b --no-prompt`);
     expect(code).to.equal(0);
-    expect(stdout).to.match(/Update 2 Account records\s+set Phone to "a=b"[^]*Account 1/);
+    expect(stdout).to.match(/Update 2 Account records\s+set Phone to "a=b"[^]*Account 1[^]*Updated: 2\./);
     expect(org.records('Account').map(({ Phone }) => Phone ?? '')).to.deep.equal(['', 'a=b', 'a=b']);
   });
 
