@@ -1,3 +1,4 @@
+import { addAbortListener } from 'node:events';
 import { Messages } from '@salesforce/core';
 import { quoted } from '../model/quoted.js';
 import { cellOf } from './json/jsonCell.js';
@@ -10,12 +11,19 @@ const messages = Messages.loadMessages('sf-plugin-bulkload', 'api');
 export type ObjectRow = Record<string, string | number | bigint | boolean | Date | null | undefined>;
 export type ObjectRows = Iterable<ObjectRow> | AsyncIterable<ObjectRow>;
 
+/** A script's next row may never come. */
+const unlessAborted = async <T>(work: Promise<T>, signal?: AbortSignal): Promise<T> =>
+  new Promise((resolve, reject) => {
+    const listening = signal && addAbortListener(signal, () => reject(signal.reason as Error));
+    void work.then(resolve, reject).finally(() => listening?.[Symbol.dispose]());
+  });
+
 /** Rows that a script gives, which can be read once. The first one's keys are the columns, and its line is 1. */
-export async function openObjectRows(name: string, given: ObjectRows): Promise<RowSource> {
+export async function openObjectRows(name: string, given: ObjectRows, signal?: AbortSignal): Promise<RowSource> {
   const rows = (async function* (): AsyncGenerator<ObjectRow, void> {
     yield* given;
   })();
-  const first = await rows.next();
+  const first = await unlessAborted(rows.next(), signal);
   if (first.done) throw messages.createError('error.noRows', [name]);
   const header = Object.keys(first.value);
   const known = new Set(header);
@@ -32,7 +40,10 @@ export async function openObjectRows(name: string, given: ObjectRows): Promise<R
   const read: RowSource['read'] = async (onRow) => {
     let line = 1;
     onRow(cellsOf(first.value, line), line);
-    for await (const row of rows) onRow(cellsOf(row, ++line), line);
+    for await (const row of rows) {
+      signal?.throwIfAborted();
+      onRow(cellsOf(row, ++line), line);
+    }
   };
-  return { name, header, read };
+  return { name, header, read: async (onRow) => unlessAborted(read(onRow), signal) };
 }

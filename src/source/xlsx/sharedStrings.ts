@@ -1,4 +1,4 @@
-import { MEGABYTE, overLimit } from './archive.js';
+import { MEGABYTE } from './archive.js';
 import { parseWhole, TextRuns } from './xmlPart.js';
 
 const MOST_BYTES = 256 * MEGABYTE;
@@ -18,19 +18,16 @@ export class SharedStrings {
     const strings = new SharedStrings();
     if (name === undefined) return strings;
     const runs = new TextRuns(path);
-    let [texts, size] = [[] as Buffer[], 0];
+    let texts: Buffer[] = [];
     await parseWhole(
-      { path, name, mostBytes: 4 * MOST_BYTES },
+      { path, name, mostBytes: MOST_BYTES },
       {
         open: (tag) => runs.open(tag),
         text: (text) => runs.add(text),
         close(tag) {
           runs.close(tag);
           if (tag !== 'si') return;
-          const text = Buffer.from(runs.take());
-          size += text.length + Uint32Array.BYTES_PER_ELEMENT;
-          if (size > MOST_BYTES) throw overLimit(path, 'sharedText', MOST_BYTES / MEGABYTE);
-          if (texts.push(text) < PAGE_STRINGS) return;
+          if (texts.push(Buffer.from(runs.take())) < PAGE_STRINGS) return;
           strings.addPage(texts);
           texts = [];
         },
