@@ -5,6 +5,8 @@ import type { LineKeeper } from '../rows/rounds/lines.js';
 import { mainPass } from '../rows/rounds/pass.js';
 import { RoundPicker, type Selection } from '../rows/rounds/roundPicker.js';
 import type { StepRows } from '../rows/stepRows.js';
+import { refuseSuspectColumns } from '../run/checkRecords.js';
+import { undoLimitsOf } from '../run/history/limits.js';
 import type { Host } from '../run/host.js';
 import { openSteps } from '../run/openSteps.js';
 import { refuseTooFewBatches } from '../run/preflight.js';
@@ -43,14 +45,16 @@ export type Preview = {
 
 const NO_ROWS: Selection = { firstRows: new Uint32Array(), repeats: new Map(), isCut: () => false };
 
-/** Prepares every step as `run` does, in a scratch store that lasts while `use` runs. Nothing is sent. */
-export async function withPreview<T>(
+/** A load that has been read and checked as `run` does it. The steps are in load order. */
+export type ScratchLoad = Pick<Preview, 'store' | 'warnings' | 'refusals'> & { steps: StepRows[] };
+
+/** Reads a load into a scratch store that lasts while `use` runs. */
+export async function withScratchLoad<T>(
   host: Host,
   plan: Plan,
   org: ConnectedOrg,
-  use: (preview: Preview) => T | Promise<T>,
+  use: (load: ScratchLoad) => Promise<T>,
 ): Promise<T> {
-  const before = { ms: performance.now(), apiCalls: org.client.apiCalls };
   const store = host.state.scratchRun(newRunRecord(plan, org.client.session));
   try {
     const warnings: string[] = [];
@@ -58,12 +62,28 @@ export async function withPreview<T>(
     await readSources({ store, org, signal: host.signal }, provider, (event) =>
       event.type === 'warning' ? warnings.push(event.message) : host.onEvent?.(event),
     );
-    const linked = await openSteps(store, org.schema, provider);
+    const steps = await openSteps(store, org.schema, provider);
     // Before the rounds are prepared, which leave out the rows that the guard skips.
     const refusals = [
-      ...(await refusalOf(async () => (await RepeatGuard.check(store, org, linked)).settle())),
-      ...(await refusalOf(() => refuseTooFewBatches(linked))),
+      ...(await refusalOf(async () => (await RepeatGuard.check(store, org, steps)).settle())),
+      ...(await refusalOf(() => refuseTooFewBatches(steps))),
     ];
+    for (const rows of steps) refusals.push(...(await refusalOf(async () => refuseSuspectColumns(rows, org))));
+    return await use({ store, steps, warnings, refusals });
+  } finally {
+    store.remove();
+  }
+}
+
+/** Prepares every step as `run` does. Nothing is sent. */
+export async function withPreview<T>(
+  host: Host,
+  plan: Plan,
+  org: ConnectedOrg,
+  use: (preview: Preview) => T | Promise<T>,
+): Promise<T> {
+  const before = { ms: performance.now(), apiCalls: org.client.apiCalls };
+  return withScratchLoad(host, plan, org, async ({ store, steps: linked, warnings, refusals }) => {
     const history = host.state.index.speedsOf(org.client.session.orgId);
     const steps: StepPreview[] = [];
     for (const rows of linked) {
@@ -75,19 +95,18 @@ export async function withPreview<T>(
         keepLines: measuringOnly,
         standIn,
       });
+      for (const limit of await undoLimitsOf(rows, org)) store.note(limit);
       const speed = stepSpeedOf(history, rows.object.name, rows.step.operation);
       steps.push({ rows, round, repeatedKeys: picker.repeatedKeys, speed });
     }
     const allowances = await readAllowances(org.client);
     const spent = { ms: performance.now() - before.ms, apiCalls: org.client.apiCalls - before.apiCalls };
-    return await use({ org, store, steps, allowances, shape: orgShapeOf(history), warnings, refusals, spent });
-  } finally {
-    store.remove();
-  }
+    return use({ org, store, steps, allowances, shape: orgShapeOf(history), warnings, refusals, spent });
+  });
 }
 
 /** Nothing can be sent from it: it keeps only the lines' average size. */
-function measuringOnly(): LineKeeper {
+export function measuringOnly(): LineKeeper {
   let [lines, length] = [0, 0];
   return {
     append(_, values) {

@@ -8,11 +8,14 @@ import { listRuns, type RunList, statusOf } from '../run/findRun.js';
 import type { RunReport } from '../run/report.js';
 import type { ResumeOptions, RetryOptions, RunOptions } from '../run/runs.js';
 import type { OpenOutput } from '../store/outputSet.js';
+import type { DiffOptions, DiffResult, VerifyOptions, VerifyResult } from './compare.js';
 import { CallHost, type LoaderOptions } from './host.js';
 import type { Load } from './load.js';
 import type { DraftRequest, PlanOutcome } from './plan.js';
+import type { FolderCheck } from './resultFolder.js';
 import type { ResultsRequest, WrittenResults } from './results.js';
 import type { CleanRequest } from './runs.js';
+import type { UndoOptions } from './undo.js';
 
 /** Whatever the commands do. Calls may run at the same time. Without a `runId`, a call takes the newest run. */
 export class Loader {
@@ -33,6 +36,11 @@ export class Loader {
     return this.call(async (host) => (await import('./plan.js')).analyzeLoad(host, load));
   }
 
+  /** Tells what a load would create, change and delete. It changes nothing. */
+  public async diff(load: Load, options: DiffOptions = {}): Promise<DiffResult> {
+    return this.call(async (host) => (await import('./compare.js')).diffLoad(host, load, options));
+  }
+
   /** Rejects only when nothing was sent. Failed rows and stops are in the report. */
   public async run(load: Load, options: RunOptions = {}): Promise<RunReport> {
     return this.call(async (host) => (await import('./runs.js')).runLoad(host, load, options));
@@ -45,6 +53,16 @@ export class Loader {
   /** Sends a finished run's failed and unprocessed rows again. */
   public async retry(options: RetryOptions = {}): Promise<RunReport> {
     return this.call(async (host) => (await import('./runs.js')).retryRun(host, options));
+  }
+
+  /** Compares the org with what a run sent, and settles the unknown rows that prove to be saved. */
+  public async verify(options: VerifyOptions = {}): Promise<VerifyResult> {
+    return this.call(async (host) => (await import('./compare.js')).verify(host, options));
+  }
+
+  /** Reverses a run, by default the newest that is not an undo. The undo is a run of its own. */
+  public async undo(options: UndoOptions = {}): Promise<RunReport> {
+    return this.call(async (host) => (await import('./undo.js')).undoRun(host, options));
   }
 
   public async cancel(runId?: string): Promise<RunReport> {
@@ -74,6 +92,11 @@ export class Loader {
 
   public async writeResults(request: ResultsRequest): Promise<WrittenResults> {
     return this.call(async (host) => (await import('./results.js')).writeResults(host, request));
+  }
+
+  /** Rejects now for what would keep `writeResults` from writing to a folder after a long load. */
+  public async checkResultFolder(check: FolderCheck): Promise<void> {
+    return (await import('./resultFolder.js')).checkResultFolder(check, this.options);
   }
 
   /** Writes the files that `fill` opens, all or none. One that somebody has edited is replaced only with consent. */

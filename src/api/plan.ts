@@ -11,6 +11,7 @@ import { previewMigration } from '../migration/preview.js';
 import type { MigrationPreview } from '../migration/summary.js';
 import { draftMigration } from '../migration/template.js';
 import type { Migration, StepDraft } from '../model/plan.js';
+import { refuseAbsentColumns } from '../run/skippedColumns.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import { digestOfFile } from '../store/knownOutputs.js';
 import { type CallHost, messages } from './host.js';
@@ -85,6 +86,12 @@ async function draftOfFiles(
   const org = await host.connect();
   return host.untilAborted([org], async () => {
     const draft = await draftSteps(files, settings, org);
+    const skipped = Object.entries(settings.columns ?? {}).flatMap(([name, to]) => (to === null ? name : []));
+    if (draft.stubs.length === 0)
+      refuseAbsentColumns(
+        skipped,
+        draft.steps.map(({ file }) => file.header),
+      );
     const outline = await checkDraft(draft, org, host);
     const inOrder =
       outline?.steps.flatMap(({ name }) => draft.steps.filter((step) => step.name === name)) ?? draft.steps;

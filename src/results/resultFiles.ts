@@ -1,23 +1,16 @@
 import { join } from 'node:path';
 import { type ReportedOutcome } from '../model/outcome.js';
 import { RESULT_COLUMNS, RESULT_SUFFIXES, resultFileName } from '../model/resultFile.js';
-import { escapeFormula } from '../source/formulaEscape.js';
+import { keptText } from '../source/typedCell.js';
 import { OWNER_ONLY } from '../store/database.js';
 import { type OpenOutput } from '../store/outputSet.js';
 import type { StoredRows } from '../store/runRecord.js';
 import type { RunStore } from '../store/runStore.js';
+import { cellText } from './cellText.js';
 import { resultsOfStep } from './resultRows.js';
 import { isAsARunHasIt } from './unmarkedResults.js';
 
 export type ResultFile = { step: string; outcome: ReportedOutcome; path: string; rows: number };
-
-/** Semicolons and tabs too, since a spreadsheet may split on them. */
-const NEEDS_QUOTES = /[",;\t\r\n]|^\s|\s$/;
-
-function cellText(cell: string): string {
-  const escaped = escapeFormula(cell);
-  return NEEDS_QUOTES.test(escaped) ? `"${escaped.replaceAll('"', '""')}"` : escaped;
-}
 
 /** Writes every row of the run, in input order, to the file for its outcome. */
 export async function fillResultFiles(open: OpenOutput, store: RunStore, folder: string): Promise<ResultFile[]> {
@@ -57,8 +50,8 @@ async function fillStep(
     const { outcome, id, created, error } = resultOf(row);
     const givenId = inputId < 0 ? '' : cells.splice(inputId, 1)[0];
     let text = '';
-    for (const cell of cells) text += `${cellText(cell)},`;
-    const record = id === undefined ? `${cellText(givenId)},` : `${id},${created}`;
+    for (const cell of cells) text += `${cellText(keptText(cell))},`;
+    const record = id === undefined ? `${cellText(keptText(givenId))},` : `${id},${created}`;
     const { file, output } = outputFor[outcome];
     output.write(`${text}${line},${record},${cellText(error)},${origin}\n`);
     file.rows++;

@@ -1,5 +1,6 @@
 import { Messages } from '@salesforce/core';
 import { CREATED, hasRecord, type ReportedOutcome, reportedOutcomeOf } from '../model/outcome.js';
+import { keptText } from '../source/typedCell.js';
 import type { RunStore } from '../store/runStore.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
@@ -33,7 +34,7 @@ export function* resultRows(store: RunStore): Generator<ResultRow> {
     const [step, resultOf] = [store.record.plan.steps[index].name, resultsOfStep(store, index)];
     let row = 0;
     for (const { cells, line } of store.rowFile(rows).each(() => true)) {
-      const named = Object.fromEntries(rows.header.map((name, column) => [name, cells[column]]));
+      const named = Object.fromEntries(rows.header.map((name, column) => [name, keptText(cells[column])]));
       yield { step, line, ...resultOf(row++), cells: named };
     }
   }

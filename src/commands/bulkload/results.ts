@@ -3,14 +3,13 @@ import { Flags } from '@salesforce/sf-plugins-core';
 import { replaceFlag, askerFor } from '../../cli/asking.js';
 import { BulkloadCommand } from '../../cli/bulkloadCommand.js';
 import { reportFlag } from '../../cli/reportFlag.js';
+import { commandAfterResults, writtenLines } from '../../cli/resultFolder.js';
 import { runIdFlag } from '../../cli/runFlags.js';
 import { createLoader, type ResultsRequest } from '../../index.js';
-import { counted } from '../../output/counted.js';
 import { writePage } from '../../output/report/writePage.js';
-import { shellWord } from '../../output/shellWord.js';
 import { summaryText } from '../../output/summary.js';
 import { type ResultFile } from '../../results/resultFiles.js';
-import { isFinished, type RunReport } from '../../run/report.js';
+import { type RunReport } from '../../run/report.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'bulkload.results');
@@ -39,15 +38,8 @@ export default class BulkloadResults extends BulkloadCommand<ResultsResult> {
     };
     const request = { runId: flags['run-id'], folder, force: flags.force, alongside: report ? alongside : undefined };
     const result = { ...(await createLoader({ confirm: askerFor(this) }).writeResults(request)), report };
-    if (folder && isFinished(result.state)) {
-      result.nextCommand =
-        result.rows.failed + result.rows.unprocessed > 0
-          ? `sf bulkload retry --run-id ${result.runId} --fixed ${shellWord(folder)}`
-          : undefined;
-    }
-    const written = result.files.map(({ path, rows }) =>
-      messages.getMessage('info.wrote', [path, counted(rows, 'row')]),
-    );
+    if (folder) result.nextCommand = commandAfterResults(result, folder);
+    const written = writtenLines(result.files);
     if (report) written.push(messages.getMessage('info.wroteReport', [report]));
     this.log(summaryText(result, Infinity, written));
     return result;

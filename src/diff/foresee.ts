@@ -1,0 +1,80 @@
+import { isValue } from '../mapping/matchKey.js';
+import { unlessRefused } from '../model/errors.js';
+import { shortId } from '../model/ids.js';
+import { isDelete } from '../model/plan.js';
+import type { FoundRecords } from '../rows/current/currentValues.js';
+import type { RoundRecords } from '../rows/current/roundRecords.js';
+import { isReadable } from '../rows/current/sameValue.js';
+import type { Pass } from '../rows/rounds/pass.js';
+import type { Line, RoundScope, RoundStage } from '../rows/rounds/roundStage.js';
+import type { Column } from '../rows/stepRows.js';
+import type { ConnectedOrg } from '../salesforce/connect.js';
+import { type Field, isRequired } from '../salesforce/describe.js';
+import { messages } from './messages.js';
+import type { PlannedRecords } from './plannedRecords.js';
+
+/** Finds the records that hold the unique values which a round's rows want. */
+export type Holders = Map<Field, FoundRecords>;
+
+const uniqueColumns = ({ columns, identity, operation }: Pass): Column[] =>
+  columns.filter(
+    ({ field, lookup }) =>
+      field.unique && !lookup && isReadable(field) && field !== identity?.field && !isDelete(operation),
+  );
+
+export async function findHolders(
+  pass: Pass,
+  org: ConnectedOrg,
+  planned: PlannedRecords,
+  { isDue, path }: { isDue: (row: number) => boolean; path: string },
+): Promise<Holders> {
+  const { object, file, count } = pass.rows;
+  const holders: Holders = new Map();
+  for (const column of uniqueColumns(pass)) {
+    const keys = (): Iterable<string[]> =>
+      file
+        .each(isDue)
+        .map(({ cells }) => column.valueOf(cells, -1))
+        .filter(isValue)
+        .map((value) => [value]);
+    const request = { object, by: [column.field], fields: [], count, keys, path: `${path}.${holders.size}` };
+    const found = await unlessRefused(planned.read(org, request));
+    if (found) holders.set(column.field, found);
+  }
+  return holders;
+}
+
+/** Fails the lines that the org is sure to refuse, which a run leaves for the org to say. */
+export function foreseeingFailures(
+  { pass, slots, outcomes }: RoundScope,
+  records: RoundRecords | undefined,
+  holders: Holders,
+): RoundStage {
+  const { object } = pass.rows;
+  const placeOf = (field: Field): number => slots.findIndex((slot) => slot.field === field);
+  const idPlace = slots.findIndex(({ field }) => field.type === 'id');
+  const required = object.fields.filter(isRequired).map((field) => ({ field, place: placeOf(field) }));
+  const unique = [...holders].map(([field, found]) => ({ field, found, place: placeOf(field) }));
+
+  const errorOf = (line: Line): string | undefined => {
+    const { values, record } = line;
+    if (records?.isAmbiguous(line)) return messages.getMessage('row.severalRecords');
+    if (!record) {
+      if (values[idPlace]) return messages.getMessage('row.noRecord', [object.name]);
+      const lacking = required.find(({ place }) => !isValue(values[place] ?? ''));
+      if (lacking) return messages.getMessage('row.required', [lacking.field.name]);
+    }
+    const isOther = ([id]: string[]): boolean => shortId(id) !== shortId(record?.[0] ?? '');
+    const taken = unique.find(
+      ({ found, place }) => isValue(values[place]) && found.find([values[place]]).some(isOther),
+    );
+    return taken && messages.getMessage('row.taken', [taken.field.name]);
+  };
+  return {
+    take(line) {
+      const error = pass.isLinking || isDelete(pass.operation) ? undefined : errorOf(line);
+      if (error) for (const row of line.carried ?? [line.row]) outcomes.fail(row, error);
+      return !error;
+    },
+  };
+}

@@ -1,0 +1,77 @@
+import type { RecordHistory } from '../run/history/runHistory.js';
+import { readAccess } from '../rows/current/access.js';
+import { CLEAR } from '../mapping/columns/binding.js';
+import { type Uncompared, whyUncompared } from '../results/uncompared.js';
+import { type SameValue, sameValueFor } from '../rows/current/sameValue.js';
+import type { StepRows } from '../rows/stepRows.js';
+import type { ConnectedOrg } from '../salesforce/connect.js';
+import type { Field } from '../salesforce/describe.js';
+
+/** How a field is found in a record that was read, and judged. */
+export type Check = { place: number; holds: SameValue } | { reason: Uncompared['reason'] };
+
+/** The fields that a run can have sent to a step's records, and how each is checked. */
+export class FieldChecks {
+  /** A record that is read has its Id, and then these. */
+  public readonly names: string[] = [];
+  private readonly checks = new Map<string, Check>();
+
+  private constructor(fields: Field[], hidden: string[]) {
+    for (const field of fields) {
+      const reason = hidden.includes(field.name) ? 'unreadable' : whyUncompared(field);
+      this.checks.set(field.name, reason ? { reason } : { place: this.names.push(field.name), holds: holdsFor(field) });
+    }
+  }
+
+  /** Other steps on the object may have written to the same records. */
+  public static async of(rows: StepRows, steps: StepRows[], { client }: ConnectedOrg): Promise<FieldChecks> {
+    const { object } = rows;
+    const columns = steps.flatMap((each) => (each.object.name === object.name ? each.columns : []));
+    const fields = [...new Map(columns.map(({ field }) => [field.name, field])).values()].filter(
+      ({ type }) => type !== 'id',
+    );
+    const comparable = fields.filter((field) => !whyUncompared(field)).map(({ name }) => name);
+    return new FieldChecks(fields, (await readAccess(client, object, comparable)).hidden);
+  }
+
+  public of({ name }: Field): Check {
+    return this.checks.get(name) ?? { reason: 'unreadable' };
+  }
+
+  /** The record has every value that can be compared. */
+  public areHeld(values: RecordHistory['fields'], record: string[]): boolean {
+    return values.every(({ field, sent }) => {
+      const check = this.of(field);
+      return 'reason' in check || (sent !== undefined && check.holds(sent, record[check.place]));
+    });
+  }
+
+  public areComparable(values: RecordHistory['fields']): boolean {
+    return values.every(({ field }) => 'place' in this.of(field));
+  }
+}
+
+/** Before a load, a value that the org may rewrite is in doubt, and is sent. After it, that rewriting is no difference. */
+function holdsFor(field: Field): SameValue {
+  const isSame = sameValueFor(field);
+  const rewrite = rewritingOf(field);
+  return (sent, stored) =>
+    isSame(sent, stored) ||
+    (sent !== CLEAR && rewrite(sent, stored).some((value) => value !== '' && isSame(value, stored)));
+}
+
+/** What the org may make of a value. */
+function rewritingOf({ type }: Field): (sent: string, stored: string) => string[] {
+  switch (type) {
+    case 'datetime':
+      return (sent) =>
+        [Math.floor, Math.ceil].map((cut) => new Date(cut(Date.parse(sent) / 1000) * 1000).toJSON() ?? sent);
+    case 'picklist':
+    case 'email':
+      return (sent, stored) => (sent.toLowerCase() === stored.toLowerCase() ? [stored] : []);
+    case 'textarea':
+      return (sent) => [sent.replace(/\r\n?/g, '\n')];
+    default:
+      return (sent) => [sent.replace(/\r\n|[\r\n]/g, ' '), sent.replace(/[\r\n]/g, ' ')];
+  }
+}

@@ -1,0 +1,155 @@
+import { expect } from 'chai';
+import { parse } from 'csv-parse/sync';
+import { openFixture } from '../store/format1/fixtures.js';
+import { connectionTo, load, loaderFor, loadPlan, resume } from '../support/engine.js';
+import { useHome } from '../support/harness.js';
+import { addAccounts, csv, expectOrgToAgree, readResults, times } from '../support/loads.js';
+
+describe('verify', () => {
+  const home = useHome({ perTest: true });
+  const verify = (org, options = {}) => loaderFor(home, org).verify({ folder: home.path('check'), ...options });
+  const listed = (step) => parse(home.read(`check/${step}-diff.csv`), { bom: true }).slice(1);
+
+  it('finds changed and missing records, and totals amounts exactly', async () => {
+    const org = await home.startOrg();
+    const [account] = addAccounts(org, 1);
+    const amounts = ['0.1', '0.2', '9999999999999.99', '5'];
+    const content = csv(
+      'Name,Account__c,Amount__c',
+      amounts.map((amount, row) => `M${row},${account},${amount}`),
+    );
+    const ids = (await load(home, org, content)).files.succeeded.map((row) => row.sf__Id);
+    expect(await verify(org)).to.deep.include({ agrees: true, records: { same: 4, different: 0, missing: 0 } });
+
+    org.colleague.update('Memo__c', [{ Id: ids[0], Amount__c: 0.15, Code__c: 'not sent' }]);
+    org.colleague.delete('Memo__c', [ids[3]]);
+    const result = await verify(org);
+    expect(result).to.deep.include({ agrees: false, records: { same: 2, different: 1, missing: 1 } });
+    expect(result.steps[0].totals).to.deep.equal([
+      { field: 'Amount__c', sent: '10000000000005.29', stored: '10000000000000.34' },
+    ]);
+    expect(listed('Memo__c')).to.deep.equal([
+      ['2', ids[0], 'changed', 'Amount__c', '0.15', '0.1'],
+      ['5', ids[3], 'missing', '', '', ''],
+    ]);
+  });
+
+  it("takes the org's own rewriting for no difference, and names what it cannot compare", async () => {
+    const fields = [
+      { name: 'Rich__c', type: 'textarea', length: 1000, richText: true },
+      { name: 'Secret__c', type: 'encryptedstring', length: 20 },
+      { name: 'Hidden__c', type: 'string', length: 20, readable: false },
+    ];
+    const org = await home.startOrg({ objects: { Memo__c: { fields } } });
+    const [account] = addAccounts(org, 1);
+    const header = 'Name,Account__c,Email__c,Moment__c,Tags__c,Body__c,Code__c,Done__c,Rich__c,Secret__c,Hidden__c';
+    const row = `M,${account.slice(0, 15)},A@B.com,2024-01-02T03:04:05.900Z,Blue;Red,"a\r\nb","c\nd",#N/A,a & b,s,h`;
+    expect((await load(home, org, csv(header, [row]))).rows.succeeded).to.equal(1);
+    const result = await verify(org);
+    expect([result.records.same, listed('Memo__c')]).to.deep.equal([1, []]);
+    expect(result.steps[0].uncompared).to.deep.equal([
+      { field: 'Rich__c', reason: 'richText' },
+      { field: 'Secret__c', reason: 'masked' },
+      { field: 'Hidden__c', reason: 'unreadable' },
+    ]);
+  });
+
+  it('judges a record by the last value sent, and a deleted one by being gone', async () => {
+    const org = await home.startOrg();
+    const ids = addAccounts(org, 3);
+    const keyed = { object: 'Account', externalId: 'Ext__c' };
+    await loadPlan(home, org, [
+      { ...keyed, name: 'one', content: 'Ext__c,Name,Phone\nA0,First,1\nA0,,2\nA1,Doomed,1\n' },
+      { ...keyed, name: 'two', content: 'Ext__c,Name\nA0,Second\n' },
+      { object: 'Account', name: 'three', operation: 'delete', content: csv('Id', ids.slice(1)) },
+    ]);
+    expect((await verify(org)).records).to.deep.equal({ same: 3, different: 0, missing: 0 });
+    org.undelete([ids[2]]);
+    expect((await verify(org)).records).to.deep.equal({ same: 2, different: 1, missing: 0 });
+    expect(listed('three')).to.deep.equal([['3', ids[2], 'present', '', '', '']]);
+  });
+
+  it('checks a migration, and its undo', async () => {
+    const [source, org] = [await home.startOrg(), await home.startOrg()];
+    const [AccountId] = addAccounts(source, 1);
+    source.insert('Contact', [{ LastName: 'Lee', Email: 'lee@example.com', AccountId }]);
+    const migration = { root: { object: 'Account' }, children: [{ object: 'Contact' }] };
+    const loader = loaderFor(home, org);
+    const { runId } = await loader.run({ migration, source: connectionTo(source) }, { noPrompt: true });
+    expect((await verify(org)).records).to.deep.equal({ same: 2, different: 0, missing: 0 });
+
+    const undo = await loader.undo({ noPrompt: true });
+    expect(await verify(org)).to.deep.include({ runId: undo.runId, records: { same: 2, different: 0, missing: 0 } });
+    expect(await verify(org, { runId })).to.deep.include({ undoneBy: undo.runId, agrees: false });
+  });
+
+  for (const name of ['finished', 'migration', 'killed-bulk1']) {
+    it(`checks the ${name} run of 0.1.0`, async () => {
+      const { org, old } = await openFixture(home, name);
+      const { state, records, rowsInFlight, agrees } = await verify(org);
+      expect([state, rowsInFlight, agrees]).to.deep.equal([old.state, old.rows.unknown, old.rows.unknown === 0]);
+      expect(records).to.deep.equal({ same: old.rows.succeeded, different: 0, missing: 0 });
+    });
+  }
+
+  describe('of rows whose results the org refuses', () => {
+    const NAMES = csv(
+      'Name,Phone',
+      times(12, (row) => `A${row % 4},${row % 2 ? '' : '1'}`),
+    );
+    const startOrg = () => home.startOrg({ faults: [{ kind: 'refusal', on: 'results' }] });
+    async function loadBlindly(org, content, step = {}) {
+      const stopped = await load(home, org, content, { object: 'Account', api: 'bulk1', ...step });
+      const ended = await resume(home, org, stopped);
+      expect(ended.rows.unknown).to.equal(ended.rows.total);
+      return ended;
+    }
+
+    it('settles inserts without a key, so that results and the guard against repeats know them', async () => {
+      const org = await startOrg();
+      await loadBlindly(org, NAMES);
+      expect(await verify(org)).to.deep.include({ agrees: true, settled: 12, state: 'succeeded' });
+      const status = await loaderFor(home).writeResults({ folder: home.path('out') });
+      expect([status.effects.created, status.notes]).to.deep.equal([12, []]);
+      expectOrgToAgree(org, readResults(home, 'Account'), 'Account');
+
+      const again = await load(home, org, NAMES, { object: 'Account', repeats: 'skip' }, { force: false });
+      expect(again.rows.skipped).to.equal(12);
+    });
+
+    it("takes no record that is older, another user's, another run's, edited, or one of too many", async () => {
+      const org = await startOrg();
+      org.insert('Account', [{ Name: 'Old' }]);
+      org.passTime(60);
+      const { runId } = await loadBlindly(org, csv('Name', ['Old', 'Theirs', 'Rerun', 'Edited', 'Twin', 'Sure']));
+      const idsOf = (...names) => names.map((name) => org.records('Account').findLast(({ Name }) => Name === name).Id);
+      org.colleague.delete('Account', idsOf('Old', 'Theirs', 'Rerun'));
+      org.colleague.update('Account', [{ Id: idsOf('Edited')[0], Name: 'Changed' }]);
+      org.colleague.insert('Account', [{ Name: 'Theirs' }]);
+      org.insert('Account', [{ Name: 'Twin' }]);
+      org.configure({ faults: [] });
+      await load(home, org, 'Name\nRerun\n', { object: 'Account' });
+
+      const result = await verify(org, { runId });
+      expect([result.settled, result.rows.unknown, result.agrees]).to.deep.equal([1, 5, false]);
+    });
+
+    it('settles rows whose key finds the sent values, and tells created records from updated ones', async () => {
+      const org = await startOrg();
+      const ids = addAccounts(org, 2);
+      org.passTime(60);
+      await loadBlindly(org, 'Ext__c,Name,Phone\nA0,New,\nA1,New,\nB,New,\nB,,1\n', { externalId: 'Ext__c' });
+      org.colleague.update('Account', [{ Id: ids[1], Name: 'Edited' }]);
+      expect((await verify(org)).settled).to.equal(3);
+      expect((await loaderFor(home).status()).effects).to.include({ created: 1, updated: 2 });
+    });
+
+    it('settles deletes that the org shows', async () => {
+      const org = await startOrg();
+      const ids = addAccounts(org, 2);
+      await loadBlindly(org, csv('Id', ids), { operation: 'delete' });
+      org.undelete([ids[0]]);
+      expect((await verify(org)).rows).to.include({ succeeded: 1, unknown: 1 });
+    });
+  });
+});
