@@ -26,6 +26,8 @@ export type PlanProvider = {
   adapt?(steps: StepRows[], schema: OrgSchema): Promise<void>;
   /** May refuse to let the run go on. `settings` are about to replace those of its steps. */
   beforeContinuing?(store: RunStore, settings: Partial<Step>): void;
+  /** A retry is about to send the failed rows again. It may throw to refuse. */
+  beforeRetrying?(run: ReadingRun, options: { noPrompt?: boolean }): Promise<void>;
   /** Keeps what it needs of the run's outcomes, before the run's folder goes. */
   beforeCleaning?(store: RunStore): void;
 };
