@@ -1,6 +1,8 @@
 import { fieldNamed, type ObjectDescribe } from '../salesforce/describe.js';
-import { fetchBy, type MigrationContext } from './context.js';
+import { besideTargets, changedOrders } from './changedOrders.js';
+import type { MigrationContext } from './context.js';
 import type { Layout } from './layout.js';
+import type { Rewriter } from './references.js';
 
 /** These are saved as drafts, and get their status last, by an update of nothing else. An order needs its contract first. */
 export const ACTIVATED_OBJECTS = ['Contract', 'Order'];
@@ -20,32 +22,33 @@ export function draftStatusOf(object: ObjectDescribe): string | undefined {
   return values && (values.includes('Draft') ? 'Draft' : (values[0] ?? 'Draft'));
 }
 
-/** Marks the orders that must go back to draft to be changed, and the records whose status is then to be set. */
-export async function planActivation(context: MigrationContext): Promise<void> {
-  for (const layout of context.layouts.known.values()) if (layout.status) await planFor(context, layout, layout.status);
+/**
+ * Marks the orders that must go back to draft to be changed, and the records whose status is then to be set.
+ * Without `rewrite` the records' values are not known, and every order counts as changed.
+ */
+export async function planActivation(context: MigrationContext, rewrite?: Rewriter): Promise<void> {
+  const changed =
+    rewrite && context.subset.targets('Order').count > 0 ? await changedOrders(context, rewrite) : undefined;
+  for (const layout of context.layouts.known.values())
+    if (layout.status) await planFor(context, layout, layout.status, changed);
 }
 
 async function planFor(
-  { target, subset }: MigrationContext,
+  context: MigrationContext,
   layout: Layout,
   { draft, of, isCopied }: NonNullable<Layout['status']>,
+  changed: Set<string> | undefined,
 ): Promise<void> {
-  const object = layout.source.name;
-  const rows = (): ReturnType<typeof subset.rows> => subset.rows('object = ? AND isCopied', object);
-  subset.clearPicks();
-  for (const { target: id } of rows()) if (id) subset.pick(id);
-  const fields = ['Id', ...STATUS_FIELDS.filter((name) => fieldNamed(layout.target, name))];
-  await fetchBy(target, { object, by: 'Id', fields }, subset.picked(), ([id, ...state]) =>
-    subset.run('UPDATE pick SET detail = ? WHERE value = ?', JSON.stringify(state), id),
-  );
-
+  const [{ subset }, object] = [context, layout.source.name];
+  const fields = STATUS_FIELDS.filter((name) => fieldNamed(layout.target, name));
   const sourceCode = isCopied ? layout.read.indexOf('StatusCode') : -1;
-  for (const { cells, target: id } of rows()) {
-    const [status = draft, code] = JSON.parse((id && subset.detailOf(id)) ?? '[]') as string[];
+  for (const { cells, stored } of await besideTargets(context, object, fields)) {
+    const [status = draft, code] = stored ?? [];
     const isActive = isActivated(draft, status, code);
-    const isReopened = isActive && object === 'Order';
     const wanted = of(cells);
-    const isStuck = isActive && !isReopened && (wanted === draft || NOT_ACTIVATED.test(cells[sourceCode] || wanted));
+    const isReopened = isActive && object === 'Order' && (wanted !== status || changed?.has(cells[0]) !== false);
+    const isStuck =
+      isActive && object !== 'Order' && (wanted === draft || NOT_ACTIVATED.test(cells[sourceCode] || wanted));
     const setsStatus = !isStuck && wanted !== (isReopened ? draft : status);
     subset.run('UPDATE record SET isReopened = ?, setsStatus = ? WHERE id = ?', +isReopened, +setsStatus, cells[0]);
     if (isReopened || isStuck) subset.countCase(object, isStuck ? 'staysActivated' : 'reopened');
