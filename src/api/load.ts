@@ -28,7 +28,9 @@ export async function openLoad(host: CallHost, load: Load): Promise<OpenedLoad> 
   const { steps = [], migration, planFile, source, expectedColumns } = load;
   const plan = planFile ? await readPlanFile(planFile) : planOf(steps, migration);
   if (plan.migration && !source) throw messages.createError('error.noSource');
-  const sources = steps.map(({ rows }, index) => rows && (async () => openObjectRows(plan.steps[index].name, rows)));
+  const sources = steps.map(
+    ({ rows }, index) => rows && (async () => openObjectRows(plan.steps[index].name, rows, host.signal)),
+  );
   const provider = plannedSteps(sources);
   host.given = { source, provider: expectedColumns ? expectingColumns(provider, expectedColumns) : provider };
   return { plan, org: await host.connect(), source: plan.migration && (await host.connect(source)) };

@@ -18,10 +18,10 @@ export type ShownRun = RunReport & { files?: ResultFile[] };
 
 export async function checkFolder({ folder, steps, runId, fixedFolder }: ResultFolder): Promise<void> {
   if (folder === undefined) return;
-  const names = steps ?? (await createLoader().status(runId)).steps.map(({ name }) => name);
-  const { checkResultFolder } = await import('../api/resultFolder.js');
+  const loader = createLoader();
+  const names = steps ?? (await loader.status(runId)).steps.map(({ name }) => name);
   const takesCorrections = fixedFolder !== undefined && resolve(fixedFolder) === resolve(folder);
-  await checkResultFolder({ folder, steps: names.length > 0 ? names : undefined, takesCorrections });
+  await loader.checkResultFolder({ folder, steps: names.length > 0 ? names : undefined, takesCorrections });
 }
 
 /** The load is over by now, so a fault of the folder is only a warning beside its report. */
