@@ -3,6 +3,7 @@ import { printable, shortened } from '../../model/text.js';
 import type { ListedFile } from '../../results/listing.js';
 import { orgName } from '../orgName.js';
 import { table } from '../table.js';
+import type { Table } from '../wording.js';
 import { sections } from '../wrap.js';
 import { type ComparisonView, say, type ViewOf } from './view.js';
 
@@ -19,11 +20,18 @@ export function comparisonText<T>(
   const paths = [...result.files.map(({ path }) => path), ...(result.report ? [result.report] : [])];
   return sections(
     [color.bold(headline), subtitle],
-    ...[counts, ...tables].map(({ header, rows }) => (rows.length > 0 ? [table(header, rows)] : [])),
+    ...[counts, ...tables].map(tableLines),
     exampleLines(examples),
     notes.map(printable),
     [...paths.map((path) => say('wrote', path)), ...closingLines].map(printable),
   );
+}
+
+function tableLines({ header, rows, hasAmounts }: Table & { hasAmounts?: boolean }): string[] {
+  const widths = header.map((_, column) => Math.max(...[header, ...rows].map((row) => String(row[column]).length)));
+  const aligned = (row: Table['rows'][0]): string[] =>
+    row.map((cell, column) => String(cell).padStart(column > 0 ? widths[column] : 0));
+  return rows.length === 0 ? [] : [hasAmounts ? table(aligned(header), rows.map(aligned)) : table(header, rows)];
 }
 
 const exampleLines = ({ wording, fields }: ComparisonView['examples']): string[] =>

@@ -25,7 +25,12 @@ export const verifyView: ViewOf<Verification> = (verification, nameOf) => {
       unknown: ({ rows }) => rows.unknown,
     }),
     tables: [
-      { title: say('title.totals'), header: headerOf('total', 'sent', 'stored', 'difference'), rows: totals },
+      {
+        title: say('title.totals'),
+        header: headerOf('total', 'sent', 'stored', 'difference'),
+        rows: totals,
+        hasAmounts: true,
+      },
       {
         title: say('title.fields'),
         header: headerOf('field', 'different'),

@@ -12,7 +12,8 @@ export type ComparisonView = {
   /** The steps' counts added up. */
   figures: Array<[label: string, value: number]>;
   counts: Table;
-  tables: Array<Table & { title: string }>;
+  /** With `hasAmounts`, the texts after the first column are exact numbers. */
+  tables: Array<Table & { title: string; hasAmounts?: boolean }>;
   /** The values before and after, in the order in which they came to be. */
   examples: { columns: [string, string]; wording: string; fields: FieldExamples[] };
   notes: string[];

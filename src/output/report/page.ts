@@ -38,8 +38,9 @@ export const pair = (...halves: Content[]): Markup => markup`<div class="pair">$
 
 export const note = (text: string): Markup => markup`<p class="soft">${text}</p>`;
 
-export function table({ header, rows }: Table): Markup {
-  const classOf = (column: number): string => (typeof rows[0]?.[column] === 'number' ? 'number' : '');
+export function table({ header, rows, hasAmounts }: Table & { hasAmounts?: boolean }): Markup {
+  const classOf = (column: number): string =>
+    typeof rows[0]?.[column] === 'number' || (hasAmounts && column > 0) ? 'number' : '';
   const cell = (value: string | number, column: number): Markup =>
     markup`<td class="${String(value).length > 40 ? 'long' : classOf(column)}">${typeof value === 'number' ? count(value) : value}</td>`;
   const names = header.map((name, column) => markup`<th class="${classOf(column)}">${name}</th>`);

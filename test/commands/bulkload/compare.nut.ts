@@ -13,7 +13,7 @@ describe('diff and verify', () => {
 
     const diff = await home.bulkload(`diff ${flags} --absent --output-dir out --report diff.html`);
     expect(diff.code, diff.stderr).to.equal(0);
-    expect(diff.stdout).to.include('1 would create a record, 1 change one, 0 delete one and 1 change nothing');
+    expect(diff.stdout).to.include('1 to create, 1 to change, 0 to delete, 1 unchanged');
     expect(diff.stdout).to.include('-f out/Account-absent.csv -s Account --operation delete');
     expect(home.read('diff.html')).to.include('&#60;script&#62;x').and.not.include('<script');
 
