@@ -1,6 +1,7 @@
 import type { Binding } from '../mapping/columns/binding.js';
 import { bindLayout } from '../mapping/columns/bindLayout.js';
 import type { Layout } from '../mapping/columns/layout.js';
+import { isMatchedOn } from '../mapping/columns/matchOn.js';
 import { isValue } from '../mapping/matchKey.js';
 import type { Scan } from '../mapping/shaping/learnFromRows.js';
 import { namesOwner, ownerColumnKey } from '../mapping/shaping/replacedOwners.js';
@@ -33,7 +34,8 @@ export async function replaceOwners(
   if (!user) throw messages.createError('error.fallbackOwner', [step.fallbackOwner]);
 
   const all: Replaced[] = [];
-  for (const binding of bindings.filter(namesOwner)) {
+  // Where the owner says which record a row is for, another owner would be another record.
+  for (const binding of bindings.filter((each) => namesOwner(each) && !isMatchedOn(each.field, step))) {
     const replaced = await replacedIn(binding, shaping, scan);
     if (replaced.length === 0) continue;
     const { replaces } = (layout.fallbackOwner ??= { id: user.Id, replaces: {} });

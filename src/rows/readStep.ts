@@ -33,9 +33,11 @@ export async function readStep(
   const rowFile = await writeRowFile(path, source.header.length, async (append) =>
     source.read((cells, line) => {
       if (line % LINES_BETWEEN_LOOKS === 0) signal?.throwIfAborted();
-      plainProfiler?.observe(cells, line);
+      const text = append(cells, line);
+      // One look at the whole row spares one at each cell.
+      plainProfiler?.observe(cells, line, Buffer.byteLength(text) === text.length);
       // Sums, so that the same rows in another order are still the same rows.
-      const hash = crc32(append(cells, line));
+      const hash = crc32(text);
       sums[0] = (sums[0] + hash) | 0;
       sums[1] = (sums[1] + Math.imul(hash, hash >>> 15)) | 0;
     }),

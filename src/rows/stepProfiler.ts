@@ -47,8 +47,8 @@ export class StepProfiler {
     this.repeatChecks = RepeatCheck.forKeys(step, bindings);
   }
 
-  public observe(cells: string[], line: number): void {
-    this.table.observe(cells, line);
+  public observe(cells: string[], line: number, isKnownAscii = false): void {
+    this.table.observe(cells, line, isKnownAscii);
     for (const binding of this.lookups) if (clears(binding.read(cells))) this.clearing.add(binding);
     for (const check of this.repeatChecks) check.observe(cells);
   }

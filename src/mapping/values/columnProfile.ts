@@ -67,16 +67,16 @@ export class ColumnProfile {
     this.field = valueField(binding);
     this.needsValue = isRequired(binding.field) && binding.field.type !== 'boolean' && !binding.conditional;
     this.isNumeric = isNumeric(this.field);
-    this.plain = new PlainCells(binding);
+    this.plain = new PlainCells(binding, { takesIdsAsText: true });
     if (this.isNumeric) this.look = (text, line) => this.lookAtNumber(text, line);
     else if (this.field.type.startsWith('date')) this.look = (text, line) => this.lookAtDate(text, line);
     else this.look = (text) => this.newValues?.observe(text);
   }
 
   /** Gives what the cell adds to the length of its record. One that is too long fails its row alone. */
-  public observe(cell: string, line: number): number {
+  public observe(cell: string, line: number, isKnownAscii = false): number {
     this.rows++;
-    if (this.plain.has(cell)) {
+    if (this.plain.has(cell, isKnownAscii)) {
       if (this.isNumeric) this.addPlainNumber(cell, line);
       return cell.length;
     }

@@ -20,24 +20,28 @@ export class PlainCells {
   private readonly longest: number;
   private readonly prefix: string;
 
-  public constructor(binding: Binding, { decimalSeparator }: ColumnFormat = {}) {
+  /** With `takesIdsAsText`, for one who does not ask whether an Id is right. */
+  public constructor(
+    binding: Binding,
+    { decimalSeparator, takesIdsAsText }: ColumnFormat & { takesIdsAsText?: boolean },
+  ) {
     const field = valueField(binding);
     this.longest = field.length || LONGEST_CELL;
     this.prefix = binding.idsOf?.[0].keyPrefix ?? '';
     if (binding.fromSteps) this.kind = 'text';
-    else if (field.type === 'id' || field.type === 'reference') this.kind = 'id';
+    else if (field.type === 'id' || field.type === 'reference') this.kind = takesIdsAsText ? 'text' : 'id';
     else if (field.type === 'boolean') this.kind = 'boolean';
     else if (field.type === 'date' || isNumeric(field)) this.kind = 'pattern';
     else if (isText(field) && field.type !== 'email' && !field.type.endsWith('picklist')) this.kind = 'text';
     if (isNumeric(field)) this.pattern = decimalSeparator === '.' && !isWhole(field) ? DECIMAL : WHOLE;
   }
 
-  public has(cell: string): boolean {
+  public has(cell: string, isKnownAscii = false): boolean {
     const { length } = cell;
     if (length === 0 || length > this.longest) return false;
     switch (this.kind) {
       case 'text':
-        return cell.charCodeAt(0) > HASH && cell.charCodeAt(length - 1) > 32 && !mayBeSuspect(cell);
+        return cell.charCodeAt(0) > HASH && cell.charCodeAt(length - 1) > 32 && !mayBeSuspect(cell, isKnownAscii);
       case 'id':
         return isCanonicalId(cell, this.prefix);
       case 'boolean':

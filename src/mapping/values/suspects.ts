@@ -34,8 +34,8 @@ function isAscii(text: string): boolean {
 }
 
 /** False for text that no rule could object to, as is nearly all. */
-export const mayBeSuspect = (text: string): boolean =>
-  (text.length <= 4 ? isNullWord(text) : text.charCodeAt(text.length - 3) === PLUS) || !isAscii(text);
+export const mayBeSuspect = (text: string, isKnownAscii = false): boolean =>
+  (text.length <= 4 ? isNullWord(text) : text.charCodeAt(text.length - 3) === PLUS) || !(isKnownAscii || isAscii(text));
 
 export function suspicionOfText(): (text: string) => SuspectCell | undefined {
   const nullWords = NULL_WORDS.map((word) => new SuspectCell('nullWord', [word === '\\N' ? "'\\N'" : word]));

@@ -36,13 +36,13 @@ export class TableProfile {
   }
 
   /** Throws at a row that shows that the file cannot be loaded. */
-  public observe(cells: string[], line: number): void {
+  public observe(cells: string[], line: number, isKnownAscii = false): void {
     this.lastCells = cells;
     this.lastLine = line;
     let length = 0;
     for (const column of this.columns) {
       column.binding.guard?.(cells, line);
-      if (!column.binding.check?.(cells)) length += column.observe(column.binding.read(cells), line);
+      if (!column.binding.check?.(cells)) length += column.observe(column.binding.read(cells), line, isKnownAscii);
     }
     if (length > LONGEST_RECORD) {
       throw messages.createError('error.recordTooLong', [this.step.file, line, length.toLocaleString('en-US')]);

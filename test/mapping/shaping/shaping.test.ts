@@ -67,6 +67,16 @@ describe('shaping', () => {
       expect(deals()).to.deep.equal([['b']]);
     });
 
+    it('takes every row of a file for an entry, whatever it looks like', async () => {
+      const values = home.write('kinds.csv', 'From,To\nfirst,\n1,10\n2,20\nTotal,30\nlast,');
+      await load(home, org, 'Name,Kind\na,first\nb,Total\nc,last', kind({ values, otherwise: 'Other' }));
+      expect(deals('Body__c')).to.deep.equal([
+        ['a', null],
+        ['b', '30'],
+        ['c', null],
+      ]);
+    });
+
     it('refuses a table that says two things', async () => {
       const values = home.write('kinds.csv', 'From,To\nW,Won\nW,Lost');
       expect(await refusal(load(home, org, content, kind({ values })))).to.include('line 3: "W" becomes both');
