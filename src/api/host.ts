@@ -8,6 +8,7 @@ import type { ConnectedOrg } from '../salesforce/connect.js';
 import { explained } from '../store/faults.js';
 import type { OrgLogin, RunRecord } from '../store/runRecord.js';
 import { StateFolder } from '../store/stateFolder.js';
+import type { UndoQuestion } from '../undo/summary.js';
 import { connectionTo } from './orgOfRun.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
@@ -16,7 +17,7 @@ export const messages = Messages.loadMessages('sf-plugin-bulkload', 'api');
 /** Somebody has edited these files, which a call is about to write again. */
 export type ReplaceQuestion = { type: 'replace'; paths: string[] };
 
-export type Question = ChangeQuestion | MigrationQuestion | CleanQuestion | ReplaceQuestion;
+export type Question = ChangeQuestion | MigrationQuestion | CleanQuestion | ReplaceQuestion | UndoQuestion;
 
 export type LoaderOptions = {
   /** The org to work with. Without it, a stored run finds its own among sf's logins. */
@@ -85,7 +86,15 @@ export class CallHost implements Host {
   public readonly orgOf: Host['orgOf'] = async ({ id, record }) =>
     this.connectTo(record.org, id, this.options.connection);
 
-  public async providerOf({ plan }: RunRecord): Promise<PlanProvider> {
+  public async providerOf({ plan, undo }: RunRecord): Promise<PlanProvider> {
+    if (undo)
+      return (await import('../undo/provider.js')).undoProvider({
+        onEvent: this.onEvent,
+        confirm: this.confirm,
+        isForcing: this.given.isForcing,
+        providerOf: async (record) => this.providerOf(record),
+        defer: (close) => this.closers.push(close),
+      });
     if (!plan.migration) return this.given.provider ?? (await import('../run/planProvider.js')).plannedSteps();
     return (await import('../migration/provider.js')).migrationProvider({
       onEvent: this.onEvent,

@@ -73,6 +73,7 @@ export const retryRun = async (host: Host, options: RetryOptions): Promise<RunRe
     const org = await prepareToContinue(host, store, options, 'retry');
     const { fixedFolder, reading = {}, noPrompt = false } = options;
     const provider = await host.providerOf(store.record);
+    await provider.beforeRetrying?.({ store, org, signal: host.signal }, options);
     await takeCompletedTables(store);
     const taken = fixedFolder ? await applyCorrections(store, org, fixedFolder, reading, host.onEvent) : [];
     const steps = await openSteps(store, org.schema, provider);

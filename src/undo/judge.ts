@@ -40,19 +40,18 @@ export async function judge(ledger: Ledger, org: ConnectedOrg, options: JudgeOpt
 
   markEdited(ledger, knowsAuthors ? [...authors] : undefined);
   await options.onRead?.();
-  const undeletes = ledger.count("record WHERE effect = 'deleted'") > 0;
+  const { undeletes } = ledger;
   for (const object of objects) {
     const judgeOne = judgeFor(ledger, object, { ...options, undeletes });
     await ledger.each('object = ?', [object.name], judgeOne);
   }
-  if (options.isForced) return [];
 
   const keep = (id: string, referrer: string): void => {
     if (!ledger.verdictOf(id))
       ledger.setVerdict(id, { fault: conflict('referredTo', [referrer]), kept: [], settled: [] });
   };
-  const unasked = await findReferrers({ ledger, org, isOurs, keep });
-  keepParents(ledger);
+  const unasked = options.isForced ? [] : await findReferrers({ ledger, org, isOurs, keep });
+  keepParents(ledger, options.isForced);
   return unasked;
 }
 
@@ -108,25 +107,31 @@ function judgeFor(
   };
 }
 
-/** Whether the record is to be deleted or undeleted, or is there to be changed. */
+/**
+ * Whether the record is to be deleted or undeleted, or is there to be changed. Where the undo `undeletes`, a deleted
+ * record may have gone with its parent, and will then come back with it.
+ */
 function existenceOf(entry: Entry, isProtected: boolean, undeletes: boolean): Pick<Verdict, 'fault' | 'isIdle'> {
   const { effect, state, obstacle } = entry;
   if (obstacle) return { fault: impossible(obstacle) };
   if (effect === 'created') {
-    // One that went with a parent which the run deleted will come back with it. One that is hidden may still be there.
-    if (state === 'deleted') return { isIdle: !undeletes || entry.isEdited === 1 };
+    if (state === 'deleted') return { isIdle: !undeletes };
+    // One that is hidden may still be there.
     return isProtected && state ? { fault: conflict('edited') } : {};
   }
   if (effect === 'updated') {
     if (!state) return { fault: impossible('outOfSight') };
-    return state === 'deleted' && (!undeletes || entry.isEdited) ? { fault: conflict('deletedSince') } : {};
+    return state === 'deleted' && !undeletes ? { fault: conflict('deletedSince') } : {};
   }
   if (state === 'live' || (entry.modifiedAt ?? Infinity) < entry.deletableFrom) return { isIdle: true };
   return isProtected && state ? { fault: conflict('deletedAgain') } : {};
 }
 
-/** A created record stays while one of the run's own that stays refers to it, or one whose lookup is not restored. */
-function keepParents(ledger: Ledger): void {
+/**
+ * A created record stays while one of the run's own that stays refers to it, or one whose lookup is not restored. Force
+ * may clear such a lookup, but never lets a cascade take a record that was there before the run.
+ */
+function keepParents(ledger: Ledger, isForced: boolean): void {
   const isRestored = `EXISTS (SELECT 1 FROM json_each(child.changes) WHERE value ->> 'field' = link.field)
     AND instr(',' || coalesce(verdict.kept, '') || ',', ',' || link.field || ',') = 0`;
   const staysLinked = `verdict.fault NOT NULL OR (child.effect IN ('updated', 'deleted') AND NOT (${isRestored})
@@ -134,6 +139,7 @@ function keepParents(ledger: Ledger): void {
   const keep = `INSERT OR IGNORE INTO verdict SELECT parent.id, replace(?, '%', child.id), 0, '', '' FROM link
     CROSS JOIN record parent ON parent.id = link.parent CROSS JOIN record child ON child.id = link.child
     LEFT JOIN verdict ON verdict.id = child.id
-    WHERE isCurrent AND parent.effect IN ('created', 'incidental') AND (${staysLinked})`;
-  while (ledger.run(keep, conflict('referredTo', ['%'])) > 0);
+    WHERE isCurrent AND parent.effect IN ('created', 'incidental') AND (${staysLinked})
+    AND (onDelete = 'cascade' OR NOT ?)`;
+  while (ledger.run(keep, conflict('referredTo', ['%']), +isForced) > 0);
 }

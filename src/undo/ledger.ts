@@ -63,6 +63,10 @@ export class Ledger {
     this.database = openDatabase(path, { create: (database) => database.exec(TABLES) });
   }
 
+  public get undeletes(): boolean {
+    return this.get("SELECT 1 FROM record WHERE effect = 'deleted' AND obstacle IS NULL") !== undefined;
+  }
+
   /** Gives the number of rows changed. */
   public run(sql: string, ...parameters: SQLInputValue[]): number {
     return Number(this.database.prepare(sql).run(...parameters).changes);

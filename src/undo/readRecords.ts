@@ -8,6 +8,9 @@ import type { Ledger } from './ledger.js';
 
 const STAMPS = ['IsDeleted', 'CreatedDate', 'CreatedById', 'LastModifiedDate', 'LastModifiedById'];
 
+/** An updated record without its old values may still hang under a created one. */
+export const IS_READ = "(effect = 'updated' OR (effect != 'incidental' AND obstacle IS NULL))";
+
 export type Stamps = {
   isDeleted: boolean;
   createdAt: number | null;
@@ -50,7 +53,7 @@ export async function readRecords(
   all: ObjectDescribe[],
 ): Promise<Set<string>> {
   const object = await org.schema.describe(name);
-  const ofObject = 'object = ? AND obstacle IS NULL';
+  const ofObject = `object = ? AND ${IS_READ}`;
   const changed = ledger.all<{ field: string }>(
     `SELECT DISTINCT value ->> 'field' field FROM record, json_each(changes) WHERE ${ofObject}`,
     name,
@@ -70,6 +73,7 @@ export async function readRecords(
       : [];
   });
   const stamps = stampsOf(object);
+  const { undeletes } = ledger;
   const creators = new Set<string>();
 
   const fields = ['Id', ...lookups.map(({ field }) => field), ...kept, ...stamps.fields];
@@ -90,7 +94,7 @@ export async function readRecords(
       const kind = parent
         ? onDelete[parents.findIndex(({ keyPrefix }) => parent.startsWith(keyPrefix ?? ''))]
         : undefined;
-      if (kind) addLink(ledger, { parent, child: id, field, onDelete: kind }, !isDeleted || entry.effect === 'deleted');
+      if (kind) addLink(ledger, { parent, child: id, field, onDelete: kind }, !isDeleted || undeletes);
     });
   });
   return creators;

@@ -7,7 +7,7 @@ import { type Field, fieldNamed, type ObjectDescribe } from '../salesforce/descr
 import { query } from '../salesforce/query.js';
 import { fetchRecords } from '../salesforce/query/fetchRecords.js';
 import type { Ledger } from './ledger.js';
-import { addLink, onDeleteOf, type Stamps, stampsOf } from './readRecords.js';
+import { addLink, IS_READ, onDeleteOf, type Stamps, stampsOf } from './readRecords.js';
 
 /** Up to here, asking about the records takes no more calls than asking whether any record has the lookup. */
 const FEW_RECORDS = 400;
@@ -80,8 +80,7 @@ async function askChildren(
       parentId,
     );
     // The run's own records have been read already.
-    if (!doomed || ledger.get("SELECT 1 FROM record WHERE id = ? AND effect != 'incidental' AND obstacle IS NULL", id))
-      return;
+    if (!doomed || ledger.get(`SELECT 1 FROM record WHERE id = ? AND ${IS_READ}`, id)) return;
     const found = stamps.of(cells);
     if (!isByAutomation(judging, id, found, doomed, onDelete)) return judging.keep(parentId, id);
     if (onDelete !== 'cascade') return;
