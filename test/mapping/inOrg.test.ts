@@ -41,10 +41,26 @@ describe("mapping to an org's own schema", () => {
       expect(errorsOf(report)[0]).to.include("not in the row's currency, which is GBP");
     });
 
+    it("stores an amount in an existing record only when it is in that record's currency", async () => {
+      const org = await several();
+      const ids = org.insert(
+        'Deal__c',
+        ['GBP', 'EUR'].map((CurrencyIsoCode) => ({ Name: 'a', Amount__c: 1, CurrencyIsoCode })),
+      );
+      const report = await deals(org, `Id,Amount__c\n${ids[0]},EUR 2\n${ids[1]},EUR 3`, { operation: 'update' });
+      expect(errorsOf(report)).to.have.length(1);
+      expect(errorsOf(report)[0]).to.include('GBP');
+      expect(valuesOf(org, 'Deal__c', 'Amount__c', 'CurrencyIsoCode')).to.deep.equal([
+        [1, 'GBP'],
+        [3, 'EUR'],
+      ]);
+    });
+
     it('stores no amount in a record whose currency it does not know', async () => {
       const org = await several();
       const [id] = org.insert('Deal__c', [{ Name: 'a', Amount__c: 1, CurrencyIsoCode: 'GBP' }]);
-      const report = await deals(org, `Id,Amount__c\n${id},EUR 2`, { operation: 'update' });
+      org.configure({ faults: [{ kind: 'refusal', on: 'query', matching: 'CurrencyIsoCode' }] });
+      const report = await deals(org, `Id,Amount__c\n${id},EUR 2`, { operation: 'update', undo: false });
       expect(errorsOf(report)[0]).to.include('add a CurrencyIsoCode column');
       expect(org.record(id).Amount__c).to.equal(1);
     });

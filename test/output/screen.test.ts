@@ -12,6 +12,7 @@ function summaryOf(steps) {
     rows,
     steps: steps.map((step) => ({ name: 'Memo__c', operation: 'insert', rows, rowsInFlight: 0, causes: [], ...step })),
     batches: 0,
+    effects: { created: 1, updated: 0, deleted: 0, unchanged: 0 },
     notes: [],
   };
   return stripVTControlCharacters(summaryText(report));
