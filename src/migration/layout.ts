@@ -73,7 +73,8 @@ export class Layouts {
     const listed = fields?.map((name) => fieldOf(source, name));
     const via = template.children.flatMap((child) => (child.object === object ? child.via : []));
     const sellsProducts = await this.sellsProducts();
-    const has = (name: string): boolean => [template.root, ...template.children].some((each) => each.object === name);
+    const has = (name: string): boolean =>
+      [...template.roots, ...template.children].some((each) => each.object === name);
     const draft = draftStatusOf(target);
     const isSetApart = (name: string): boolean =>
       (draft !== undefined && name === 'Status') || SERIES_FIELDS.test(`${object}.${name}`);
@@ -160,9 +161,9 @@ export class Layouts {
 
   /** A line item's price must come from its parent's price book, so that lookup is then required too. */
   private async sellsProducts(): Promise<boolean> {
-    const { root, children } = this.template;
+    const { roots, children } = this.template;
     const objects = await Promise.all(
-      [root, ...children].map(({ object }) => this.orgs.source.schema.describe(object)),
+      [...roots, ...children].map(({ object }) => this.orgs.source.schema.describe(object)),
     );
     return objects.some((object) => fieldNamed(object, 'PricebookEntryId'));
   }

@@ -3,3 +3,4 @@ import { Messages } from '@salesforce/core';
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 
 export const messages = Messages.loadMessages('sf-plugin-bulkload', 'migration');
+export const selectionMessages = Messages.loadMessages('sf-plugin-bulkload', 'selection');

@@ -37,10 +37,13 @@ async function storageFit(scan: MigrationScan): Promise<StorageFit> {
   const leftMb = Math.max(storageMb.remaining, 0);
   if (neededMb > leftMb) return { neededMb, leftMb, largestLimit: lastRootThatFits(subset, leftMb), isEstimate: false };
 
-  const roots = subset.ids('depth = 0').count;
-  const available = roots === template.root.limit ? ((await countRoots(scan)) ?? Infinity) : roots;
+  const [first, ...others] = template.roots;
+  const roots = first.limit ? subset.chosenBy(0).count : subset.ids('depth = 0 AND object = ?', first.object).count;
+  const available = roots === first.limit ? ((await countRoots(scan, first)) ?? Infinity) : roots;
   if (available <= roots) return { neededMb, leftMb, largestLimit: roots, isEstimate: false };
-  const eachMb = storageOf('isCopied') / roots;
+  // What the other roots bring does not grow with the limit.
+  if (others.length > 0) spreadRanks(subset);
+  const eachMb = storageOf('isCopied AND rank IS NOT 0') / roots;
   const largestLimit =
     eachMb > 0
       ? Math.min(available, roots + Math.floor((leftMb - neededMb) / eachMb))
@@ -50,8 +53,8 @@ async function storageFit(scan: MigrationScan): Promise<StorageFit> {
   return { neededMb, leftMb, largestLimit, isEstimate: true };
 }
 
-function lastRootThatFits(subset: Subset, leftMb: number): number {
-  // A record's rank is that of the first root to bring it: as a child, and then as a parent that is required.
+/** A record's rank is that of the first root to bring it: as a child, and then as a parent that is required. */
+function spreadRanks(subset: Subset): void {
   const isLower = 'other.rank < coalesce(record.rank, other.rank + 1)';
   const toChildren = `UPDATE record SET rank = other.rank FROM (
       SELECT child, min(rank) AS rank FROM link JOIN record ON id = parent WHERE isVia GROUP BY child
@@ -60,7 +63,10 @@ function lastRootThatFits(subset: Subset, leftMb: number): number {
       SELECT parent, min(rank) AS rank FROM link JOIN record ON seq = child WHERE isRequired GROUP BY parent
     ) other WHERE id = other.parent AND ${isLower}`;
   for (const spread of [toChildren, toParents]) while (subset.run(spread) > 0);
+}
 
+function lastRootThatFits(subset: Subset, leftMb: number): number {
+  spreadRanks(subset);
   const sums = `SELECT rank, sum(total(${STORAGE_MB})) OVER (ORDER BY rank) AS mb FROM record WHERE ${IS_NEW} GROUP BY rank`;
-  return subset.number(`SELECT min(rank) - 1 FROM (${sums}) WHERE mb > ?`, leftMb);
+  return subset.number(`SELECT max(min(rank) - 1, 0) FROM (${sums}) WHERE mb > ?`, leftMb);
 }

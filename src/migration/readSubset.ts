@@ -9,11 +9,14 @@ import { type Child, fieldOf, MATCHED_OBJECTS } from './template.js';
 export async function readSubset(context: MigrationContext): Promise<void> {
   const { template, subset, layouts } = context;
   // A mistake in any object's settings shows before anything is read.
-  for (const { object } of [template.root, ...template.children]) await layouts.of(object);
+  for (const { object } of [...template.roots, ...template.children]) await layouts.of(object);
 
-  context.onReading?.(template.root.object);
-  await chooseRoots(context).catch(explainFilterError(template.root));
-  await readById(context, template.root.object, 0);
+  for (const root of template.roots) {
+    const lastSeq = subset.number('SELECT max(seq) FROM record');
+    context.onReading?.(root.object);
+    await chooseRoots(context, root).catch(explainFilterError(root));
+    await readById(context, root.object, lastSeq);
+  }
   for (let depth = 0; subset.ids('depth = ?', depth).count > 0; depth++) {
     for (const child of template.children) await readChildren(context, child, depth).catch(explainFilterError(child));
   }

@@ -1,4 +1,5 @@
 import { OrgRefusal, unlessRefused } from '../model/errors.js';
+import type { Root } from '../model/migration.js';
 import { countRecords, withArchived } from '../salesforce/archived.js';
 import { fieldNamed } from '../salesforce/describe.js';
 import { streamQuery } from '../salesforce/query/streamQuery.js';
@@ -14,7 +15,7 @@ const allOf = (...conditions: Array<string | undefined>): string | undefined =>
   conditions.flatMap((condition) => (condition ? `(${condition})` : [])).join(' AND ') || undefined;
 
 /** Records that cannot be copied must not use up a limit. Without one, they are counted as they are read. */
-async function rootCondition({ template: { root }, layouts }: MigrationContext): Promise<string | undefined> {
+async function rootCondition({ layouts }: MigrationContext, root: Root): Promise<string | undefined> {
   const { exclusions } = await layouts.of(root.object);
   return root.limit && exclusions.length > 0
     ? allOf(root.where, ...exclusions.map(({ flag }) => `${flag} = false`))
@@ -22,10 +23,10 @@ async function rootCondition({ template: { root }, layouts }: MigrationContext):
 }
 
 /** Undefined when the org will not say, as happens with a count that takes too long. */
-export const countRoots = async (context: MigrationContext): Promise<number | undefined> =>
-  unlessRefused(countRecords(context.source.client, context.template.root.object, await rootCondition(context)));
+export const countRoots = async (context: MigrationContext, root: Root): Promise<number | undefined> =>
+  unlessRefused(countRecords(context.source.client, root.object, await rootCondition(context, root)));
 
-async function countExcludedRoots({ source, template: { root }, layouts, subset }: MigrationContext): Promise<void> {
+async function countExcludedRoots({ source, layouts, subset }: MigrationContext, root: Root): Promise<void> {
   for (const { flag, kind } of (await layouts.of(root.object)).exclusions) {
     const records = await unlessRefused(countRecords(source.client, root.object, allOf(root.where, `${flag} = true`)));
     subset.countCase(root.object, kind, records ?? 0);
@@ -36,14 +37,14 @@ async function countExcludedRoots({ source, template: { root }, layouts, subset 
  * Chooses the roots of earlier migrations first, and then the oldest. Age alone would not do: a record can be given an
  * early date, or come to meet the filter, and would then push out one that the target has.
  */
-export async function chooseRoots(context: MigrationContext): Promise<void> {
+export async function chooseRoots(context: MigrationContext, root: Root): Promise<void> {
   const { source, template, subset, map } = context;
-  const { object, limit } = template.root;
-  const where = await rootCondition(context);
+  const { object, limit } = root;
+  const where = await rootCondition(context, root);
   subset.clearPicks();
   if (limit) {
-    await countExcludedRoots(context);
-    for (const id of map.roots(fromClause(template.root))) subset.pick(id);
+    await countExcludedRoots(context, root);
+    for (const id of map.roots(fromClause(root))) subset.pick(id);
     await fetchBy(source, { object, by: 'Id', fields: ['Id'], where }, subset.picked(), ([id]) =>
       subset.run('UPDATE pick SET detail = rowid WHERE value = ?', id),
     );
@@ -54,22 +55,25 @@ export async function chooseRoots(context: MigrationContext): Promise<void> {
   const { allRows, ...condition } = withArchived(object, where);
   const clauses =
     whereClause({ object, ...condition }) + (limit ? ` ORDER BY ${fields.join(', ')} LIMIT ${limit}` : '');
-  const count = limit ?? (await countRoots(context));
+  const count = limit ?? (await countRoots(context, root));
   await streamQuery(source, { object, fields, clauses, count, allRows }, (cells) =>
     subset.pick(cells[cells.length - 1], cells[0]),
   );
 
   // SQLite sorts numbers, the places of the earlier roots, before text.
+  const chosen = `FROM pick WHERE true ORDER BY detail, value LIMIT ${limit ?? -1}`;
+  const place = template.roots.indexOf(root);
   subset.run(
     `INSERT INTO record (id, object, depth, rank)
-     SELECT value, ?, 0, row_number() OVER (ORDER BY detail, value) FROM pick ORDER BY detail, value LIMIT ?`,
+     SELECT value, ?, 0, ${place === 0 ? 'row_number() OVER (ORDER BY detail, value)' : 0} ${chosen}
+     ON CONFLICT DO UPDATE SET rank = 0`,
     object,
-    limit ?? -1,
   );
+  if (limit) subset.run(`INSERT INTO chosen SELECT ?, value ${chosen}`, place);
 }
 
 export function rememberRoots({ template, subset, map }: MigrationContext): void {
-  if (template.root.limit) map.addRoots(fromClause(template.root), subset.ids('depth = 0').values());
+  template.roots.forEach((root, place) => map.addRoots(fromClause(root), subset.chosenBy(place).values()));
 }
 
 /** Names the filter at fault, which the org's own message may not. */

@@ -82,7 +82,7 @@ export async function withScan<T>(
 function countObjects({ template, layouts, subset }: MigrationContext, unlinked: Map<string, number>): ObjectCount[] {
   return [...layouts.known].flatMap(([object, { skipped }]) => {
     const isChild = template.children.some((child) => child.object === object);
-    const role = object === template.root.object ? 'root' : isChild ? 'child' : 'parent';
+    const role = template.roots.some((root) => root.object === object) ? 'root' : isChild ? 'child' : 'parent';
     const [{ records, toUpdate }] = subset.all<{ records: number; toUpdate: number }>(
       'SELECT count(*) AS records, count(target) AS toUpdate FROM record WHERE object = ? AND isCopied',
       object,

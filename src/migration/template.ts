@@ -1,3 +1,4 @@
+import { type MigrationSelection, type Root, rootsOf, withRoots } from '../model/migration.js';
 import type { Migration } from '../model/plan.js';
 import {
   type Field,
@@ -8,7 +9,7 @@ import {
   type ObjectDescribe,
   sameName,
 } from '../salesforce/describe.js';
-import { messages } from './messages.js';
+import { messages, selectionMessages } from './messages.js';
 import { type Orgs, refuseSameOrg } from './orgs.js';
 
 /** Every org has its own, so they are matched by name and never copied. */
@@ -17,18 +18,27 @@ export const MATCHED_OBJECTS = ['User', 'Group', 'RecordType', 'BusinessHours'];
 export type Child = { object: string; via: string[]; where?: string };
 
 /** A migration whose names are spelled as the source spells them, and whose children all name their lookups. */
-export type Template = Omit<Migration, 'children'> & { children: Child[] };
+export type Template = Omit<Migration & MigrationSelection, 'root' | 'children'> & { roots: Root[]; children: Child[] };
 
-export async function checkTemplate(migration: Migration, orgs: Orgs): Promise<Template> {
+export async function checkTemplate(migration: Migration & MigrationSelection, orgs: Orgs): Promise<Template> {
   refuseSameOrg(orgs);
+  if (migration.files) throw selectionMessages.createError('error.unsupported', ['files'], [], 2);
+  if (
+    migration.mask ||
+    Object.values<object>(migration.objects ?? {}).some((each) => 'mask' in each || 'matchOn' in each)
+  )
+    throw selectionMessages.createError('error.unsupported', ['mask or matchOn'], [], 2);
   const given = await withOrderItems(migration, orgs);
-  const [root, ...objects] = await Promise.all(
-    [migration.root, ...given].map(async ({ object }) => copyable(object, orgs)),
+  const roots = await Promise.all(
+    rootsOf(migration).map(async (root) => ({ ...root, object: (await copyable(root.object, orgs)).name })),
   );
-  const names = [root, ...objects].map(({ name }) => name);
+  const objects = await Promise.all(given.map(async ({ object }) => copyable(object, orgs)));
+  const names = [...roots.map(({ object }) => object), ...objects.map(({ name }) => name)];
 
   // A child may be listed before its parent, so each pass attaches those whose parent is attached.
-  const attached = [root.name];
+  // A root takes all the children that it can before the next: line items follow their orders, not a list of products.
+  const [first, ...laterRoots] = roots.map(({ object }) => object);
+  const attached = [first];
   const children: Child[] = [];
   for (let waiting = [...objects.keys()]; waiting.length > 0;) {
     const left = waiting.filter((place) => {
@@ -42,7 +52,8 @@ export async function checkTemplate(migration: Migration, orgs: Orgs): Promise<T
       children[place] = { ...given[place], object: object.name, via: via.map(({ name }) => name) };
       return false;
     });
-    if (left.length === waiting.length) {
+    if (left.length === waiting.length && laterRoots.length > 0) attached.push(...laterRoots.splice(0, 1));
+    else if (left.length === waiting.length) {
       const name = [objects[left[0]].name, ...(given[left[0]].via ?? [])].join('.');
       throw messages.createError('error.notAChild', [name, attached.join(', ')]);
     }
@@ -56,7 +67,7 @@ export async function checkTemplate(migration: Migration, orgs: Orgs): Promise<T
   );
   return {
     ...migration,
-    root: { ...migration.root, object: root.name },
+    roots,
     children,
     objects: Object.fromEntries(settings),
   };
@@ -66,12 +77,12 @@ export async function checkTemplate(migration: Migration, orgs: Orgs): Promise<T
 export async function draftMigration(migration: Migration, orgs: Orgs): Promise<Migration> {
   const template = await checkTemplate(migration, orgs);
   const objects = { ...template.objects };
-  for (const { object } of [template.root, ...template.children]) {
+  for (const { object } of [...template.roots, ...template.children]) {
     const [source, target] = await Promise.all([orgs.source, orgs.target].map(({ schema }) => schema.describe(object)));
     const writable = source.fields.filter((field) => field.createable || fieldNamed(target, field.name)?.createable);
     objects[object] = { fields: writable.map(({ name }) => name), ...objects[object] };
   }
-  return { ...template, objects };
+  return { ...withRoots(migration, template.roots), children: template.children, objects };
 }
 
 export function fieldOf(object: ObjectDescribe, name: string): Field {
@@ -87,10 +98,12 @@ export function fieldOf(object: ObjectDescribe, name: string): Field {
 
 /** An order cannot be activated without its items, nor get them afterwards. */
 async function withOrderItems(
-  { root, children = [] }: Migration,
+  migration: Migration,
   { source, target }: Orgs,
 ): Promise<NonNullable<Migration['children']>> {
-  const has = (name: string): boolean => [root, ...children].some(({ object }) => sameName(object, name));
+  const { children = [] } = migration;
+  const has = (name: string): boolean =>
+    [...rootsOf(migration), ...children].some(({ object }) => sameName(object, name));
   if (!has('Order') || has('OrderItem')) return children;
   const [there, here] = await Promise.all([source.schema.find('OrderItem'), target.schema.find('OrderItem')]);
   return there && here?.createable ? [...children, { object: 'OrderItem', via: ['OrderId'] }] : children;

@@ -5,8 +5,9 @@ import { paged } from './paging.js';
 
 /**
  * - record: each source record that is read or referred to. `depth` is 0 for a root, its generation for a child, and null for
- *   the rest. `rank` is the smallest limit that includes it. `step` will save it, and `target` is its Id in the target.
+ *   the rest. `rank` is the first root's smallest limit that includes it. `step` will save it, and `target` is its Id in the target.
  *   An order or contract may be set back to draft first (`isReopened`), and given its status last (`setsStatus`).
+ * - chosen: the records that each root with a limit has chosen.
  * - content: the cells of those that were read.
  * - link: each lookup that is set. `field` is '' where it is not copied.
  * - person: the contact that comes with each person account.
@@ -21,6 +22,7 @@ const TABLES = `
     isReopened INTEGER, setsStatus INTEGER);
   CREATE UNIQUE INDEX claimed ON record (target) WHERE target NOT NULL;
   CREATE INDEX byObject ON record (object);
+  CREATE TABLE chosen (root INTEGER, id TEXT);
   CREATE TABLE content (seq INTEGER PRIMARY KEY, cells TEXT NOT NULL);
   CREATE TABLE link (child INTEGER, field TEXT, parent TEXT, parentObject TEXT, isVia INTEGER, isRequired INTEGER);
   CREATE TABLE person (contact TEXT PRIMARY KEY, account TEXT UNIQUE NOT NULL);
@@ -87,6 +89,10 @@ export class Subset {
   /** The Ids of the records that meet an SQL condition. */
   public ids(condition: string, ...parameters: SQLInputValue[]): Values {
     return this.values('record', 'id', condition, parameters);
+  }
+
+  public chosenBy(root: number): Values {
+    return this.values('chosen', 'id', 'root = ?', [root]);
   }
 
   /** The records that meet an SQL condition and were read, in the order of their finding. */
