@@ -1,5 +1,6 @@
 import { type Connection, Messages } from '@salesforce/core';
 import type { MigrationQuestion } from '../migration/provider.js';
+import type { EraseQuestion } from '../run/checkRecords.js';
 import type { CleanQuestion } from '../run/clean.js';
 import type { ChangeQuestion } from '../run/consent.js';
 import type { Host, LoaderEvent } from '../run/host.js';
@@ -17,7 +18,8 @@ export const messages = Messages.loadMessages('sf-plugin-bulkload', 'api');
 /** Somebody has edited these files, which a call is about to write again. */
 export type ReplaceQuestion = { type: 'replace'; paths: string[] };
 
-export type Question = ChangeQuestion | MigrationQuestion | CleanQuestion | ReplaceQuestion | UndoQuestion;
+export type Question =
+  ChangeQuestion | MigrationQuestion | CleanQuestion | ReplaceQuestion | UndoQuestion | EraseQuestion;
 
 export type LoaderOptions = {
   /** The org to work with. Without it, a stored run finds its own among sf's logins. */

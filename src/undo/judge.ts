@@ -1,8 +1,8 @@
 import { unlessRefused } from '../model/errors.js';
-import { shortId } from '../model/ids.js';
+import { longId, shortId } from '../model/ids.js';
 import { sameValueFor } from '../rows/current/sameValue.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
-import { fieldNamed, type ObjectDescribe } from '../salesforce/describe.js';
+import type { ObjectDescribe } from '../salesforce/describe.js';
 import { query, soqlText } from '../salesforce/query.js';
 import type { Entry, Ledger, Verdict } from './ledger.js';
 import { messages } from './messages.js';
@@ -70,6 +70,11 @@ function markEdited(ledger: Ledger, authors?: string[]): void {
   const climb = `UPDATE record SET savedAt = latest.at FROM (
     SELECT parent, max(savedAt) at FROM link JOIN record ON id = child GROUP BY parent) latest WHERE id = parent AND savedAt < at`;
   for (let level = 0; level < MOST_LEVELS_OF_ROLL_UPS && ledger.run(climb) > 0;) level++;
+  const descend = `UPDATE record SET savedAt = latest.at FROM (
+    SELECT child, max(savedAt) at FROM link JOIN record ON id = parent WHERE onDelete = 'cascade' AND state = 'deleted' GROUP BY child
+  ) latest WHERE id = child AND state = 'deleted' AND savedAt < at`;
+  // A cascade is a save to the children that it takes.
+  while (ledger.undeletes && ledger.run(descend) > 0);
   ledger.run(
     `UPDATE record SET isEdited = 1 WHERE modifiedAt > savedAt OR id IN later
       OR (?1 NOT NULL AND state = 'live' AND substr(modifiedBy, 1, 15) NOT IN (SELECT value FROM json_each(?1)))`,
@@ -89,16 +94,21 @@ function judgeFor(
     const verdict: Verdict = { ...existenceOf(entry, isProtected, context.undeletes), kept: [], settled: [] };
     const hadSettled = changes.filter(({ isSettled }) => isSettled).length;
     for (const change of entry.state ? changes : []) {
-      const { field, old, sent } = change;
+      const { field, old, sent, mayReturn } = change;
       const stored = now[field];
+      const holds = (value?: string): boolean =>
+        !!value && stored !== undefined && comparisons.get(field)?.(value, stored) === true;
       // The undo itself may have put a value there, to make way for the old one.
       const interim = (): string | undefined =>
         ledger.get<{ value: string }>('SELECT value FROM prelude WHERE id = ? AND field = ?', id, field)?.value;
-      const holds = (value?: string): boolean =>
-        !!value && stored !== undefined && comparisons.get(field)?.(value, stored) === true;
-      if (!fieldNamed(object, field) || (stored === old && !interim())) change.isSettled = true;
+      const wasCleared = (): boolean =>
+        mayReturn === true &&
+        stored === '' &&
+        !!ledger.get("SELECT 1 FROM record WHERE id = ? AND effect = 'deleted'", longId(sent ?? ''));
+      if (!comparisons.has(field) || (stored === old && !mayReturn && !interim())) change.isSettled = true;
       if (change.isSettled) verdict.settled.push(field);
-      else if (isProtected && stored !== old && !holds(sent) && !holds(interim())) verdict.kept.push(field);
+      else if (isProtected && stored !== old && !holds(sent) && !holds(interim()) && !wasCleared())
+        verdict.kept.push(field);
     }
     if (verdict.settled.length > hadSettled)
       ledger.run('UPDATE record SET changes = ? WHERE id = ?', JSON.stringify(changes), id);

@@ -20,8 +20,18 @@ const TABLES = `
 /** Ctrl-C is heard only between turns of the event loop. */
 const ROWS_IN_A_TURN = 5000;
 
-/** `old` is '' for null. A `late` field is restored by a step of its own, so that it holds up no other. */
-export type Change = { field: string; old: string; sent?: string; late?: 'owner' | 'status'; isSettled?: boolean };
+export type Change = {
+  field: string;
+  /** '' for null. */
+  old: string;
+  sent?: string;
+  /** It is restored by a step of its own, so that it holds up no other field. */
+  late?: 'owner' | 'status';
+  /** The lookup is empty, perhaps because the run deleted its target. Undeleting that would fill it again. */
+  mayReturn?: boolean;
+  /** It was seen to have its old value again, so whatever it holds later is not the run's. */
+  isSettled?: boolean;
+};
 
 /** A record that the run has saved. An "incidental" one was made by automation, and goes with a created parent. */
 export type Entry = {

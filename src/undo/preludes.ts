@@ -12,15 +12,17 @@ import { uniqueFieldsOf } from './readRecords.js';
 
 /** Decides once, from the records as they were first read, which rows the undo has beside the plain ones. */
 export async function planRows(ledger: Ledger, org: ConnectedOrg): Promise<void> {
-  const inactive = await inactiveOwners(ledger, org);
+  const [inactive, { undeletes }] = [await inactiveOwners(ledger, org), ledger];
   for (const name of ledger.objects()) {
     const object = await org.schema.describe(name);
     const draft = draftStatusOf(object);
     await ledger.each(`object = ? AND state NOT NULL AND (changes != '[]' OR ?)`, [name, +!!draft], (entry) => {
       const isReopened = name === 'Order' && reopen(ledger, entry, draft as string);
       const changes = entry.changes.flatMap((change): Change[] => {
-        const { field, old } = change;
+        const { field, old, sent } = change;
         if (field === 'Status' && isReopened) return [{ ...change, late: 'status' }];
+        if (undeletes && entry.now[field] === '' && sent !== CLEAR && fieldNamed(object, field)?.type === 'reference')
+          return [{ ...change, mayReturn: true }];
         if (entry.now[field] === old) return [];
         if (field === 'Status' && draft && old !== draft) return [{ ...change, late: 'status' }];
         return [field === 'OwnerId' && inactive.has(old) ? { ...change, late: 'owner' } : change];

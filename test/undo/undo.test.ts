@@ -96,6 +96,16 @@ describe('undo', () => {
       await expectUndone();
     });
 
+    it('the lookups of records that then lost their new parent to a delete of the same run', async () => {
+      await start({}, () => addMemos(1));
+      await loadPlan(home, org, [
+        { object: 'Account', externalId: 'Ext__c', content: 'Ext__c,Parent.Ext__c\nA2,A1\n' },
+        { externalId: 'Ext__c', content: 'Ext__c,Account__r.Ext__c\nM0,A1\n' },
+        { object: 'Account', name: 'gone', operation: 'delete', content: csv('Id', [accounts[1]]) },
+      ]);
+      await expectUndone();
+    });
+
     it('unique values that were swapped, or taken from a changed or deleted record', async () => {
       await start();
       const step = (name, operation, header, rows) => ({

@@ -45,6 +45,7 @@ export default class BulkloadUndo extends BulkloadCommand<UndoResult> {
     };
     return showRun(this, connectionOf(flags['target-org']), async (loader) => loader.undo(options), {
       folder: flags['output-dir'],
+      steps: [],
     });
   }
 }
