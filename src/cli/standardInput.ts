@@ -7,7 +7,7 @@ import { Messages } from '@salesforce/core';
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'sources');
 
-export const STANDARD_INPUT = '-';
+const STANDARD_INPUT = '-';
 const BAD_FLAGS_EXIT_CODE = 2;
 
 /**

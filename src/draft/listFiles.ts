@@ -24,7 +24,7 @@ export function listFiles(paths: string[]): string[] {
   return [...new Set(files.map((file) => resolve(file)))];
 }
 
-export const stemOf = (file: string): string => parse(file).name;
+const stemOf = (file: string): string => parse(file).name;
 
 /** The names that may tell what a table holds, the likelier first. */
 export const stemsOf = ({ file, sheet }: DraftTable): string[] => [

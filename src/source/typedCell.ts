@@ -22,7 +22,7 @@ export function numberCell(value: string, shown = value, unit = ''): string {
 /** Text that looks like a marked cell is marked as text. */
 export const textCell = (text: string): string => (isMarked(text) ? `${MARK}${UNIT}${SHOWN}${text}` : text);
 
-export const isMarked = (cell: string): boolean => cell[0] === MARK && cell.includes(UNIT) && cell.includes(SHOWN);
+const isMarked = (cell: string): boolean => cell[0] === MARK && cell.includes(UNIT) && cell.includes(SHOWN);
 
 /** The text that a person sees. For text fields, keys, formulas, tables of values and messages. */
 export const shownText = (cell: string): string => (isMarked(cell) ? cell.slice(cell.indexOf(SHOWN) + 1) : cell);

@@ -20,7 +20,7 @@ const CURRENCY = /\[\$([^\]-]+)|(?<!\[)((?:\b[A-Z]{1,2})?\p{Sc})|"\s*([A-Z]{3})\
 export type NumberFormat = (stored: string) => string;
 
 /** Without a float's noise or an exponent. */
-export const decimalOf = (stored: string): string =>
+const decimalOf = (stored: string): string =>
   SHORT_DECIMAL.test(stored) ? stored : plainDecimal(Number(stored).toPrecision(KEPT_DIGITS));
 
 const general: NumberFormat = (stored) => numberCell(decimalOf(stored));
