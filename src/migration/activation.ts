@@ -51,6 +51,7 @@ async function planFor(
       isActive && object !== 'Order' && (wanted === draft || NOT_ACTIVATED.test(cells[sourceCode] || wanted));
     const setsStatus = !isStuck && wanted !== (isReopened ? draft : status);
     subset.run('UPDATE record SET isReopened = ?, setsStatus = ? WHERE id = ?', +isReopened, +setsStatus, cells[0]);
-    if (isReopened || isStuck) subset.countCase(object, isStuck ? 'staysActivated' : 'reopened');
+    // A preview cannot tell which orders change, so all that may be reopened are counted.
+    if (isStuck || (isActive && object === 'Order')) subset.countCase(object, isStuck ? 'staysActivated' : 'reopened');
   }
 }

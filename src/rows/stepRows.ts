@@ -52,6 +52,8 @@ export class StepRows {
   public readonly match?: Column[][];
   /** Its amounts name their currencies, in an org that has several. */
   public readonly hasCurrencies: boolean;
+  /** The sheet of a workbook that the rows came from. */
+  public readonly sheet: StepProfile['sheet'];
   /** The plan's `key`, by which other rows name these. */
   public readonly sourceKey?: RowKey;
   /** The steps whose records must be in the org first. */
@@ -73,8 +75,9 @@ export class StepRows {
     public readonly file: RowFile,
     public readonly outcomes: OutcomeStore,
   ) {
-    const { formats, clearing, distinct, hasCurrencySigns, layout, toCompare } = profileOf(parts.stored);
+    const { formats, clearing, distinct, hasCurrencySigns, layout, toCompare, sheet } = profileOf(parts.stored);
     this.distinct = distinct;
+    this.sheet = sheet;
     this.header = parts.stored.header;
     const bindings = hasCurrencySigns ? withRowCurrency(parts.bindings, step, object) : parts.bindings;
     this.hasCurrencies = bindings !== parts.bindings;

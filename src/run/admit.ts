@@ -4,7 +4,7 @@ import { mainPass } from '../rows/rounds/pass.js';
 import type { StepRows } from '../rows/stepRows.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import type { RunStore } from '../store/runStore.js';
-import { refuseSuspectColumns } from './checkRecords.js';
+import { confirmErasing, refuseSuspectColumns } from './checkRecords.js';
 import { confirmChanges } from './consent.js';
 import { undoLimitsOf } from './history/limits.js';
 import type { Host } from './host.js';
@@ -36,6 +36,7 @@ export async function admit(store: RunStore, org: ConnectedOrg, steps: StepRows[
         host.onEvent?.({ type: 'warning', message });
       }
     }
+    if (!store.record.consent.noPrompt) await confirmErasing(steps, org, host);
     await confirmChanges(steps, org, host, store.record.consent.noPrompt);
   }
   await guard.claim(() => (store.record.phase = 'loading'));

@@ -3,6 +3,7 @@ import { ColumnProfile } from '../mapping/values/columnProfile.js';
 import { refuseDoubts } from '../mapping/values/tableProfile.js';
 import { unlessRefused } from '../model/errors.js';
 import { eachRecord } from '../rows/current/eachRecord.js';
+import { messages } from '../rows/current/messages.js';
 import { isReadable, sameValueFor } from '../rows/current/sameValue.js';
 import type { Column, StepRows } from '../rows/stepRows.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
@@ -38,8 +39,21 @@ export async function refuseSuspectColumns(rows: StepRows, org: ConnectedOrg): P
   refuseDoubts(profiles.flatMap((profile) => profile.tooManySuspects()));
 }
 
+/** Where nobody can answer, the values are erased, and undo brings them back. */
+export async function confirmErasing(
+  steps: StepRows[],
+  org: ConnectedOrg,
+  { confirm }: { confirm?: (question: EraseQuestion) => Promise<boolean> },
+): Promise<void> {
+  if (!confirm) return;
+  const columns = [];
+  for (const rows of steps) columns.push(...(await countErased(rows, org)));
+  if (columns.length > 0 && !(await confirm({ type: 'erase', columns })))
+    throw messages.createError('error.eraseDeclined');
+}
+
 /** Counts, by column, the values that records have now and that a #N/A in the file would erase. */
-export async function countErased(rows: StepRows, org: ConnectedOrg): Promise<EraseQuestion['columns']> {
+async function countErased(rows: StepRows, org: ConnectedOrg): Promise<EraseQuestion['columns']> {
   const erases = (column: Column, cells: string[]): boolean => column.read(cells).trim() === CLEAR;
   const blanks = rows.header.map(() => '');
   // A constant that clears was typed for that purpose.

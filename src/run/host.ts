@@ -1,17 +1,14 @@
 import type { Step } from '../model/plan.js';
-import type { Cascade } from '../rows/cascade.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import type { RunRecord } from '../store/runRecord.js';
 import type { RunStore } from '../store/runStore.js';
 import type { StateFolder } from '../store/stateFolder.js';
+import type { EraseQuestion } from './checkRecords.js';
+import type { ChangeQuestion } from './consent.js';
 import type { PlanProvider } from './planProvider.js';
 import type { RunReport } from './report.js';
 
-export type DeleteQuestion = {
-  type: 'delete';
-  org: { username: string; instanceUrl: string };
-  steps: Array<{ object: string; rows: number; isHard: boolean; cascades: Cascade[] }>;
-};
+export type DeleteQuestion = ChangeQuestion;
 
 export type LoaderEvent =
   | { type: 'started'; report: RunReport }
@@ -21,8 +18,8 @@ export type LoaderEvent =
   | { type: 'progress'; report: RunReport }
   /** A request has failed, and is about to be tried again. */
   | { type: 'trouble'; reason: string }
-  /** A delete that needs no answer is about to start. */
-  | DeleteQuestion;
+  /** A change that needs no answer is about to start. */
+  | ChangeQuestion;
 
 /** What the engine gets from whoever started it. It never prints, and reads no setting of the process. */
 export type Host = {
@@ -30,7 +27,7 @@ export type Host = {
   signal?: AbortSignal;
   onEvent?: (event: LoaderEvent) => void;
   /** Absent where nobody can answer. */
-  confirm?: (question: DeleteQuestion) => Promise<boolean>;
+  confirm?: (question: ChangeQuestion | EraseQuestion) => Promise<boolean>;
   providerOf(record: RunRecord): Promise<PlanProvider>;
   /** The org that a stored run loads into. */
   orgOf(store: RunStore): Promise<ConnectedOrg>;

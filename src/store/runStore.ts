@@ -131,9 +131,12 @@ export class RunStore {
 
   public tryLock(): boolean {
     this.lock ??= DriverLock.acquire(this.folder);
+    if (!this.lock) return false;
     // The last driver may have moved on since this process first looked.
-    if (this.lock) this.reread();
-    return this.lock !== undefined;
+    this.reread();
+    // Current values that a killed driver was reading.
+    for (const name of readdirSync(this.folder)) if (name.endsWith('.now')) rmSync(this.pathOf(name), { force: true });
+    return true;
   }
 
   public reread(): RunRecord {

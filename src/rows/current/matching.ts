@@ -19,7 +19,7 @@ export function matching({ pass, slots, outcomes }: RoundScope): RoundStage | un
 
   const errorOf = (line: Line): string | undefined => {
     const { keyFault, matches, fileLine } = line;
-    if (keyFault) return badCellError(line, keyFault.column, keyFault.cell);
+    if (keyFault) return badCellError(rows, line, keyFault.column, keyFault.cell);
     if (!matches) return messages.getMessage('row.blankKey', [fileLine, names]);
     if (matches.length === 0)
       return operation === 'upsert'

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { valueField } from '../../mapping/columns/binding.js';
 import { isValue, matchKeyFor } from '../../mapping/matchKey.js';
 import type { BadCell } from '../../mapping/values/badCell.js';
@@ -64,8 +65,6 @@ export function recordKeysOf(pass: Pass, resolvers: Map<Column, Resolver>): Reco
   };
 }
 
-let files = 0;
-
 /** Reads the records with some of a step's keys. The values wait beside the step's rows. */
 export async function readKeys(
   org: ConnectedOrg,
@@ -73,7 +72,7 @@ export async function readKeys(
   request: Pick<CurrentRequest, 'fields' | 'count' | 'keys'>,
   read: RecordReader = async (...given) => CurrentValues.read(...given),
 ): Promise<FoundRecords> {
-  const path = `${rows.file.path}.${files++}.now`;
+  const path = `${rows.file.path}.${randomUUID()}.now`;
   return read(org, { ...request, object: rows.object, by, path, withDeleted: operation === 'undelete' });
 }
 

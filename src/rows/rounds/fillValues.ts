@@ -4,7 +4,7 @@ import { BadCell } from '../../mapping/values/badCell.js';
 import type { RoundRecords } from '../current/roundRecords.js';
 import { besideRecord } from '../current/suspects.js';
 import type { Resolver } from '../references/resolver.js';
-import type { Column } from '../stepRows.js';
+import type { Column, StepRows } from '../stepRows.js';
 import type { Line, RoundScope, RoundStage } from './roundStage.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
@@ -12,10 +12,18 @@ const messages = Messages.loadMessages('sf-plugin-bulkload', 'prepare');
 
 const LONGEST_QUOTED_VALUE = 80;
 
-export function badCellError({ cells, fileLine }: Line, column: Column, { code, reason, cell }: BadCell): string {
+export function badCellError(
+  { sheet, header }: StepRows,
+  { cells, fileLine }: Line,
+  column: Column,
+  { code, reason, cell }: BadCell,
+): string {
   const raw = cell?.value ?? column.read(cells);
   const value = raw.length > LONGEST_QUOTED_VALUE ? `${raw.slice(0, LONGEST_QUOTED_VALUE).toWellFormed()}...` : raw;
-  return `${code}:${messages.getMessage('row.badCell', [fileLine, cell?.column ?? column.column, value, reason])}`;
+  const name = cell?.column ?? column.column;
+  const letters = sheet?.letters[header.indexOf(name)];
+  const place = letters ? messages.getMessage('row.inSheet', [name, sheet.name, letters + fileLine]) : name;
+  return `${code}:${messages.getMessage('row.badCell', [fileLine, place, value, reason])}`;
 }
 
 /** Turns a row's cells into a line's values, with what `resolvers` make of the parents and files that they name. */
@@ -33,7 +41,7 @@ export function fillingValues(
   );
 
   const fail = (line: Line, column: Column, cell: BadCell): false => {
-    outcomes.fail(line.row, badCellError(line, column, cell));
+    outcomes.fail(line.row, badCellError(pass.rows, line, column, cell));
     return false;
   };
 
