@@ -1,22 +1,9 @@
 import { z } from 'zod';
 import { APIS, DATE_FORMATS, DECIMAL_SEPARATORS, DELIMITERS, OPERATIONS } from './choices.js';
+import { selectionSchema } from './migration.js';
+import { byName, count, name } from './planValues.js';
 
-const name = z.string().min(1);
 const names = z.union([name, z.array(name).min(1)]);
-const count = z.int().positive();
-
-const renamingKey =
-  (from: string, to: string) =>
-  <T>(table: T): T =>
-    table && typeof table === 'object' && Object.hasOwn(table, from)
-      ? (Object.fromEntries(Object.entries(table).map(([key, value]) => [key === from ? to : key, value])) as T)
-      : table;
-
-/** A table with the user's own keys. Zod drops the key `__proto__`, so that one is checked under another name. */
-const byName = <Value extends z.ZodType>(key: z.ZodString, value: Value): z.ZodType<Record<string, z.output<Value>>> =>
-  z
-    .preprocess(renamingKey('__proto__', '__proto__ '), z.record(key, value))
-    .transform(renamingKey('__proto__ ', '__proto__'));
 
 const columnDetails = z.strictObject({
   field: names.optional().describe('The field, lookup or fields to fill. Default: what the column is named.'),
@@ -96,39 +83,7 @@ export const stepSchema = z.strictObject({
   assignmentRule: name.optional().describe('Id or name of a Case or Lead assignment rule.'),
 });
 
-const where = name.optional().describe('A SOQL condition that the records must meet.');
-
-const migrationSchema = z.strictObject({
-  root: z.strictObject({
-    object: name.describe('API name of the object whose records the limit counts.'),
-    where,
-    limit: count.optional().describe('The most root records, oldest first. Default: all.'),
-  }),
-  children: z
-    .array(
-      z.strictObject({
-        object: name.describe('API name of the object.'),
-        via: z.array(name).min(1).optional().describe('Its lookups to the root or to other children.'),
-        where,
-      }),
-    )
-    .optional()
-    .describe('Objects whose records come along when they refer to a root or to another child.'),
-  objects: z
-    .record(
-      name,
-      z.strictObject({
-        fields: z.array(name).optional().describe('The fields to copy. Default: all that can be written.'),
-        blank: z.array(name).optional().describe('Fields that are emptied instead of copied.'),
-        constants: stepSchema.shape.constants,
-      }),
-    )
-    .optional(),
-  maskEmails: z
-    .boolean()
-    .optional()
-    .describe('Append ".invalid" to email fields. Default: true unless the target is production.'),
-  fallbackOwner: name.optional().describe('Username of who replaces a missing or inactive owner. Default: you.'),
+const migrationSchema = selectionSchema.safeExtend({
   undo: stepSchema.shape.undo,
   maxFailures: stepSchema.shape.maxFailures.describe('Stops the run once more rows than this have failed.'),
   tuning: stepSchema.pick({ api: true, serial: true, batchSize: true, maxParallel: true, maxBatches: true }).optional(),
