@@ -57,16 +57,17 @@ function withText(call: Call): Call {
   return { ...call, args: [typed(call.args[0], 'text')] };
 }
 
+/** A plain number can have a second reading only with three decimals. */
+function numberReadings(text: string): Readings | undefined {
+  if (!PLAIN_NUMBER.test(text) || text.at(-4) === '.') return readNumber(text, ANY_NUMBER)?.readings;
+  return text.includes('.') ? [text, undefined] : undefined;
+}
+
 /** A currency's sign is refused, since nothing would hold it against the record's currency. */
 function numberReader(call: Call): Converter {
   const separator = call.args[0].isLiteral
     ? '.'
-    : formatFor(
-        call,
-        DECIMAL_SEPARATORS,
-        call.scope.step.decimalSeparator,
-        (text) => readNumber(text, ANY_NUMBER)?.readings,
-      );
+    : formatFor(call, DECIMAL_SEPARATORS, call.scope.step.decimalSeparator, numberReadings);
   const convert = numberConverter(ANY_NUMBER, separator);
   const hasUnit = new BadCell('', messages.getMessage('reason.unit'));
   return (text) => (!PLAIN_NUMBER.test(text) && readNumber(text, ANY_NUMBER)?.unit ? hasUnit : convert(text));

@@ -66,9 +66,15 @@ export function withinLimits(type: Type, value: Value): Value | undefined {
   if (type === 'text') return (value as string).length <= LONGEST_CELL ? value : undefined;
   if (type !== 'number') return (value as number) >= EARLIEST && (value as number) < LATEST ? value : undefined;
   const number = value as Decimal;
-  if (!number.isFinite()) return undefined;
-  return number.precision() > DIGITS ? number.precision(DIGITS) : number;
+  // Only a finite number has a coefficient, which comes in parts of 14 digits. Counting the digits is slow.
+  if (!number.c) return undefined;
+  return number.c.length > 3 ? number.precision(DIGITS) : number;
 }
 
 /** A count or a position, without its fraction. */
-export const whole = (number: Decimal): number => Math.trunc(number.toNumber());
+export function whole(number: Decimal): number {
+  const { c: coefficient, e: exponent, s: sign } = number;
+  // The usual case, in which `toNumber` would go by way of text.
+  if (coefficient && exponent !== null && exponent >= 0 && exponent < 14) return (sign as number) * coefficient[0];
+  return Math.trunc(number.toNumber());
+}

@@ -5,9 +5,9 @@ import { messages } from '../shaping/shapingMessages.js';
 import type { BadCell } from '../values/badCell.js';
 import type { Readings } from '../values/readings.js';
 
-/** As in Salesforce, a number has 38 digits. */
+/** As in Salesforce, a number has 38 digits. A quotient has fewer, since dividing is slow. */
 export const DIGITS = 38;
-export const Decimal = BigNumber.clone({ DECIMAL_PLACES: DIGITS, POW_PRECISION: DIGITS + 2, RANGE: 100 });
+export const Decimal = BigNumber.clone({ DECIMAL_PLACES: 28, POW_PRECISION: DIGITS + 2, RANGE: 100 });
 export type Decimal = BigNumber;
 export type Rounding = BigNumber.RoundingMode;
 

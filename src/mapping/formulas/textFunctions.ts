@@ -7,8 +7,16 @@ import { type Builder, Decimal } from './term.js';
 const DECIMALS_KEPT = 18;
 const SURROGATE = /[\uD800-\uDFFF]/;
 
-export const numberText = (number: Decimal): string => number.decimalPlaces(DECIMALS_KEPT).toFixed();
-export const dateText = (date: number): string => new Date(date).toISOString().slice(0, 10);
+export function numberText(number: Decimal): string {
+  const text = number.toFixed();
+  return text.length > DECIMALS_KEPT ? number.decimalPlaces(DECIMALS_KEPT).toFixed() : text;
+}
+
+export function dateText(time: number): string {
+  const date = new Date(time);
+  const [month, day] = [date.getUTCMonth() + 1, date.getUTCDate()];
+  return `${date.getUTCFullYear()}-${month < 10 ? '0' : ''}${month}-${day < 10 ? '0' : ''}${day}`;
+}
 
 // An emoji is one character, and is never cut in two.
 const lengthOf = (text: string): number => (SURROGATE.test(text) ? [...text].length : text.length);
