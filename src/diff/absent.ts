@@ -20,6 +20,9 @@ type FileKeys = { rows: StepRows; names: string[]; has(key: string[]): boolean }
 
 type Absence = { org: ConnectedOrg; warnings: string[]; list?: StartListing };
 
+/** As in a result file, they keep the list from being loaded into another org, such as a sandbox's production. */
+const ORIGIN_COLUMNS = ['sf__Line', 'sf__Id', 'sf__Run', 'sf__OrgId'];
+
 /** The records that a delete lacks are those to keep, and those that a condition lacks were never in a file. */
 const isKeyed = ({ identity, step }: StepRows): boolean => !!identity && !isDelete(step.operation) && !step.where;
 
@@ -68,7 +71,8 @@ async function absentFrom(files: FileKeys[], { org, warnings, list }: Absence): 
   const label = object.fields.filter(({ nameField }) => nameField).map(({ name }) => name);
   const fields = [...new Set(['Id', ...files.flatMap(({ names }) => names), ...label])];
   const places = files.map(({ names }) => names.map((name) => fields.indexOf(name)));
-  const tallies = files.map(({ rows }) => ({ keyed: 0, absent: 0, add: list?.(rows.step.name, 'absent', fields) }));
+  const header = [...fields, ...ORIGIN_COLUMNS];
+  const tallies = files.map(({ rows }) => ({ keyed: 0, absent: 0, add: list?.(rows.step.name, 'absent', header) }));
 
   const { where, allRows } = withArchived(object.name);
   const selection = { object: object.name, fields, clauses: where ? `WHERE ${where}` : '', allRows };
@@ -79,7 +83,7 @@ async function absentFrom(files: FileKeys[], { org, warnings, list }: Absence): 
     tally.keyed++;
     if (files.some((file, place) => isKey(keys[place]) && file.has(keys[place]))) return;
     tally.absent++;
-    tally.add?.(record);
+    tally.add?.([...record, '', record[0], 'diff', org.client.session.orgId]);
   });
 
   return tallies.map(({ keyed, absent }, place) => {

@@ -1,9 +1,9 @@
-import type { RecordHistory } from '../run/history/runHistory.js';
-import { readAccess } from '../rows/current/access.js';
 import { CLEAR } from '../mapping/columns/binding.js';
 import { type Uncompared, whyUncompared } from '../results/uncompared.js';
+import { readAccess } from '../rows/current/access.js';
 import { type SameValue, sameValueFor } from '../rows/current/sameValue.js';
 import type { StepRows } from '../rows/stepRows.js';
+import type { RecordHistory } from '../run/history/runHistory.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import type { Field } from '../salesforce/describe.js';
 

@@ -1,6 +1,6 @@
 import { isDelete } from '../model/plan.js';
-import { mainPass } from '../rows/rounds/pass.js';
 import { recordKeysOf } from '../rows/current/recordKeys.js';
+import { mainPass } from '../rows/rounds/pass.js';
 import type { StepRows } from '../rows/stepRows.js';
 import type { RecordHistory } from '../run/history/runHistory.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
@@ -36,7 +36,7 @@ export async function proofsOf(doubts: Doubt[], scope: ProofScope): Promise<Proo
   const proofs = await namedProofs(byId, scope, made);
   if (hasKey) return [...proofs, ...(await namedProofs(others, scope, made, { byKey: true }))];
   for (const { id } of proofs) made?.delete(id);
-  return [...proofs, ...keylessProofs(others, scope, made ?? new Map())];
+  return [...proofs, ...keylessProofs(others, scope, made ?? new Map<string, string[]>())];
 }
 
 /** The row names its record, which holds every value that was sent. */

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { unlessRefused } from '../model/errors.js';
 import { messages } from '../diff/messages.js';
+import { unlessRefused } from '../model/errors.js';
 import { CurrentValues, type CurrentRequest } from '../rows/current/currentValues.js';
 import type { StepRows } from '../rows/stepRows.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
@@ -11,17 +11,15 @@ import { removeFolder, scratchFolder } from '../store/folders.js';
 export async function withRecords<T>(
   org: ConnectedOrg,
   { object, step }: StepRows,
-  {
-    by = fieldNamed(object, 'Id') as Field,
-    ...request
-  }: Pick<CurrentRequest, 'fields' | 'count' | 'keys'> & { by?: Field },
+  { by, ...request }: Pick<CurrentRequest, 'fields' | 'count' | 'keys'> & { by?: Field },
   use: (current: CurrentValues) => T | Promise<T>,
 ): Promise<T> {
+  const key = by ?? (fieldNamed(object, 'Id') as Field);
   const folder = scratchFolder();
   let current: CurrentValues | undefined;
   try {
     current = await unlessRefused(
-      CurrentValues.read(org, { ...request, object, by: [by], path: join(folder, 'values') }),
+      CurrentValues.read(org, { ...request, object, by: [key], path: join(folder, 'values') }),
     );
     if (!current) throw messages.createError('error.unreadable', [object.name, step.name]);
     return await use(current);

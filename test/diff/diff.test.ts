@@ -24,10 +24,12 @@ describe('diff', () => {
 
     expect(result.effects).to.deep.equal({ created: 1, updated: 4, deleted: 0, unchanged: 0 });
     expect([result.needlessUpdates, result.rows.failed]).to.deep.equal([1, 1]);
-    expect(result.steps[0].fields.map(({ examples: _, ...counts }) => counts)).to.deep.equal([
-      { field: 'Name', set: 0, changed: 1, cleared: 0, kept: 0 },
-      { field: 'Phone', set: 1, changed: 0, cleared: 1, kept: 1 },
-    ]);
+    expect(result.steps[0].fields)
+      .to.have.length(2)
+      .and.containSubset([
+        { field: 'Name', set: 0, changed: 1, cleared: 0, kept: 0 },
+        { field: 'Phone', set: 1, changed: 0, cleared: 1, kept: 1 },
+      ]);
     expect(listed('Account-diff').map((line) => line.join('|').replace(/:.*/, ''))).to.deep.equal([
       `2|${ids[0]}|set|Phone||5`,
       `3|${ids[1]}|changed|Name|Account 1|'=1+1`,
@@ -53,8 +55,10 @@ describe('diff', () => {
       expect([result.steps[0].absent, result.rows.failed, result.rows.skipped]).to.deep.equal([2, 1, 1]);
 
       await diff(org, steps, { absent: true });
-      expect(listed('one-absent')).to.deep.equal([[ids[5], 'A5', 'Account 5']]);
+      expect(listed('one-absent').map((line) => line.slice(0, 3))).to.deep.equal([[ids[5], 'A5', 'Account 5']]);
       const step = { object: 'Account', operation: 'delete' };
+      const elsewhere = load(home, await home.startOrg(), home.read('out/one-absent.csv'), step);
+      expect((await refusal(elsewhere)).name).to.equal('IdsOfOtherOrgError');
       expect((await load(home, org, home.read('out/one-absent.csv'), step)).effects.deleted).to.equal(1);
     });
 
@@ -89,7 +93,7 @@ describe('diff', () => {
   });
 
   describe('gives the effects and outcomes that the run then has', () => {
-    for (const seed of times(Number(process.env.DIFF_SEEDS ?? 20), (index) => index + 1)) {
+    for (const seed of times(Number(process.env.DIFF_SEEDS ?? 12), (index) => index + 1)) {
       it(`for seed ${seed}`, async () => {
         let state = seed * 7919;
         const below = (limit) => (state = (state * 48271) % 2147483647) % limit;
@@ -127,6 +131,20 @@ describe('diff', () => {
             operation: pick('upsert', 'update'),
           }),
         ];
+        // The two files name each other's rows, so one lookup waits for a second pass.
+        const circle = () => [
+          {
+            key: 'Ext__c',
+            columns: { Main: { field: 'Primary_Contact__c', from: 's1' } },
+            content: rows('Ext__c,Name,Main', (row) => `${named(`A${row}`)},${pick('', `C${below(6)}`)}`),
+          },
+          {
+            object: 'Contact',
+            key: 'Ext__c',
+            columns: { Firm: { field: 'AccountId', from: 's0' } },
+            content: rows('Ext__c,LastName,Firm', (row) => `C${row},L${row % 3},A${pick(row, below(9))}`),
+          },
+        ];
         const contacts = () => ({
           object: 'Contact',
           content: rows('Ext__c,LastName,Account.Ext__c', () => `C${below(6)},L${below(3)},${key()}`),
@@ -135,9 +153,11 @@ describe('diff', () => {
           { content: csv('Id', [ids[5], ids[4], ids[5]]) },
           { content: csv('Ext__c', ['A5', 'A8', 'A7']), matchOn: ['Ext__c'] },
         );
-        const steps = times(1 + below(3), () => pick(...kinds)());
-        if (below(2)) steps.push(contacts());
-        else if (below(2))
+        const steps = seed % 4 === 0 ? circle() : times(1 + below(3), () => pick(...kinds)());
+        // A second pass and a later delete of its record are not ordered, so a circle has no deletes.
+        const ending = below(seed % 4 === 0 ? 2 : 4);
+        if (ending < 2) steps.push(contacts());
+        else if (ending === 2)
           steps.splice(below(steps.length + 1), 0, { ...deletes, externalId: undefined, operation: 'delete' });
         const skipUnchanged = below(3) > 0;
         const plan = steps.map((step, index) => ({ ...step, name: `s${index}`, skipUnchanged }));

@@ -1,5 +1,6 @@
 import { expect } from 'chai';
 import { parse } from 'csv-parse/sync';
+import { StateFolder } from '../../src/store/stateFolder.js';
 import { openFixture } from '../store/format1/fixtures.js';
 import { connectionTo, load, loaderFor, loadPlan, resume } from '../support/engine.js';
 import { useHome } from '../support/harness.js';
@@ -83,6 +84,20 @@ describe('verify', () => {
     expect(await verify(org, { runId })).to.deep.include({ undoneBy: undo.runId, agrees: false });
   });
 
+  it('checks an undo that restores and undeletes', async () => {
+    const org = await home.startOrg();
+    const ids = addAccounts(org, 2);
+    await loadPlan(home, org, [
+      { object: 'Account', name: 'edit', operation: 'update', content: csv('Id,Name,Phone', [`${ids[0]},New,1`]) },
+      { object: 'Account', name: 'drop', operation: 'delete', content: csv('Id', [ids[1]]) },
+    ]);
+    await loaderFor(home, org).undo({ noPrompt: true });
+    expect((await verify(org)).records).to.deep.equal({ same: 2, different: 0, missing: 0 });
+    org.colleague.update('Account', [{ Id: ids[0], Phone: '2' }]);
+    org.colleague.delete('Account', [ids[1]]);
+    expect((await verify(org)).records).to.deep.equal({ same: 0, different: 1, missing: 1 });
+  });
+
   for (const name of ['finished', 'migration', 'killed-bulk1']) {
     it(`checks the ${name} run of 0.1.0`, async () => {
       const { org, old } = await openFixture(home, name);
@@ -142,6 +157,26 @@ describe('verify', () => {
       org.colleague.update('Account', [{ Id: ids[1], Name: 'Edited' }]);
       expect((await verify(org)).settled).to.equal(3);
       expect((await loaderFor(home).status()).effects).to.include({ created: 1, updated: 2 });
+    });
+
+    it('settles them when the org has purged its jobs, so that undo takes them back', async () => {
+      const org = await startOrg();
+      await loadBlindly(org, NAMES);
+      org.configure({ faults: [] });
+      org.cause('purgeJobs');
+      expect((await verify(org)).settled).to.equal(12);
+      await loaderFor(home, org).undo({ noPrompt: true });
+      expect(org.count('Account')).to.equal(0);
+    });
+
+    it('leaves them to the process that holds the run', async () => {
+      const org = await startOrg();
+      const { runId } = await loadBlindly(org, NAMES);
+      const state = new StateFolder(home.stateDir);
+      const store = state.openRun(runId);
+      store.tryLock();
+      const result = await verify(org).finally(() => (store.close(), state.close()));
+      expect([result.settled, result.rows.unknown]).to.deep.equal([0, 12]);
     });
 
     it('settles deletes that the org shows', async () => {
