@@ -23,7 +23,7 @@ export type JudgeOptions = {
 export const conflict = (reason: string, tokens: string[] = []): string =>
   `UNDO_CONFLICT:${messages.getMessage(`conflict.${reason}`, tokens)}`;
 
-export const impossible = (reason: string): string => `UNDO_IMPOSSIBLE:${messages.getMessage(`obstacle.${reason}`)}`;
+const impossible = (reason: string): string => `UNDO_IMPOSSIBLE:${messages.getMessage(`obstacle.${reason}`)}`;
 
 /** Reads the org, and decides what is to be left as it is. Gives the objects that could not be asked for later work. */
 export async function judge(ledger: Ledger, org: ConnectedOrg, options: JudgeOptions): Promise<string[]> {

@@ -10,7 +10,7 @@ import { kindOf } from './steps.js';
 const ROWS_IN_A_COMMIT = 50_000;
 
 /** What a verdict means for one row. With both an `error` and `isSent`, only some of its fields are restored. */
-export type RowPlan = { isSent: boolean; error?: string; withheld: string[] };
+type RowPlan = { isSent: boolean; error?: string; withheld: string[] };
 
 const PLAIN: RowPlan = { isSent: true, withheld: [] };
 
@@ -26,7 +26,7 @@ function planOf(step: Step, header: string[], cells: string[], verdict?: Verdict
 }
 
 /** Several columns ask about one row in turn, so the last answer is kept. */
-export function plannerFor(ledger: Ledger, step: Step, header: string[]): (cells: string[]) => RowPlan {
+function plannerFor(ledger: Ledger, step: Step, header: string[]): (cells: string[]) => RowPlan {
   const hasVerdicts = ledger.get('SELECT 1 FROM verdict') !== undefined;
   let last = { id: '', plan: PLAIN };
   return (cells) => {

@@ -2,7 +2,7 @@ import { loaderFor } from '../support/engine.js';
 
 const STAMPS = /^(LastModified|SystemModstamp)/;
 
-export const OBJECTS = ['Account', 'Contact', 'Case', 'Memo__c'];
+const OBJECTS = ['Account', 'Contact', 'Case', 'Memo__c'];
 
 /** Every field of every live record, but for the stamps that no undo can put back. */
 export const snapshot = (org, objects = OBJECTS) =>
