@@ -44,6 +44,16 @@ describe('a step whose rows are the records that meet a condition', () => {
     expect([again.state, again.rows.total, again.batches, org.count('Account')]).to.deep.equal(['succeeded', 0, 0, 20]);
   });
 
+  it('can be undone', async () => {
+    const org = await start();
+    for (const job of [{ constants: { Phone: '' } }, { operation: 'delete' }]) {
+      const { runId } = await loadPlan(home, org, [{ ...SMALL, ...job }]);
+      expect(withPhone(org, '1')).to.equal(20);
+      await loaderFor(home, org).undo({ runId, noPrompt: true });
+      expect(withPhone(org, '1')).to.equal(50);
+    }
+  });
+
   it('resumes with the records that it showed, whatever meets the condition by then', async () => {
     const org = await start();
     const trial = await loadPlan(home, org, [{ ...SMALL, constants: { Phone: '2' } }], { first: 5 });
