@@ -3,6 +3,7 @@ import { parseArgs } from 'node:util';
 import { createHome } from '../support/harness.js';
 import { runChangingFileTrial } from './changingFileTrial.js';
 import { runTrial } from './trial.js';
+import { runUndoTrial } from './undoTrial.js';
 
 const option = (value) => ({ type: 'string', default: value });
 const { values } = parseArgs({ options: { runs: option('1000'), seed: option('1000'), 'kill-every': option('10') } });
@@ -15,6 +16,7 @@ for (let seed = firstSeed; seed < firstSeed + runs; seed++) {
   try {
     for (const [name, figure] of Object.entries(await runTrial(home, seed, { kills }))) totals[name] += figure;
     if (seed % 5 === 1) await runChangingFileTrial(home, seed);
+    if (seed % 5 === 0) await runUndoTrial(home, seed, { kills });
   } catch (error) {
     totals.violations++;
     console.error(error.message.slice(0, 1000));

@@ -1,6 +1,7 @@
 import { useHome } from '../support/harness.js';
 import { runPlanTrial } from './planTrial.js';
 import { runTrial } from './trial.js';
+import { runUndoTrial } from './undoTrial.js';
 
 describe('a load under faults', () => {
   const home = useHome();
@@ -13,4 +14,10 @@ describe('a load under faults', () => {
       runPlanTrial(home, seed));
 
   it('saves each row at most once when the process is killed too', () => runTrial(home, 17, { kills: true }));
+});
+
+describe('an undo under faults', () => {
+  const home = useHome({ perTest: true });
+
+  for (const seed of [1, 7]) it(`leaves the org as it was (seed ${seed})`, () => runUndoTrial(home, seed));
 });
