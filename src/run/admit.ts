@@ -41,5 +41,3 @@ export async function admit(store: RunStore, org: ConnectedOrg, steps: StepRows[
   }
   await guard.claim(() => (store.record.phase = 'loading'));
 }
-
-export { confirmChanges as confirmDeletes };

@@ -8,8 +8,6 @@ import type { ChangeQuestion } from './consent.js';
 import type { PlanProvider } from './planProvider.js';
 import type { RunReport } from './report.js';
 
-export type DeleteQuestion = ChangeQuestion;
-
 export type LoaderEvent =
   | { type: 'started'; report: RunReport }
   | { type: 'reading'; step: Pick<Step, 'name' | 'file'> }

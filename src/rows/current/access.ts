@@ -7,8 +7,8 @@ import { query } from '../../salesforce/query.js';
 /** `refusal` is the org's reason where the user may not query the object at all. */
 export type ReadAccess = { refusal?: string; hidden: string[] };
 
-/** These say nothing of what the user may do, and may be gone at the next try. */
-const PASSING = /TIMEOUT|LIMIT|TOO_LONG|TOO_LARGE|UNKNOWN_EXCEPTION|UNAVAILABLE/;
+/** These say nothing of what the user may read. */
+const NO_ANSWER = /TIMEOUT|LIMIT|TOO_LONG|TOO_LARGE|UNKNOWN_EXCEPTION|UNAVAILABLE|MALFORMED_ID|FILTER_OPERATOR/;
 
 /** Asks for `fields` of a record that does not exist, which shows what the user may read and costs the org nothing. */
 export async function readAccess(client: OrgClient, object: ObjectDescribe, fields: string[]): Promise<ReadAccess> {
@@ -21,7 +21,7 @@ export async function readAccess(client: OrgClient, object: ObjectDescribe, fiel
       );
       return undefined;
     } catch (error) {
-      if (error instanceof OrgRefusal && !PASSING.test(error.errorCode)) return error.message;
+      if (error instanceof OrgRefusal && !NO_ANSWER.test(error.errorCode)) return error.message;
       throw error;
     }
   };

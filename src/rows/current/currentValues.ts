@@ -112,7 +112,7 @@ export class CurrentValues {
         fields: this.columns,
         ...(request.withDeleted ? { allRows: true } : withArchived(object.name)),
       };
-      await fetchRecords(org, { ...query, count: counts[part], values }, keep);
+      await fetchRecords(org, { ...query, count: counts[part], values, isPassing: true }, keep);
     }
   }
 }

@@ -1,5 +1,6 @@
 import { CLEAR } from '../../mapping/columns/binding.js';
 import { isNumeric } from '../../mapping/values/numbers.js';
+import { isText } from '../../mapping/values/suspects.js';
 import { plainDecimal } from '../../model/decimals.js';
 import { looksLikeId, shortId } from '../../model/ids.js';
 import type { Field } from '../../salesforce/describe.js';
@@ -15,10 +16,12 @@ export function sameValueFor(field: Field): SameValue {
   if (!isReadable(field)) return (sent) => sent === '';
   const empty = field.type === 'boolean' ? 'false' : '';
   const spell = spellingOf(field);
+  // The org rewrites text only as it saves it, so older text that it would rewrite is changed by any save.
+  const spellStored = isText(field) && field.type !== 'multipicklist' ? (stored: string): string => stored : spell;
   return (sent, stored) => {
     if (sent === '') return true;
     if (sent === CLEAR) return stored === empty;
-    return sent === stored || (stored !== '' && spell(sent) === spell(stored));
+    return sent === stored || (stored !== '' && spell(sent) === spellStored(stored));
   };
 }
 
@@ -36,7 +39,7 @@ function spellingOf(field: Field): (value: string) => string {
     case 'multipicklist':
       return (value) => [...new Set(value.split(';').map(trimmed))].sort().join(';');
     case 'email':
-      // The org keeps addresses in lower case, so no load can change their case.
+      // The org saves addresses in lower case.
       return (value) => trimmed(value).replace(/[A-Z]/g, (letter) => letter.toLowerCase());
     case 'textarea':
       return (value) => trimmed(value).replaceAll('\r\n', '\n');

@@ -1,5 +1,5 @@
 import { Messages } from '@salesforce/core';
-import { CREATED, OutcomeList, RowState, UNLINKED } from '../../model/outcome.js';
+import { CREATED, OutcomeList, RowState, stateOf, UNLINKED } from '../../model/outcome.js';
 import type { Pass } from './pass.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
@@ -18,6 +18,8 @@ export class RoundOutcomes {
 
   public fail(row: number, error: string): void {
     const { rows, isLinking } = this.pass;
+    // An earlier batch may have saved it, and not sending it again changes nothing about that.
+    if (stateOf(rows.outcomes.byRow[row]) === RowState.unknown) return;
     const flags = rows.outcomes.byRow[row] & (CREATED | UNLINKED);
     this.settle(row, RowState.failed | flags, '', isLinking ? linkingError(error) : error);
   }

@@ -17,7 +17,7 @@ const MOST_ROUNDS = 32;
 
 /** Decides which of a step's pending rows can go next without breaking the order of the file. Most loads are one round. */
 export class RoundPicker {
-  /** Unknown rows that are safe to send again. Whoever settles them takes them out. */
+  /** Unknown rows that are safe to send again. Each is picked once. */
   public readonly dueAgain = new Set<number>();
   private rounds = 0;
   private hierarchy?: Hierarchy;
@@ -102,6 +102,9 @@ export class RoundPicker {
 
     // Rows that all wait for each other go together, and the second pass joins them.
     if (lines === 0 && waiting > 0) return { ...(this.next({ atOnce: true }) as Selection), isCut: () => true };
+    if (this.dueAgain.size > 0)
+      for (const first of firstRows.subarray(0, lines))
+        for (const row of repeats.get(first)?.rows ?? [first]) this.dueAgain.delete(row);
     const isCut = (row: number): boolean => hierarchy?.isCut(this.recordOf(row)[0]) ?? false;
     return lines > 0 ? { firstRows: firstRows.subarray(0, lines), repeats, isCut } : undefined;
   }

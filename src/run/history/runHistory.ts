@@ -8,7 +8,7 @@ import type { PlanProvider } from '../planProvider.js';
 import { type Mention, RecordHistory } from './recordHistory.js';
 import { StepHistory } from './stepHistory.js';
 
-export type { FieldHistory, RecordHistory } from './recordHistory.js';
+export type { RecordHistory } from './recordHistory.js';
 
 /** What a run did, record by record. Rows are numbered through all the steps here, in the order of the plan. */
 export class RunHistory {

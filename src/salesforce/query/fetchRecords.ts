@@ -16,6 +16,8 @@ export type RecordRequest = {
   where?: string;
   /** Includes archived and deleted records. */
   allRows?: boolean;
+  /** The listener keeps no cell, so none needs copying out of its page. */
+  isPassing?: boolean;
   /** About how many values there are. */
   count: number;
   /** Called more than once. Values that differ only in case are repeats, unless the field is case-sensitive. */
@@ -63,7 +65,7 @@ export async function fetchRecords(org: ConnectedOrg, request: RecordRequest, on
 /** SOQL refuses a field that is selected twice, so each is selected once and copied to its places. */
 async function readerFor(
   { client, schema }: ConnectedOrg,
-  { object, fields: asked, allRows }: RecordRequest,
+  { object, fields: asked, allRows, isPassing }: RecordRequest,
   onRecord: OnRecord,
 ): Promise<{ fields: string[]; reader: RowReader }> {
   const fields = asked.filter((field, at) => asked.findIndex((other) => sameName(field, other)) === at);
@@ -73,7 +75,7 @@ async function readerFor(
     respell(cells);
     onRecord(fields.length === asked.length ? cells : columns.map((column) => cells[column]));
   };
-  return { fields, reader: new RowReader(client, fields, onRow, allRows) };
+  return { fields, reader: new RowReader(client, fields, onRow, allRows, isPassing) };
 }
 
 /** Infinity when the org will not say, which a count that times out on a huge object is the usual reason for. */

@@ -21,6 +21,7 @@ export class RowReader {
     private readonly fields: string[],
     private readonly onRecord: OnRecord,
     private readonly allRows?: boolean,
+    private readonly isPassing?: boolean,
   ) {}
 
   public async byRest(soql: string): Promise<void> {
@@ -36,7 +37,7 @@ export class RowReader {
     let hasRows = false;
     const records = (lines: Buffer): void => {
       hasRows = true;
-      for (const cells of parseCsv(lines)) this.onRecord(cells.map(detached));
+      for (const cells of parseCsv(lines)) this.onRecord(this.isPassing ? cells : cells.map(detached));
     };
     try {
       job = await Bulk2Query.start(this.client, soql, { allRows: this.allRows });

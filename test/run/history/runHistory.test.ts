@@ -62,6 +62,29 @@ describe('what a run did', () => {
     expect(ids.map((id) => history[id].Site[0])).to.deep.equal(['old0', 'theirs']);
   });
 
+  for (const api of ['bulk1', 'bulk2'])
+    it(`keeps the first reading of rows that go again after their results were lost, on ${api}`, async () => {
+      const stopping = new AbortController();
+      void org.when('results').then(() => stopping.abort());
+      org.configure({ faults: [{ kind: 'dropAfter', on: 'results' }] });
+      const content = 'Ext__c,Name,Site\nA0,,new\nN,New,new';
+      const stopped = await load(
+        home,
+        org,
+        content,
+        { ...upsert, api, skipUnchanged: true },
+        { signal: stopping.signal },
+      );
+      org.configure({ faults: [] });
+      org.passTime(8 * 24 * 3600);
+      org.cause('purgeJobs');
+      const resumed = await resume(home, org, stopped);
+      expect([resumed.state, resumed.batches]).to.deep.equal(['succeeded', 2]);
+      const history = await historyOf(stopped);
+      expect(history[ids[0]]).to.deep.include({ effect: 'updated', Site: ['old0', 'new'] });
+      expect(history[org.records('Account')[2].Id].effect).to.equal('created');
+    });
+
   it('has what was sent without the old values, when those are not kept', async () => {
     const report = await load(home, org, 'Ext__c,Site\nA0,new', { ...upsert, undo: false });
     expect((await historyOf(report))[ids[0]]).to.deep.include({ effect: 'updated', Site: [undefined, 'new'] });
