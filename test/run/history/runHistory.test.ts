@@ -3,7 +3,7 @@ import { RunHistory } from '../../../src/run/history/runHistory.js';
 import { connectTo, inRun, load, loadPlan, resume, retry } from '../../support/engine.js';
 import { withFullDisk } from '../../support/fullDisk.js';
 import { useHome } from '../../support/harness.js';
-import { addAccounts, readResults } from '../../support/loads.js';
+import { addAccounts, csv, readResults, times } from '../../support/loads.js';
 
 describe('what a run did', () => {
   const home = useHome();
@@ -62,28 +62,23 @@ describe('what a run did', () => {
     expect(ids.map((id) => history[id].Site[0])).to.deep.equal(['old0', 'theirs']);
   });
 
-  for (const api of ['bulk1', 'bulk2'])
-    it(`keeps the first reading of rows that go again after their results were lost, on ${api}`, async () => {
-      const stopping = new AbortController();
-      void org.when('results').then(() => stopping.abort());
-      org.configure({ faults: [{ kind: 'dropAfter', on: 'results' }] });
-      const content = 'Ext__c,Name,Site\nA0,,new\nN,New,new';
-      const stopped = await load(
-        home,
-        org,
-        content,
-        { ...upsert, api, skipUnchanged: true },
-        { signal: stopping.signal },
-      );
-      org.configure({ faults: [] });
-      org.passTime(8 * 24 * 3600);
-      org.cause('purgeJobs');
-      const resumed = await resume(home, org, stopped);
-      expect([resumed.state, resumed.batches]).to.deep.equal(['succeeded', 2]);
-      const history = await historyOf(stopped);
-      expect(history[ids[0]]).to.deep.include({ effect: 'updated', Site: ['old0', 'new'] });
-      expect(history[org.records('Account')[2].Id].effect).to.equal('created');
-    });
+  it('keeps the first reading of rows that go again because they may have been saved', async () => {
+    const faults = [
+      { kind: 'failBatch', nth: 1, report: 'shortFile' },
+      { kind: 'maintenancePage', on: 'results' },
+    ];
+    await start({ faults });
+    const lines = ['A0,,new', 'A1,,new', ...times(498, (at) => `N${at},New,new`)];
+    const step = { ...upsert, api: 'bulk1', serial: true, skipUnchanged: true };
+    const stopped = await load(home, org, csv('Ext__c,Name,Site', lines), step, { patienceSeconds: 0.2 });
+    expect(org.record(ids[0]).Site).to.equal('new');
+    org.configure({ faults: [] });
+    const resumed = await resume(home, org, stopped);
+    expect([resumed.state, resumed.batches]).to.deep.equal(['succeeded', 2]);
+    const history = await historyOf(stopped);
+    expect(history[ids[0]]).to.deep.include({ effect: 'updated', Site: ['old0', 'new'] });
+    expect(Object.values(history).filter(({ effect }) => effect === 'created')).to.have.length(498);
+  });
 
   it('has what was sent without the old values, when those are not kept', async () => {
     const report = await load(home, org, 'Ext__c,Site\nA0,new', { ...upsert, undo: false });
