@@ -16,8 +16,8 @@ describe('RowFile', () => {
         table.forEach((cells, row) => append(cells, row + 2)),
       );
       const scanned = [];
-      await file.scan((cells, row, line) => (scanned[row] = { cells, line }));
-      expect(scanned).to.deep.equal(table.map((cells, row) => ({ cells, line: row + 2 })));
+      await file.scan((cells, row, line) => (scanned[row] = { row, cells, line }));
+      expect(scanned).to.deep.equal(table.map((cells, row) => ({ row, cells, line: row + 2 })));
       expect(table.map((_, row) => file.at(row))).to.deep.equal(scanned);
       file.close();
     });
