@@ -1,3 +1,4 @@
+import type { Masking } from '../masking/masker.js';
 import { withArchived } from '../salesforce/archived.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import { fetchRecords } from '../salesforce/query/fetchRecords.js';
@@ -11,6 +12,7 @@ import { fieldOf, type Template } from './template.js';
 export type MigrationContext = Orgs & {
   template: Template;
   layouts: Layouts;
+  masking: Masking;
   subset: Subset;
   map: RecordMap;
   onReading?(object: string): void;

@@ -1,4 +1,5 @@
-import { type Field, fieldNamed, isRequired, type ObjectDescribe } from '../salesforce/describe.js';
+import type { Masking, ObjectMasks } from '../masking/masker.js';
+import { type Field, fieldNamed, isRequired, type ObjectDescribe, sameName } from '../salesforce/describe.js';
 import { draftStatusOf, STATUS_FIELDS } from './activation.js';
 import { type Exclusion, exclusionsOf, SERIES_FIELDS, SERIES_MARKS } from './exclusions.js';
 import type { Orgs } from './orgs.js';
@@ -16,8 +17,6 @@ const DERIVED_FIELDS = /^OpportunityLineItem\.TotalPrice$/;
 /** Every object has them, so listing them as not copied would only hide the others. */
 const SYSTEM_FIELDS = /^(Id|IsDeleted|SystemModstamp|(Created|LastModified)(Date|ById)|Last(Viewed|Referenced)Date)$/;
 
-const INVALID = '.invalid';
-
 /** Which fields of one object are read, and what becomes of each. */
 export type Layout = {
   source: ObjectDescribe;
@@ -29,8 +28,7 @@ export type Layout = {
   /** A blanked field has ''. */
   constants: Array<{ field: Field; value: string }>;
   lookups: Array<{ field: Field; place: number; isCopied: boolean; isVia: boolean; isRequired: boolean }>;
-  /** Gives a source value as the target is to hold it. */
-  masked(field: Field, value: string): string;
+  masks: ObjectMasks;
   skipped: ObjectCount['skippedFields'];
   exclusions: Exclusion[];
   /** For an object that is saved as a draft. Its Status is then neither among `copied` nor `constants`. */
@@ -38,7 +36,7 @@ export type Layout = {
 };
 
 export type LayoutOptions = {
-  masksEmails: boolean;
+  masking: Masking;
   /** Only what it takes to count and match the records is read. */
   readsKeysOnly: boolean;
 };
@@ -65,7 +63,7 @@ export class Layouts {
   private async build(object: string): Promise<Layout> {
     const { template, orgs, options } = this;
     const [source, target] = await Promise.all([orgs.source, orgs.target].map(({ schema }) => schema.describe(object)));
-    const { fields, blank = [], constants: given = {} } = template.objects?.[object] ?? {};
+    const { fields, blank = [], constants: given = {}, mask = {}, matchOn = [] } = template.objects?.[object] ?? {};
     const stated = [...Object.entries(given), ...blank.map((name) => [name, ''] as const)].map(([name, value]) => ({
       name: (fieldNamed(target, name) ?? fieldOf(source, name)).name,
       value,
@@ -101,9 +99,17 @@ export class Layouts {
       .filter(({ name, type }) => type !== 'address' && type !== 'location' && !stated.some((one) => one.name === name))
       .filter(({ name }) => !isSetApart(name))
       .map((field) => ({ field: field.name, reason: reasonToSkip(field) }));
-    const copied = decisions
-      .flatMap(({ field, reason }) => (reason ? [] : fieldOf(target, field)))
-      .filter((field) => !options.readsKeysOnly || field.type === 'reference' || isMatchKey(field));
+    const written = decisions.flatMap(({ field, reason }) => (reason ? [] : fieldOf(target, field)));
+    const copied = written.filter((field) => !options.readsKeysOnly || field.type === 'reference' || isMatchKey(field));
+    const statedMasks = new Map(Object.entries(mask).map(([name, kind]) => [fieldOf(source, name), kind]));
+    const masks = await options.masking.of(
+      source,
+      written.map((shape) => {
+        const field = fieldOf(source, shape.name);
+        const isMatched = matchOn.some((name) => sameName(name, field.name));
+        return { source: field, shape, stated: statedMasks.get(field), isMatched };
+      }),
+    );
 
     const exclusions = exclusionsOf(source, target);
     const lookedAt = [
@@ -112,6 +118,7 @@ export class Layouts {
       ...(PARENT_KEYS[object]?.others ?? []),
       ...(draft ? STATUS_FIELDS : []),
       ...SERIES_MARKS,
+      ...masks.marks,
       ...(object === 'Event' ? ['StartDateTime'] : []),
     ];
     const read = [
@@ -125,7 +132,6 @@ export class Layouts {
       if (field.type !== 'reference' || !(isCopied || via.includes(name))) return [];
       return { field, place, isCopied, isVia: via.includes(name), isRequired: isCopied && isNeeded(inTarget) };
     });
-    const emails = copied.filter((field) => [field, fieldOf(source, field.name)].some(({ type }) => type === 'email'));
 
     const statedStatus = stated.find(({ name }) => name === 'Status')?.value;
 
@@ -151,8 +157,7 @@ export class Layouts {
           const field = value === '' ? fieldNamed(target, name) : fieldOf(target, name);
           return field && (field.createable || value !== '') ? { field, value } : [];
         }),
-      masked: (field, value) =>
-        options.masksEmails && emails.includes(field) ? invalidated(value, field.length) : value,
+      masks,
       skipped: decisions.flatMap(({ field, reason }) =>
         reason && !SYSTEM_FIELDS.test(field) ? { field, reason } : [],
       ),
@@ -167,14 +172,4 @@ export class Layouts {
     );
     return objects.some((object) => fieldNamed(object, 'PricebookEntryId'));
   }
-}
-
-/** An address that would outgrow its field loses the end of its domain, which no longer leads anywhere. */
-export function invalidated(address: string, length: number): string {
-  if (address === '' || address.toLowerCase().endsWith(INVALID)) return address;
-  const room = length - INVALID.length;
-  if (address.length <= room) return address + INVALID;
-  const at = address.lastIndexOf('@');
-  const cut = address.slice(0, Math.min(at, room - 2)).replace(/\.+$/, '') + address.slice(at);
-  return cut.slice(0, room).replace(/[.-]+$/, '') + INVALID;
 }

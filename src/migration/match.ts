@@ -1,9 +1,11 @@
 import { matchKeyFor } from '../mapping/matchKey.js';
 import { unlessRefused } from '../model/errors.js';
 import { countRecords } from '../salesforce/archived.js';
-import { type Field, fieldNamed, type ObjectDescribe } from '../salesforce/describe.js';
+import { type Field, fieldNamed, type ObjectDescribe, sameName } from '../salesforce/describe.js';
 import { fetchBy, type MigrationContext } from './context.js';
 import { isMatchKey, type Layout } from './layout.js';
+import { refuseOtherKey } from './maskHistory.js';
+import { matchByFields, partsOf, UNMATCHED } from './matchFields.js';
 import { matchByParents, PARENT_KEYS } from './parentKeys.js';
 import { matchStandardBook } from './priceBooks.js';
 import { MATCHED_OBJECTS } from './template.js';
@@ -14,30 +16,57 @@ export async function matchRecords(context: MigrationContext, isMapInDoubt: bool
   await matchStandardBook(context);
   const objects = subset
     .all<{ object: string }>('SELECT DISTINCT object FROM record')
-    .filter(({ object }) => !MATCHED_OBJECTS.includes(object))
-    .sort((one, other) => Number(one.object in PARENT_KEYS) - Number(other.object in PARENT_KEYS));
+    .map(({ object }) => object)
+    .filter((object) => !MATCHED_OBJECTS.includes(object))
+    .sort((one, other) => Number(one in PARENT_KEYS) - Number(other in PARENT_KEYS));
 
   const unlinked = new Map<string, number>();
-  for (const { object } of objects) {
+  for (const object of await parentsFirst(context, objects)) {
     const [here, there] = await Promise.all([target.schema.find(object), source.schema.find(object)]);
     if (!here?.queryable || !there) continue;
     const mapped = await matchByMap(context, here);
+    if (mapped > 0) refuseOtherKey(context, object);
     const unmatched = (): number => subset.ids('object = ? AND target IS NULL', object).count;
     const before = unmatched();
     if (before === 0) continue;
-    const others = (await countOwnRecords(context, here)) - mapped;
+    const inTarget = await countOwnRecords(context, here);
+    const others = inTarget - mapped;
     if (others <= 0) continue;
 
     await matchBySameId(context, object);
     const layout = await context.layouts.of(object);
-    for (const field of layout.copied.filter(isMatchKey)) await matchByKey(context, layout, field);
-    if (PARENT_KEYS[object]?.lookups.includes('ContactId')) await matchPersonContacts(context);
+    const isMasked = (name: string): boolean =>
+      layout.masks.listing.maskedFields.some(({ field }) => sameName(field, name));
+    for (const field of layout.copied.filter(isMatchKey))
+      await (isMasked(field.name)
+        ? matchByFields(context, layout, [field.name], inTarget)
+        : matchByKey(context, layout, field));
+    const matchOn = context.template.objects?.[object]?.matchOn;
+    if (PARENT_KEYS[object]?.lookups.includes('ContactId') ?? matchOn) await matchPersonContacts(context);
+    if (matchOn) await matchByFields(context, layout, matchOn, inTarget);
     await matchByParents(context, object);
     // Where there is a map, the user has already been asked about the records that it lacks.
-    if (mapped === 0 || isMapInDoubt) unlinked.set(object, Math.max(others - (before - unmatched()), 0));
+    // "matchOn" is an answer too, unless it is blind to copies that were masked with another key.
+    const isAnswered = matchOn && !matchOn.some(isMasked);
+    if (!isAnswered && (mapped === 0 || isMapInDoubt))
+      unlinked.set(object, Math.max(others - (before - unmatched()), 0));
   }
   await matchPersonContacts(context);
   return unlinked;
+}
+
+/** An object that is matched on a lookup comes after the objects that the lookup names. */
+async function parentsFirst(context: MigrationContext, objects: string[]): Promise<string[]> {
+  const [seen, ordered] = [new Set<string>(), [] as string[]];
+  const place = async (object: string): Promise<void> => {
+    if (seen.has(object) || !objects.includes(object)) return;
+    seen.add(object);
+    const parts = await partsOf(context, object, context.template.objects?.[object]?.matchOn ?? []);
+    for (const parent of parts.flatMap(({ field }) => field.referenceTo)) await place(parent);
+    ordered.push(object);
+  };
+  for (const object of objects) await place(object);
+  return ordered;
 }
 
 /** Gives the number of mapped records that the target still has. One that was deleted there is left to be made again. */
@@ -72,8 +101,6 @@ async function countOwnRecords({ target }: MigrationContext, object: ObjectDescr
   );
 }
 
-const UNMATCHED = 'object = ? AND target IS NULL AND id NOT IN (SELECT contact FROM person)';
-
 /** A full or partial sandbox has production's Ids. */
 async function matchBySameId({ target, subset, map }: MigrationContext, object: string): Promise<void> {
   await fetchBy(target, { object, by: 'Id', fields: ['Id'] }, subset.ids(UNMATCHED, object), ([id]) => {
@@ -94,7 +121,7 @@ async function matchByKey({ source, target, subset }: MigrationContext, layout: 
     { object, by: 'Id', fields },
     subset.ids(`${UNMATCHED} AND NOT isCopied`, object),
     ([id, value]) => {
-      if (value && subset.find(id)) subset.pick(keyOf(layout.masked(field, value)), id);
+      if (value && subset.find(id)) subset.pick(keyOf(value), id);
     },
   );
   await fetchBy(target, { object, by: field.name, fields }, subset.picked(), ([id, value]) => {

@@ -1,3 +1,5 @@
+import { messages as maskingMessages } from '../masking/messages.js';
+import { maskingNotes } from '../masking/notes.js';
 import { count } from '../model/text.js';
 import { messages } from './messages.js';
 import type { MigrationSummary, SkipReason } from './summary.js';
@@ -24,7 +26,10 @@ export function migrationNotes(summary: MigrationSummary): string[] {
     .map(([object, owners]) => ({ object, records: owners.reduce((sum, { records }) => sum + records, 0) }))
     .filter(({ records }) => records > MOST_FOR_ONE_OWNER);
   return [
-    ...(summary.masksEmails ? [messages.getMessage(summary.masksInDoubt ? 'note.maskedInDoubt' : 'note.masked')] : []),
+    ...maskingNotes(summary),
+    ...summary.objects.flatMap(({ object, mayHoldRealValues }) =>
+      mayHoldRealValues ? maskingMessages.getMessage('note.noOldValues', [object]) : [],
+    ),
     ...(personsAsBusinesses > 0 ? [messages.getMessage('note.persons', [count(personsAsBusinesses)])] : []),
     ...summary.specialCases.map(({ object, kind, records }) =>
       messages.getMessage(`note.${kind}`, [object, count(records)]),

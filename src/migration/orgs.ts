@@ -20,8 +20,13 @@ export async function factsOf({ client }: ConnectedOrg): Promise<OrgFacts> {
   const ask = async (field: string): Promise<unknown> =>
     (await unlessRefused(query(client, `SELECT ${field} FROM Organization`)))?.[0]?.[field];
   const { orgId: id, username, instanceUrl } = client.session;
-  const [isSandbox, edition] = await Promise.all(['IsSandbox', 'OrganizationType'].map(ask));
-  if (isSandbox === true || edition === 'Developer Edition' || TEST_HOST.test(new URL(instanceUrl).hostname))
-    return { id, username, isProduction: false };
+  const [isSandbox, edition, expiry] = await Promise.all(
+    ['IsSandbox', 'OrganizationType', 'TrialExpirationDate'].map(ask),
+  );
+  const { hostname } = new URL(instanceUrl);
+  // A scratch org is the one kind of sandbox that expires.
+  const isScratch = hostname.endsWith('.scratch.my.salesforce.com') || (isSandbox === true && Boolean(expiry));
+  if (isSandbox === true || edition === 'Developer Edition' || TEST_HOST.test(hostname))
+    return { id, username, isProduction: false, ...(isScratch && { isScratch }) };
   return { id, username, isProduction: true, ...(!(isSandbox === false && edition) && { isKindUnknown: true }) };
 }

@@ -14,11 +14,12 @@ export async function readSubset(context: MigrationContext): Promise<void> {
   for (const root of template.roots) {
     const lastSeq = subset.number('SELECT max(seq) FROM record');
     context.onReading?.(root.object);
-    await chooseRoots(context, root).catch(explainFilterError(root));
+    await chooseRoots(context, root).catch(explainFilterError(context, root));
     await readById(context, root.object, lastSeq);
   }
   for (let depth = 0; subset.ids('depth = ?', depth).count > 0; depth++) {
-    for (const child of template.children) await readChildren(context, child, depth).catch(explainFilterError(child));
+    for (const child of template.children)
+      await readChildren(context, child, depth).catch(explainFilterError(context, child));
   }
   excludePatternRows(context);
 

@@ -4,12 +4,21 @@ import { countRecords, withArchived } from '../salesforce/archived.js';
 import { fieldNamed } from '../salesforce/describe.js';
 import { streamQuery } from '../salesforce/query/streamQuery.js';
 import { fetchBy, type MigrationContext } from './context.js';
+import { withoutLiterals } from './filters.js';
 import { messages } from './messages.js';
 
 type Selection = { object: string; where?: string };
 
 const whereClause = ({ where }: Selection): string => (where ? ` WHERE (${where})` : '');
 const fromClause = (selection: Selection): string => `FROM ${selection.object}${whereClause(selection)}`;
+
+/** What the record map calls a root's filter. That may name a person, so with stand-ins it keeps only a digest. */
+function selectionOf({ masking: { usedKey }, map }: MigrationContext, root: Root): string {
+  if (!usedKey || !root.where) return fromClause(root);
+  const digest = usedKey.digest('filter', fromClause(root));
+  map.renameRoots(fromClause(root), digest);
+  return digest;
+}
 
 const allOf = (...conditions: Array<string | undefined>): string | undefined =>
   conditions.flatMap((condition) => (condition ? `(${condition})` : [])).join(' AND ') || undefined;
@@ -44,7 +53,7 @@ export async function chooseRoots(context: MigrationContext, root: Root): Promis
   subset.clearPicks();
   if (limit) {
     await countExcludedRoots(context, root);
-    for (const id of map.roots(fromClause(root))) subset.pick(id);
+    for (const id of map.roots(selectionOf(context, root))) subset.pick(id);
     await fetchBy(source, { object, by: 'Id', fields: ['Id'], where }, subset.picked(), ([id]) =>
       subset.run('UPDATE pick SET detail = rowid WHERE value = ?', id),
     );
@@ -72,14 +81,20 @@ export async function chooseRoots(context: MigrationContext, root: Root): Promis
   if (limit) subset.run(`INSERT INTO chosen SELECT ?, value ${chosen}`, place);
 }
 
-export function rememberRoots({ template, subset, map }: MigrationContext): void {
-  template.roots.forEach((root, place) => map.addRoots(fromClause(root), subset.chosenBy(place).values()));
+export function rememberRoots(context: MigrationContext): void {
+  const { template, subset, map } = context;
+  for (const [place, root] of template.roots.entries())
+    if (root.limit) map.addRoots(selectionOf(context, root), subset.chosenBy(place).values());
 }
 
 /** Names the filter at fault, which the org's own message may not. */
 export const explainFilterError =
-  ({ object, where }: Selection) =>
+  ({ masking }: MigrationContext, { object, where }: Selection) =>
   (error: Error): never => {
     if (!where || !(error instanceof OrgRefusal)) throw error;
-    throw messages.createError('error.badFilter', [object, where, error.message]);
+    // The run keeps this message. Before its last line, the org's own quotes the query, cut anywhere.
+    const told = masking.usedKey
+      ? [where, error.message.trim().split('\n').at(-1) ?? ''].map((text) => withoutLiterals(text, where))
+      : [where, error.message];
+    throw messages.createError('error.badFilter', [object, ...told]);
   };

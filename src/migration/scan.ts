@@ -1,3 +1,6 @@
+import { MaskKey } from '../masking/key.js';
+import { chooseMask } from '../masking/level.js';
+import { Masking } from '../masking/masker.js';
 import type { Migration } from '../model/plan.js';
 import { RecordMap } from '../store/recordMap.js';
 import type { StateFolder } from '../store/stateFolder.js';
@@ -5,8 +8,10 @@ import { Subset } from '../store/subset.js';
 import { planActivation } from './activation.js';
 import type { MigrationContext } from './context.js';
 import { excludeConvertedCopies } from './exclusions.js';
+import { unsealFilters } from './filters.js';
 import { updateRecordMap } from './history.js';
 import { hasPersons, Layouts } from './layout.js';
+import { mayHoldRealValues, rememberMasking } from './maskHistory.js';
 import { matchRecords } from './match.js';
 import { factsOf, type Orgs } from './orgs.js';
 import { readSubset } from './readSubset.js';
@@ -36,26 +41,25 @@ export async function withScan<T>(
   { state, path, runId, onReading }: ScanOptions,
   use: (scan: MigrationScan) => Promise<T>,
 ): Promise<T> {
-  const template = await checkTemplate(migration, orgs);
+  const template = await checkTemplate(unsealFilters(migration, state), orgs);
   const [source, target, fallbackOwner] = await Promise.all([
     factsOf(orgs.source),
     factsOf(orgs.target),
     findFallbackOwner(orgs.target, template.fallbackOwner),
   ]);
-  // A second run mends a masked address, and nothing mends an email that a test org has sent.
-  const masksInDoubt = template.maskEmails === undefined && target.isKindUnknown === true;
-  const masksEmails = template.maskEmails ?? (!target.isProduction || masksInDoubt);
-  const layouts = new Layouts(template, orgs, { masksEmails, readsKeysOnly: runId === undefined });
+  const { level: mask, isInDoubt: masksInDoubt } = chooseMask(template, source, target);
+  const masking = new Masking(mask, orgs.source.client, () => MaskKey.of(state));
+  const layouts = new Layouts(template, orgs, { masking, readsKeysOnly: runId === undefined });
   const [map, subset] = [new RecordMap(state, source.id, target.id), new Subset(path)];
-  const context = { ...orgs, template, layouts, subset, map, onReading };
+  const context = { ...orgs, template, layouts, masking, subset, map, onReading };
   try {
     const { isInDoubt } = updateRecordMap(state, map, runId);
     await readSubset(context);
     const unlinked = await map.whileReading(async () => matchRecords(context, isInDoubt));
     await excludeConvertedCopies(context);
-    await planActivation(context);
     assignSteps(subset);
     const rewrite = rewriterFor(subset, { of: await matchSetupRecords(context), fallbackOwner });
+    await planActivation(context, runId === undefined ? undefined : rewrite);
     const references = countReferences(context, rewrite);
     for (const { object, reference, records } of references)
       if (reference.way === 'target' && reference.isDefault) subset.countCase(object, 'businessHours', records);
@@ -65,22 +69,26 @@ export async function withScan<T>(
       target,
       objects,
       total: objects.reduce((sum, { records }) => sum + records, 0),
-      masksEmails,
+      mask,
+      masksEmails: mask !== 'none',
       masksInDoubt,
       specialCases: subset.all<SpecialCase>('SELECT * FROM special').map((row) => ({ ...row })),
       fallbackOwner: fallbackOwner.username,
       personsAsBusinesses: personsAsBusinesses(context),
       ...differences(references),
     };
-    return await use({ ...context, summary, references, rewrite });
+    const result = await use({ ...context, summary, references, rewrite });
+    if (runId !== undefined) rememberMasking(context);
+    return result;
   } finally {
     subset.remove();
     map.close();
   }
 }
 
-function countObjects({ template, layouts, subset }: MigrationContext, unlinked: Map<string, number>): ObjectCount[] {
-  return [...layouts.known].flatMap(([object, { skipped }]) => {
+function countObjects(context: MigrationContext, unlinked: Map<string, number>): ObjectCount[] {
+  const { template, layouts, subset } = context;
+  return [...layouts.known].flatMap(([object, layout]) => {
     const isChild = template.children.some((child) => child.object === object);
     const role = template.roots.some((root) => root.object === object) ? 'root' : isChild ? 'child' : 'parent';
     const [{ records, toUpdate }] = subset.all<{ records: number; toUpdate: number }>(
@@ -90,7 +98,17 @@ function countObjects({ template, layouts, subset }: MigrationContext, unlinked:
     if (role === 'parent' && records === 0) return [];
     const toInsert = records - toUpdate;
     const unmatchedInTarget = toInsert > 0 ? (unlinked.get(object) ?? 0) : 0;
-    return { object, role, records, toInsert, toUpdate, unmatchedInTarget, skippedFields: skipped };
+    return {
+      object,
+      role,
+      records,
+      toInsert,
+      toUpdate,
+      unmatchedInTarget,
+      skippedFields: layout.skipped,
+      ...layout.masks.listing,
+      ...(mayHoldRealValues(context, layout) && { mayHoldRealValues: true }),
+    };
   });
 }
 

@@ -9,11 +9,11 @@ const OWNER_PREFIXES = [
   ['00G', 'Group'],
 ] as const;
 
-/** Puts a record that was read into the subset, with its lookups. */
+/** Puts a record that was read into the subset, masked, with its lookups. */
 export type SubsetWriter = (seq: number, cells: string[]) => void;
 
 export async function subsetWriterFor({ source, subset }: MigrationContext, layout: Layout): Promise<SubsetWriter> {
-  const { read, copied, lookups } = layout;
+  const { read, lookups } = layout;
   const needsPrefixes = lookups.some(({ field }) => isPolymorphic(field) && field.name !== 'OwnerId');
   const objects = new Map<string | null, string>([
     ...(needsPrefixes ? await source.schema.objects() : []).map(({ keyPrefix, name }) => [keyPrefix, name] as const),
@@ -26,14 +26,15 @@ export async function subsetWriterFor({ source, subset }: MigrationContext, layo
   const keepsPersons = hasPersons(layout.target) && (isAccount || layout.source.name === 'Contact');
   const exclusions = layout.exclusions.map(({ flag, kind }) => ({ place: read.indexOf(flag), kind }));
   const seriesMarks = SERIES_MARKS.map((name) => read.indexOf(name)).filter((place) => place >= 0);
+  const mask = layout.masks.maskerOf(read);
   const link = 'INSERT INTO link VALUES (?, ?, ?, ?, ?, ?)';
 
   return (seq, cells) => {
     const exclusion = exclusions.find(({ place }) => cells[place] === 'true');
     if (exclusion) return subset.leaveOut(cells[0], exclusion.kind);
     if (seriesMarks.some((place) => cells[place])) subset.countCase(layout.source.name, 'occurrence');
-    copied.forEach((field, place) => (cells[place + 1] = layout.masked(field, cells[place + 1])));
     const isPerson = cells[personFlag] === 'true';
+    mask(cells);
     // The target makes a person's contact itself, along with the account.
     const isImplied = isPerson && keepsPersons && !isAccount;
     if (isPerson && keepsPersons) {

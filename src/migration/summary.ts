@@ -1,7 +1,11 @@
+import type { OrgKind } from '../masking/level.js';
+import type { MaskListing } from '../masking/masker.js';
+import type { MaskLevel } from '../model/masks.js';
+
 /** Why a field of the source is not copied. "computed" ones can be written in neither org. */
 export type SkipReason = 'missing' | 'readOnly' | 'binary' | 'unlisted' | 'computed';
 
-export type ObjectCount = {
+export type ObjectCount = MaskListing & {
   object: string;
   /** A "parent" is not in the plan, but records that are cannot be saved without it. */
   role: 'root' | 'child' | 'parent';
@@ -12,6 +16,8 @@ export type ObjectCount = {
   /** Records in the target that the new ones may duplicate, since nothing links them to the source. */
   unmatchedInTarget: number;
   skippedFields: Array<{ field: string; reason: SkipReason }>;
+  /** The records to update may hold what is now masked, so their old values are not kept. */
+  mayHoldRealValues?: boolean;
 };
 
 /** So many records are left out, or cannot be copied as they are. */
@@ -30,13 +36,7 @@ export type SpecialCase = {
   records: number;
 };
 
-export type OrgFacts = {
-  id: string;
-  username: string;
-  /** Also true for an org that will not say what it is. */
-  isProduction: boolean;
-  isKindUnknown?: boolean;
-};
+export type OrgFacts = OrgKind & { id: string; username: string };
 
 /** What a migration will do. */
 export type MigrationSummary = {
@@ -44,8 +44,9 @@ export type MigrationSummary = {
   target: OrgFacts;
   objects: ObjectCount[];
   total: number;
+  mask: MaskLevel;
   masksEmails: boolean;
-  /** They are masked only because the target will not say whether it is production. */
+  /** Values are masked only because the target will not say whether it is production. */
   masksInDoubt: boolean;
   specialCases: SpecialCase[];
   /** Optional lookups to records that are neither in the subset nor in the target. */

@@ -23,11 +23,6 @@ export type Template = Omit<Migration & MigrationSelection, 'root' | 'children'>
 export async function checkTemplate(migration: Migration & MigrationSelection, orgs: Orgs): Promise<Template> {
   refuseSameOrg(orgs);
   if (migration.files) throw selectionMessages.createError('error.unsupported', ['files'], [], 2);
-  if (
-    migration.mask ||
-    Object.values<object>(migration.objects ?? {}).some((each) => 'mask' in each || 'matchOn' in each)
-  )
-    throw selectionMessages.createError('error.unsupported', ['mask or matchOn'], [], 2);
   const given = await withOrderItems(migration, orgs);
   const roots = await Promise.all(
     rootsOf(migration).map(async (root) => ({ ...root, object: (await copyable(root.object, orgs)).name })),
@@ -61,9 +56,11 @@ export async function checkTemplate(migration: Migration & MigrationSelection, o
   }
 
   const settings = await Promise.all(
-    Object.entries(migration.objects ?? {}).map(
-      async ([name, setting]) => [(await orgs.source.schema.describe(name)).name, setting] as const,
-    ),
+    Object.entries(migration.objects ?? {}).map(async ([name, setting]) => {
+      const object = await orgs.source.schema.describe(name);
+      const matchOn = setting.matchOn?.flatMap((path) => partsOfName(object, path));
+      return [object.name, { ...setting, ...(matchOn && { matchOn }) }] as const;
+    }),
   );
   return {
     ...migration,
@@ -95,6 +92,12 @@ export function fieldOf(object: ObjectDescribe, name: string): Field {
   const hint = near.length > 0 ? ` ${messages.getMessage('info.didYouMean', [near.join(' or ')])}` : '';
   throw messages.createError('error.unknownField', [object.name, name, hint]);
 }
+
+/** A person's whole name is made by the org, of parts that are copied, and perhaps masked. */
+const partsOfName = (object: ObjectDescribe, path: string): string[] =>
+  sameName(path, 'Name') && fieldNamed(object, 'LastName') && !fieldNamed(object, 'Name')?.createable
+    ? ['FirstName', 'LastName']
+    : [path];
 
 /** An order cannot be activated without its items, nor get them afterwards. */
 async function withOrderItems(

@@ -9,6 +9,8 @@ const TABLES = `
   CREATE TABLE root (seq INTEGER PRIMARY KEY, selection TEXT NOT NULL, id TEXT NOT NULL, UNIQUE (selection, id));
   CREATE TABLE run (seq INTEGER PRIMARY KEY, id TEXT UNIQUE NOT NULL, isAbsorbed INTEGER NOT NULL, isDoubtful INTEGER NOT NULL)`;
 
+const SETTINGS = 'CREATE TABLE setting (name TEXT PRIMARY KEY, value TEXT NOT NULL)';
+
 export type MappedRun = {
   id: string;
   /** The map holds every record that the run is known to have saved. */
@@ -24,8 +26,11 @@ export class RecordMap {
 
   public constructor(state: StateFolder, sourceOrgId: string, targetOrgId: string) {
     this.database = openDatabase(join(state.folder('maps'), `${sourceOrgId}-${targetOrgId}.db`), {
-      create: (database) => database.exec(TABLES),
+      create: (database) => database.exec(`${TABLES}; ${SETTINGS}`),
+      upgradeFrom: { 1: (database) => database.exec(SETTINGS) },
     });
+    // A filter's text must not linger once it is replaced.
+    this.database.exec('PRAGMA secure_delete = ON');
     this.selectSource = this.database.prepare('SELECT source FROM record WHERE target = ?');
   }
 
@@ -55,6 +60,18 @@ export class RecordMap {
     this.atomically(() => {
       for (const id of ids) insert.run(selection, id);
     });
+  }
+
+  public renameRoots(selection: string, name: string): void {
+    this.database.prepare('UPDATE OR REPLACE root SET selection = ? WHERE selection = ?').run(name, selection);
+  }
+
+  public setting(name: string): string | undefined {
+    return this.database.prepare('SELECT value FROM setting WHERE name = ?').get(name)?.value as string | undefined;
+  }
+
+  public saveSetting(name: string, value: string): void {
+    this.database.prepare('REPLACE INTO setting VALUES (?, ?)').run(name, value);
   }
 
   /** Oldest first. */

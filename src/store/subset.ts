@@ -13,6 +13,7 @@ import { paged } from './paging.js';
  * - person: the contact that comes with each person account.
  * - tally: how many links there are of each kind.
  * - special: how many records of each object are not copied as they are, for each reason.
+ * - sought, found: the digests of the keys that are looked for in the target, and the records that have them there.
  * - pick: a list of values for the job in hand.
  */
 const TABLES = `
@@ -28,6 +29,9 @@ const TABLES = `
   CREATE TABLE person (contact TEXT PRIMARY KEY, account TEXT UNIQUE NOT NULL);
   CREATE TABLE tally (kind TEXT PRIMARY KEY, step TEXT, object TEXT, field TEXT, example TEXT, records INTEGER);
   CREATE TABLE special (object TEXT, kind TEXT, records INTEGER, PRIMARY KEY (object, kind));
+  CREATE TABLE sought (digest TEXT, id TEXT, PRIMARY KEY (digest, id)) WITHOUT ROWID;
+  CREATE TABLE found (id TEXT, target TEXT);
+  CREATE INDEX byTarget ON found (target);
   CREATE TABLE pick (value TEXT UNIQUE NOT NULL, detail)`;
 
 export type Values = { count: number; values(): Iterable<string> };
@@ -89,6 +93,15 @@ export class Subset {
   /** The Ids of the records that meet an SQL condition. */
   public ids(condition: string, ...parameters: SQLInputValue[]): Values {
     return this.values('record', 'id', condition, parameters);
+  }
+
+  /** The target's Ids of an object's records that are to be updated. */
+  public copiedTargets(object: string): Values {
+    return this.values('record', 'target', 'object = ? AND isCopied AND target NOT NULL', [object]);
+  }
+
+  public foundTargets(): Values {
+    return this.values('found', 'target', 'true', []);
   }
 
   public chosenBy(root: number): Values {

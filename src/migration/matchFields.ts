@@ -1,0 +1,113 @@
+import { randomBytes } from 'node:crypto';
+import { matchKeyFor } from '../mapping/matchKey.js';
+import { INVALID } from '../masking/invalidated.js';
+import { MaskKey } from '../masking/key.js';
+import { withArchived } from '../salesforce/archived.js';
+import { type Field, fieldNamed, type ObjectDescribe, sameName } from '../salesforce/describe.js';
+import { streamQuery } from '../salesforce/query/streamQuery.js';
+import { fetchBy, type MigrationContext } from './context.js';
+import type { Layout } from './layout.js';
+import { selectionMessages } from './messages.js';
+import { fieldOf, MATCHED_OBJECTS } from './template.js';
+
+export const UNMATCHED = 'object = ? AND target IS NULL AND id NOT IN (SELECT contact FROM person)';
+
+/** A field of the record, or of a parent by a path such as Account.Name. */
+type Part = { path: string; prefix: string; owner: ObjectDescribe; field: Field };
+
+export async function partsOf({ source }: MigrationContext, object: string, paths: string[]): Promise<Part[]> {
+  return Promise.all(
+    paths.map(async (path) => {
+      let [owner, prefix] = [await source.schema.describe(object), ''];
+      const steps = path.split('.');
+      for (const step of steps.slice(0, -1)) {
+        const lookup = owner.fields.find(({ relationshipName }) => sameName(relationshipName ?? '', step));
+        if (!lookup) throw selectionMessages.createError('error.notALookup', [object, path, step], [], 2);
+        [owner, prefix] = [await source.schema.describe(lookup.referenceTo.at(-1) as string), `${prefix}${step}.`];
+      }
+      const field = fieldOf(owner, steps.at(-1) as string);
+      // These are matched after the records, or along with them.
+      if (field.referenceTo.some((name) => name === object || MATCHED_OBJECTS.includes(name)))
+        throw selectionMessages.createError('error.matchOnLookup', [object, path], [field.relationshipName], 2);
+      return { path: prefix + field.name, prefix, owner, field };
+    }),
+  );
+}
+
+/**
+ * Finds unmatched records by the values of some fields, real or masked. To ask the target for a real value would give it
+ * away, so the object's keys are all read, and compared as digests under a key that ends with this call.
+ */
+export async function matchByFields(
+  context: MigrationContext,
+  layout: Layout,
+  paths: string[],
+  count: number,
+): Promise<void> {
+  const { source, target, subset, map, layouts } = context;
+  const object = layout.source.name;
+  const unmatched = subset.ids(UNMATCHED, object);
+  if (unmatched.count === 0) return;
+  const parts = await partsOf(context, object, paths);
+  const fields = ['Id', ...parts.map(({ path }) => path)];
+  const secret = new MaskKey(randomBytes(32).toString('hex'), '');
+  const spellings = parts.map(({ field }) => spellingOf(field));
+  const digestOf = (cells: string[]): string | undefined => {
+    const values = spellings.map((spell, place) => cells[place + 1] && spell(cells[place + 1]));
+    return values.some(Boolean) ? secret.digest('', JSON.stringify(values)) : undefined;
+  };
+
+  const read = [...fields];
+  const maskers = [...Map.groupBy(parts, ({ prefix }) => prefix)].flatMap(([prefix, [{ owner }]]) => {
+    const masks = layouts.known.get(owner.name)?.masks;
+    if (!masks) return [];
+    read.push(
+      ...masks.marks.flatMap((name) => (fieldNamed(owner, name) && !read.includes(prefix + name) ? prefix + name : [])),
+    );
+    return masks.maskerOf(read.map((path) => (path.startsWith(prefix) ? path.slice(prefix.length) : '')));
+  });
+  const lookups = parts.flatMap(({ field }, place) => (field.type === 'reference' ? place + 1 : []));
+
+  subset.run('DELETE FROM sought');
+  await fetchBy(source, { object, by: 'Id', fields: read }, unmatched, (cells) => {
+    if (subset.find(cells[0])?.target !== null) return;
+    for (const place of lookups) if (cells[place]) cells[place] = subset.find(cells[place])?.target ?? 'none';
+    const real = digestOf(cells);
+    for (const mask of maskers) mask(cells);
+    for (const digest of [real, digestOf(cells)])
+      if (digest) subset.run('INSERT OR IGNORE INTO sought VALUES (?, ?)', digest, cells[0]);
+  });
+
+  subset.run('DELETE FROM found');
+  const { where, allRows } = withArchived(object);
+  await streamQuery(target, { object, fields, clauses: where ? `WHERE ${where}` : '', allRows, count }, (cells) => {
+    const digest = digestOf(cells);
+    if (digest) subset.run('INSERT INTO found SELECT id, ? FROM sought WHERE digest = ?', cells[0], digest);
+  });
+  // A record that is the copy of another is no candidate.
+  subset.run('DELETE FROM found WHERE target IN (SELECT target FROM record WHERE target NOT NULL)');
+  for (const id of subset.foundTargets().values())
+    if (map.sourceOf(id) !== undefined) subset.run('DELETE FROM found WHERE target = ?', id);
+  refuseAmbiguous(context, object, paths);
+  subset.run('UPDATE record SET target = found.target FROM found WHERE record.id = found.id');
+}
+
+/** Text matches as in SOQL. A sandbox, and the mask "emails", append to an address. */
+function spellingOf(field: Field): (value: string) => string {
+  const keyOf = matchKeyFor(field, !(field.unique && field.caseSensitive));
+  if (field.type !== 'email') return keyOf;
+  return (value) => (keyOf(value).endsWith(INVALID) ? keyOf(value).slice(0, -INVALID.length) : keyOf(value));
+}
+
+function refuseAmbiguous({ subset }: MigrationContext, object: string, paths: string[]): void {
+  // A record that is only referred to is not worth a stop: its lookups are left empty, and counted.
+  const several = (column: string): string =>
+    `${column} IN (SELECT ${column} FROM found GROUP BY 1 HAVING count(*) > 1)`;
+  const unclear = `(${several('id')} OR ${several('target')})`;
+  const pairs = subset.all<{ id: string; target: string }>(
+    `SELECT id, target FROM found WHERE ${unclear} AND id IN (SELECT id FROM record WHERE isCopied) ORDER BY 1, 2 LIMIT 5`,
+  );
+  const shown = pairs.map(({ id, target }) => `${id} = ${target}`).join(', ');
+  if (shown) throw selectionMessages.createError('error.ambiguousMatch', [object, paths.join(', '), shown]);
+  subset.run(`DELETE FROM found WHERE ${unclear}`);
+}
