@@ -1,4 +1,5 @@
 import type { Connection } from '@salesforce/core';
+import type { Dataset } from '../model/dataset.js';
 import type { Migration, Plan, Step, StepDraft } from '../model/plan.js';
 import { completePlan, parsePlan, readPlanFile } from '../plan/planFile.js';
 import { plannedSteps } from '../run/planProvider.js';
@@ -14,6 +15,8 @@ export type LoadStep = Omit<StepDraft, 'file'> & Pick<Step, 'assumedEncoding'> &
 export type Load = {
   steps?: LoadStep[];
   migration?: Migration;
+  /** The steps are a dataset's. */
+  dataset?: Dataset;
   planFile?: string;
   /** The org that a migration reads. */
   source?: Connection;
@@ -25,8 +28,8 @@ export type OpenedLoad = { plan: Plan; org: ConnectedOrg; source?: ConnectedOrg 
 
 /** Checks a load as a plan file is checked, and tells `host` what the plan cannot hold. */
 export async function openLoad(host: CallHost, load: Load): Promise<OpenedLoad> {
-  const { steps = [], migration, planFile, source, expectedColumns } = load;
-  const plan = planFile ? await readPlanFile(planFile) : planOf(steps, migration);
+  const { steps = [], migration, dataset, planFile, source, expectedColumns } = load;
+  const plan = planFile ? await readPlanFile(planFile) : planOf(steps, migration, dataset);
   if (plan.migration && !source) throw messages.createError('error.noSource');
   const sources = steps.map(
     ({ rows }, index) => rows && (async () => openObjectRows(plan.steps[index].name, rows, host.signal)),
@@ -36,7 +39,7 @@ export async function openLoad(host: CallHost, load: Load): Promise<OpenedLoad> 
   return { plan, org: await host.connect(), source: plan.migration && (await host.connect(source)) };
 }
 
-function planOf(steps: LoadStep[], migration?: Migration): Plan {
+function planOf(steps: LoadStep[], migration?: Migration, dataset?: Dataset): Plan {
   if (migration) return { steps: [], migration: parsePlan({ migration }, 'The load').migration };
   const written = steps.map(({ rows, assumedEncoding: _, ...step }) => {
     // A step with `where` that was completed before has its name for a file.
@@ -45,10 +48,10 @@ function planOf(steps: LoadStep[], migration?: Migration): Plan {
     // A script's numbers have one spelling.
     return rows ? { decimalSeparator: '.', ...step, file: '.' } : step;
   });
-  const plan = completePlan(parsePlan({ steps: written }, 'The load').steps ?? [], process.cwd());
+  const plan = completePlan(parsePlan({ steps: written, dataset }, 'The load').steps ?? [], process.cwd());
   plan.steps.forEach((step, index) => {
     const { rows, assumedEncoding } = steps[index];
     Object.assign(step, rows ? { file: step.name, isFromScript: true } : { assumedEncoding });
   });
-  return plan;
+  return dataset ? { ...plan, dataset } : plan;
 }

@@ -7,8 +7,6 @@ import { changeQuestionText } from '../output/changeQuestion.js';
 import { runsText } from '../output/lists.js';
 import { migrationText } from '../output/migrationView.js';
 import { undoWords } from '../output/undoQuestion.js';
-import type { EraseQuestion } from '../run/checkRecords.js';
-import type { UndoQuestion } from '../undo/summary.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'questions');
@@ -21,7 +19,7 @@ export type Command = Pick<SfCommand<unknown>, 'jsonEnabled' | 'log' | 'warn' | 
 export const replaceFlag = Flags.boolean({ summary: messages.getMessage('flags.force.summary') });
 
 /** What the user needs to know, and then the question. */
-function wordsOf(question: Question | UndoQuestion | EraseQuestion): [facts: string, question: string] {
+function wordsOf(question: Question): [facts: string, question: string] {
   switch (question.type) {
     case 'migration':
       return [migrationText(question.summary), messages.getMessage('migration')];

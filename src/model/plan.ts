@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { APIS, DATE_FORMATS, DECIMAL_SEPARATORS, DELIMITERS, OPERATIONS } from './choices.js';
+import { type Dataset, datasetSchema } from './dataset.js';
 import { selectionSchema } from './migration.js';
 import { byName, count, name } from './planValues.js';
 
@@ -93,10 +94,12 @@ export const planSchema = z
   .strictObject({
     $schema: z.string().optional(),
     version: z.literal(1).default(1),
+    dataset: datasetSchema.optional().describe('The steps are a dataset: loading it again updates what it has made.'),
     steps: z.array(stepSchema).min(1).optional().describe('Files to load.'),
     migration: migrationSchema.optional().describe('Records to copy from the org given by --source-org.'),
   })
-  .refine(({ steps, migration }) => !steps !== !migration, 'needs either "steps" or "migration"');
+  .refine(({ steps, migration }) => !steps !== !migration, 'needs either "steps" or "migration"')
+  .refine(({ dataset, migration }) => !dataset || !migration, 'takes either "dataset" or "migration"');
 
 /** For editors: it ships in `schemas/`, and `plan` writes it beside each plan. */
 export const planJsonSchema = (): object => z.toJSONSchema(planSchema, { io: 'input', target: 'draft-7' });
@@ -131,6 +134,8 @@ export type Plan = {
   /** A migration has none until its run has read the source org. */
   steps: Step[];
   migration?: Migration;
+  /** A run has steps of its own making, and keeps here those that were written. */
+  dataset?: Dataset & { steps?: Step[] };
   /** For all steps together. */
   maxFailures?: number;
 };

@@ -27,8 +27,8 @@ export async function readPlanFile(path: string): Promise<Plan> {
     if ((error as NodeJS.ErrnoException).code === 'ENOENT') throw messages.createError('error.noPlan', [path]);
     throw messages.createError('error.unreadablePlan', [path, printable((error as Error).message)]);
   }
-  const { steps, migration } = parsePlan(json, path);
-  return steps ? completePlan(steps, dirname(path)) : { steps: [], migration };
+  const { steps, migration, dataset } = parsePlan(json, path);
+  return steps ? { ...completePlan(steps, dirname(path)), ...(dataset && { dataset }) } : { steps: [], migration };
 }
 
 /** `path` names the plan in errors. */

@@ -8,6 +8,7 @@ import type { StepRows } from '../rows/stepRows.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import { query, soqlText } from '../salesforce/query.js';
 import type { RunStore } from '../store/runStore.js';
+import type { Host } from './host.js';
 import { messages } from './messages.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
@@ -34,11 +35,6 @@ export type ChangeQuestion = {
   steps: Change[];
 };
 
-type Asker = {
-  confirm?(question: ChangeQuestion): Promise<boolean>;
-  onEvent?(event: ChangeQuestion | { type: string }): void;
-};
-
 const needsConsent = ({ operation, where }: Step): boolean => isDelete(operation) || where !== undefined;
 
 const cannotAsk = ({ operation }: Step): Error =>
@@ -47,7 +43,7 @@ const cannotAsk = ({ operation }: Step): Error =>
     : whereMessages.createError('error.needsConsent', [], [], 2);
 
 /** Before anything is read. */
-export function refuseUnasked({ record }: RunStore, { confirm }: { confirm?: unknown }): void {
+export function refuseUnasked({ record }: RunStore, { confirm }: Host): void {
   const step = record.plan.steps.find(needsConsent);
   if (step && !confirm && !record.consent.noPrompt) throw cannotAsk(step);
 }
@@ -56,7 +52,7 @@ export function refuseUnasked({ record }: RunStore, { confirm }: { confirm?: unk
 export async function confirmChanges(
   steps: StepRows[],
   org: ConnectedOrg,
-  host: Asker,
+  host: Host,
   isAgreed: boolean,
 ): Promise<void> {
   const changes: Change[] = [];
