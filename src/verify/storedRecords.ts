@@ -14,12 +14,12 @@ export async function withRecords<T>(
   { by, ...request }: Pick<CurrentRequest, 'fields' | 'count' | 'keys'> & { by?: Field },
   use: (current: CurrentValues) => T | Promise<T>,
 ): Promise<T> {
-  const key = by ?? (fieldNamed(object, 'Id') as Field);
+  const id = fieldNamed(object, 'Id') as Field;
   const folder = scratchFolder();
   let current: CurrentValues | undefined;
   try {
     current = await unlessRefused(
-      CurrentValues.read(org, { ...request, object, by: [key], path: join(folder, 'values') }),
+      CurrentValues.read(org, { ...request, object, by: [by ?? id], path: join(folder, 'values') }),
     );
     if (!current) throw messages.createError('error.unreadable', [object.name, step.name]);
     return await use(current);
