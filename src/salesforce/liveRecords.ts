@@ -2,8 +2,8 @@ import { unlessRefused } from '../model/errors.js';
 import { shortId } from '../model/ids.js';
 import { withArchived } from './archived.js';
 import type { OrgClient } from './client.js';
-import { query, soqlText } from './query.js';
 import { inLists, REST_LIMIT } from './query/inLists.js';
+import { query, soqlText } from './query.js';
 
 /** Those of `ids` whose records exist and are not deleted, in 15 characters. */
 export async function liveAmong(client: OrgClient, object: string, ids: Iterable<string>): Promise<Set<string>> {

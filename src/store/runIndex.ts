@@ -123,7 +123,7 @@ export class RunIndex {
     const speeds = this.database.prepare('SELECT * FROM speed WHERE orgId = ? ORDER BY rowid DESC').all(orgId);
     return speeds.map(({ json, ...target }) => ({
       ...(target as LoadTarget),
-      ...parseStored<MeasuredSpeed>(json as string),
+      ...parseStored<MeasuredSpeed>(json),
     }));
   }
 

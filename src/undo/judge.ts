@@ -12,6 +12,9 @@ import { findReferrers } from './referrers.js';
 /** Roll-ups climb three levels of master-detail at most. */
 const MOST_LEVELS_OF_ROLL_UPS = 3;
 
+/** Most new records need no verdict, and so no reading. */
+const IS_PLAIN = "effect = 'created' AND state IS 'live' AND NOT isEdited";
+
 export type JudgeOptions = {
   isForced: boolean;
   /** The users who ran the run, and its undo so far. None if the run has set LastModifiedById itself. */
@@ -43,7 +46,7 @@ export async function judge(ledger: Ledger, org: ConnectedOrg, options: JudgeOpt
   const { undeletes } = ledger;
   for (const object of objects) {
     const judgeOne = judgeFor(ledger, object, { ...options, undeletes });
-    await ledger.each('object = ?', [object.name], judgeOne);
+    await ledger.each(`object = ? AND NOT (${IS_PLAIN})`, [object.name], judgeOne);
   }
 
   const keep = (id: string, referrer: string): void => {

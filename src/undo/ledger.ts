@@ -1,10 +1,11 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { SQLInputValue } from 'node:sqlite';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { atOneMoment, type Database, openDatabase } from '../store/database.js';
 import { paged } from '../store/paging.js';
 
+/** `savedAt` is the run's last save to a record or its children, by the org's clock. */
 const TABLES = `
   CREATE TABLE record (
     id TEXT UNIQUE NOT NULL, object TEXT NOT NULL, effect TEXT NOT NULL, changes TEXT NOT NULL DEFAULT '[]', obstacle TEXT,
@@ -16,6 +17,10 @@ const TABLES = `
   CREATE TABLE later (id TEXT PRIMARY KEY) WITHOUT ROWID;
   CREATE TABLE verdict (id TEXT PRIMARY KEY, fault TEXT, isIdle INTEGER, kept TEXT, settled TEXT) WITHOUT ROWID;
   CREATE TABLE prelude (id TEXT, kind TEXT, field TEXT, value TEXT, PRIMARY KEY (id, kind, field)) WITHOUT ROWID`;
+
+/** One text for a row is read much faster than its columns. */
+const ENTRY = `json_object('id', id, 'effect', effect, 'changes', json(changes), 'obstacle', obstacle, 'isEdited', isEdited,
+  'deletableFrom', deletableFrom, 'state', state, 'modifiedAt', modifiedAt, 'now', json(now)) entry`;
 
 /** Ctrl-C is heard only between turns of the event loop. */
 const ROWS_IN_A_TURN = 5000;
@@ -36,13 +41,10 @@ export type Change = {
 /** A record that the run has saved. An "incidental" one was made by automation, and goes with a created parent. */
 export type Entry = {
   id: string;
-  object: string;
   effect: 'created' | 'updated' | 'deleted' | 'incidental';
   changes: Change[];
   /** Why it cannot be undone, even by force. */
   obstacle: string | null;
-  /** The run's last save to it or its children, by the org's clock. */
-  savedAt: number;
   /** If it was deleted before this time, that was not the run's doing. */
   deletableFrom: number;
   isEdited: 0 | 1;
@@ -110,9 +112,8 @@ export class Ledger {
   /** The table may change meanwhile. */
   public async each(condition: string, parameters: SQLInputValue[], visit: (entry: Entry) => unknown): Promise<void> {
     let seen = 0;
-    for (const row of this.pages('*', condition, parameters)) {
-      const [changes, now] = [row.changes, row.now].map((json) => JSON.parse(json as string) as unknown);
-      visit(Object.assign(row, { changes, now }) as unknown as Entry);
+    for (const row of this.pages(ENTRY, condition, parameters)) {
+      visit(JSON.parse(row.entry as string) as Entry);
       if (++seen % ROWS_IN_A_TURN === 0) await nextTurn();
     }
   }

@@ -67,7 +67,8 @@ async function releaseUniqueValues(ledger: Ledger, object: ObjectDescribe): Prom
     const keyOf = matchKeyFor(field);
     const changeOf = ({ changes }: Entry): Change | undefined => changes.find((change) => change.field === field.name);
     ledger.run('DELETE FROM wanted');
-    await ledger.each("object = ? AND effect != 'created'", [object.name], (entry) => {
+    const mayWant = `object = ? AND effect != 'created' AND (state = 'deleted' OR instr(changes, ?))`;
+    await ledger.each(mayWant, [object.name, JSON.stringify(field.name)], (entry) => {
       for (const value of [changeOf(entry)?.old, entry.state === 'deleted' && entry.now[field.name]])
         if (value) ledger.run('INSERT OR IGNORE INTO wanted VALUES (?, ?)', keyOf(value), entry.id);
     });

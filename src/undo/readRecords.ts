@@ -1,5 +1,5 @@
-import { longId } from '../model/ids.js';
 import { draftStatusOf, STATUS_FIELDS } from '../migration/activation.js';
+import { longId } from '../model/ids.js';
 import { isReadable } from '../rows/current/sameValue.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import { type Field, fieldNamed, type ObjectDescribe } from '../salesforce/describe.js';

@@ -4,8 +4,8 @@ import { SYSTEM_CHILD } from '../rows/cascade.js';
 import { withArchived } from '../salesforce/archived.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import { type Field, fieldNamed, type ObjectDescribe } from '../salesforce/describe.js';
-import { query } from '../salesforce/query.js';
 import { fetchRecords } from '../salesforce/query/fetchRecords.js';
+import { query } from '../salesforce/query.js';
 import type { Ledger } from './ledger.js';
 import { addLink, IS_READ, onDeleteOf, type Stamps, stampsOf } from './readRecords.js';
 
@@ -36,7 +36,8 @@ export async function findReferrers(judging: Judging): Promise<string[]> {
   const lastEntry = (): number => ledger.get<{ last: number }>('SELECT max(rowid) last FROM record')?.last ?? 0;
 
   for (let from = 0, to; from < (to = lastEntry()); from = to) {
-    const doomed = `effect IN ('created', 'incidental') AND state = 'live' AND rowid > ${from} AND rowid <= ${to}`;
+    // The pluses keep SQLite from starting every page at `from`.
+    const doomed = `effect IN ('created', 'incidental') AND state = 'live' AND +rowid > ${from} AND +rowid <= ${to}`;
     for (const name of ledger.objects(doomed)) {
       const parent = await org.schema.describe(name);
       const ids = ledger.ids(`object = ? AND ${doomed}`, name);

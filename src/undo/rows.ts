@@ -64,12 +64,14 @@ export function adaptSteps(ledger: Ledger, steps: StepRows[]): void {
   const restores = new Map(
     steps.filter(({ step }) => kindOf(step) === 'restore').map((rows) => [rows.object.name, rows]),
   );
+  const hasMoves = ledger.get(`SELECT 1 FROM link CROSS JOIN record child ON child.id = link.child
+    CROSS JOIN record parent ON parent.id = link.parent WHERE child.restoreRow NOT NULL AND parent.effect = 'created'`);
   for (const rows of steps) {
     const { step, header, identity } = rows;
     const isRestore = kindOf(step) === 'restore';
     rows.waitsFor = steps.slice(0, rows.index).filter((earlier) => !isRestore || kindOf(earlier.step) !== 'restore');
     const planFor = plannerFor(ledger, step, header);
-    const holderOf = step.operation === 'delete' && restores.size > 0 ? holders(ledger, restores) : undefined;
+    const holderOf = step.operation === 'delete' && hasMoves ? holders(ledger, restores) : undefined;
     for (const column of rows.columns) {
       const place = header.indexOf(column.field.name);
       column.valueOf = (cells) => (planFor(cells).withheld.includes(header[place]) ? '' : cells[place]);

@@ -67,7 +67,7 @@ type Rows = { condition: string; fields: string[]; valuesOf?(entry: Entry): Map<
 function preludeRows(ledger: Ledger, object: string, kind: Kind): Rows {
   const select = 'SELECT DISTINCT field FROM prelude JOIN record USING (id) WHERE object = ? AND kind = ?';
   return {
-    condition: `id IN (SELECT id FROM prelude WHERE kind = '${kind}')`,
+    condition: `EXISTS (SELECT 1 FROM prelude WHERE prelude.id = record.id AND kind = '${kind}')`,
     fields: ledger.all<{ field: string }>(select, object, kind).map(({ field }) => field),
     valuesOf: ({ id }) =>
       new Map(
