@@ -1,11 +1,10 @@
 import type { Masking } from '../masking/masker.js';
 import { withArchived } from '../salesforce/archived.js';
-import type { ConnectedOrg } from '../salesforce/connect.js';
 import { fetchRecords } from '../salesforce/query/fetchRecords.js';
 import type { RecordMap } from '../store/recordMap.js';
 import type { Subset, Values } from '../store/subset.js';
 import type { Layouts } from './layout.js';
-import type { Orgs } from './orgs.js';
+import type { Orgs, Source } from './orgs.js';
 import { fieldOf, type Template } from './template.js';
 
 /** What every stage of reading a migration works with. */
@@ -20,12 +19,13 @@ export type MigrationContext = Orgs & {
 
 /** Streams the records whose field `by` holds one of `values`, and perhaps others. */
 export async function fetchBy(
-  org: ConnectedOrg,
+  org: Source,
   request: { object: string; by: string; fields: string[]; where?: string },
   values: Values,
   onRecord: (cells: string[]) => void,
 ): Promise<void> {
   if (values.count === 0) return;
+  if (org.held) return org.held.fetch(request, values.values(), onRecord);
   const by = fieldOf(await org.schema.describe(request.object), request.by);
   await fetchRecords(org, { ...request, ...withArchived(request.object, request.where), ...values, by }, onRecord);
 }

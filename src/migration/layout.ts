@@ -15,7 +15,8 @@ const NEEDED_LOOKUPS =
 const DERIVED_FIELDS = /^OpportunityLineItem\.TotalPrice$/;
 
 /** Every object has them, so listing them as not copied would only hide the others. */
-const SYSTEM_FIELDS = /^(Id|IsDeleted|SystemModstamp|(Created|LastModified)(Date|ById)|Last(Viewed|Referenced)Date)$/;
+export const SYSTEM_FIELDS =
+  /^(Id|IsDeleted|SystemModstamp|(Created|LastModified)(Date|ById)|Last(Viewed|Referenced)Date)$/;
 
 /** Which fields of one object are read, and what becomes of each. */
 export type Layout = {
@@ -52,7 +53,7 @@ export class Layouts {
   public constructor(
     private readonly template: Template,
     private readonly orgs: Orgs,
-    private readonly options: LayoutOptions,
+    public readonly options: LayoutOptions,
   ) {}
 
   public async of(object: string): Promise<Layout> {

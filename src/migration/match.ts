@@ -33,7 +33,8 @@ export async function matchRecords(context: MigrationContext, isMapInDoubt: bool
     const others = inTarget - mapped;
     if (others <= 0) continue;
 
-    await matchBySameId(context, object);
+    // Masked records that come back to their own org must not overwrite the real ones.
+    if (!source.held) await matchBySameId(context, object);
     const layout = await context.layouts.of(object);
     const isMasked = (name: string): boolean =>
       layout.masks.listing.maskedFields.some(({ field }) => sameName(field, name));

@@ -5,7 +5,19 @@ import { query } from '../salesforce/query.js';
 import { messages } from './messages.js';
 import type { OrgFacts } from './summary.js';
 
-export type Orgs = { source: ConnectedOrg; target: ConnectedOrg };
+/** Records that were read from an org earlier. They answer in its place. */
+export type HeldRecords = {
+  standardBook?: string;
+  fetch(
+    request: { object: string; fields: string[] },
+    ids: Iterable<string>,
+    onRecord: (cells: string[]) => void,
+  ): Promise<void>;
+};
+
+export type Source = ConnectedOrg & { held?: HeldRecords };
+
+export type Orgs = { source: Source; target: ConnectedOrg };
 
 export function refuseSameOrg({ source, target }: Orgs): void {
   const [from, to] = [source.client.session, target.client.session];

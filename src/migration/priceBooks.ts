@@ -1,12 +1,14 @@
-import type { ConnectedOrg } from '../salesforce/connect.js';
 import { query } from '../salesforce/query.js';
 import { fetchBy, type MigrationContext } from './context.js';
+import type { Source } from './orgs.js';
 import { subsetWriterFor } from './subsetWriter.js';
 
 const ENTRY = 'PricebookEntry';
 
-const standardBookOf = async ({ client }: ConnectedOrg): Promise<string | undefined> =>
-  (await query<{ Id: string }>(client, 'SELECT Id FROM Pricebook2 WHERE IsStandard = true')).at(0)?.Id;
+export const standardBookOf = async ({ client, held }: Source): Promise<string | undefined> =>
+  held
+    ? held.standardBook
+    : (await query<{ Id: string }>(client, 'SELECT Id FROM Pricebook2 WHERE IsStandard = true')).at(0)?.Id;
 
 /** A product can get another price only once it has a standard one. */
 export async function bringStandardPrices(context: MigrationContext): Promise<void> {

@@ -13,10 +13,10 @@ import { updateRecordMap } from './history.js';
 import { hasPersons, Layouts } from './layout.js';
 import { mayHoldRealValues, rememberMasking } from './maskHistory.js';
 import { matchRecords } from './match.js';
-import { factsOf, type Orgs } from './orgs.js';
+import { factsOf, type Orgs, refuseSameOrg } from './orgs.js';
 import { readSubset } from './readSubset.js';
 import { assignSteps, countReferences, type ReferenceCount, type Rewriter, rewriterFor } from './references.js';
-import { findFallbackOwner, matchSetupRecords } from './setupRecords.js';
+import { findFallbackOwner, matchSetupRecords, type SetupRecordMatches } from './setupRecords.js';
 import type { MigrationSummary, ObjectCount, SpecialCase } from './summary.js';
 import { checkTemplate } from './template.js';
 
@@ -41,6 +41,7 @@ export async function withScan<T>(
   { state, path, runId, onReading }: ScanOptions,
   use: (scan: MigrationScan) => Promise<T>,
 ): Promise<T> {
+  refuseSameOrg(orgs);
   const template = await checkTemplate(unsealFilters(migration, state), orgs);
   const [source, target, fallbackOwner] = await Promise.all([
     factsOf(orgs.source),
@@ -55,35 +56,48 @@ export async function withScan<T>(
   try {
     const { isInDoubt } = updateRecordMap(state, map, runId);
     await readSubset(context);
-    const unlinked = await map.whileReading(async () => matchRecords(context, isInDoubt));
-    await excludeConvertedCopies(context);
-    assignSteps(subset);
-    const rewrite = rewriterFor(subset, { of: await matchSetupRecords(context), fallbackOwner });
-    await planActivation(context, runId === undefined ? undefined : rewrite);
-    const references = countReferences(context, rewrite);
-    for (const { object, reference, records } of references)
-      if (reference.way === 'target' && reference.isDefault) subset.countCase(object, 'businessHours', records);
-    const objects = countObjects(context, unlinked);
-    const summary = {
-      source,
-      target,
-      objects,
-      total: objects.reduce((sum, { records }) => sum + records, 0),
-      mask,
-      masksEmails: mask !== 'none',
-      masksInDoubt,
-      specialCases: subset.all<SpecialCase>('SELECT * FROM special').map((row) => ({ ...row })),
-      fallbackOwner: fallbackOwner.username,
-      personsAsBusinesses: personsAsBusinesses(context),
-      ...differences(references),
-    };
-    const result = await use({ ...context, summary, references, rewrite });
+    const facts = { source, target, mask, masksInDoubt, fallbackOwner, isMapInDoubt: isInDoubt };
+    const result = await use(await matchSubset(context, facts));
     if (runId !== undefined) rememberMasking(context);
     return result;
   } finally {
     subset.remove();
     map.close();
   }
+}
+
+export type ScanFacts = Pick<MigrationSummary, 'source' | 'target' | 'mask' | 'masksInDoubt'> & {
+  fallbackOwner: SetupRecordMatches['fallbackOwner'];
+  isMapInDoubt: boolean;
+};
+
+/** Finds the records of a subset that is read in the target, and works out what becomes of each. */
+export async function matchSubset(context: MigrationContext, facts: ScanFacts): Promise<MigrationScan> {
+  const { map, subset, layouts } = context;
+  const { source, target, mask, masksInDoubt, fallbackOwner, isMapInDoubt } = facts;
+  const unlinked = await map.whileReading(async () => matchRecords(context, isMapInDoubt));
+  await excludeConvertedCopies(context);
+  assignSteps(subset);
+  const rewrite = rewriterFor(subset, { of: await matchSetupRecords(context), fallbackOwner });
+  await planActivation(context, layouts.options.readsKeysOnly ? undefined : rewrite);
+  const references = countReferences(context, rewrite);
+  for (const { object, reference, records } of references)
+    if (reference.way === 'target' && reference.isDefault) subset.countCase(object, 'businessHours', records);
+  const objects = countObjects(context, unlinked);
+  const summary = {
+    source,
+    target,
+    objects,
+    total: objects.reduce((sum, { records }) => sum + records, 0),
+    mask,
+    masksEmails: mask !== 'none',
+    masksInDoubt,
+    specialCases: subset.all<SpecialCase>('SELECT * FROM special').map((row) => ({ ...row })),
+    fallbackOwner: fallbackOwner.username,
+    personsAsBusinesses: personsAsBusinesses(context),
+    ...differences(references),
+  };
+  return { ...context, summary, references, rewrite };
 }
 
 function countObjects(context: MigrationContext, unlinked: Map<string, number>): ObjectCount[] {

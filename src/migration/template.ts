@@ -1,4 +1,4 @@
-import { type MigrationSelection, type Root, rootsOf, withRoots } from '../model/migration.js';
+import { type Root, rootsOf, withRoots } from '../model/migration.js';
 import type { Migration } from '../model/plan.js';
 import {
   type Field,
@@ -18,10 +18,9 @@ export const MATCHED_OBJECTS = ['User', 'Group', 'RecordType', 'BusinessHours'];
 export type Child = { object: string; via: string[]; where?: string };
 
 /** A migration whose names are spelled as the source spells them, and whose children all name their lookups. */
-export type Template = Omit<Migration & MigrationSelection, 'root' | 'children'> & { roots: Root[]; children: Child[] };
+export type Template = Omit<Migration, 'root' | 'children'> & { roots: Root[]; children: Child[] };
 
-export async function checkTemplate(migration: Migration & MigrationSelection, orgs: Orgs): Promise<Template> {
-  refuseSameOrg(orgs);
+export async function checkTemplate(migration: Migration, orgs: Orgs): Promise<Template> {
   if (migration.files) throw selectionMessages.createError('error.unsupported', ['files'], [], 2);
   const given = await withOrderItems(migration, orgs);
   const roots = await Promise.all(
@@ -72,6 +71,7 @@ export async function checkTemplate(migration: Migration & MigrationSelection, o
 
 /** What to write to the plan file as its "migration": `migration`, with each child's lookups and each object's fields. */
 export async function draftMigration(migration: Migration, orgs: Orgs): Promise<Migration> {
+  refuseSameOrg(orgs);
   const template = await checkTemplate(migration, orgs);
   const objects = { ...template.objects };
   for (const { object } of [...template.roots, ...template.children]) {
