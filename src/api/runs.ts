@@ -18,6 +18,9 @@ export type CleanRequest = {
 
 export async function runLoad(host: CallHost, load: Load, options: RunOptions): Promise<RunReport> {
   const { plan, org, source } = await openLoad(host, load);
+  // A filter may name a person, and the run's record must not hold it in the clear.
+  if (plan.migration)
+    plan.migration = (await import('../migration/filters.js')).sealFilters(plan.migration, host.state);
   return startRun(host, newRunRecord(plan, org.client.session, source?.client.session), org, options);
 }
 

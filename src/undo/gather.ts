@@ -38,7 +38,7 @@ export async function gather(ledger: Ledger, run: RunStore, history: RunHistory,
     const deletableFrom = effect === 'deleted' && wasLive === undefined ? wholeSteps.get(step)?.from : 0;
     const obstacle = obstacleTo(record, effect, changes, deletableFrom);
     ledger.run(
-      'INSERT OR IGNORE INTO record (id, object, effect, changes, obstacle, savedAt, deletableFrom) VALUES (?, ?, ?, ?, ?, ?, ?)',
+      'INSERT OR IGNORE INTO record (id, object, effect, changes, obstacle, savedAt, deletableFrom, level) VALUES (?, ?, ?, ?, ?, ?, ?, ?)',
       record.id || messages.getMessage('info.rowWithoutId', [record.line, history.steps[step].step.name]),
       object.name,
       effect,
@@ -46,6 +46,8 @@ export async function gather(ledger: Ledger, run: RunStore, history: RunHistory,
       obstacle ?? null,
       seconds[step][row] * 1000,
       deletableFrom ?? 0,
+      // A standard price is loaded before the product's other prices, and can go only after them.
+      object.name === 'PricebookEntry' && effect === 'created' ? history.steps.length - (record.createdIn ?? step) : 0,
     );
   }
   await addSaveTimes(ledger, run, wholeSteps);
@@ -73,8 +75,9 @@ function obstacleTo(
 ): string | undefined {
   if (!record.id) return 'unknownRecord';
   if (effect === 'updated') return changes.length === 0 ? 'noOldValues' : undefined;
-  if (effect !== 'deleted') return undefined;
+  const { deletable, undeletable } = record.object as { deletable?: boolean; undeletable?: boolean };
+  if (effect === 'created') return deletable === false ? 'notDeletable' : undefined;
   if (record.isHardDeleted) return 'hardDeleted';
-  if ((record.object as { undeletable?: boolean }).undeletable === false) return 'notUndeletable';
+  if (undeletable === false) return 'notUndeletable';
   return deletableFrom === undefined ? 'maybeNotLive' : undefined;
 }

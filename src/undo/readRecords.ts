@@ -1,5 +1,6 @@
 import { draftStatusOf, STATUS_FIELDS } from '../migration/activation.js';
 import { longId } from '../model/ids.js';
+import { readAccess } from '../rows/current/access.js';
 import { isReadable } from '../rows/current/sameValue.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import { type Field, fieldNamed, type ObjectDescribe } from '../salesforce/describe.js';
@@ -64,14 +65,17 @@ export async function readRecords(
     ...(hadRecords ? uniqueFieldsOf(object).map((field) => field.name) : []),
     ...(draftStatusOf(object) ? STATUS_FIELDS : []),
   ];
-  const kept = [...new Set(wanted)].filter((field) => fieldNamed(object, field));
-  const lookups = object.fields.flatMap((field) => {
+  const existing = [...new Set(wanted)].filter((field) => fieldNamed(object, field));
+  const allLookups = object.fields.flatMap((field) => {
     const parents = all.filter((parent) => field.referenceTo.includes(parent.name));
     const isOwn = field.createable || field.updateable || field.cascadeDelete;
     return parents.length > 0 && isOwn
       ? { field: field.name, parents, onDelete: parents.map((parent) => onDeleteOf(parent, name, field)) }
       : [];
   });
+  const { hidden } = await readAccess(org.client, object, [...existing, ...allLookups.map(({ field }) => field)]);
+  const kept = existing.filter((field) => !hidden.includes(field));
+  const lookups = allLookups.filter(({ field }) => !hidden.includes(field));
   const stamps = stampsOf(object);
   const { undeletes } = ledger;
   const creators = new Set<string>();

@@ -328,6 +328,17 @@ describe('undo', () => {
       expect(Object.values(await errorsOf(home, report))[0]).to.match(/^UNDO_IMPOSSIBLE:.*old values/);
     });
 
+    it('fields that cannot be read, which it leaves alone', async () => {
+      const fields = [
+        { name: 'Secret__c', type: 'encryptedstring' },
+        { name: 'Hidden__c', type: 'string', readable: false, unique: true },
+      ];
+      await start({ objects: { Account: { fields } } });
+      await update('Account', 'Id,Name,Secret__c,Hidden__c', [`${accounts[0]},Other,s,h`]);
+      expect((await undo(home, org)).notes.join()).to.include('Account.Secret__c, Account.Hidden__c');
+      expect(org.record(accounts[0])).to.include({ Name: 'Account 0', Secret__c: 's', Hidden__c: 'h' });
+    });
+
     it('but not a delete without old values, where the stamps show what it did', async () => {
       await start({}, () => org.colleague.delete('Account', [accounts[2]]));
       await remove('Account', accounts, { undo: false });
