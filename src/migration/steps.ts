@@ -86,6 +86,10 @@ function sourcedStep(
   columns: StepColumn[],
   rows: () => Iterable<Row>,
 ): SourcedStep {
+  // Old values that are not masked must not reach the disk.
+  const holdsRealValues =
+    own.name.endsWith('-update') &&
+    scan.summary.objects.some((each) => each.object === own.object && each.mayHoldRealValues);
   const step: Step = {
     ...scan.template.tuning,
     ...own,
@@ -98,7 +102,7 @@ function sourcedStep(
     blankClears: true,
     verbatim: true,
     skipUnchanged: true,
-    undo: scan.template.undo,
+    undo: holdsRealValues ? false : scan.template.undo,
   };
   const read: RowSource['read'] = async (onRow) => {
     let line = 1;

@@ -120,8 +120,9 @@ export class RowFile {
     if (row < this.window.first || row >= this.window.end) {
       const isNext = row >= this.window.end && row < this.window.end + ROWS_AHEAD;
       const end = Math.min(row + (isNext ? ROWS_AHEAD : 1), this.count);
-      const bytes = Buffer.allocUnsafe(offsets.startOf(end) - offsets.startOf(row));
-      readExactly(this.open(), bytes, 0, bytes.length, offsets.startOf(row));
+      const length = offsets.startOf(end) - offsets.startOf(row);
+      const bytes = length <= this.window.bytes.length ? this.window.bytes : Buffer.allocUnsafe(length);
+      readExactly(this.open(), bytes, 0, length, offsets.startOf(row));
       this.window = { first: row, end, bytes };
     }
     const start = offsets.startOf(row) - offsets.startOf(this.window.first);
