@@ -3,9 +3,9 @@ import { besideTargets, changedOrders } from './changedOrders.js';
 import type { MigrationContext } from './context.js';
 import type { Layout } from './layout.js';
 import type { Rewriter } from './references.js';
+import { ACTIVATED_OBJECTS } from './statusSteps.js';
 
-/** These are saved as drafts, and get their status last, by an update of nothing else. An order needs its contract first. */
-export const ACTIVATED_OBJECTS = ['Contract', 'Order'];
+export { ACTIVATED_OBJECTS };
 
 /** A status, or its category, which some API versions give as one letter. */
 const NOT_ACTIVATED = /^(D|Draft|I|In ?Approval.*)$/;

@@ -1,8 +1,10 @@
 import { BadCell } from '../mapping/values/badCell.js';
 import { hasRecord } from '../model/outcome.js';
 import type { RowKey, StepRows } from '../rows/stepRows.js';
-import { ACTIVATED_OBJECTS } from './activation.js';
 import { messages } from './messages.js';
+
+/** These are saved as drafts, and get their status last, by an update of nothing else. An order needs its contract first. */
+export const ACTIVATED_OBJECTS = ['Contract', 'Order'];
 
 /** Ends the name of the step that sets orders back to draft, and of the one that gives records their status. */
 export const [DRAFT_SUFFIX, STATUS_SUFFIX] = ['-draft', '-status'];
