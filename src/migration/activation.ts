@@ -5,8 +5,6 @@ import type { Layout } from './layout.js';
 import type { Rewriter } from './references.js';
 import { ACTIVATED_OBJECTS } from './statusSteps.js';
 
-export { ACTIVATED_OBJECTS };
-
 /** A status, or its category, which some API versions give as one letter. */
 const NOT_ACTIVATED = /^(D|Draft|I|In ?Approval.*)$/;
 

@@ -2,12 +2,11 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Step } from '../model/plan.js';
 import type { Field } from '../salesforce/describe.js';
 import type { RowSource } from '../source/rowSource.js';
-import { ACTIVATED_OBJECTS } from './activation.js';
 import { asCell, PERSON_CONTACT_KEY, PERSON_SUFFIX } from './columns.js';
 import { hasPersons, type Layout } from './layout.js';
 import { isSentBy, type Reference } from './references.js';
 import type { MigrationScan } from './scan.js';
-import { DRAFT_SUFFIX, SOURCE_SUFFIX, STATUS_SUFFIX } from './statusSteps.js';
+import { ACTIVATED_OBJECTS, DRAFT_SUFFIX, SOURCE_SUFFIX, STATUS_SUFFIX } from './statusSteps.js';
 
 /** The first column of every step. It is not named Id, so that a target's Id is never taken for a source's. */
 const SOURCE_KEY = 'Source Id';
