@@ -13,6 +13,7 @@ type Maker = (digest: string, value: string, field: Field, key: MaskKey) => stri
 
 const DAY = 86_400_000;
 const MOST_WORDS = 24;
+const MOST_TRIES = 8;
 
 /** One of a digest's first four numbers. What follows them is for its tag. */
 const numberOf = (digest: string, place: number): number => parseInt(digest.slice(place * 7, place * 7 + 7), 16);
@@ -30,11 +31,11 @@ const folded = (value: string): string => value.trim().toLowerCase();
 function standIn(kind: StandInKind, value: string, field: Field, key: MaskKey): string {
   const plain = folded(value);
   const text = kind === 'phone' ? plain.replace(/\D/g, '') : plain;
-  const made = MAKERS[kind](key.digest(kind, text), value, field, key);
-  // By chance, a short list gives the real value now and then.
-  return made.length === plain.length && made.toLowerCase() === plain
-    ? MAKERS[kind](key.digest(kind, `${text}\n`), value, field, key)
-    : made;
+  for (let tries = 0; ; tries++) {
+    const made = MAKERS[kind](key.digest(kind, text + '\n'.repeat(tries)), value, field, key);
+    // By chance, a short list gives the real value now and then. Some values have no other, such as a lone dash.
+    if (made.length !== plain.length || made.toLowerCase() !== plain || tries === MOST_TRIES) return made;
+  }
 }
 
 const MAKERS: Record<StandInKind, Maker> = {
@@ -94,8 +95,9 @@ const MAKERS: Record<StandInKind, Maker> = {
 export function maskOf(kind: StandInKind, field: Field, isDistinct: boolean, key: MaskKey): Mask {
   const fitted = (text: string, room = field.length): string =>
     field.length > 0 && text.length > room ? text.slice(0, Math.max(room, 0)).trimEnd() : text;
+  if (kind === 'blank') return () => MAKERS.blank('', '', field, key);
   const plain: Mask = (value) => fitted(standIn(kind, value, field, key));
-  if (!isDistinct || kind === 'date' || kind === 'choice' || kind === 'blank') return plain;
+  if (!isDistinct || kind === 'date' || kind === 'choice') return plain;
 
   const keepsCase = field.caseSensitive && field.type !== 'email';
   const digestOf = (value: string): string => key.digest(kind, keepsCase ? value.trim() : folded(value));
