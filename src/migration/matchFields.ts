@@ -68,26 +68,31 @@ export async function matchByFields(
   });
   const lookups = parts.flatMap(({ field }, place) => (field.type === 'reference' ? place + 1 : []));
 
+  const seek = `INSERT OR IGNORE INTO sought SELECT ?, id, ? FROM record WHERE id = ? AND ${UNMATCHED}`;
   subset.run('DELETE FROM sought');
   await fetchBy(source, { object, by: 'Id', fields: read }, unmatched, (cells) => {
-    if (subset.find(cells[0])?.target !== null) return;
     for (const place of lookups) if (cells[place]) cells[place] = subset.find(cells[place])?.target ?? 'none';
     const real = digestOf(cells);
     for (const mask of maskers) mask(cells);
-    for (const digest of [real, digestOf(cells)])
-      if (digest) subset.run('INSERT OR IGNORE INTO sought VALUES (?, ?)', digest, cells[0]);
+    for (const [isMasked, digest] of [real, digestOf(cells)].entries())
+      if (digest) subset.run(seek, digest, isMasked, cells[0], object);
   });
 
   subset.run('DELETE FROM found');
   const { where, allRows } = withArchived(object);
   await streamQuery(target, { object, fields, clauses: where ? `WHERE ${where}` : '', allRows, count }, (cells) => {
     const digest = digestOf(cells);
-    if (digest) subset.run('INSERT INTO found SELECT id, ? FROM sought WHERE digest = ?', cells[0], digest);
+    if (digest) subset.run('INSERT INTO found SELECT id, ?, isMasked FROM sought WHERE digest = ?', cells[0], digest);
   });
   // A record that is the copy of another is no candidate.
   subset.run('DELETE FROM found WHERE target IN (SELECT target FROM record WHERE target NOT NULL)');
-  for (const id of subset.foundTargets().values())
-    if (map.sourceOf(id) !== undefined) subset.run('DELETE FROM found WHERE target = ?', id);
+  if (parts.length === 1 && !parts[0].prefix && parts[0].field.unique) {
+    // No other record could be given the stand-in that one has, whichever source that one came from.
+    subset.run('DELETE FROM found WHERE NOT isMasked AND id IN (SELECT id FROM found WHERE isMasked)');
+  } else {
+    for (const id of subset.foundTargets().values())
+      if (map.sourceOf(id) !== undefined) subset.run('DELETE FROM found WHERE target = ?', id);
+  }
   refuseAmbiguous(context, object, paths);
   subset.run('UPDATE record SET target = found.target FROM found WHERE record.id = found.id');
 }

@@ -29,8 +29,8 @@ const TABLES = `
   CREATE TABLE person (contact TEXT PRIMARY KEY, account TEXT UNIQUE NOT NULL);
   CREATE TABLE tally (kind TEXT PRIMARY KEY, step TEXT, object TEXT, field TEXT, example TEXT, records INTEGER);
   CREATE TABLE special (object TEXT, kind TEXT, records INTEGER, PRIMARY KEY (object, kind));
-  CREATE TABLE sought (digest TEXT, id TEXT, PRIMARY KEY (digest, id)) WITHOUT ROWID;
-  CREATE TABLE found (id TEXT, target TEXT);
+  CREATE TABLE sought (digest TEXT, id TEXT, isMasked INTEGER, PRIMARY KEY (digest, id)) WITHOUT ROWID;
+  CREATE TABLE found (id TEXT, target TEXT, isMasked INTEGER);
   CREATE INDEX byTarget ON found (target);
   CREATE TABLE pick (value TEXT UNIQUE NOT NULL, detail)`;
 

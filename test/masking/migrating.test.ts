@@ -133,6 +133,17 @@ describe('a masked migration', () => {
       expect(JSON.stringify(dev.records('Contact')) + stateText()).not.to.include('zqmail');
     });
 
+  it('finds the copy by its masked external Id when the source has made the record anew', async () => {
+    await startOrgs();
+    const person = { LastName: 'Smith', Login__c: 'zq@zqmail.org' };
+    const ids = prod.insert('Contact', [person]);
+    await migrate(contacts());
+    prod.colleague.delete('Contact', ids);
+    prod.insert('Contact', [person]);
+    dev.insert('Contact', [person]);
+    expect((await migrate(contacts())).effects).to.include({ created: 0, unchanged: 1 });
+  });
+
   it('keeps a filter that names a person off the disk, and still remembers its roots', async () => {
     await startOrgs();
     const [first] = prod.insert('Contact', [{ ...ada, LastName: 'Other' }, ada]);
