@@ -103,7 +103,7 @@ export function mirrorSettings(org: Org): void {
           QualifiedApiName: field.name,
           DurableId: `${durableId(table)}.${field.name}`,
           Label: field.label,
-          DataType: dataType(org, field),
+          DataType: dataType(org, field).slice(0, 255),
           ComplianceGroup: field.complianceGroup,
           SecurityClassification: field.securityClassification,
         })),
