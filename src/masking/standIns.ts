@@ -1,3 +1,4 @@
+import { detached } from '../model/detached.js';
 import type { FieldMask } from '../model/masks.js';
 import type { Field } from '../salesforce/describe.js';
 import type { MaskKey } from './key.js';
@@ -14,6 +15,7 @@ type Maker = (digest: string, value: string, field: Field, key: MaskKey) => stri
 const DAY = 86_400_000;
 const MOST_WORDS = 24;
 const MOST_TRIES = 8;
+const MOST_REMEMBERED = 50_000;
 
 /** One of a digest's first four numbers. What follows them is for its tag. */
 const numberOf = (digest: string, place: number): number => parseInt(digest.slice(place * 7, place * 7 + 7), 16);
@@ -97,6 +99,7 @@ export function maskOf(kind: StandInKind, field: Field, isDistinct: boolean, key
     field.length > 0 && text.length > room ? text.slice(0, Math.max(room, 0)).trimEnd() : text;
   if (kind === 'blank') return () => MAKERS.blank('', '', field, key);
   const plain: Mask = (value) => fitted(standIn(kind, value, field, key));
+  if (field.type === 'date') return remembering(plain);
   if (!isDistinct || kind === 'date' || kind === 'choice') return plain;
 
   const keepsCase = field.caseSensitive && field.type !== 'email';
@@ -113,6 +116,16 @@ export function maskOf(kind: StandInKind, field: Field, isDistinct: boolean, key
     const tag = kind === 'phone' ? `x${digitsOf(digest).slice(-20)}` : tagOf(digest);
     const word = fitted(standIn(kind, value, field, key), field.length - tag.length - 1);
     return word ? `${word} ${tag}` : cutFromStart(tag, field);
+  };
+}
+
+/** For values that are few, such as days, and slow to make. */
+function remembering(mask: Mask): Mask {
+  const known = new Map<string, string>();
+  return (value) => {
+    const made = known.get(value) ?? mask(value);
+    if (known.size < MOST_REMEMBERED && !known.has(value)) known.set(detached(value), made);
+    return made;
   };
 }
 

@@ -36,7 +36,7 @@ async function readById(context: MigrationContext, object: string, lastSeq: numb
   const write = await subsetWriterFor(context, layout);
   const ids = subset.ids('object = ? AND +seq > ?', object, lastSeq);
   await fetchBy(source, { object, by: 'Id', fields: layout.read }, ids, (cells) => {
-    const seq = subset.find(cells[0])?.seq ?? 0;
+    const seq = subset.seqOf(cells[0]) ?? 0;
     if (seq > lastSeq) write(seq, cells);
   });
 }

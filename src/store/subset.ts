@@ -62,6 +62,11 @@ export class Subset {
     return this.database.prepare(select).get(id) as SubsetRecord | undefined;
   }
 
+  /** Cheaper than `find`, for the path that every record takes. */
+  public seqOf(id: string): number | undefined {
+    return this.database.prepare('SELECT seq FROM record WHERE id = ?').get(id)?.seq as number | undefined;
+  }
+
   /** Gives the new record's `seq`, or undefined if the subset has it already. */
   public add(id: string, object: string, depth: number | null = null): number | undefined {
     const insert = this.database.prepare('INSERT OR IGNORE INTO record (id, object, depth) VALUES (?, ?, ?)');
