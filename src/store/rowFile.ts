@@ -2,17 +2,14 @@ import { isAscii } from 'node:buffer';
 import { closeSync, openSync, readSync, rmSync } from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { FileWriter, LineOffsets, readExactly } from './lineFile.js';
+import { cellsJoiner, rowText, RowCursor, ROW_END_BYTE } from './rowText.js';
 
 const BUFFER_BYTES = 1 << 20;
 /** Rows that are asked for in about their order are read this many at a time. */
 const ROWS_AHEAD = 64;
 
-// ASCII's own separators, which text hardly ever holds. Splitting on them is four times as fast as parsing JSON.
-const [ESCAPE, ROW_END, CELL_END] = ['\x1d', '\x1e', '\x1f'];
-const ROW_END_BYTE = ROW_END.charCodeAt(0);
-const SPECIAL = new RegExp(`[${ESCAPE}${ROW_END}${CELL_END}]`, 'g');
-const PLAIN_CELL = `[^${ESCAPE}${ROW_END}${CELL_END}]*`;
-const ESCAPED = new RegExp(`${ESCAPE}(\\d\\d)`, 'g');
+/** A cell keeps alive the text that it was cut from, so that is short. Decoding each row alone takes twice as long. */
+const TEXT_BYTES = 1024;
 
 /** `line` is where the row starts in the user's file. */
 export type StoredRow = { cells: string[]; line: number; row: number };
@@ -21,21 +18,20 @@ export type StoredRow = { cells: string[]; line: number; row: number };
 export class RowWriter {
   public count = 0;
   private writer?: FileWriter;
-  private readonly plainRow: RegExp;
+  private readonly join: (cells: string[]) => string;
 
   public constructor(
     private readonly path: string,
     columns: number,
   ) {
     this.writer = new FileWriter(path);
-    this.plainRow = new RegExp(`^(?:${PLAIN_CELL}${CELL_END}){${columns - 1}}${PLAIN_CELL}$`);
+    this.join = cellsJoiner(columns);
   }
 
   /** Gives the cells' text. */
   public append(cells: string[], line: number): string {
-    let text = cells.join(CELL_END);
-    if (!this.plainRow.test(text)) text = cells.map(escape).join(CELL_END);
-    (this.writer as FileWriter).write(text + CELL_END + line + ROW_END);
+    const text = this.join(cells);
+    (this.writer as FileWriter).write(rowText(text, line));
     this.count++;
     return text;
   }
@@ -91,13 +87,11 @@ export class RowFile {
   ): Promise<void> {
     let row = 0;
     for (const block of this.blocks()) {
-      for (let start = 0; start < block.length; row++) {
-        const end = block.indexOf(ROW_END_BYTE, start) + 1;
-        if (isWanted(row)) {
-          const { cells, line } = parse(block, start, end, row);
-          visit(cells, row, line);
+      for (const cursor of cursorsIn(block)) {
+        for (; !cursor.isAtEnd; row++) {
+          if (isWanted(row)) visit(cursor.read(), row, cursor.number);
+          else cursor.skip();
         }
-        start = end;
       }
       await nextTurn();
     }
@@ -108,9 +102,11 @@ export class RowFile {
   public *each(isWanted: (row: number) => boolean): Generator<StoredRow> {
     let row = 0;
     for (const block of this.blocks()) {
-      for (let start = 0, end; start < block.length; row++, start = end) {
-        end = block.indexOf(ROW_END_BYTE, start) + 1;
-        if (isWanted(row)) yield parse(block, start, end, row);
+      for (const cursor of cursorsIn(block)) {
+        for (; !cursor.isAtEnd; row++) {
+          if (isWanted(row)) yield { row, cells: cursor.read(), line: cursor.number };
+          else cursor.skip();
+        }
       }
     }
   }
@@ -126,7 +122,8 @@ export class RowFile {
       this.window = { first: row, end, bytes };
     }
     const start = offsets.startOf(row) - offsets.startOf(this.window.first);
-    return parse(this.window.bytes, start, start + offsets.lengthOf(row), row);
+    const cursor = new RowCursor(this.window.bytes.toString('utf8', start, start + offsets.lengthOf(row)));
+    return { row, cells: cursor.read(), line: cursor.number };
   }
 
   public isAscii(): boolean {
@@ -174,13 +171,9 @@ export class RowFile {
   }
 }
 
-const escape = (cell: string): string => cell.replace(SPECIAL, (character) => ESCAPE + character.charCodeAt(0));
-
-const unescape = (cell: string): string => cell.replace(ESCAPED, (_, code) => String.fromCharCode(Number(code)));
-
-function parse(bytes: Buffer, start: number, end: number, row: number): StoredRow {
-  const text = bytes.toString('utf8', start, end - 1);
-  const cells = text.split(CELL_END);
-  const line = Number(cells.pop());
-  return { row, line, cells: text.includes(ESCAPE) ? cells.map(unescape) : cells };
+function* cursorsIn(block: Buffer): Generator<RowCursor> {
+  for (let start = 0, end; start < block.length; start = end) {
+    end = block.indexOf(ROW_END_BYTE, Math.min(start + TEXT_BYTES, block.length - 1)) + 1;
+    yield new RowCursor(block.toString('utf8', start, end));
+  }
 }

@@ -2,7 +2,7 @@ import { withArchived } from '../../salesforce/archived.js';
 import type { ConnectedOrg } from '../../salesforce/connect.js';
 import type { Field, ObjectDescribe } from '../../salesforce/describe.js';
 import { fetchRecords } from '../../salesforce/query/fetchRecords.js';
-import { type RowFile, RowWriter } from '../../store/rowFile.js';
+import { BucketFile } from '../../store/bucketFile.js';
 import { KeyIndex } from '../keyIndex.js';
 import { searchKeyFor } from './sameValue.js';
 
@@ -35,28 +35,28 @@ export class CurrentValues {
   private readonly keyPlaces: number[];
   private readonly textOf: (key: string[]) => string;
   private readonly index: KeyIndex;
-  /** For each key, 1 + its last record in the file. A record's line number leads on to the one before. */
+  /** For each key, the place of its last record in the file. A record's number leads on to the one before. */
   private readonly lastRecords: Uint32Array;
-  private file!: RowFile;
+  private readonly file: BucketFile;
 
-  private constructor({ by, fields, count }: CurrentRequest) {
+  private constructor({ by, fields, count, path }: CurrentRequest) {
     const missing = by.map(({ name }) => name).filter((name) => name !== 'Id' && !fields.includes(name));
     this.columns = ['Id', ...fields, ...missing];
     this.keyPlaces = by.map(({ name }) => this.columns.indexOf(name));
     this.textOf = keyTextFor(by);
     this.index = new KeyIndex(count, () => '');
     this.lastRecords = new Uint32Array(count);
+    this.file = new BucketFile(path, this.columns.length);
   }
 
   public static async read(org: ConnectedOrg, request: CurrentRequest): Promise<CurrentValues> {
     const current = new CurrentValues(request);
-    const writer = new RowWriter(request.path, current.columns.length);
     try {
-      await current.fetch(org, request, writer);
-      current.file = writer.finish();
+      await current.fetch(org, request);
+      current.file.seal();
       return current;
     } catch (error) {
-      writer.discard();
+      current.dispose();
       throw error;
     }
   }
@@ -66,10 +66,10 @@ export class CurrentValues {
     const text = this.textOf(key);
     const found: string[][] = [];
     for (let next = this.lastRecords[this.index.last(text, false)]; next > 0;) {
-      const { cells, line } = this.file.at(next - 1);
+      const { cells, number: before } = this.file.at(next);
       // The index knows only hashes, and two queries may have given one record.
       if (this.keyTextOf(cells) === text && !found.some(([id]) => id === cells[0])) found.push(cells);
-      next = found.length < MOST_FOUND ? line : 0;
+      next = found.length < MOST_FOUND ? before : 0;
     }
     return found;
   }
@@ -83,7 +83,7 @@ export class CurrentValues {
   }
 
   /** A query cannot list null, so each key is asked for by the most telling of its values that is not blank. */
-  private async fetch(org: ConnectedOrg, request: CurrentRequest, writer: RowWriter): Promise<void> {
+  private async fetch(org: ConnectedOrg, request: CurrentRequest): Promise<void> {
     const { object, by } = request;
     const order = [...by.keys()].sort((one, other) => vagueness(by[one]) - vagueness(by[other]));
     const partOf = (key: string[]): number | undefined => order.find((part) => key[part] !== '');
@@ -99,8 +99,7 @@ export class CurrentValues {
     const keep = (record: string[]): void => {
       const key = this.index.last(this.keyTextOf(record), false);
       if (key < 0) return;
-      writer.append(record, this.lastRecords[key]);
-      this.lastRecords[key] = writer.count;
+      this.lastRecords[key] = this.file.append(Math.floor(key / KEYS_IN_A_BUCKET), record, this.lastRecords[key]);
     };
     for (const part of order.filter((each) => counts[each] > 0)) {
       const values = function* (): Generator<string> {
@@ -116,6 +115,9 @@ export class CurrentValues {
     }
   }
 }
+
+/** Records are mostly looked up in the order of their keys. */
+const KEYS_IN_A_BUCKET = 1 << 14;
 
 /** A key that this many records share names none of them, so the rest need not be read. */
 const MOST_FOUND = 50;

@@ -42,7 +42,7 @@ async function hashOwnValues(rows: StepRows): Promise<Table> {
     isNew[row] = 1;
     for (const { column, seed, textOf, linkTo } of readers) {
       const value = column.valueOf(cells, row);
-      if (isValue(value) && !linkTo?.(value, row)) addText(own, row, seed, textOf(value));
+      if (isValue(value) && !linkTo?.(value, row)) addText(own, row, seed, textOf ? textOf(value) : value.trim());
     }
   }, rows.isKept);
   return { hashes: own, own, isNew, links: readers.flatMap(({ links }) => links) };
@@ -51,7 +51,7 @@ async function hashOwnValues(rows: StepRows): Promise<Table> {
 type Reader = {
   column: Column;
   seed: number;
-  textOf: (value: string) => string;
+  textOf?: (value: string) => string;
   links: Link[];
   /** False for a value that names no row of the plan. */
   linkTo?: (value: string, row: number) => boolean;
@@ -60,8 +60,7 @@ type Reader = {
 async function readerOf(rows: StepRows, column: Column): Promise<Reader> {
   const { field, lookup } = column;
   const seed = hashText([field.name, lookup?.object.name, lookup?.by.name].join().toLowerCase());
-  const textOf = (value: string): string =>
-    holdsFile(field) ? contentKeyOf(dirname(rows.step.file), value) : value.trim();
+  const textOf = holdsFile(field) ? (value: string): string => contentKeyOf(dirname(rows.step.file), value) : undefined;
   if (lookup || column.parents.length === 0) return { column, seed, textOf, links: [] };
 
   const indexes = await Promise.all(column.parents.map(async ({ rows: parent, key }) => parent.indexBy(key)));
