@@ -17,7 +17,7 @@ type Counts = {
   /** What would become of the rows, as far as can be told without sending them. */
   rows: Pick<RunReport['rows'], 'total' | 'succeeded' | 'failed' | 'skipped'>;
   effects: RunReport['effects'];
-  /** The `updated` rows that change nothing. With `skipUnchanged` they are `unchanged`. */
+  /** The `unchanged` rows that a run would send all the same. With `skipUnchanged` there are none. */
   needlessUpdates: number;
 };
 
@@ -53,18 +53,27 @@ export async function diffOf(
   const report = reportOf(store);
   const steps = report.steps.map(({ name, object, operation, rows, effects, causes }, index): StepDiff => {
     const own = changes.find((each) => each.rows.index === index) as StepChanges;
-    const counts = { rows: rowsOf(rows), effects };
-    return { name, object, operation, ...counts, ...own.finish(), causes, absent: absentees?.get(index) };
+    const found = own.finish();
+    const counts = { rows: rowsOf(rows), effects: withUnchanged(effects, found.needlessUpdates) };
+    return { name, object, operation, ...counts, ...found, causes, absent: absentees?.get(index) };
   });
+  const needlessUpdates = steps.reduce((sum, step) => sum + step.needlessUpdates, 0);
   return {
     org: report.org,
     rows: rowsOf(report.rows),
-    effects: report.effects,
-    needlessUpdates: steps.reduce((sum, step) => sum + step.needlessUpdates, 0),
+    effects: withUnchanged(report.effects, needlessUpdates),
+    needlessUpdates,
     steps,
     refusals: refusals.map(({ message }) => message),
   };
 }
+
+/** A run counts every row that it sends as an update. A diff tells which records would change. */
+const withUnchanged = (effects: Counts['effects'], needless: number): Counts['effects'] => ({
+  ...effects,
+  updated: effects.updated - needless,
+  unchanged: effects.unchanged + needless,
+});
 
 const rowsOf = ({ total, succeeded, failed, skipped }: RunReport['rows']): Counts['rows'] => ({
   ...{ total, succeeded, failed, skipped },

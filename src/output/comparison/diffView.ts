@@ -6,11 +6,6 @@ import { orgName } from '../orgName.js';
 import { shellWord } from '../shellWord.js';
 import { countsOf, fieldName, headerOf, say, type ViewOf } from './view.js';
 
-type Counts = Pick<StepDiff, 'effects' | 'needlessUpdates'>;
-
-const changedOf = ({ effects, needlessUpdates }: Counts): number => effects.updated - needlessUpdates;
-const unchangedOf = ({ effects, needlessUpdates }: Counts): number => effects.unchanged + needlessUpdates;
-
 const MOST_CAUSES = 10;
 
 export const diffView: ViewOf<LoadDiff> = (diff, nameOf) => {
@@ -21,15 +16,15 @@ export const diffView: ViewOf<LoadDiff> = (diff, nameOf) => {
   const causes = steps.flatMap(({ name, causes: own }) =>
     own.map((cause) => [cause.rows, shortened(fieldName(steps, name, cause.example), 300)]),
   );
-  const numbers = [effects.created, changedOf(diff), effects.deleted, unchangedOf(diff)];
+  const numbers = [effects.created, effects.updated, effects.deleted, effects.unchanged];
   return {
     kind: say('diff.kind'),
     headline: say('diff.headline', counted(rows.total, 'row'), ...numbers.map(count)),
     subtitle: say('diff.org', nameOf(diff.org.username)),
     ...countsOf(steps, 3, {
       created: (step) => step.effects.created,
-      changed: changedOf,
-      unchanged: unchangedOf,
+      changed: (step) => step.effects.updated,
+      unchanged: (step) => step.effects.unchanged,
       deleted: (step) => step.effects.deleted,
       failed: (step) => step.rows.failed,
       skipped: (step) => step.rows.skipped,
