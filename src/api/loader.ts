@@ -21,7 +21,7 @@ import type { UndoOptions } from './undo.js';
 export class Loader {
   public constructor(private readonly options: LoaderOptions) {}
 
-  /** Writes a plan file for some files or a migration, and tells what it would do. */
+  /** Writes a plan file for some files, a migration or another tool's file, and tells what it would do. */
   public async draft(request: DraftRequest): Promise<PlanOutcome> {
     return this.call(async (host) => (await import('./plan.js')).draftPlan(host, request));
   }

@@ -7,6 +7,7 @@ import { checkDraft } from '../draft/checkDraft.js';
 import type { Inference } from '../draft/draftStep.js';
 import { draftSteps } from '../draft/draftSteps.js';
 import { type PlanTarget, writePlan } from '../draft/writePlan.js';
+import type { ConvertedSteps } from '../import/conversion.js';
 import { previewMigration } from '../migration/preview.js';
 import type { MigrationPreview } from '../migration/summary.js';
 import { draftMigration } from '../migration/template.js';
@@ -20,12 +21,20 @@ import { type Load, openLoad } from './load.js';
 /** What a drafted step leaves for the user to settle. */
 export type Todo = { step: string; text: string };
 
-export type PlanOutcome =
-  (Outline & { inferences: Inference[] }) | { inferences: Inference[]; todo: Todo[] } | { migration: MigrationPreview };
+export type PlanOutcome = (
+  (Outline & { inferences: Inference[] }) | { inferences: Inference[]; todo: Todo[] } | { migration: MigrationPreview }
+) & {
+  /** Where a converted plan behaves unlike the tool that it came from. */
+  differences?: Inference[];
+};
 
 /** Files, folders of files, or a migration from its `source`, and where their plan goes. */
 export type DraftRequest = Pick<Load, 'migration' | 'source'> & {
   files?: string[];
+  /** Another tool's file: SFDMU's export.json, which `source` makes a migration, or a tree plan or file. */
+  from?: string;
+  /** Changes the migration that `from` gives, before it is checked. */
+  amend?: (migration: Migration) => Migration;
   /** They hold for every file. */
   settings?: Partial<StepDraft>;
   planFile: string;
@@ -53,16 +62,34 @@ export async function analyzeLoad(host: CallHost, load: Load): Promise<Analysis 
 }
 
 export async function draftPlan(host: CallHost, request: DraftRequest): Promise<PlanOutcome> {
-  const { planFile: path, force, migration, source, files = [], settings = {} } = request;
+  const { planFile: path, force, migration, source, from, files = [], settings = {} } = request;
   const target: PlanTarget = { state: host.state, path, confirm: host.confirmReplacing(force) };
   // Asked before the long work. The answer holds for the file as it is now.
   if (!force && statSync(path, { throwIfNoEntry: false })?.isFile()) {
     if (!(await target.confirm([path]))) throw messages.createError('error.planExists', [path]);
     target.agreedDigest = digestOfFile(path);
   }
+  if (from) return draftOfImport(host, { ...request, from }, target);
   return migration
     ? draftOfMigration(host, { migration, source }, target)
     : draftOfFiles(host, files, settings, target);
+}
+
+async function draftOfImport(
+  host: CallHost,
+  { from, source, settings = {}, amend = (migration) => migration }: DraftRequest & { from: string },
+  target: PlanTarget,
+): Promise<PlanOutcome> {
+  const { convert } = await import('../import/convert.js');
+  const [org, sourceOrg] = [await host.connect(), source && (await host.connect(source))];
+  return host.untilAborted(sourceOrg ? [org, sourceOrg] : [org], async () => {
+    const { plan, differences } = await convert(from, { org, source: sourceOrg, settings, target });
+    const outcome =
+      'draft' in plan
+        ? await finishDraft(host, org, plan, { settings, target })
+        : await draftOfMigration(host, { migration: amend(plan.migration), source }, target);
+    return { ...outcome, differences };
+  });
 }
 
 async function draftOfMigration(host: CallHost, load: Load, target: PlanTarget): Promise<PlanOutcome> {
@@ -76,7 +103,6 @@ async function draftOfMigration(host: CallHost, load: Load, target: PlanTarget):
   });
 }
 
-/** A draft is written once its files have been read whole, so a plan that has no `todo` can run. */
 async function draftOfFiles(
   host: CallHost,
   files: string[],
@@ -84,25 +110,34 @@ async function draftOfFiles(
   target: PlanTarget,
 ): Promise<PlanOutcome> {
   const org = await host.connect();
-  return host.untilAborted([org], async () => {
-    const draft = await draftSteps(files, settings, org);
-    const skipped = Object.entries(settings.columns ?? {}).flatMap(([name, to]) => (to === null ? name : []));
-    if (draft.stubs.length === 0)
-      refuseAbsentColumns(
-        skipped,
-        draft.steps.map(({ file }) => file.header),
-      );
-    const outline = await checkDraft(draft, org, host);
-    const inOrder =
-      outline?.steps.flatMap(({ name }) => draft.steps.filter((step) => step.name === name)) ?? draft.steps;
-    const steps = [...inOrder.map(({ step }) => step), ...draft.stubs];
-    await writePlan(target, { steps });
+  return host.untilAborted([org], async () =>
+    finishDraft(host, org, { draft: await draftSteps(files, settings, org) }, { settings, target }),
+  );
+}
 
-    for (const message of draft.warnings) host.onEvent?.({ type: 'warning', message });
-    const inferences = inOrder.flatMap(({ name, inferences: own }) => own.map((each) => ({ step: name, ...each })));
-    const todo = steps.flatMap(({ name, object = '', todo: texts = [] }) =>
-      texts.map((text) => ({ step: name ?? object, text })),
+/** A draft is written once its files have been read whole, so a plan that has no `todo` can run. */
+async function finishDraft(
+  host: CallHost,
+  org: ConnectedOrg,
+  { draft, checkOrder }: ConvertedSteps,
+  { settings, target }: { settings: Partial<StepDraft>; target: PlanTarget },
+): Promise<PlanOutcome> {
+  const skipped = Object.entries(settings.columns ?? {}).flatMap(([name, to]) => (to === null ? name : []));
+  if (draft.stubs.length === 0)
+    refuseAbsentColumns(
+      skipped,
+      draft.steps.map(({ file }) => file.header),
     );
-    return outline ? { ...outline, inferences } : { inferences, todo };
-  });
+  const outline = await checkDraft(draft, org, host);
+  const inOrder = outline?.steps.flatMap(({ name }) => draft.steps.filter((step) => step.name === name)) ?? draft.steps;
+  checkOrder?.(inOrder);
+  const steps = [...inOrder.map(({ step }) => step), ...draft.stubs];
+  await writePlan(target, { steps });
+
+  for (const message of draft.warnings) host.onEvent?.({ type: 'warning', message });
+  const inferences = inOrder.flatMap(({ name, inferences: own }) => own.map((each) => ({ step: name, ...each })));
+  const todo = steps.flatMap(({ name, object = '', todo: texts = [] }) =>
+    texts.map((text) => ({ step: name ?? object, text })),
+  );
+  return outline ? { ...outline, inferences } : { inferences, todo };
 }

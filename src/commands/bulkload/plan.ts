@@ -3,11 +3,12 @@ import { Flags } from '@salesforce/sf-plugins-core';
 import type { PlanOutcome } from '../../api/plan.js';
 import { BulkloadCommand } from '../../cli/bulkloadCommand.js';
 import { loadFlags, stepSettings } from '../../cli/loadFlags.js';
-import { type MigrationFlags, migrationFlags } from '../../cli/migrationFlags.js';
+import { type MigrationFlags, migrationFlags, migrationFromFlags } from '../../cli/migrationFlags.js';
 import { loadFromFlags } from '../../cli/planFromFlags.js';
 import { connectionOf } from '../../cli/runFlags.js';
 import { refuseStandardInput } from '../../cli/standardInput.js';
 import { whileReading } from '../../cli/whileReading.js';
+import type { Migration } from '../../model/plan.js';
 import { printable } from '../../model/text.js';
 import { inferencesText } from '../../output/inferencesView.js';
 import { migrationText } from '../../output/migrationView.js';
@@ -37,6 +38,13 @@ export default class BulkloadPlan extends BulkloadCommand<PlanResult> {
       multiple: true,
       helpGroup: 'Load',
     }),
+    from: Flags.file({
+      summary: messages.getMessage('flags.from.summary'),
+      description: messages.getMessage('flags.from.description'),
+      exists: true,
+      exclusive: ['file', 'root', 'sobject', 'operation', 'hard-delete', 'external-id', 'match-on', 'mapping', 'where'],
+      helpGroup: 'Load',
+    }),
     ...migrationFlags,
     force: Flags.boolean({ summary: messages.getMessage('flags.force.summary') }),
   };
@@ -44,20 +52,25 @@ export default class BulkloadPlan extends BulkloadCommand<PlanResult> {
   public async run(): Promise<PlanResult> {
     const { flags } = await this.parse(BulkloadPlan);
     const planFile = flags.plan ?? DEFAULT_PLAN_FILE;
-    const written = Boolean(flags.file ?? flags.root);
+    const written = Boolean(flags.file ?? flags.root ?? flags.from);
     // A one-line job has no plan file.
     const hasPlanFile = !written && flags.sobject === undefined;
     refuseStandardInput(flags.file ?? []);
     const connection = connectionOf(flags['target-org'], flags['api-version']);
-    const load = flags.file
-      ? {}
-      : await loadFromFlags({ ...flags, plan: hasPlanFile ? planFile : undefined }, { isDraft: written });
-    const request = { ...load, files: flags.file, settings: stepSettings(flags), planFile, force: flags.force };
+    const load =
+      (flags.file ?? flags.from)
+        ? { source: connectionOf(flags['source-org'], flags['api-version']) }
+        : await loadFromFlags({ ...flags, plan: hasPlanFile ? planFile : undefined }, { isDraft: written });
+    const { file: files, from, force } = flags;
+    const amend = (migration: Migration): Migration => migrationFromFlags(flags, migration);
+    const request = { ...load, files, from, amend, settings: stepSettings(flags), planFile, force };
     const outcome = await whileReading(this, connection, async (loader) =>
       written ? loader.draft(request) : loader.plan(load),
     );
 
     if ('todo' in outcome) this.warn(messages.getMessage('warning.unfinished', [printable(planFile)]));
+    if (outcome.differences)
+      this.log(`${messages.getMessage('info.differences')}\n${inferencesText(outcome.differences)}\n`);
     this.log(`${textOf(outcome)}\n`);
     if (written) this.log(messages.getMessage('info.wrote', [printable(planFile)]));
     if (written || hasPlanFile)

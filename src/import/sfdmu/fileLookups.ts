@@ -1,0 +1,124 @@
+import { type DraftColumn, type DraftStep, isStated, lookupPath, skipping } from '../../draft/draftStep.js';
+import { adopt, type Link } from '../../draft/links.js';
+import { isValue } from '../../mapping/matchKey.js';
+import { detached } from '../../model/detached.js';
+import { quoted } from '../../model/quoted.js';
+import { type Field, sameName } from '../../salesforce/describe.js';
+import type { Conversion } from '../conversion.js';
+import { parentsOf } from './fields.js';
+import type { FileStep } from './fileStep.js';
+
+/** One lookup of a step, and the columns that could fill it. */
+type Lookup = { child: FileStep; field: Field; columns: DraftColumn[] };
+
+/** SFDMU writes a lookup as another org's Id, and beside it as the parent's key. This keeps one column for each. */
+export async function settleLookups(child: FileStep, steps: FileStep[], conversion: Conversion): Promise<void> {
+  const { draft } = child;
+  for (const field of draft.object.fields.filter(({ type }) => type === 'reference')) {
+    const columns = draft.columns.filter(
+      (column) =>
+        !isStated(draft, column) &&
+        (column.field === field || column.name.toLowerCase().startsWith(`${field.relationshipName}.`.toLowerCase())),
+    );
+    if (columns.length === 0) continue;
+    const names = columns.map(({ name }) => name);
+    Object.assign((draft.step.columns ??= {}), skipping(names));
+    if (!child.fields.includes(field)) conversion.tellOf(names, draft.name, 'files.unselected');
+    else if (field.createable || field.updateable) await settle({ child, field, columns }, steps, conversion);
+  }
+}
+
+async function settle(lookup: Lookup, steps: FileStep[], conversion: Conversion): Promise<void> {
+  const { child, field, columns } = lookup;
+  const { draft, entry, tables } = child;
+  const stated = (draft.step.columns ??= {});
+  const values = new Map<DraftColumn, Set<string>>();
+  for (const column of columns) values.set(column, await valuesIn(draft, column));
+  const filled = columns.filter((column) => values.get(column)?.size);
+  const mapped = columns.find(({ name }) => tables.has(name.toLowerCase()));
+  if (mapped) return conversion.refuse('ValueMapping.csv', 'lookupValues', `${entry.object}.${mapped.name}`);
+
+  // A column that is blank where another is not would save those rows without their parent.
+  const whole = filled.length > 1 ? await wholeColumns(draft, filled) : filled;
+  const parents = steps.filter(
+    (step) => step.entry.set <= entry.set && parentsOf(field, entry).includes(step.draft.object.name),
+  );
+  const isId = (column: DraftColumn): boolean => sameName(column.target ?? '', field.name);
+  for (const column of whole.toSorted((one, other) => Number(isId(other)) - Number(isId(one)))) {
+    const own = values.get(column) as Set<string>;
+    const joined = /\.(\$\$.*)/.exec(column.name)?.[1];
+    if (joined && field.name === 'RecordTypeId') {
+      const table = Object.fromEntries([...own].map((value) => [value, recordTypeName(value)]));
+      stated[column.name] = { field: 'RecordType.DeveloperName', values: table };
+      return;
+    }
+    if (joined ?? isId(column)) {
+      const links = await linksFor({ child: draft, column, field }, joined ?? 'Id', own, parents);
+      if (links) return adopt(links);
+    } else if (column.target ?? entry.pins.has(field.name.toLowerCase())) {
+      stated[column.name] =
+        column.target ?? lookupPath(field, parentsOf(field, entry)[0], column.name.replace(/^\w+\./, ''));
+      return;
+    }
+  }
+
+  const names = filled.map(({ name }) => quoted(name)).join(', ');
+  const blank = columns.find(({ target }) => target);
+  if (filled.length === 0 && blank) stated[blank.name] = blank.target as string;
+  else if (filled.every(isId) && parents.length === 0)
+    conversion.tellOf(
+      filled.map(({ name }) => name),
+      draft.name,
+      'look.foreignIds',
+    );
+  else if (filled.length > 0) conversion.refuse(entry.place, 'lookup', `${draft.object.name}.${field.name}`, names);
+}
+
+/** Links to the steps whose column `keyName` holds the `wanted` values, if between them they hold all. */
+async function linksFor(
+  from: Omit<Link, 'parent' | 'key'>,
+  keyName: string,
+  wanted: Set<string>,
+  parents: FileStep[],
+): Promise<Link[] | undefined> {
+  const missing = new Set(wanted);
+  const links: Link[] = [];
+  for (const { draft: parent } of parents) {
+    const key = parent.columns.find(({ name }) => sameName(name, keyName));
+    // A step has one key.
+    if (!key || (parent.step.key ?? key.name) !== key.name) continue;
+    const before = missing.size;
+    await parent.read((cells) => missing.delete(cells[key.place].trim()));
+    if (missing.size < before) links.push({ ...from, parent, key });
+  }
+  return missing.size === 0 ? links : undefined;
+}
+
+const valueAt = ({ step }: DraftStep, cells: string[], { place }: DraftColumn): string | undefined => {
+  const value = cells[place].trim();
+  return isValue(value) && !step.nullTokens?.includes(value) ? value : undefined;
+};
+
+async function valuesIn(draft: DraftStep, column: DraftColumn): Promise<Set<string>> {
+  const values = new Set<string>();
+  await draft.read((cells) => {
+    const value = valueAt(draft, cells, column);
+    if (value && !values.has(value)) values.add(detached(value));
+  });
+  return values;
+}
+
+async function wholeColumns(draft: DraftStep, columns: DraftColumn[]): Promise<DraftColumn[]> {
+  const whole = new Set(columns);
+  await draft.read((cells) => {
+    const blanks = columns.filter((column) => !valueAt(draft, cells, column));
+    if (blanks.length < columns.length) for (const column of blanks) whole.delete(column);
+  });
+  return [...whole];
+}
+
+/** From DeveloperName;NamespacePrefix;SobjectType, in which a blank namespace is left out. */
+function recordTypeName(joined: string): string {
+  const [name, ...rest] = joined.split(';');
+  return rest.length > 1 && rest[0] ? `${rest[0]}.${name}` : name;
+}
