@@ -1,0 +1,26 @@
+import { expect } from 'chai';
+import * as fc from 'fast-check';
+import { LostReply } from '../../src/model/errors.js';
+import { csvLine, parseCsv, parseReply } from '../../src/salesforce/csv.js';
+
+describe("the org's CSV", () => {
+  const cell = fc.string({ unit: fc.constantFrom('a', ' ', ',', '"', '\n', '\r', 'é') });
+  const table = fc
+    .integer({ min: 1, max: 3 })
+    .chain((width) => fc.array(fc.array(cell, { minLength: width, maxLength: width }), { minLength: 1 }));
+  const quoted = (cells) => cells.map((text) => `"${text.replaceAll('"', '""')}"`).join();
+
+  it('reads back what a batch writes, and what the org writes with either line ending', () => {
+    const property = fc.property(table, fc.constantFrom('\n', '\r\n'), (rows, ending) => {
+      expect(parseCsv(Buffer.from(rows.map(csvLine).join('')))).to.deep.equal(rows);
+      expect(parseReply(Buffer.from(rows.map(quoted).join(ending) + ending))).to.deep.equal(rows);
+    });
+    fc.assert(property, { seed: 1, numRuns: 500 });
+  });
+
+  it('takes a file that breaks off in a cell, or between cells, for a lost reply', () => {
+    for (const end of ['"c","d', '"c","d""\n', '"c"']) {
+      expect(() => parseReply(Buffer.from(`"a","b"\n${end}`))).to.throw(LostReply);
+    }
+  });
+});
