@@ -54,7 +54,8 @@ describe('a plan from tree files', () => {
   });
 
   it('inserts records that have no fields', async () => {
-    org = await home.startOrg({ objects: { Peg__c: { fields: [], without: ['Name'] } } });
+    const fields = [{ name: 'OwnerId', type: 'reference', referenceTo: ['User'], required: true }];
+    org = await home.startOrg({ objects: { Peg__c: { fields } } });
     await convert(write('pegs.json', record('Peg__c', 'P1'), record('Peg__c', 'P2')));
     await run();
     expect(org.records('Peg__c')).to.have.length(2);
