@@ -1,5 +1,6 @@
 export type { Analysis } from './analysis/analyze.js';
 export type { DiffOptions, DiffResult, VerifyOptions, VerifyResult } from './api/compare.js';
+export type { DatasetRequest, DatasetResult } from './api/dataset.js';
 export type { LoaderOptions, Question } from './api/host.js';
 export type { Load, LoadStep } from './api/load.js';
 export { createLoader, type Loader } from './api/loader.js';

@@ -9,6 +9,7 @@ import type { RunReport } from '../run/report.js';
 import type { ResumeOptions, RetryOptions, RunOptions } from '../run/runs.js';
 import type { OpenOutput } from '../store/outputSet.js';
 import type { DiffOptions, DiffResult, VerifyOptions, VerifyResult } from './compare.js';
+import type { DatasetRequest, DatasetResult } from './dataset.js';
 import { CallHost, type LoaderOptions } from './host.js';
 import type { Load } from './load.js';
 import type { DraftRequest, PlanOutcome } from './plan.js';
@@ -109,6 +110,11 @@ export class Loader {
   public async export(options: Omit<ExportOptions, 'signal'>): Promise<ExportResult> {
     const { exportQuery } = await import('../export/exportQuery.js');
     return this.call(async (host) => exportQuery((await host.connect()).client, { ...options, signal: host.signal }));
+  }
+
+  /** Writes related records to a folder, masked, as CSV files and the plan that loads them. */
+  public async exportDataset(request: DatasetRequest): Promise<DatasetResult> {
+    return this.call(async (host) => (await import('./dataset.js')).writeDataset(host, request));
   }
 
   /** Deletes finished runs from the state folder. */
