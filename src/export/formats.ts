@@ -1,4 +1,3 @@
-import Papa from 'papaparse';
 import { parseCsv } from '../salesforce/csv.js';
 
 export const RESULT_FORMATS = ['csv', 'json', 'xlsx'] as const;
@@ -21,7 +20,11 @@ export const copiedCsv = (): Format => eachPiece((lines) => lines);
 
 /** For Bulk API v1, which writes only commas and LF. Every cell is quoted, as the org does it. */
 export const rewrittenCsv = (delimiter: string, lineEnding: string): Format =>
-  eachPiece((lines) => Papa.unparse(parseCsv(lines), { delimiter, newline: lineEnding, quotes: true }) + lineEnding);
+  eachPiece((lines) =>
+    parseCsv(lines)
+      .map((cells) => cells.map((cell) => `"${cell.replaceAll('"', '""')}"`).join(delimiter) + lineEnding)
+      .join(''),
+  );
 
 /** An array with one object for each record. Values stay text, so that no digit is lost. */
 export function jsonArray(): Format {

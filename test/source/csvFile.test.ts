@@ -88,6 +88,8 @@ describe('reading a CSV file', () => {
   it('tells whether the whole header is in quotes', async () => {
     const isQuoted = async (content) => (await openFile(fileOf(content))).isQuoted;
     expect(await isQuoted('\uFEFF"Id";"Name"\r\n1;2')).to.equal(true);
+    expect(await isQuoted('[{"Id":"1","Amount":"1.125"}]')).to.equal(true);
+    expect(await isQuoted('[{"Id":1,"Amount":"1.125"}]')).to.equal(false);
     expect(await isQuoted('"Id",Name\n"1","2"')).to.equal(false);
   });
 

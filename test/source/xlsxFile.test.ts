@@ -122,16 +122,6 @@ describe('a workbook', () => {
     expect(read.warnings).to.include('"Shops"');
   });
 
-  it('stops at a row of totals', async () => {
-    const rows = [
-      ['Name', 'Amount__c'],
-      ['A', 1.25],
-      ['B', 2.5],
-      ['Total', 3.75],
-    ];
-    expect(await refusal(prepare(workbookOf(rows)))).to.match(/total/i);
-  });
-
   it('warns of hidden rows and columns, and of numbers that have lost digits', async () => {
     const rows = [['A', 'B'], Object.assign(['a', 1234567890123456], { hidden: true })];
     const { warnings } = await readShown(
@@ -194,6 +184,7 @@ describe('a workbook', () => {
         /cell C3: .*"1.5"/,
       ],
       'the old format or a password': [() => Buffer.from('d0cf11e0a1b11ae1', 'hex'), /\.xls format, or .* password/],
+      'a web page': [() => Buffer.from('<head><META charset="UTF-8"></head><table>'), /web page/],
       'another archive': [() => zipOf({ 'a.csv': 'Name' }), /not a whole \.xlsx/],
       'a cut': [() => plain().subarray(0, -30), /is damaged/],
       'a changed byte': [

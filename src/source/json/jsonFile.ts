@@ -10,7 +10,7 @@ import { isObject, type JsonRecord, jsonRecords } from './jsonRecords.js';
 
 /** Reads the whole file, since any record may bring a new column. */
 export async function openJsonFile(file: TextFile, options: TableOptions): Promise<Table> {
-  const { header, isFromOrg } = await findColumns(file);
+  const { header, isQuoted } = await findColumns(file);
   const places = new Map(header.map((column, place) => [column, place]));
   const recordOf = (record: JsonRecord): SourceRecord => {
     const cells = header.map(() => '');
@@ -26,12 +26,15 @@ export async function openJsonFile(file: TextFile, options: TableOptions): Promi
     yield [new SourceRecord(header, 0)];
     for await (const piece of jsonRecords(file)) yield piece.map(recordOf);
   }
-  return { ...(await openTable({ name: file.path, records }, options)), isQuoted: isFromOrg };
+  return { ...(await openTable({ name: file.path, records }, options)), isQuoted };
 }
 
-async function findColumns(file: TextFile): Promise<{ header: string[]; isFromOrg: boolean }> {
+async function findColumns(file: TextFile): Promise<{ header: string[]; isQuoted: boolean }> {
   const hasValue = new Map<string, boolean>();
+  // As `export` writes it.
+  let isAllText = true;
   const note = (column: string, value: unknown): void => {
+    isAllText &&= typeof value === 'string';
     if (hasValue.get(column)) return;
     hasValue.set(column, value !== null && value !== undefined);
     if (hasValue.size > MOST_COLUMNS) throw messages.createError('error.tooManyKeys', [file.path, quoted(column)]);
@@ -51,5 +54,5 @@ async function findColumns(file: TextFile): Promise<{ header: string[]; isFromOr
     (isFromOrg && (/(?:__r|^(?:Billing|Shipping|Mailing|Other)?Address)$/.test(name) || hasValue.has(`${name}Id`)));
   const header = columns.filter((column) => hasValue.get(column) || !isParent(column));
   if (header.length === 0) throw messages.createError('error.emptyFile', [file.path]);
-  return { header, isFromOrg };
+  return { header, isQuoted: isFromOrg || isAllText };
 }
