@@ -3,7 +3,7 @@ import type { HeldRecords } from '../migration/orgs.js';
 import { MATCHED_OBJECTS } from '../migration/template.js';
 import { type ObjectDescribe, type ObjectSummary, OrgSchema, sameName } from '../salesforce/describe.js';
 import type { Subset } from '../store/subset.js';
-import type { DatasetTable } from './openTables.js';
+import { type DatasetTable, standIn } from './openTables.js';
 import { setupRowIn } from './recordIds.js';
 
 /** A dataset's objects, with the fields that its files have columns for. */
@@ -20,8 +20,10 @@ export class DatasetSchema extends OrgSchema {
   }
 
   public override async find(name: string): Promise<ObjectDescribe | undefined> {
-    if (MATCHED_OBJECTS.includes(name)) return this.target.find(name);
-    return this.tables.find(({ object }) => sameName(object.name, name))?.object;
+    if (!MATCHED_OBJECTS.includes(name)) return this.tables.find(({ object }) => sameName(object.name, name))?.object;
+    const own = await this.target.find(name);
+    // The dataset may have person accounts where the target has none.
+    return name === 'RecordType' && own ? { ...own, fields: [...own.fields, standIn(own, 'IsPersonType')] } : own;
   }
 
   public override async describe(name: string): Promise<ObjectDescribe> {

@@ -48,7 +48,8 @@ export async function openTables(steps: Step[], schema: OrgSchema): Promise<Data
     if (step.key && keyPlace < 0) throw messages.createError('error.noKeyColumn', [step.file, quoted(step.key)]);
     const columns = file.header.flatMap((header, place) => {
       const details = detailsOf(step, header);
-      if (!details || (place === keyPlace && !details.field)) return [];
+      const isOnlyKey = place === keyPlace && !details?.field && !fieldNamed(target, header)?.createable;
+      if (!details || isOnlyKey) return [];
       const from = details.from && [details.from].flat().map(objectOf);
       return { header, place, ...fieldFor(step, String(details.field ?? header), target), ...(from && { from }) };
     });
@@ -93,8 +94,16 @@ function fieldFor(step: Step, name: string, target: ObjectDescribe): Pick<TableC
   const relationship = /([^:.]+)\./.exec(name)?.[1];
   if (plain ?? (relationship && target.fields.some((field) => sameName(field.relationshipName ?? '', relationship))))
     throw messages.createError('error.foreignColumn', [step.file, quoted(name)]);
-  return { field: { ...fieldOf(target, 'Id'), name, type: 'string', idLookup: false } };
+  return { field: standIn(target, name) };
 }
+
+/** For a field that the target lacks. */
+export const standIn = (target: ObjectDescribe, name: string): Field => ({
+  ...fieldOf(target, 'Id'),
+  name,
+  type: 'string',
+  idLookup: false,
+});
 
 function refuseRivals({ file }: Step, columns: TableColumn[]): void {
   for (const column of columns) {
