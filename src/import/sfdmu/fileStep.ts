@@ -98,5 +98,6 @@ function tellOfMatching(
   if (operation === 'update') conversion.tell(object, 'files.update');
   if (operation === 'insert') conversion.tell(object, entry.operation === 'insert' ? 'insertAgain' : 'look.byId');
   if (entry.where) conversion.tell(object, operation === 'insert' ? 'files.where' : 'look.where', entry.where);
+  if (entry.keys.master === false) conversion.tell(object, 'files.master');
   if (entry.isOrdered || entry.limit !== undefined) conversion.tell(object, 'files.order');
 }

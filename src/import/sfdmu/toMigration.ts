@@ -51,6 +51,7 @@ async function partOf(
   const described = await schema.describe(entry.object);
   const object = described.name;
   if (entry.operation === 'readonly') conversion.tell(object, 'migration.readonly');
+  if (entry.operation === 'readonly' && entry.where) conversion.tell(object, 'look.readonlyWhere', entry.where);
   if (MATCHED_OBJECTS.includes(object)) return { entry, object, fields: [], settings: {} };
 
   const key = entry.operation === 'insert' ? [] : await keyOf(entry, described, schema, conversion);

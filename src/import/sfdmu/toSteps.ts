@@ -14,6 +14,7 @@ export async function stepsOf({ keys, entries, excluded }: Script, conversion: C
   for (const entry of entries) {
     if (entry.operation === 'readonly') {
       conversion.tell(entry.object, 'files.readonly');
+      if (entry.where) conversion.tell(entry.object, 'look.readonlyWhere', entry.where);
       continue;
     }
     const step = await conversion.attempt(entry.place, async () => fileStepOf(entry, { folder, excluded, conversion }));
