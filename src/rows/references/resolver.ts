@@ -31,6 +31,11 @@ export async function resolverFor(
   const plannedRows = (value: string): PlannedRow[] =>
     parents.flatMap(({ rows, key }, place) => indexes[place].all(key.match(value)).map((row) => ({ rows, row })));
 
+  const filteredRows = (value: string): PlannedRow[] =>
+    parents.flatMap(
+      ({ rows, key }, place) => filtered[place]?.all(key.match(value)).map((row) => ({ rows, row })) ?? [],
+    );
+
   const mayRepeat = !column.lookup?.by.unique && (parents.length > 1 || indexes.some(({ earlier }) => earlier));
 
   const resolve = (value: string): string | BadCell => {
@@ -38,6 +43,11 @@ export async function resolverFor(
     const planned = matches.length > 0 && !mayRepeat ? [] : plannedRows(value);
     // Had one of them failed, the other would pass for the only one.
     if (mayRepeat && new Set(planned.map(recordNamedBy)).size > 1) return severalMatches(column, planned.map(placeOf));
+    if (column.fromSteps && parents.length > 1 && planned.length > 0) {
+      // A left-out row may be the one that is meant, unless its step shares one table with the row that was kept.
+      const rivals = filteredRows(value).filter((each) => !planned.some((kept) => shareTable(each, kept)));
+      if (rivals.length > 0) return severalMatches(column, [...planned, ...rivals].map(placeOf));
+    }
     const saved = inOrg ? [] : planned.filter(({ rows, row }) => hasRecord(rows.outcomes.byRow[row]));
     const ids =
       saved.length > 0
@@ -52,10 +62,8 @@ export async function resolverFor(
     );
     if (standIn && toCome) return standIn(toCome.rows.index, toCome.row);
     if (planned.length > 0) return parentFailed(planned[0]);
-    for (const [place, { rows, key }] of parents.entries()) {
-      const [row] = filtered[place]?.all(key.match(value)) ?? [];
-      if (row !== undefined) return parentFailed({ rows, row }, 'row.filtered');
-    }
+    const [leftOut] = filteredRows(value);
+    if (leftOut) return parentFailed(leftOut, 'row.filtered');
     // An Id that no row of the plan has is that of a record which is in the org already.
     if (!inOrg && namesRecordById(column, value)) return longId(value);
     return new BadCell('INVALID_FIELD', messages.getMessage('row.noMatch', [targetOf(column)]));
@@ -94,6 +102,9 @@ function recordNamedBy({ rows, row }: PlannedRow): string {
   const key = field && rows.keyOn(field)?.of(rows.file.at(row).cells);
   return key ? `${rows.object.name}.${field.name}=${key}` : `${rows.index} ${row}`;
 }
+
+const shareTable = ({ rows: { step: one } }: PlannedRow, { rows: { step: other } }: PlannedRow): boolean =>
+  one.file === other.file && one.sheet === other.sheet;
 
 const placeOf = ({ rows, row }: PlannedRow): string =>
   messages.getMessage('row.place', [rows.file.at(row).line, rows.step.name]);

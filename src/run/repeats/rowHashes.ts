@@ -3,9 +3,16 @@ import { isValue } from '../../mapping/matchKey.js';
 import { hashText, mixBits, SECOND_SEED } from '../../model/hash.js';
 import { contentKeyOf, holdsFile } from '../../rows/rounds/attachments.js';
 import type { Column, StepRows } from '../../rows/stepRows.js';
+import { shownText } from '../../source/typedCell.js';
 
 /** How far up a hierarchy, or round a circle of lookups, a row's hash looks. */
 const MOST_GENERATIONS = 16;
+
+/** What the org evens out makes no other row. */
+const AS_STORED: Record<string, ((value: string) => string) | undefined> = {
+  email: (value) => value.toLowerCase(),
+  multipicklist: (value) => value.split(';').sort().join(';'),
+};
 
 /** Two numbers for each row. `isNew` marks the rows that would make a record. */
 export type RowHashes = { hashes: Int32Array; isNew: Uint8Array };
@@ -34,12 +41,19 @@ async function hashOwnValues(rows: StepRows): Promise<Table> {
   const readers = await Promise.all(
     rows.columns.filter(({ usesClock }) => !usesClock).map(async (column) => readerOf(rows, column)),
   );
+  // A value with the time in it is new each time, so the cells from which it is made stand for it.
+  const clocked = rows.columns.flatMap(({ usesClock, field, shapedFrom = [] }) =>
+    usesClock
+      ? shapedFrom.map((place, order) => ({ place, seed: hashText(`${field.name.toLowerCase()} ${order}`) }))
+      : [],
+  );
   const identity = readers.find(({ column }) => column === rows.identity);
   await rows.file.scan((cells, row) => {
     const key = identity?.column.valueOf(cells, row) ?? '';
     // A row that names its record is that record, whatever else it says.
     if (identity && isValue(key)) return addText(own, row, identity.seed, key);
     isNew[row] = 1;
+    for (const { place, seed } of clocked) addText(own, row, seed, shownText(cells[place]).trim());
     for (const { column, seed, textOf, linkTo } of readers) {
       const value = column.valueOf(cells, row);
       if (isValue(value) && !linkTo?.(value, row)) addText(own, row, seed, textOf ? textOf(value) : value.trim());
@@ -60,7 +74,9 @@ type Reader = {
 async function readerOf(rows: StepRows, column: Column): Promise<Reader> {
   const { field, lookup } = column;
   const seed = hashText([field.name, lookup?.object.name, lookup?.by.name].join().toLowerCase());
-  const textOf = holdsFile(field) ? (value: string): string => contentKeyOf(dirname(rows.step.file), value) : undefined;
+  const textOf = holdsFile(field)
+    ? (path: string): string => contentKeyOf(dirname(rows.step.file), path)
+    : AS_STORED[field.type];
   if (lookup || column.parents.length === 0) return { column, seed, textOf, links: [] };
 
   const indexes = await Promise.all(column.parents.map(async ({ rows: parent, key }) => parent.indexBy(key)));
