@@ -2,6 +2,7 @@ import { CLEAR } from '../mapping/columns/binding.js';
 import { hasRecord } from '../model/outcome.js';
 import type { Column, RowKey, StepRows } from '../rows/stepRows.js';
 import type { OrgSchema } from '../salesforce/describe.js';
+import { linkToDocuments } from './files/linkToDocuments.js';
 import { adaptStatusSteps } from './statusSteps.js';
 import { fieldOf } from './template.js';
 
@@ -23,6 +24,7 @@ export async function adaptColumns(steps: StepRows[], schema: OrgSchema): Promis
     else if (column.column.endsWith(PERSON_SUFFIX)) await findByAccount(column, schema);
   }
   await adaptStatusSteps(steps);
+  await linkToDocuments(steps, schema);
 }
 
 /** An org's text is data, even where it looks like a spreadsheet's error or a picklist's label. */

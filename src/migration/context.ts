@@ -3,6 +3,7 @@ import { withArchived } from '../salesforce/archived.js';
 import { fetchRecords } from '../salesforce/query/fetchRecords.js';
 import type { RecordMap } from '../store/recordMap.js';
 import type { Subset, Values } from '../store/subset.js';
+import type { Files } from './files/findFiles.js';
 import type { Layouts } from './layout.js';
 import type { Orgs, Source } from './orgs.js';
 import { fieldOf, type Template } from './template.js';
@@ -14,6 +15,8 @@ export type MigrationContext = Orgs & {
   masking: Masking;
   subset: Subset;
   map: RecordMap;
+  /** The records' files, where those are to come along. */
+  files?: Files;
   onReading?(object: string): void;
 };
 

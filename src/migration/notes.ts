@@ -1,6 +1,7 @@
 import { messages as maskingMessages } from '../masking/messages.js';
 import { maskingNotes } from '../masking/notes.js';
 import { count } from '../model/text.js';
+import { fileNotes, fileRisks } from './files/notes.js';
 import { messages } from './messages.js';
 import type { MigrationSummary, SkipReason } from './summary.js';
 
@@ -8,7 +9,11 @@ import type { MigrationSummary, SkipReason } from './summary.js';
 const MOST_FOR_ONE_OWNER = 10_000;
 
 /** Why a migration asks before it starts. */
-export const migrationRisks = ({ target, objects }: Pick<MigrationSummary, 'target' | 'objects'>): string[] => [
+export const migrationRisks = ({
+  target,
+  objects,
+  ...rest
+}: Pick<MigrationSummary, 'target' | 'objects'>): string[] => [
   ...(target.isProduction
     ? [messages.getMessage(target.isKindUnknown ? 'risk.unknownKind' : 'risk.production', [target.username])]
     : []),
@@ -17,6 +22,7 @@ export const migrationRisks = ({ target, objects }: Pick<MigrationSummary, 'targ
     .map(({ object, unmatchedInTarget, toInsert }) =>
       messages.getMessage('risk.duplicates', [object, count(unmatchedInTarget), count(toInsert)]),
     ),
+  ...fileRisks(rest),
 ];
 
 /** Every way in which the target's records will differ from the source's. */
@@ -26,6 +32,7 @@ export function migrationNotes(summary: MigrationSummary): string[] {
     .map(([object, owners]) => ({ object, records: owners.reduce((sum, { records }) => sum + records, 0) }))
     .filter(({ records }) => records > MOST_FOR_ONE_OWNER);
   return [
+    ...fileNotes(summary),
     ...maskingNotes(summary),
     ...summary.objects.flatMap(({ object, mayHoldRealValues }) =>
       mayHoldRealValues ? maskingMessages.getMessage('note.noOldValues', [object]) : [],

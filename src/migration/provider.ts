@@ -4,6 +4,7 @@ import type { PlanProvider, ReadingRun, ProvidedStep } from '../run/planProvider
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import type { RunStore } from '../store/runStore.js';
 import { adaptColumns } from './columns.js';
+import { fileStepsOf } from './files/fileSteps.js';
 import { claimOrgs, keepRecordMap } from './history.js';
 import { messages } from './messages.js';
 import { migrationNotes, migrationRisks } from './notes.js';
@@ -57,9 +58,10 @@ async function provide(
   await withScan(record.plan.migration as Migration, orgs, options, async (scan) => {
     const { summary } = scan;
     if (!record.consent.noPrompt) await ask(summary, confirm && (async () => confirm({ type: 'migration', summary })));
-    record.notes = migrationNotes(summary);
+    const files = await fileStepsOf(scan, store.pathOf('files'));
+    record.notes = [...migrationNotes(summary), ...files.notes];
     await read(
-      stepsOf(scan).map(({ step, source: rows }) => ({
+      [...stepsOf(scan), ...files.steps].map(({ step, source: rows }) => ({
         step,
         open: async () => Promise.resolve(rows),
         isRegular: true,

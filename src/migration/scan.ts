@@ -8,6 +8,8 @@ import { Subset } from '../store/subset.js';
 import { planActivation } from './activation.js';
 import type { MigrationContext } from './context.js';
 import { excludeConvertedCopies } from './exclusions.js';
+import { findFiles } from './files/findFiles.js';
+import { matchFiles, type MissingFiles } from './files/matchFiles.js';
 import { unsealFilters } from './filters.js';
 import { updateRecordMap } from './history.js';
 import { hasPersons, Layouts } from './layout.js';
@@ -25,6 +27,7 @@ export type MigrationScan = MigrationContext & {
   summary: MigrationSummary;
   references: ReferenceCount[];
   rewrite: Rewriter;
+  missingFiles?: MissingFiles;
 };
 
 export type ScanOptions = Pick<MigrationContext, 'onReading'> & {
@@ -57,7 +60,8 @@ export async function withScan<T>(
     const { isInDoubt } = updateRecordMap(state, map, runId);
     await readSubset(context);
     const facts = { source, target, mask, masksInDoubt, fallbackOwner, isMapInDoubt: isInDoubt };
-    const result = await use(await matchSubset(context, facts));
+    const files = template.files ? await findFiles(context) : undefined;
+    const result = await use(await matchSubset({ ...context, files }, facts));
     if (runId !== undefined) rememberMasking(context);
     return result;
   } finally {
@@ -84,6 +88,7 @@ export async function matchSubset(context: MigrationContext, facts: ScanFacts): 
   for (const { object, reference, records } of references)
     if (reference.way === 'target' && reference.isDefault) subset.countCase(object, 'businessHours', records);
   const objects = countObjects(context, unlinked);
+  const files = context.files && (await matchFiles(context, context.files));
   const summary = {
     source,
     target,
@@ -96,8 +101,9 @@ export async function matchSubset(context: MigrationContext, facts: ScanFacts): 
     fallbackOwner: fallbackOwner.username,
     personsAsBusinesses: personsAsBusinesses(context),
     ...differences(references),
+    ...(files && { files: files.summary }),
   };
-  return { ...context, summary, references, rewrite };
+  return { ...context, summary, references, rewrite, missingFiles: files };
 }
 
 function countObjects(context: MigrationContext, unlinked: Map<string, number>): ObjectCount[] {

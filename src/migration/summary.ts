@@ -1,6 +1,7 @@
 import type { OrgKind } from '../masking/level.js';
 import type { MaskListing } from '../masking/masker.js';
 import type { MaskLevel } from '../model/masks.js';
+import type { FileSummary } from './files/matchFiles.js';
 
 /** Why a field of the source is not copied. "computed" ones can be written in neither org. */
 export type SkipReason = 'missing' | 'readOnly' | 'binary' | 'unlisted' | 'computed';
@@ -57,6 +58,7 @@ export type MigrationSummary = {
   missingRecordTypes: Array<{ object: string; name: string; records: number }>;
   /** Person accounts that become business accounts, because the target lacks the feature. */
   personsAsBusinesses: number;
+  files?: FileSummary;
 };
 
 export type StorageFit = {

@@ -9,7 +9,7 @@ import {
   type ObjectDescribe,
   sameName,
 } from '../salesforce/describe.js';
-import { messages, selectionMessages } from './messages.js';
+import { messages } from './messages.js';
 import { type Orgs, refuseSameOrg } from './orgs.js';
 
 /** Every org has its own, so they are matched by name and never copied. */
@@ -21,7 +21,6 @@ export type Child = { object: string; via: string[]; where?: string };
 export type Template = Omit<Migration, 'root' | 'children'> & { roots: Root[]; children: Child[] };
 
 export async function checkTemplate(migration: Migration, orgs: Orgs): Promise<Template> {
-  if (migration.files) throw selectionMessages.createError('error.unsupported', ['files'], [], 2);
   const given = await withOrderItems(migration, orgs);
   const roots = await Promise.all(
     rootsOf(migration).map(async (root) => ({ ...root, object: (await copyable(root.object, orgs)).name })),

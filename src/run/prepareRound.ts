@@ -1,4 +1,3 @@
-import { dirname } from 'node:path';
 import { KeyCollector, type LockColumn } from '../locks/keyCollector.js';
 import type { LockPlan } from '../locks/lockPlan.js';
 import { adoptHarmlessLocks, type PossibleLock } from '../locks/possibleLocks.js';
@@ -67,7 +66,7 @@ export async function prepareRound(
   const scope = scopeOf(pass, selection, org, (field) => locks.needsId(field) || (compares && isPolymorphic(field)));
   const resolvers = await findParents(scope, options.standIn);
   const fileColumns = pass.columns.filter(({ field }) => holdsFile(field));
-  const attachments = fileColumns.length > 0 ? new Attachments(dirname(rows.step.file)) : undefined;
+  const attachments = fileColumns.length > 0 ? new Attachments(pass) : undefined;
   if (attachments) for (const column of fileColumns) resolvers.set(column, attachments.resolve);
   const collector = new KeyCollector(scope, locks);
   const keepsOld = keepsOldValues(pass);

@@ -1,3 +1,4 @@
+import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Messages } from '@salesforce/core';
 import { EnvHttpProxyAgent, errors, request as httpRequest } from 'undici';
@@ -13,8 +14,10 @@ export type Request = {
   /** From the instance's root, as `client.rest` and `client.async` build it. */
   path: string;
   headers?: Record<string, string>;
-  /** SOAP wants the token in the body. */
-  body?: string | Uint8Array | ((token: string) => string);
+  /** SOAP wants the token in the body. A stream is opened anew for each try. */
+  body?: string | Uint8Array | ((token: string) => string) | { length: number; open(): Readable };
+  /** The reply is a stored file, which may well be a web page. */
+  isFile?: boolean;
   /** The request must not take effect twice, so a lost reply is thrown to the caller instead of retried. */
   once?: boolean;
   /** Work can go on without the answer, so after a few tries a lost reply counts as a refusal. */
@@ -140,7 +143,7 @@ export class OrgClient {
         'accept-encoding': 'gzip',
         ...request.headers,
       },
-      body,
+      body: typeof body === 'object' && 'open' in body ? body.open() : body,
       dispatcher: this.dispatcher,
       signal: AbortSignal.any([this.stopper.signal]),
       headersTimeout: Math.ceil((answerMs * this.patienceMs) / (DEFAULT_PATIENCE_SECONDS * 1000)),
@@ -149,7 +152,7 @@ export class OrgClient {
     this.hasAnswered = true;
     const orgTime = Date.parse(String(response.headers.date));
     if (orgTime) this.clockAheadMs = orgTime - Date.now();
-    const reply = await acceptReply(response, request.path);
+    const reply = await acceptReply(response, request);
     // A reader meets the error when it reads, which need not be at once.
     reply.body.on('error', () => {});
     try {

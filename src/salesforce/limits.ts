@@ -9,6 +9,8 @@ export type Allowances = {
   apiCalls?: Allowance;
   storageMb?: Allowance;
   fileStorageMb?: Allowance;
+  /** New file versions in a day. */
+  publications?: Allowance;
 };
 
 export async function readAllowances(client: OrgClient): Promise<Allowances> {
@@ -21,5 +23,6 @@ export async function readAllowances(client: OrgClient): Promise<Allowances> {
     apiCalls: allowance('DailyApiRequests'),
     storageMb: allowance('DataStorageMB'),
     fileStorageMb: allowance('FileStorageMB'),
+    publications: allowance('ContentPublicationLimit'),
   };
 }

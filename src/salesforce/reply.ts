@@ -46,7 +46,7 @@ export class Redirect extends Error {
 /** Gives a successful reply, and throws `OrgRefusal`, `Redirect` or `LostReply` for any other. */
 export async function acceptReply(
   { statusCode, headers, body }: Dispatcher.ResponseData,
-  path: string,
+  { path, isFile }: { path: string; isFile?: boolean },
 ): Promise<Reply> {
   const reply = {
     headers,
@@ -54,7 +54,7 @@ export async function acceptReply(
   };
   // Maintenance pages and captive portals answer 200 too.
   const isWebPage = String(headers['content-type']).includes('text/html');
-  if (statusCode < 300 && !isWebPage) return reply;
+  if (statusCode < 300 && (isFile || !isWebPage)) return reply;
   const content = await asText(reply);
   if (MOVED_STATUSES.includes(statusCode) && headers.location) throw new Redirect(String(headers.location));
   const fault = faultIn(content);

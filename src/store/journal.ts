@@ -23,8 +23,8 @@ export type Manifest = {
 
 export const rowsOfLine = ({ merged }: Manifest, firstRow: number): number[] => merged[firstRow] ?? [firstRow];
 
-/** Only undeleting goes by SOAP, so no step can choose it. */
-export type JobApi = Api | 'soap';
+/** Only undeleting goes by SOAP, and only single files by upload, so no step can choose those. */
+export type JobApi = Api | 'soap' | 'upload';
 
 export type Job = { id: string; step: number; api: JobApi; isOpen: boolean };
 
@@ -172,6 +172,10 @@ export class Journal {
   /** The org may have something to say about some row. */
   public get hasOpenAttempts(): boolean {
     return this.database.prepare('SELECT 1 FROM request LIMIT 1').get() !== undefined;
+  }
+
+  public hasBatch(batchId: string): boolean {
+    return this.database.prepare('SELECT 1 FROM attempt WHERE batchId = ?').get(batchId) !== undefined;
   }
 
   public batchIdsOf(jobId: string): Set<string> {

@@ -44,7 +44,14 @@ export type LoadSpec = {
 };
 
 /** Makes a batch of any of a round's rows: its CSV, and what the journal keeps of it. */
-export type BatchMaker = { bodyOf(rows: number[]): Buffer; manifestOf(rows: number[]): Manifest };
+export type BatchMaker = {
+  bodyOf(rows: number[]): Buffer;
+  manifestOf(rows: number[]): Manifest;
+  /** Defined for a batch that is one file, to be sent as a request of its own. */
+  uploadOf?(rows: number[]): Upload | undefined;
+};
+
+export type Upload = { fields: Record<string, unknown>; file: { field: string; path: string; bytes: number } };
 
 /** The attempt is in the journal before the org can have it. `unsent` are the rows that the org surely does not have. */
 export type Send = (maker: BatchMaker, rows: number[]) => Promise<{ delivery?: Delivery; unsent: number[] }>;

@@ -5,9 +5,11 @@ import { BulkTransport } from './bulk/bulkTransport.js';
 import { Bulk1 } from './bulk1/bulk1Api.js';
 import { Bulk2 } from './bulk2/bulk2Api.js';
 import type { BulkApis } from './bulkApi.js';
+import { isBulk } from './jobsOfRun.js';
 import { Router } from './router.js';
 import { UndeleteTransport } from './soap/undeleteTransport.js';
 import type { Transport, TransportHost } from './transport.js';
+import { UploadTransport } from './upload/uploadTransport.js';
 
 export { apisOfSteps, hasWorkInOrg } from './jobsOfRun.js';
 
@@ -16,8 +18,9 @@ const bulkApisOf = (client: OrgClient): BulkApis => ({ bulk1: new Bulk1(client),
 /** The transport of a run, which serves every operation and API that a step can have. */
 export function openTransport(host: TransportHost): Transport {
   const bulk = new BulkTransport(host, bulkApisOf(host.client));
-  return new Router({ bulk1: bulk, bulk2: bulk, soap: new UndeleteTransport(host) }, ({ operation, api = 'bulk1' }) =>
-    operation === 'undelete' ? 'soap' : api,
+  const [soap, upload] = [new UndeleteTransport(host), new UploadTransport(host, bulk)];
+  return new Router({ bulk1: bulk, bulk2: bulk, soap, upload }, ({ operation, hasFiles, api = 'bulk1' }) =>
+    operation === 'undelete' ? 'soap' : hasFiles ? 'upload' : api,
   );
 }
 
@@ -30,6 +33,7 @@ export async function orgTimesOfSteps(
   const [apis, times] = [bulkApisOf(client), new Map<number, { from: number; to: number }>()];
   for (const step of steps) {
     for (const [api, batches] of Map.groupBy(journal.batchesOf(step), (batch) => batch.api)) {
+      if (!isBulk(api)) continue;
       for (const { createdAt, orgTime } of (await unlessRefused(apis[api].poll(batches)))?.values() ?? []) {
         const { from = Infinity, to = 0 } = times.get(step) ?? {};
         if (createdAt && orgTime) times.set(step, { from: Math.min(from, createdAt), to: Math.max(to, orgTime) });

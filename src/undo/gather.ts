@@ -3,6 +3,7 @@ import type { RecordHistory, RunHistory } from '../run/history/runHistory.js';
 import type { OrgClient } from '../salesforce/client.js';
 import type { RunStore } from '../store/runStore.js';
 import { orgTimesOfSteps } from '../transport/transports.js';
+import { enterDocuments } from './documents.js';
 import type { Change, Ledger } from './ledger.js';
 import { messages } from './messages.js';
 import { addSaveTimes, secondsOfRows } from './saveTimes.js';
@@ -51,6 +52,7 @@ export async function gather(ledger: Ledger, run: RunStore, history: RunHistory,
     );
   }
   await addSaveTimes(ledger, run, wholeSteps);
+  await enterDocuments(ledger, client);
   return [...lostFields];
 }
 

@@ -137,7 +137,10 @@ const notesOf = ({ runId, conflicts, notes }: UndoSummary): string[] => [
 
 /** What the run had to do to keep clear of locks and limits, its undo has to do too. */
 function tuningOf(steps: StepRows[], object: string): Partial<Step> {
-  const { step, columns } = steps.findLast((rows) => rows.object.name === object) as StepRows;
+  const found = steps.findLast((rows) => rows.object.name === object);
+  // No step has made a file's document.
+  if (!found) return {};
+  const { step, columns } = found;
   const { api, serial, batchSize, maxParallel } = step;
   // The columns of the file are gone, and only lookups can be read from the org.
   const lockOn = step.lockOn?.flatMap((name) => {

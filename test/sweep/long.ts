@@ -2,6 +2,7 @@
 import { parseArgs } from 'node:util';
 import { createHome } from '../support/harness.js';
 import { runChangingFileTrial } from './changingFileTrial.js';
+import { runFilesTrial } from './filesTrial.js';
 import { runTrial } from './trial.js';
 import { runUndoTrial } from './undoTrial.js';
 
@@ -17,6 +18,7 @@ for (let seed = firstSeed; seed < firstSeed + runs; seed++) {
     for (const [name, figure] of Object.entries(await runTrial(home, seed, { kills }))) totals[name] += figure;
     if (seed % 5 === 1) await runChangingFileTrial(home, seed);
     if (seed % 5 === 0) await runUndoTrial(home, seed, { kills });
+    if (kills) await runFilesTrial(home, seed);
   } catch (error) {
     totals.violations++;
     console.error(error.message.slice(0, 1000));

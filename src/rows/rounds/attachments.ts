@@ -1,17 +1,35 @@
-import { hash } from 'node:crypto';
-import { accessSync, constants, existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
-import { extname, isAbsolute, relative, resolve, sep } from 'node:path';
+import { createHash } from 'node:crypto';
+import {
+  accessSync,
+  closeSync,
+  constants,
+  existsSync,
+  openSync,
+  readFileSync,
+  readSync,
+  realpathSync,
+  statSync,
+} from 'node:fs';
+import { dirname, extname, isAbsolute, relative, resolve, sep } from 'node:path';
 import { Messages } from '@salesforce/core';
 import { BadCell } from '../../mapping/values/badCell.js';
 import type { Field } from '../../salesforce/describe.js';
+import { FILE_OBJECTS } from '../../salesforce/files.js';
 import { ZIP_LIMITS, zipBatch } from '../../transport/bulk1/zipBatch.js';
+import type { Pass } from './pass.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'prepare');
+const fileMessages = Messages.loadMessages('sf-plugin-bulkload', 'files');
 
 export const holdsFile = (field: Field): boolean => field.type === 'base64';
 
-type Attached = { name: string; path: string; zippedBytes: number; compress: boolean };
+type OnDisk = { path: string; bytes: number };
+
+/** How a file travels. Any but a stored one fills its batch. */
+type Way = 'stored' | 'compressed' | 'upload';
+
+type Attached = OnDisk & { name: string; way: Way };
 
 /** Room for a file's two zip headers, and for the rows' own file beside one that fills its batch. */
 const ZIP_OVERHEAD = { file: 200, batch: 20_000 };
@@ -22,17 +40,18 @@ export class Attachments {
   private readonly byValue = new Map<string, Attached>();
   private readonly byRow = new Map<number, Attached[]>();
 
-  /** `folder` holds the CSV file, and no path may lead out of it. */
-  public constructor(private readonly folder: string) {}
+  public constructor(private readonly pass: Pass) {}
 
-  /** Checks the file that a cell names, and gives the value that stands for it in a batch. */
+  /** Checks the file that a cell names, which must lie in the loaded file's folder, and gives the value that stands for it. */
   public readonly resolve = (cell: string): string | BadCell => {
-    const file = inspect(this.folder, cell.trim());
+    const file = locate(dirname(this.pass.rows.step.file), cell.trim());
     if (file instanceof BadCell) return file;
+    const way = this.wayOf(file);
+    if (way instanceof BadCell) return way;
     const name = `${this.byValue.size}${extname(file.path)
       .replace(/[^\w.]/g, '')
       .slice(0, 10)}`;
-    this.byValue.set(`#${name}`, { ...file, name });
+    this.byValue.set(`#${name}`, { ...file, name, way });
     return `#${name}`;
   };
 
@@ -47,7 +66,7 @@ export class Attachments {
   public bytesOf(row: number, lineBytes: number): number {
     const files = this.byRow.get(row) ?? [];
     const bytes = files.reduce(
-      (sum, file) => sum + (file.compress ? ZIP_LIMITS.zippedBytes : file.zippedBytes + ZIP_OVERHEAD.file),
+      (sum, file) => sum + (file.way === 'stored' ? file.bytes + ZIP_OVERHEAD.file : ZIP_LIMITS.zippedBytes),
       lineBytes,
     );
     return Math.max(
@@ -60,14 +79,34 @@ export class Attachments {
     const files = rows.flatMap((row) => this.byRow.get(row) ?? []);
     return zipBatch(
       csv,
-      files.map(({ name, path, compress }) => ({ name, content: readFileSync(path), compress })),
+      files.map(({ name, path, way }) => ({ name, content: readFileSync(path), compress: way === 'compressed' })),
     );
+  }
+
+  /** The file of a batch that goes as an upload. */
+  public uploadOf(rows: number[]): OnDisk | undefined {
+    const [file] = this.byRow.get(rows[0]) ?? [];
+    return rows.length === 1 && file?.way === 'upload' ? { path: file.path, bytes: file.bytes } : undefined;
+  }
+
+  /** Zips take far fewer API calls, so a file is uploaded only where it would be alone in its batch. */
+  private wayOf(file: OnDisk): Way | BadCell {
+    const { operation, rows } = this.pass;
+    const canUpload = operation === 'insert' && rows.object.name in FILE_OBJECTS;
+    if (file.bytes <= MOST_ZIPPED_BYTES) return canUpload && rows.step.batchSize === 1 ? 'upload' : 'stored';
+    if (!canUpload)
+      return fitsCompressed(file) ? 'compressed' : refuse('fileTooLarge', [(file.bytes / 1e6).toFixed(1)]);
+    const { mostBytes } = FILE_OBJECTS[rows.object.name];
+    if (file.bytes <= mostBytes) return 'upload';
+    const sizes = [file.bytes, mostBytes].map((bytes) => Math.ceil(bytes / 2 ** 20));
+    return new BadCell('FILE_NOT_LOADED', fileMessages.getMessage('row.tooLarge', sizes));
   }
 }
 
-function inspect(folder: string, given: string): Omit<Attached, 'name'> | BadCell {
-  const refuse = (reason: string, tokens: Array<string | number> = []): BadCell =>
-    new BadCell('FILE_NOT_LOADED', messages.getMessage(`row.${reason}`, tokens));
+const refuse = (reason: string, tokens: Array<string | number> = []): BadCell =>
+  new BadCell('FILE_NOT_LOADED', messages.getMessage(`row.${reason}`, tokens));
+
+function locate(folder: string, given: string): OnDisk | BadCell {
   // Salesforce's own form starts with "#", and a file written on Windows has backslashes.
   const spellings = [given, given.replace(/^#/, '').replaceAll('\\', '/')].map((each) => resolve(folder, each));
   const named = spellings.find(existsSync) ?? spellings[1];
@@ -78,24 +117,30 @@ function inspect(folder: string, given: string): Omit<Attached, 'name'> | BadCel
     const stats = statSync(path);
     if (!stats.isFile()) return refuse('noFile');
     accessSync(path, constants.R_OK);
-    if (stats.size <= MOST_ZIPPED_BYTES) return { path, zippedBytes: stats.size, compress: false };
-
-    const fitsUnzipped = stats.size <= ZIP_LIMITS.unzippedBytes - ZIP_OVERHEAD.batch;
-    const zippedBytes = fitsUnzipped
-      ? zipBatch(Buffer.alloc(0), [{ name: 'file', content: readFileSync(path), compress: true }]).length
-      : Infinity;
-    return zippedBytes <= MOST_ZIPPED_BYTES
-      ? { path, zippedBytes, compress: true }
-      : refuse('fileTooLarge', [(stats.size / 1e6).toFixed(1)]);
+    return { path, bytes: stats.size };
   } catch (error) {
     return refuse('unreadableFile', [(error as NodeJS.ErrnoException).code ?? (error as Error).message]);
   }
 }
 
+function fitsCompressed({ path, bytes }: OnDisk): boolean {
+  if (bytes > ZIP_LIMITS.unzippedBytes - ZIP_OVERHEAD.batch) return false;
+  const zip = zipBatch(Buffer.alloc(0), [{ name: 'file', content: readFileSync(path), compress: true }]);
+  return zip.length <= MOST_ZIPPED_BYTES;
+}
+
 /** Equal for cells that name files of the same content. */
 export function contentKeyOf(folder: string, cell: string): string {
-  const file = inspect(folder, cell.trim());
-  return file instanceof BadCell ? cell : hash('sha256', readFileSync(file.path));
+  const file = locate(folder, cell.trim());
+  if (file instanceof BadCell) return cell;
+  const [digest, descriptor] = [createHash('sha256'), openSync(file.path, 'r')];
+  const piece = Buffer.allocUnsafe(Math.min(file.bytes, 2 ** 20));
+  try {
+    for (let length; (length = readSync(descriptor, piece)) > 0;) digest.update(piece.subarray(0, length));
+  } finally {
+    closeSync(descriptor);
+  }
+  return digest.digest('hex');
 }
 
 function isInside(folder: string, path: string): boolean {

@@ -1,10 +1,12 @@
-import { csvLine } from '../../salesforce/csv.js';
+import { csvLine, parseCsv } from '../../salesforce/csv.js';
 import type { Manifest } from '../../store/journal.js';
 import { BATCH_LIMITS } from '../../transport/bulkApi.js';
+import type { Upload } from '../../transport/transport.js';
 import { type Attachments, holdsFile } from './attachments.js';
 import type { Pass } from './pass.js';
 import type { RoundStage, Line } from './roundStage.js';
 import type { Slot } from './slots.js';
+import { fieldsOfLine } from './uploadFields.js';
 
 /** For the zip's own headers. */
 const ZIP_RESERVE = 1000;
@@ -31,7 +33,7 @@ export class Lines implements RoundStage {
 
   public constructor(
     private readonly pass: Pass,
-    slots: Slot[],
+    private readonly slots: Slot[],
     private readonly attachments: Attachments | undefined,
     private readonly kept: LineKeeper,
   ) {
@@ -68,6 +70,14 @@ export class Lines implements RoundStage {
   public bodyOf(rows: number[]): Buffer {
     const csv = this.kept.join(this.header, rows);
     return this.attachments?.zip(csv, rows) ?? csv;
+  }
+
+  public uploadOf(rows: number[]): Upload | undefined {
+    const file = this.attachments?.uploadOf(rows);
+    if (!file) return undefined;
+    const [, values] = parseCsv(this.kept.join(this.header, rows));
+    const field = this.slots[this.filePlaces[0]].field.name;
+    return { fields: fieldsOfLine(this.slots, values), file: { ...file, field } };
   }
 
   public manifestOf(rows: number[]): Manifest {

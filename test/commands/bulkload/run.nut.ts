@@ -177,12 +177,12 @@ describe('run, status and results', () => {
       'a b.bin': randomBytes(6_000_000),
       'sub/é.pdf': randomBytes(6_000_000),
       'text.txt': Buffer.alloc(15_000_000, 'ab'),
+      'huge.bin': randomBytes(10_100_000),
     };
-    for (const [name, content] of Object.entries({ ...good, 'huge.bin': randomBytes(10_100_000), 'tiny.txt': 'x' }))
-      home.write(`in/${name}`, content);
+    for (const [name, content] of Object.entries({ ...good, 'tiny.txt': 'x' })) home.write(`in/${name}`, content);
     symlinkSync(home.write('secret.txt', 'secret'), home.path('in/link.txt'));
-    const bad = ['huge.bin', 'missing.txt', '../secret.txt', 'link.txt', home.path('secret.txt')];
-    const paths = ['a b.bin', '#sub\\é.pdf', 'text.txt', ...bad, ...times(1100, () => 'tiny.txt')];
+    const bad = ['missing.txt', '../secret.txt', 'link.txt', home.path('secret.txt')];
+    const paths = ['a b.bin', '#sub\\é.pdf', 'text.txt', 'huge.bin', ...bad, ...times(1100, () => 'tiny.txt')];
     home.write(
       'in/files.csv',
       csv(
@@ -195,8 +195,7 @@ describe('run, status and results', () => {
     const files = await resultsOf(home, 'Attachment');
     expectOrgToAgree(org, files, 'Attachment');
     expect(files.failed.map(({ Body }) => Body)).to.deep.equal(bad);
-    expect(files.failed.map((row) => /10\.1 MB|no such file|leads out/.exec(row.sf__Error)?.[0])).to.deep.equal([
-      '10.1 MB',
+    expect(files.failed.map((row) => /no such file|leads out/.exec(row.sf__Error)?.[0])).to.deep.equal([
       'no such file',
       'leads out',
       'leads out',

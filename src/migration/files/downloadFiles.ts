@@ -1,0 +1,50 @@
+import { createHash } from 'node:crypto';
+import { createWriteStream, existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import pLimit from 'p-limit';
+import { LostReply, OrgRefusal } from '../../model/errors.js';
+import type { OrgClient } from '../../salesforce/client.js';
+import { contentPath } from '../../salesforce/files.js';
+import type { StoredFile } from './findFiles.js';
+import { messages } from './messages.js';
+
+const DOWNLOADS_AT_ONCE = 4;
+const MOST_DAMAGED_COPIES = 3;
+
+/** Only the Id names a file on disk, never its title. Ids of 18 characters differ even where case does not count. */
+export const fileNameOf = ({ id }: StoredFile): string => id.replace(/\W/g, '_');
+
+/** Brings the files that `folder` lacks. Gives a note for each that the source does not hand over intact. */
+export async function downloadFiles(client: OrgClient, files: StoredFile[], folder: string): Promise<string[]> {
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  const notes: string[] = [];
+  let failure: Error | undefined;
+  await pLimit(DOWNLOADS_AT_ONCE).map(files, async (file) => {
+    const path = join(folder, fileNameOf(file));
+    if (failure || existsSync(path)) return;
+    await download(client, file, path).catch((error: Error) => {
+      rmSync(`${path}.part`, { force: true });
+      if (!(error instanceof OrgRefusal)) failure ??= error;
+      else notes.push(messages.getMessage('note.notDownloaded', [file.values[0], file.id, error.reason]));
+    });
+  });
+  if (failure) throw failure;
+  return notes;
+}
+
+/** The file gets its name only once it is whole. */
+async function download(client: OrgClient, file: StoredFile, path: string): Promise<void> {
+  let damaged = 0;
+  await client.send({ path: contentPath(client, file.object, file.id), isFile: true, slow: true }, async ({ body }) => {
+    const [md5, part] = [createHash('md5'), createWriteStream(`${path}.part`, { mode: 0o600, flush: true })];
+    await pipeline(
+      body.on('data', (chunk: Buffer) => md5.update(chunk)),
+      part,
+    );
+    if (file.checksum ? md5.digest('hex') === file.checksum : part.bytesWritten === file.bytes) return;
+    const reason = messages.getMessage('info.damaged');
+    throw ++damaged < MOST_DAMAGED_COPIES ? new LostReply(reason) : new OrgRefusal(200, 'DAMAGED', reason);
+  });
+  renameSync(`${path}.part`, path);
+}
