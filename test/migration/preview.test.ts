@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import * as fc from 'fast-check';
-import { invalidated } from '../../src/migration/layout.js';
+import { invalidated } from '../../src/masking/invalidated.js';
 import { draftMigration } from '../../src/migration/template.js';
 import { migrationText } from '../../src/output/migrationView.js';
 import { connectionTo, connectTo, loaderFor } from '../support/engine.js';

@@ -25,7 +25,7 @@ describe('migrating between two orgs', () => {
   const home = useHome({ perTest: true });
 
   const startOrgs = async (source = {}, target = {}) => [
-    await home.startOrg({ sandbox: false, ...source }, { alias: 'prod' }),
+    await home.startOrg(source, { alias: 'prod' }),
     await home.startOrg(target, { alias: 'dev' }),
   ];
   const migrate = (flags = '', options) =>
@@ -350,7 +350,7 @@ describe('migrating between two orgs', () => {
   });
 
   it('refuses one org on both sides and a bad filter, and asks before production', async () => {
-    const [prod, dev] = await startOrgs();
+    const [prod, dev] = await startOrgs({ sandbox: false });
     dev.insert('Contact', [{ LastName: 'Tester', Email: 'tester@example.com' }]);
     const toProduction = 'run -o prod --source-org dev --root Contact --json';
     const refusals = await Promise.all([
