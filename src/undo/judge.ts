@@ -74,9 +74,9 @@ function markEdited(ledger: Ledger, authors?: string[]): void {
     SELECT parent, max(savedAt) at FROM link JOIN record ON id = child GROUP BY parent) latest WHERE id = parent AND savedAt < at`;
   for (let level = 0; level < MOST_LEVELS_OF_ROLL_UPS && ledger.run(climb) > 0;) level++;
   const descend = `UPDATE record SET savedAt = latest.at FROM (
-    SELECT child, max(savedAt) at FROM link JOIN record ON id = parent WHERE onDelete = 'cascade' AND state = 'deleted' GROUP BY child
-  ) latest WHERE id = child AND state = 'deleted' AND savedAt < at`;
-  // A cascade is a save to the children that it takes.
+    SELECT child, max(savedAt) at FROM link JOIN record ON id = parent WHERE onDelete = 'cascade' AND wasGone GROUP BY child
+  ) latest WHERE id = child AND wasGone AND savedAt < at`;
+  // Deleting a parent is a save to the children that go with it, and so is undeleting it.
   while (ledger.undeletes && ledger.run(descend) > 0);
   ledger.run(
     `UPDATE record SET isEdited = 1 WHERE modifiedAt > savedAt OR id IN later

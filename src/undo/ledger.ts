@@ -11,7 +11,7 @@ const TABLES = `
     id TEXT UNIQUE NOT NULL, object TEXT NOT NULL, effect TEXT NOT NULL, changes TEXT NOT NULL DEFAULT '[]', obstacle TEXT,
     savedAt REAL NOT NULL DEFAULT 0, deletableFrom REAL NOT NULL DEFAULT 0, isEdited INTEGER NOT NULL DEFAULT 0,
     state TEXT, createdAt REAL, modifiedAt REAL, modifiedBy TEXT, now TEXT NOT NULL DEFAULT '{}',
-    level INTEGER NOT NULL DEFAULT 0, restoreRow INTEGER);
+    wasGone INTEGER NOT NULL DEFAULT 0, level INTEGER NOT NULL DEFAULT 0, restoreRow INTEGER);
   CREATE INDEX recordByObject ON record (object, effect);
   CREATE TABLE link (parent TEXT, child TEXT, field TEXT, onDelete TEXT, isCurrent INTEGER, PRIMARY KEY (parent, child, field)) WITHOUT ROWID;
   CREATE TABLE later (id TEXT PRIMARY KEY) WITHOUT ROWID;

@@ -87,7 +87,7 @@ export async function readRecords(
     const { isDeleted, createdAt, createdBy, modifiedAt, modifiedBy } = stamps.of(cells);
     const now = Object.fromEntries(kept.map((field, place) => [field, cells[1 + lookups.length + place]]));
     const entry = ledger.get<{ effect: string }>(
-      `UPDATE record SET state = ?1, createdAt = ?2, modifiedAt = ?3, modifiedBy = ?4, now = ?5,
+      `UPDATE record SET state = ?1, wasGone = wasGone OR ?1 = 'deleted', createdAt = ?2, modifiedAt = ?3, modifiedBy = ?4, now = ?5,
         savedAt = iif(effect = 'created', max(savedAt, coalesce(?2, 0)), savedAt) WHERE id = ?6 RETURNING effect`,
       ...[isDeleted ? 'deleted' : 'live', createdAt, modifiedAt, modifiedBy ?? null, JSON.stringify(now), id],
     );

@@ -128,17 +128,17 @@ async function withKills(home, org, steps, random, pick) {
     if (requests) void requests().then(() => running.child.kill('SIGKILL'));
     return running;
   };
-  await killed('run -o org --force', () => org.when('results', 3 + Math.floor(random() * 12)));
+  await killed('run -o org --force', () => org.when('addBatch', 5 + Math.floor(random() * 14)));
   for (let stops = 1; ; stops++) {
     expect(stops).to.be.below(MOST_STOPS);
     const moment = () =>
       org.when(
         ...pick([
-          ['describe', 1],
+          ['createJob', 1],
           ['undelete', 1],
           ['addBatch', 1],
           ['addBatch', 3],
-          ['results', 2],
+          ['poll', 2],
         ]),
       );
     const { code, signal, stdout, stderr } = await killed('undo', stops < 4 ? moment : undefined);

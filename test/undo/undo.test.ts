@@ -288,6 +288,19 @@ describe('undo', () => {
       expect((await cancel(home, org, stopped)).runId).to.equal((await expectUndone()).runId);
     });
 
+    it('does not take its own undeleting for an edit of the children that came back', async () => {
+      await start();
+      await loadPlan(home, org, [
+        { content: memoFile(1, accounts) },
+        { object: 'Account', operation: 'delete', content: csv('Id', [accounts[0]]) },
+      ]);
+      org.passTime(5);
+      org.configure({ faults: [{ kind: 'refusal', on: 'createJob', rate: 1 }] });
+      expect((await cancel(home, org, await undo(home, org))).rows).to.include({ succeeded: 1, unprocessed: 1 });
+      org.configure({ faults: [] });
+      await expectUndone();
+    });
+
     it('lets the same file load again, also when the Recycle Bin is empty and both runs are cleaned', async () => {
       await start({ quirks: { purgedRowsShown: false } });
       await load(home, org, memoFile(12, accounts));
