@@ -97,6 +97,7 @@ export class CallHost implements Host {
         providerOf: async (record) => this.providerOf(record),
         defer: (close) => this.closers.push(close),
       });
+    if (plan.dataset) return (await import('../dataset/provider.js')).datasetProvider(this);
     if (!plan.migration) return this.given.provider ?? (await import('../run/planProvider.js')).plannedSteps();
     return (await import('../migration/provider.js')).migrationProvider({
       onEvent: this.onEvent,
