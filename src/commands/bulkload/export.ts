@@ -1,16 +1,19 @@
 import { readFile } from 'node:fs/promises';
 import { EOL } from 'node:os';
-import { Messages } from '@salesforce/core';
+import { type Connection, Messages } from '@salesforce/core';
 import { Flags, toHelpSection } from '@salesforce/sf-plugins-core';
+import { askerFor } from '../../cli/asking.js';
 import { BulkloadCommand } from '../../cli/bulkloadCommand.js';
+import { datasetFlags, selectionFromFlags } from '../../cli/datasetFlags.js';
 import { INTERRUPTED_EXIT_CODE, interruption } from '../../cli/interruption.js';
 import { connectionOf } from '../../cli/runFlags.js';
 import { type ExportResult } from '../../export/exportQuery.js';
 import { RESULT_FORMATS } from '../../export/formats.js';
-import { createLoader } from '../../index.js';
+import { createLoader, type DatasetResult, type Loader } from '../../index.js';
 import { APIS, DELIMITERS } from '../../model/choices.js';
 import { printable } from '../../model/text.js';
 import { counted } from '../../output/counted.js';
+import { datasetText } from '../../output/datasetView.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'bulkload.export');
@@ -19,7 +22,11 @@ const BAD_FLAGS_EXIT_CODE = 2;
 /** The longest that a timer can run, about 24 days. */
 const LONGEST_WAIT_MINUTES = 35_000;
 
-export default class BulkloadExport extends BulkloadCommand<ExportResult> {
+const SOURCES = ['query', 'query-file', 'output-dir'];
+
+export type ExportOutcome = ExportResult | DatasetResult;
+
+export default class BulkloadExport extends BulkloadCommand<ExportOutcome> {
   public static override readonly summary = messages.getMessage('summary');
   public static override readonly description = messages.getMessage('description');
   public static override readonly examples = messages.getMessages('examples');
@@ -38,14 +45,17 @@ export default class BulkloadExport extends BulkloadCommand<ExportResult> {
     query: Flags.string({
       summary: messages.getMessage('flags.query.summary'),
       char: 'q',
-      exactlyOne: ['query', 'query-file'],
+      exactlyOne: SOURCES,
     }),
     'query-file': Flags.file({
       summary: messages.getMessage('flags.query-file.summary'),
       exists: true,
-      exactlyOne: ['query', 'query-file'],
+      exactlyOne: SOURCES,
     }),
-    'output-file': Flags.file({ summary: messages.getMessage('flags.output-file.summary'), required: true }),
+    'output-file': Flags.file({
+      summary: messages.getMessage('flags.output-file.summary'),
+      exactlyOne: ['output-file', 'output-dir'],
+    }),
     'all-rows': Flags.boolean({ summary: messages.getMessage('flags.all-rows.summary') }),
     'result-format': Flags.option({
       summary: messages.getMessage('flags.result-format.summary'),
@@ -79,21 +89,56 @@ export default class BulkloadExport extends BulkloadCommand<ExportResult> {
       max: 250_000,
       default: 100_000,
     }),
+    ...datasetFlags,
   };
 
-  public async run(): Promise<ExportResult> {
+  public async run(): Promise<ExportOutcome> {
     const { flags, metadata } = await this.parse(BulkloadExport);
+    const connection = connectionOf(flags['target-org'], flags['api-version']);
+    const { 'output-dir': folder, 'output-file': filePath = '', force } = flags;
+    if (folder !== undefined) {
+      const migration = await selectionFromFlags(flags);
+      const dataset = await this.exporting(connection, async (loader) =>
+        loader.exportDataset({ migration, folder, force }),
+      );
+      this.log(datasetText(dataset));
+      return dataset;
+    }
+
     if ((flags.wait ?? 1) < 1) throw messages.createError('error.mustWait', [], [], BAD_FLAGS_EXIT_CODE);
     if (!metadata.flags['chunk-size']?.setFromDefault && flags.api !== 'bulk1') {
       throw messages.createError('error.chunksNeedBulk1', [], [], BAD_FLAGS_EXIT_CODE);
     }
-    const isWorkbook = metadata.flags['result-format']?.setFromDefault && /\.xlsx$/i.test(flags['output-file']);
+    const isWorkbook = metadata.flags['result-format']?.setFromDefault && /\.xlsx$/i.test(filePath);
     const format = isWorkbook ? 'xlsx' : flags['result-format'];
     if (format !== 'csv' && (flags['column-delimiter'] ?? flags['line-ending'] ?? flags.bom)) {
       throw messages.createError('error.onlyForCsv', [], [], BAD_FLAGS_EXIT_CODE);
     }
 
     const soql = flags.query ?? (await readFile(flags['query-file']!, 'utf8'));
+    const result = await this.exporting(connection, async (loader, show) =>
+      loader.export({
+        soql,
+        filePath,
+        api: flags.api,
+        allRows: flags['all-rows'],
+        chunkSize: flags['chunk-size'],
+        format,
+        columnDelimiter: flags['column-delimiter'] ?? 'COMMA',
+        lineEnding: flags['line-ending'] ?? (EOL === '\r\n' ? 'CRLF' : 'LF'),
+        bom: flags.bom,
+        waitMinutes: flags.wait && Math.min(flags.wait, LONGEST_WAIT_MINUTES),
+        onProgress: (records) => show(counted(records, 'record')),
+      }),
+    );
+    this.log(messages.getMessage('info.written', [counted(result.totalSize, 'record'), result.filePath]));
+    return result;
+  }
+
+  private async exporting<T>(
+    connection: Connection | undefined,
+    work: (loader: Loader, show: (status: string) => void) => Promise<T>,
+  ): Promise<T> {
     // A log would get a line for every change.
     const spinner = process.stderr.isTTY ? this.spinner : undefined;
     const show = (status: string): void => {
@@ -101,25 +146,16 @@ export default class BulkloadExport extends BulkloadCommand<ExportResult> {
     };
     spinner?.start(messages.getMessage('info.exporting'), messages.getMessage('info.waiting'));
     const loader = createLoader({
-      connection: connectionOf(flags['target-org'], flags['api-version']),
+      connection,
+      confirm: askerFor(this),
       signal: interruption(() => messages.createError('error.interrupted', [], [], INTERRUPTED_EXIT_CODE)),
-      onEvent: (event) => event.type === 'trouble' && show(messages.getMessage('info.tryingAgain', [event.reason])),
+      onEvent(event) {
+        if (event.type === 'trouble') show(messages.getMessage('info.tryingAgain', [event.reason]));
+        if (event.type === 'reading') show(event.step.name);
+      },
     });
-    const result = await loader.export({
-      soql,
-      filePath: flags['output-file'],
-      api: flags.api,
-      allRows: flags['all-rows'],
-      chunkSize: flags['chunk-size'],
-      format,
-      columnDelimiter: flags['column-delimiter'] ?? 'COMMA',
-      lineEnding: flags['line-ending'] ?? (EOL === '\r\n' ? 'CRLF' : 'LF'),
-      bom: flags.bom,
-      waitMinutes: flags.wait && Math.min(flags.wait, LONGEST_WAIT_MINUTES),
-      onProgress: (records) => show(counted(records, 'record')),
-    });
+    const result = await work(loader, show);
     spinner?.stop();
-    this.log(messages.getMessage('info.written', [counted(result.totalSize, 'record'), result.filePath]));
     return result;
   }
 }
