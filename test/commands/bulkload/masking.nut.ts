@@ -20,7 +20,7 @@ const filesIn = (folder) =>
 describe('masking through the command', () => {
   const home = useHome({ perTest: true });
 
-  it('leaves no planted value, and no key, in the target, on the disk or in any output', async () => {
+  it('leaves no planted value, and no key, in the target, on the disk, in a dataset or in any output', async () => {
     const prod = await home.startOrg({ sandbox: false, personAccounts: true, objects }, { alias: 'prod' });
     const dev = await home.startOrg({ personAccounts: true, objects }, { alias: 'dev' });
     const name = { FirstName: 'Plantedfirst', LastName: 'Plantedlast' };
@@ -53,6 +53,8 @@ describe('masking through the command', () => {
     expect(output).to.include('Memo__c: masked: Email__c, Patient__c').and.include('Case: text that is not masked: Subject');
     await bulkload('run -o dev --source-org prod --no-prompt --output-dir out');
     await bulkload('verify --json --output-dir out');
+    await bulkload('export -o prod --plan bulkload.json --output-dir seed');
+    expect(home.read('seed/Contact.csv')).to.include(dev.records('Lead')[0].Email);
 
     const copies = ['Account', 'Contact', 'Lead', 'Case', 'Memo__c'].map((object) => dev.records(object));
     expect(copies.map(({ length }) => length)).to.deep.equal([3, 2, 1, 1, 1]);
