@@ -36,7 +36,10 @@ export type Table = RowSource & {
 /** Makes rows under a header of a reader's records. Faults below the first rows are found by `read`. */
 export async function openTable(reader: Reader, options: TableOptions): Promise<Table> {
   const { name, title } = reader;
-  const [top, ...firstRows] = await firstOf(withoutBlanks(reader.records()), name);
+  const [top, ...firstRows] = await firstOf(
+    withoutReportFooter(withoutBlanks(reader.records()), () => {}),
+    name,
+  );
   const names = columnNames(top, firstRows, name);
   const idAt = placeOf(names, RESULT_ID);
   const kept = [...names.keys()].filter(

@@ -48,6 +48,15 @@ describe('reading a CSV file', () => {
     });
   }
 
+  it('takes a short report whose totals are labelled in a column without a name', async () => {
+    const footer = ',Total,Sum,3\n,,Count,2\n,,,\n,"Copyright © 2000-2026 salesforce.com, inc. All rights reserved.",,';
+    expect(await read(`,Name,,Revenue\n,a,,1\n,b,,2\n${footer}`)).to.deep.equal([
+      ['Name', 'Revenue'],
+      [2, 'a', '1'],
+      [3, 'b', '2'],
+    ]);
+  });
+
   it('counts physical lines, and leaves breaks in quotes alone', async () => {
     expect(await read('Name\r\n"a\r\nb"\n\r\n"c\nd\re"\rf')).to.deep.equal([
       ['Name'],
