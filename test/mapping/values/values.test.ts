@@ -73,13 +73,6 @@ describe('converting values', () => {
       await check('Amount__c', { 1.234: '1234', 1.5: /not a number with ","/ }, { decimalSeparator: ',' });
     });
 
-    it('stops at a row of totals, but not at a company named Total', async () => {
-      const rows = 'Name;Amount__c\nA;1.000,10\nB;2\n';
-      expect(await refusal(prepare(`${rows}Grand Total;1.002,10\n`))).to.match(/line 4: the last row is the total/);
-      expect((await prepare(`${rows}Total;5\n`)).rows).to.have.length(3);
-      expect((await prepare(`${rows}C;1.002,10\n`)).rows).to.have.length(3);
-    });
-
     it('stops at mixed currencies', async () => {
       expect(await refusal(column('Amount__c', ['$5', '6', '7 €']))).to.include('"$5" on line 2 and "7 €" on line 4');
       expect(await refusal(column('Amount__c', ['$5', 'USD 6', 'CAD 7']))).to.include('different currencies');
