@@ -4,6 +4,7 @@ import type { Binding } from '../mapping/columns/binding.js';
 import type { Layout } from '../mapping/columns/layout.js';
 import { learnFromRows, type Scan } from '../mapping/shaping/learnFromRows.js';
 import type { Shaping } from '../mapping/shaping/shaping.js';
+import { StrayRows } from '../mapping/values/strayRows.js';
 import type { Step } from '../model/plan.js';
 import type { RowSource } from '../source/rowSource.js';
 import { writeRowFile } from '../store/rowFile.js';
@@ -29,11 +30,13 @@ export async function readStep(
   // Shaping needs all the rows before it can give any value, so a step that has it is profiled from the copy.
   const { shaping, layout } = bindings[0] ?? {};
   const plainProfiler = shaping ? undefined : new StepProfiler(step, source, bindings);
+  const strayRows = new StrayRows(step, source.header);
   const sums = [0, 0];
   const rowFile = await writeRowFile(path, source.header.length, async (append) =>
     source.read((cells, line) => {
       if (line % LINES_BETWEEN_LOOKS === 0) signal?.throwIfAborted();
       const text = append(cells, line);
+      strayRows.observe(cells, line);
       // One look at the whole row spares one at each cell.
       plainProfiler?.observe(cells, line, Buffer.byteLength(text) === text.length);
       // Sums, so that the same rows in another order are still the same rows.
@@ -47,9 +50,12 @@ export async function readStep(
       if (line % LINES_BETWEEN_LOOKS === 0) signal?.throwIfAborted();
       visit(cells, line);
     });
-  const { profile, warnings, notes } = await (
-    plainProfiler?.conclude() ?? profileShaped(step, source, shaping as Shaping, layout as Layout, scan)
-  ).finally(() => rowFile.close());
+  const { profile, warnings, notes } = await strayRows
+    .refuse(source.sheet ? source.name : step.file, bindings, scan)
+    .then(
+      async () => plainProfiler?.conclude() ?? profileShaped(step, source, shaping as Shaping, layout as Layout, scan),
+    )
+    .finally(() => rowFile.close());
   const blanks = source.header.map(() => '');
   const targets = bindings.map((binding) => [binding.field.name, binding.usesClock ? '' : binding.read(blanks)]);
   const load = [

@@ -3,6 +3,7 @@ import { isExport } from '../mapping/columns/exportedColumns.js';
 import type { Layout } from '../mapping/columns/layout.js';
 import { type ColumnFormats, TableProfile } from '../mapping/values/tableProfile.js';
 import type { Step } from '../model/plan.js';
+import type { DataFile } from '../source/openFile.js';
 import type { RowSource } from '../source/rowSource.js';
 import { RepeatCheck } from './repeatCheck.js';
 
@@ -36,12 +37,11 @@ export class StepProfiler {
     private readonly source: RowSource,
     private readonly bindings: Binding[],
   ) {
-    this.table = new TableProfile(
-      { ...step, file: source.sheet ? source.name : step.file },
-      bindings,
-      isExport(source),
-      source.cellAt?.bind(source),
-    );
+    this.table = new TableProfile({ ...step, file: source.sheet ? source.name : step.file }, bindings, {
+      isExport: isExport(source),
+      cellAt: source.cellAt?.bind(source),
+      format: (source as Partial<DataFile>).format,
+    });
     this.lookups = bindings.filter(({ lookup }) => lookup);
     this.clearing = new Set(step.blankClears ? this.lookups : []);
     this.repeatChecks = RepeatCheck.forKeys(step, bindings);

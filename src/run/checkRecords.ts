@@ -28,7 +28,7 @@ export async function refuseSuspectColumns(rows: StepRows, org: ConnectedOrg): P
     });
   await unlessRefused(eachRecord(rows, org, { fields, isWanted: rows.isKept }, compare));
 
-  const profiles = columns.map((column) => new ColumnProfile(rows.step, column, false));
+  const profiles = columns.map((column) => new ColumnProfile(rows.step, column, {}));
   await rows.file.scan(
     (cells, row, line) =>
       profiles.forEach((profile, place) =>

@@ -11,6 +11,7 @@ import { messages } from '../shaping/shapingMessages.js';
 import { BadCell } from '../values/badCell.js';
 import { isNumeric } from '../values/numbers.js';
 import { isText } from '../values/suspects.js';
+import { copiedNumberCheck } from './copiedNumbers.js';
 import { Parser } from './parser.js';
 import {
   type Decimal,
@@ -47,12 +48,13 @@ export const compileFilter = (filter: string, setting: Setting): Formula<boolean
 
 /** Its result is a cell for `field`. Without a field, it is only checked. */
 export const compileFormula = (target: string, formula: string, setting: Setting, field?: Field): Formula<string> =>
-  compile(messages.getMessage('info.formula', [target]), formula, setting, ({ type, run }) => {
+  compile(messages.getMessage('info.formula', [target]), formula, setting, ({ type, run }, places) => {
     if (field && !fits(type, field)) throw new Mistake(0, 'result', [nameOf(type), field.name, field.type]);
     const write = writerOf(type, field);
+    const check = field && isNumeric(field) ? copiedNumberCheck(field, places, setting.header) : undefined;
     return (cells) => {
       const value = run(cells);
-      return value instanceof BadCell ? value : value === null ? '' : write(value);
+      return value instanceof BadCell ? value : value === null ? '' : (check?.(value, cells) ?? write(value));
     };
   });
 
@@ -61,7 +63,7 @@ function compile<Result>(
   name: string,
   formula: string,
   { step, header, clock = { now: new Date().toISOString(), zone: 'UTC' }, formats = {} }: Setting,
-  finish: (term: Term) => Formula<Result>['run'],
+  finish: (term: Term, places: Set<number>) => Formula<Result>['run'],
 ): Formula<Result> {
   const places = new Set<number>();
   const columnNamed = (written: string, at: number): Term => {
@@ -72,7 +74,7 @@ function compile<Result>(
   };
   const scope: Scope = { name, step, clock, formats, readers: [] };
   try {
-    const run = finish(new Parser(formula, scope, columnNamed).whole());
+    const run = finish(new Parser(formula, scope, columnNamed).whole(), places);
     return { run, places: [...places], readers: scope.readers, usesClock: scope.usesClock };
   } catch (error) {
     if (!(error instanceof Mistake)) throw error;

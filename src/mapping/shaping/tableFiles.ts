@@ -1,6 +1,6 @@
 import type { Step } from '../../model/plan.js';
 import { quoted } from '../../model/quoted.js';
-import { openFile } from '../../source/openFile.js';
+import { openFile, sheetsOf } from '../../source/openFile.js';
 import { shownText } from '../../source/typedCell.js';
 import { cellText } from './cellText.js';
 import { messages } from './shapingMessages.js';
@@ -27,6 +27,7 @@ export async function withTableFiles(step: Step): Promise<Step> {
 }
 
 export async function readTableFile(step: Step, path: string): Promise<Record<string, string>> {
+  if ((await sheetsOf(path)).length > 1) throw messages.createError('error.tableSheets', [path]);
   const file = await openFile(path, { assumedEncoding: step.encoding ?? step.assumedEncoding });
   if (file.header.length !== 2) throw messages.createError('error.tableColumns', [path, file.header.length]);
   const keyOf = cellText({ ...step, verbatim: false }, file.header, 0);
@@ -42,5 +43,6 @@ export async function readTableFile(step: Step, path: string): Promise<Record<st
       ]);
     entries.set(key, value);
   });
-  return Object.fromEntries(entries);
+  // In a file that lacks its header, the first line is an entry, which "otherwise" must not replace.
+  return Object.fromEntries([[keyOf(file.header), file.header[1]], ...entries]);
 }

@@ -1,9 +1,11 @@
+import { NUMBER_TYPES } from '../../model/decimals.js';
 import type { ColumnDetails, Step } from '../../model/plan.js';
 import { quoted } from '../../model/quoted.js';
-import { textFor } from '../../source/typedCell.js';
+import { EXACT, textFor } from '../../source/typedCell.js';
 import { type Binding, CLEAR } from '../columns/binding.js';
 import { BadCell } from '../values/badCell.js';
 import { SPREADSHEET_ERROR } from '../values/convert.js';
+import { PLAIN_NUMBER } from '../values/numbers.js';
 import { cellText } from './cellText.js';
 import { messages } from './shapingMessages.js';
 
@@ -18,6 +20,10 @@ export function keyReader(step: Step, header: string[], places: number[]): (cell
   const texts = places.map((place) => cellText(step, header, place));
   return texts.length === 1 ? texts[0] : (cells) => texts.flatMap((text) => text(cells) || []).join(', ');
 }
+
+/** A plan's 0.5 is a half, and says nothing of how the file writes its numbers. Only 1.500 has two readings. */
+const exactIfClear = (text: string): string =>
+  text.includes('.') && PLAIN_NUMBER.test(text) && !/^-?[1-9]\d{0,2}\.\d{3}$/.test(text) ? text + EXACT : text;
 
 /** What a column's values become: by its table, if it has one, and by its default. */
 export class ValueTable {
@@ -45,16 +51,18 @@ export class ValueTable {
 
   /** `read` gives the cell as a field of `type` would take it without the table. */
   public translator(read: Binding['read'], type: string): (cells: string[]) => string | BadCell {
-    const { otherwise, keepOthers, default: forBlank = '' } = this.details;
+    const stated = NUMBER_TYPES.has(type) ? exactIfClear : (text: string): string => text;
+    const { otherwise, keepOthers } = this.details;
+    const forBlank = stated(this.details.default ?? '');
     return (cells) => {
       const key = this.keyOf(cells);
       const entry = this.entries?.get(key);
-      if (entry !== undefined) return textFor(type, entry) || forBlank;
+      if (entry !== undefined) return stated(textFor(type, entry)) || forBlank;
       const own = read(cells);
       if (key === '' || own.trim() === '') return forBlank || own;
       // A spreadsheet's error goes on to fail its row.
       if (!this.entries || keepOthers || key === CLEAR || SPREADSHEET_ERROR.test(key)) return own;
-      return otherwise === undefined ? this.lacking.about(key) : otherwise || forBlank;
+      return otherwise === undefined ? this.lacking.about(key) : stated(otherwise) || forBlank;
     };
   }
 }

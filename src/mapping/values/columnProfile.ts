@@ -2,6 +2,7 @@ import { DATE_FORMATS, DECIMAL_SEPARATORS } from '../../model/choices.js';
 import type { Step } from '../../model/plan.js';
 import { quoted } from '../../model/quoted.js';
 import { type Field, isRequired } from '../../salesforce/describe.js';
+import type { FileFormat } from '../../source/openFile.js';
 import type { RowSource } from '../../source/rowSource.js';
 import { type Binding, CLEAR, isKey, namesRecord, valueField } from '../columns/binding.js';
 import { mayBeSameCurrency } from './currencies.js';
@@ -15,7 +16,6 @@ import { PlainCells } from './plainCells.js';
 import { Evidence, type Example } from './readings.js';
 import { type SuspectCell, suspicionOf } from './suspects.js';
 import { readMoment } from './times.js';
-import { RunningSum } from './totalsRow.js';
 import { at, messages } from './valueMessages.js';
 
 /** A greater share of suspect cells is a fault of the file, not of its rows. */
@@ -25,6 +25,9 @@ type Remark = 'clears' | 'emptyRequired' | 'shortYear';
 
 /** A reason to stop the run, and what mends it. */
 export type Doubt = { problem: string; action: string };
+
+/** What the rows' source tells about them. */
+export type SourceTraits = Pick<RowSource, 'cellAt'> & { isExport?: boolean; format?: FileFormat };
 
 type Tally<Kind> = Map<Kind, Example & { count: number }>;
 
@@ -41,7 +44,6 @@ export class ColumnProfile {
 
   private readonly field: Field;
   private readonly look: (text: string, line: number) => void;
-  private readonly isNumeric: boolean;
   private readonly needsValue: boolean;
   private readonly orders = new Evidence(DATE_FORMATS);
   private readonly separators = new Evidence(DECIMAL_SEPARATORS);
@@ -50,7 +52,6 @@ export class ColumnProfile {
   private readonly suspects: Tally<SuspectCell> = new Map();
   private readonly suspect: ReturnType<typeof suspicionOf>;
   private readonly newValues?: NewValues;
-  private readonly sums = DECIMAL_SEPARATORS.map(() => new RunningSum());
   private plain: PlainCells;
   private rows = 0;
   private zoneless?: Example;
@@ -59,16 +60,14 @@ export class ColumnProfile {
   public constructor(
     private readonly step: Step,
     public readonly binding: Binding,
-    private readonly isExport: boolean,
-    private readonly cellAt?: RowSource['cellAt'],
+    private readonly source: SourceTraits,
   ) {
     this.suspect = suspicionOf(binding, step);
     this.newValues = NewValues.of(binding.field);
     this.field = valueField(binding);
     this.needsValue = isRequired(binding.field) && binding.field.type !== 'boolean' && !binding.conditional;
-    this.isNumeric = isNumeric(this.field);
     this.plain = new PlainCells(binding, { takesIdsAsText: true });
-    if (this.isNumeric) this.look = (text, line) => this.lookAtNumber(text, line);
+    if (isNumeric(this.field)) this.look = (text, line) => this.lookAtNumber(text, line);
     else if (this.field.type.startsWith('date')) this.look = (text, line) => this.lookAtDate(text, line);
     else this.look = (text) => this.newValues?.observe(text);
   }
@@ -76,10 +75,7 @@ export class ColumnProfile {
   /** Gives what the cell adds to the length of its record. One that is too long fails its row alone. */
   public observe(cell: string, line: number, isKnownAscii = false): number {
     this.rows++;
-    if (this.plain.has(cell, isKnownAscii)) {
-      if (this.isNumeric) this.addPlainNumber(cell, line);
-      return cell.length;
-    }
+    if (this.plain.has(cell, isKnownAscii)) return cell.length;
     const text = cell.trim();
     this.lookClosely(text, line);
     return text.length <= (this.binding.field.length || LONGEST_CELL) ? text.length : 0;
@@ -109,7 +105,7 @@ export class ColumnProfile {
       );
 
     const warnings = [...this.remarks].map(([remark, { count, ...first }]) =>
-      messages.getMessage(`warning.${remark}`, [
+      messages.getMessage(`warning.${remark === 'clears' && this.source.format === 'json' ? 'nullClears' : remark}`, [
         this.step.file,
         quoted(this.binding.column),
         count.toLocaleString('en-US'),
@@ -126,10 +122,6 @@ export class ColumnProfile {
     return { format, doubts, warnings, notes: newValues ? [messages.getMessage('note.newValues', tokens)] : [] };
   }
 
-  public hasTotalOn(line: number): boolean {
-    return this.sums.some((sum) => sum.hasTotalOn(line));
-  }
-
   private lookClosely(text: string, line: number): void {
     if (text === '') {
       if (this.needsValue && this.step.operation !== 'update') addTo(this.remarks, 'emptyRequired', text, line);
@@ -142,19 +134,13 @@ export class ColumnProfile {
     }
   }
 
-  private addPlainNumber(text: string, line: number): void {
-    const value = Number(text);
-    for (const sum of this.sums) sum.add(value, line);
-  }
-
   private lookAtNumber(text: string, line: number): void {
-    if (PLAIN_NUMBER.test(text) && (this.pointIsSettled || !text.includes('.'))) return this.addPlainNumber(text, line);
-    if (isExact(text)) return this.addPlainNumber(text, line);
+    if (PLAIN_NUMBER.test(text) && (this.pointIsSettled || !text.includes('.'))) return;
+    if (isExact(text)) return;
     const number = readNumber(text, this.field);
     if (!number) return;
     this.separators.add(number.readings, text, line);
     if (!this.pointIsSettled) this.separatorsInRange.add(withinRange(number.readings, this.field), text, line);
-    this.sums.forEach((sum, format) => sum.add(Number(number.readings[format] ?? 0), line));
     // From here on a plain number can add nothing, except 1.200 in a field for whole numbers.
     const provesPoint =
       this.field.type !== 'int' && number.readings[0] !== undefined && number.readings[1] === undefined;
@@ -181,7 +167,7 @@ export class ColumnProfile {
   private settleSeparator(doubts: Doubt[]): Step['decimalSeparator'] {
     const verdict = this.separators.verdict();
     if (verdict.kind === 'ambiguous') {
-      if (this.isExport && PLAIN_NUMBER.test(verdict.example.text)) return '.';
+      if (this.source.isExport && PLAIN_NUMBER.test(verdict.example.text)) return '.';
       const inRange = this.separatorsInRange.verdict();
       if (inRange.kind === 'settled' && inRange.format) return inRange.format;
     }
@@ -223,7 +209,7 @@ export class ColumnProfile {
   }
 
   private at(example: Example): string {
-    return at(example, this.cellAt?.(this.binding.column, example.line));
+    return at(example, this.source.cellAt?.(this.binding.column, example.line));
   }
 
   private doubt(kind: string, tokens: string[], actionTokens: string[] = []): Doubt {

@@ -1,12 +1,10 @@
 import { SfError } from '@salesforce/core';
 import type { Step } from '../../model/plan.js';
-import type { RowSource } from '../../source/rowSource.js';
 import type { Binding } from '../columns/binding.js';
-import { ColumnProfile, type Doubt } from './columnProfile.js';
+import { ColumnProfile, type Doubt, type SourceTraits } from './columnProfile.js';
 import type { ColumnFormat, ColumnFormats } from './formats.js';
 import { LONGEST_RECORD } from './limits.js';
 import { instantsIn } from './times.js';
-import { isTotalsLabel } from './totalsRow.js';
 import { messages } from './valueMessages.js';
 
 export { type ColumnFormats, pinnedFormats } from './formats.js';
@@ -21,24 +19,19 @@ export function refuseDoubts(doubts: Doubt[]): void {
 /** Decides each column's format from all of its values. */
 export class TableProfile {
   private readonly columns: ColumnProfile[];
-  private lastCells: string[] = [];
-  private lastLine = 0;
 
   public constructor(
     private readonly step: Step,
     bindings: Binding[],
-    isExport = false,
-    cellAt?: RowSource['cellAt'],
+    source: SourceTraits = {},
   ) {
     // A misspelt zone is refused now, not after the file has been read.
     if (step.timeZone !== undefined) instantsIn(step.timeZone);
-    this.columns = bindings.map((binding) => new ColumnProfile(step, binding, isExport, cellAt));
+    this.columns = bindings.map((binding) => new ColumnProfile(step, binding, source));
   }
 
   /** Throws at a row that shows that the file cannot be loaded. */
   public observe(cells: string[], line: number, isKnownAscii = false): void {
-    this.lastCells = cells;
-    this.lastLine = line;
     let length = 0;
     for (const column of this.columns) {
       column.binding.guard?.(cells, line);
@@ -57,9 +50,6 @@ export class TableProfile {
     warnings: string[];
     notes: string[];
   }> {
-    if (this.lastCells.some(isTotalsLabel) && this.columns.some((column) => column.hasTotalOn(this.lastLine))) {
-      throw messages.createError('error.totalsRow', [this.step.file, this.lastLine]);
-    }
     const findings = this.columns.map((column) => ({ name: column.binding.column, ...column.conclude() }));
     const doubts = findings.flatMap((finding) => finding.doubts);
     refuseDoubts(doubts);
