@@ -38,11 +38,18 @@ export function parsePlan(json: unknown, path: string): z.output<typeof planSche
     .data?.steps.flatMap(({ todo = [] }, index) => todo.map((text) => `steps[${index}]: ${text}`));
   if (todos?.length) throw messages.createError('error.unfinishedPlan', [path, listed(todos)]);
   const { data, error } = planSchema.safeParse(json);
-  if (error) {
-    const mistakes = error.issues.map((issue) => `${pathText(issue.path)}: ${issue.message}`);
-    throw messages.createError('error.invalidPlan', [path, listed(mistakes)]);
-  }
+  if (error) throw messages.createError('error.invalidPlan', [path, listed(mistakesIn(error.issues))]);
   return data;
+}
+
+/** Of a key that takes several forms, the mistakes are those of the form that was meant: the one whose type fits. */
+function mistakesIn(issues: z.core.$ZodIssue[], within: PropertyKey[] = []): string[] {
+  return issues.flatMap((issue) => {
+    const path = [...within, ...issue.path];
+    const forms = issue.code === 'invalid_union' ? issue.errors : [];
+    const meant = forms.filter((form) => !form.some((each) => each.code === 'invalid_type' && each.path.length === 0));
+    return meant.length === 1 ? mistakesIn(meant[0], path) : `${pathText(path)}: ${issue.message}`;
+  });
 }
 
 const listed = (lines: string[]): string =>
