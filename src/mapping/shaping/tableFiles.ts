@@ -29,6 +29,8 @@ export async function withTableFiles(step: Step): Promise<Step> {
 export async function readTableFile(step: Step, path: string): Promise<Record<string, string>> {
   if ((await sheetsOf(path)).length > 1) throw messages.createError('error.tableSheets', [path]);
   const file = await openFile(path, { assumedEncoding: step.encoding ?? step.assumedEncoding });
+  // One object with two keys would pass for a table with one entry.
+  if (file.format === 'json') throw messages.createError('error.tableJson', [path]);
   if (file.header.length !== 2) throw messages.createError('error.tableColumns', [path, file.header.length]);
   const keyOf = cellText({ ...step, verbatim: false }, file.header, 0);
   const entries = new Map<string, string>();

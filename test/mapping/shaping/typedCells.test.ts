@@ -47,6 +47,12 @@ describe('shaping, with numbers and files of every kind', () => {
     expect(error.actions[0]).to.include('a file of its own');
   });
 
+  it('does not take a JSON object for a table with one entry', async () => {
+    const values = home.write('stages.json', '{"W":"Won","L":"Lost"}');
+    const error = await errorOf(loading('Name,N\na,W', { columns: { N: { field: 'Code__c', values } } }));
+    expect(error.actions[0]).to.include('in the plan');
+  });
+
   it("warns of JSON's null by its own name", async () => {
     const events = [];
     await loading('[{"Name":"a","Code__c":null}]', {}, { onEvent: (event) => events.push(event.message) });
