@@ -25,6 +25,6 @@ export async function writeDataset(host: CallHost, request: DatasetRequest): Pro
   const { state, signal, onEvent } = host;
   const onReading = (object: string): void => onEvent?.({ type: 'reading', step: { name: object, file: object } });
   return host.untilAborted([org], async () =>
-    exportDataset(org, migration, { folder, state, signal, onReading, confirm: host.confirmReplacing(force) }),
+    exportDataset(org, migration, { folder, force, state, signal, onReading, confirm: host.confirmReplacing(force) }),
   );
 }

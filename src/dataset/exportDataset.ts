@@ -1,5 +1,7 @@
 import { hash } from 'node:crypto';
 import { basename, dirname, join, resolve } from 'node:path';
+import { findFiles } from '../migration/files/findFiles.js';
+import { messages as fileMessages } from '../migration/files/messages.js';
 import type { Dataset } from '../model/dataset.js';
 import { shortId } from '../model/ids.js';
 import type { MaskLevel } from '../model/masks.js';
@@ -12,6 +14,7 @@ import { exportNotes } from './exportNotes.js';
 import { KEY_COLUMN } from './format.js';
 import { messages } from './messages.js';
 import { type ReadOrg, withRecordsOf } from './readOrg.js';
+import { staleFilesOf, writeFiles } from './writeFiles.js';
 import { writeTable, type WrittenTable } from './writeTable.js';
 
 const OUTPUT = { flag: '--output-dir' };
@@ -29,13 +32,14 @@ type Destination = {
   folder: string;
   state: StateFolder;
   confirm: ConfirmReplace;
+  /** Files may be written beside masked records. */
+  force?: boolean;
   signal?: AbortSignal;
   onReading?: (object: string) => void;
 };
 
 /** Writes the records that a migration would copy as CSV files and their plan, all or none. */
 export async function exportDataset(org: ConnectedOrg, migration: Migration, to: Destination): Promise<DatasetResult> {
-  if (migration.files) throw messages.createError('error.files', [], [], 2);
   const planFile = join(to.folder, DEFAULT_PLAN_FILE);
   // One that cannot be read has been edited, and is asked about with the other files.
   const earlier = await readPlanFile(planFile).catch(() => undefined);
@@ -48,6 +52,10 @@ export async function exportDataset(org: ConnectedOrg, migration: Migration, to:
     if (before && now && before !== now.fingerprint && !(await to.confirm([planFile])))
       throw messages.createError('error.exportedWithOtherKey', [to.folder, before, now.origin, now.fingerprint]);
 
+    const files = migration.files ? await findFiles(read) : undefined;
+    const unmasked = read.masking.level === 'none' ? 0 : Object.values(files ?? {}).flat().length;
+    if (unmasked > 0 && !to.force) throw fileMessages.createError('error.unmaskedExport', [unmasked], [], 2);
+
     const fill = async (open: OpenOutput): Promise<DatasetResult> => {
       const layouts = await Promise.all(read.objects.map(async (object) => read.layouts.of(object)));
       const [objects, steps]: [DatasetResult['objects'], WrittenStep[]] = [[], []];
@@ -59,9 +67,20 @@ export async function exportDataset(org: ConnectedOrg, migration: Migration, to:
         steps.push(stepOf(read, object, table));
       }
       open(planFile, OUTPUT).write(`${JSON.stringify({ version: 1, dataset, steps }, null, 2)}\n`);
-      for (const file of staleFiles(earlier, to.folder, read.objects)) open(file, OUTPUT).isDropped = true;
+      const fileNotes = files ? await writeFiles(read, files, { ...to, open: (path) => open(path, OUTPUT) }) : [];
+      const stale = [
+        ...staleFiles(earlier, to.folder, read.objects),
+        ...(earlier?.dataset?.files ? staleFilesOf(to.folder, files) : []),
+      ];
+      for (const file of stale) Object.assign(open(file, OUTPUT), { isDropped: true }).finish();
       const totalSize = objects.reduce((sum, { records }) => sum + records, 0);
-      return { planFile, totalSize, objects, mask: read.masking.level, notes: exportNotes(read, layouts) };
+      return {
+        planFile,
+        totalSize,
+        objects,
+        mask: read.masking.level,
+        notes: [...exportNotes(read, layouts), ...fileNotes],
+      };
     };
     return writeOutputs(to.state, fill, to.confirm);
   });
@@ -76,6 +95,7 @@ function datasetOf({ source, template, masking }: ReadOrg): Dataset {
     id: hash('sha256', origin).slice(0, 16),
     mask: masking.level,
     maskFingerprint: masking.usedKey?.fingerprint,
+    ...(template.files && { files: true }),
   };
 }
 

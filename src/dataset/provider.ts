@@ -1,5 +1,6 @@
 import { dirname } from 'node:path';
 import { adaptColumns } from '../migration/columns.js';
+import { fileStepsOf } from '../migration/files/fileSteps.js';
 import { claimOrgs, keepRecordMap } from '../migration/history.js';
 import { migrationNotes, migrationRisks } from '../migration/notes.js';
 import type { MigrationHost } from '../migration/provider.js';
@@ -62,7 +63,12 @@ async function provide(
       ...tables.flatMap(({ file }) => file.warnings ?? []),
       ...(isPreview ? [...record.notes, ...risks] : []),
     ];
-    await read(providedSteps(scan, tables, warnings));
+    // A preview only counts the files.
+    const fileSteps = isPreview ? [] : (await fileStepsOf(scan, store.pathOf('files'))).steps;
+    await read([
+      ...providedSteps(scan, tables, warnings),
+      ...fileSteps.map(({ step, source }) => ({ step, open: async () => Promise.resolve(source), isRegular: true })),
+    ]);
     if (!isPreview) rememberKey(scan, dataset);
   });
   store.save();

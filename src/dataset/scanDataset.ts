@@ -1,5 +1,7 @@
+import { join } from 'node:path';
 import { MaskKey } from '../masking/key.js';
 import { Masking } from '../masking/masker.js';
+import type { MigrationContext } from '../migration/context.js';
 import { updateRecordMap } from '../migration/history.js';
 import { Layouts } from '../migration/layout.js';
 import { factsOf, type HeldRecords } from '../migration/orgs.js';
@@ -12,9 +14,11 @@ import type { ReadingRun } from '../run/planProvider.js';
 import { RecordMap } from '../store/recordMap.js';
 import type { OrgLogin } from '../store/runRecord.js';
 import { Subset } from '../store/subset.js';
+import { FILE_LIST } from './fileList.js';
 import { DatasetSchema, fetcherOf } from './heldSource.js';
 import { countLostRows, refuseOtherKey } from './mapChecks.js';
 import type { DatasetTable } from './openTables.js';
+import { readFiles } from './readFiles.js';
 import { readTables } from './readTables.js';
 
 /** Reads a dataset as a migration reads its source, and matches it with the target in the same way. */
@@ -33,11 +37,12 @@ export async function withDatasetScan(
     // The export has masked what was to be.
     const masking = new Masking('none', target.client, () => MaskKey.of(state));
     const layouts: Layouts = new Layouts(template, orgs, { masking, readsKeysOnly: false });
-    const context = { ...orgs, template, layouts, masking, subset, map, onReading };
+    const context: MigrationContext = { ...orgs, template, layouts, masking, subset, map, onReading };
 
     const { isInDoubt } = updateRecordMap(state, map, store.id);
     await refuseOtherKey(context, dataset);
     held.standardBook = await readTables(context, tables, signal);
+    if (dataset.files) context.files = await readFiles(join(username, FILE_LIST), subset);
     const scan = await matchSubset(context, {
       source: { id, username, isProduction: false },
       target: await factsOf(target),

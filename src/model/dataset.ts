@@ -9,6 +9,7 @@ export const datasetSchema = z.strictObject({
     .describe('Names the record map. Give a copy that is to make records of its own another.'),
   mask: z.enum(MASK_LEVELS).optional().describe('How the export was masked.'),
   maskFingerprint: z.string().optional().describe('Tells which key masked it, and nothing about the key.'),
+  files: z.boolean().optional().describe('Loads the files and attachments that files.csv lists.'),
 });
 
 export type Dataset = z.infer<typeof datasetSchema>;

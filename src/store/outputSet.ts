@@ -47,6 +47,12 @@ export class Output {
     if (this.waiting.length >= WRITE_CHARACTERS) this.flush();
   }
 
+  public writeBytes(bytes: Buffer): void {
+    this.flush();
+    this.hash.update(bytes);
+    this.onDisk(() => this.file.write(bytes));
+  }
+
   public finish(): void {
     this.flush();
     this.onDisk(() => this.file.finish());
@@ -76,8 +82,7 @@ export class Output {
     if (this.waiting === '') return;
     const bytes = Buffer.from(this.waiting);
     this.waiting = '';
-    this.hash.update(bytes);
-    this.onDisk(() => this.file.write(bytes));
+    this.writeBytes(bytes);
   }
 
   private onDisk<T>(act: () => T): T {

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { createWriteStream, existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
+import { constants, copyFileSync, createWriteStream, existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import pLimit from 'p-limit';
@@ -12,8 +12,9 @@ import { messages } from './messages.js';
 const DOWNLOADS_AT_ONCE = 4;
 const MOST_DAMAGED_COPIES = 3;
 
-/** Only the Id names a file on disk, never its title. Ids of 18 characters differ even where case does not count. */
-export const fileNameOf = ({ id }: StoredFile): string => id.replace(/\W/g, '_');
+/** Only the Id or the checksum names a file on disk, never its title. Ids of 18 characters differ even where case does not count. */
+export const fileNameOf = ({ id, path, checksum = id }: StoredFile): string =>
+  (path ? checksum : id).replace(/\W/g, '_');
 
 /** Brings the files that `folder` lacks. Gives a note for each that the source does not hand over intact. */
 export async function downloadFiles(client: OrgClient, files: StoredFile[], folder: string): Promise<string[]> {
@@ -35,6 +36,10 @@ export async function downloadFiles(client: OrgClient, files: StoredFile[], fold
 
 /** The file gets its name only once it is whole. */
 async function download(client: OrgClient, file: StoredFile, path: string): Promise<void> {
+  if (file.path) {
+    copyFileSync(file.path, `${path}.part`, constants.COPYFILE_FICLONE);
+    return renameSync(`${path}.part`, path);
+  }
   let damaged = 0;
   await client.send({ path: contentPath(client, file.object, file.id), isFile: true, slow: true }, async ({ body }) => {
     const [md5, part] = [createHash('md5'), createWriteStream(`${path}.part`, { mode: 0o600, flush: true })];

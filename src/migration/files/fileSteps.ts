@@ -22,7 +22,6 @@ export async function fileStepsOf(
 ): Promise<{ steps: SourcedStep[]; notes: string[] }> {
   if (!scan.missingFiles) return { steps: [], notes: [] };
   const { documents, links, attachments } = scan.missingFiles;
-  scan.onReading?.('ContentVersion');
   const notes = await downloadFiles(scan.source.client, [...documents, ...attachments], folder);
 
   // A parent is named in one of two columns: by the target's Id, or by the key of the row that makes it.

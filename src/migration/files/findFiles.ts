@@ -3,8 +3,15 @@ import { inLists, REST_LIMIT } from '../../salesforce/query/inLists.js';
 import { query, soqlText } from '../../salesforce/query.js';
 import type { MigrationContext } from '../context.js';
 
-/** `id` is that of the version or attachment, and `values` are the fields that its copy gets. */
-export type StoredFile = { object: string; id: string; bytes: number; checksum?: string; values: string[] };
+/** `id` is that of the version or attachment, and `values` are the fields that its copy gets. A dataset's has a `path`. */
+export type StoredFile = {
+  object: string;
+  id: string;
+  bytes: number;
+  checksum?: string;
+  path?: string;
+  values: string[];
+};
 export type Link = { id: string; record: string; shareType: string; visibility: string };
 export type Document = StoredFile & { documentId: string; links: Link[] };
 export type Attachment = StoredFile & { record: string };
@@ -71,7 +78,8 @@ export async function attachmentsOf(org: ConnectedOrg, parents: Iterable<string>
 }
 
 /** The latest version of each file that is linked to a copied record, and those records' attachments. */
-export async function findFiles({ source, subset }: Pick<MigrationContext, 'source' | 'subset'>): Promise<Files> {
+export async function findFiles({ source, subset, onReading }: MigrationContext): Promise<Files> {
+  onReading?.('ContentVersion');
   const copied = async (object: string, lookup: string): Promise<Iterable<string>> => {
     const parents = (await source.schema.find(object))?.fields.find(({ name }) => name === lookup)?.referenceTo ?? [];
     return subset.ids('isCopied AND +object IN (SELECT value FROM json_each(?))', JSON.stringify(parents)).values();

@@ -44,7 +44,7 @@ export class Attachments {
 
   /** Checks the file that a cell names, which must lie in the loaded file's folder, and gives the value that stands for it. */
   public readonly resolve = (cell: string): string | BadCell => {
-    const file = locate(dirname(this.pass.rows.step.file), cell.trim());
+    const file = locateFile(dirname(this.pass.rows.step.file), cell.trim());
     if (file instanceof BadCell) return file;
     const way = this.wayOf(file);
     if (way instanceof BadCell) return way;
@@ -106,7 +106,8 @@ export class Attachments {
 const refuse = (reason: string, tokens: Array<string | number> = []): BadCell =>
   new BadCell('FILE_NOT_LOADED', messages.getMessage(`row.${reason}`, tokens));
 
-function locate(folder: string, given: string): OnDisk | BadCell {
+/** The file that a path names, unless it leads out of `folder`. */
+export function locateFile(folder: string, given: string): OnDisk | BadCell {
   // Salesforce's own form starts with "#", and a file written on Windows has backslashes.
   const spellings = [given, given.replace(/^#/, '').replaceAll('\\', '/')].map((each) => resolve(folder, each));
   const named = spellings.find(existsSync) ?? spellings[1];
@@ -131,7 +132,7 @@ function fitsCompressed({ path, bytes }: OnDisk): boolean {
 
 /** Equal for cells that name files of the same content. */
 export function contentKeyOf(folder: string, cell: string): string {
-  const file = locate(folder, cell.trim());
+  const file = locateFile(folder, cell.trim());
   if (file instanceof BadCell) return cell;
   const [digest, descriptor] = [createHash('sha256'), openSync(file.path, 'r')];
   const piece = Buffer.allocUnsafe(Math.min(file.bytes, 2 ** 20));
