@@ -2,7 +2,7 @@ import { createWriteStream } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import Papa from 'papaparse';
+import { csvFormat, csvFormatRows } from 'd3-dsv';
 import type { PracticeOrg } from './practiceOrg.js';
 import { seededRandom } from './random.js';
 
@@ -73,12 +73,10 @@ export function addSampleRecords(org: PracticeOrg, accounts: number): void {
 export async function writeSampleFiles(folder: string, options: SampleOptions): Promise<SampleFile[]> {
   const files = [await writeNew(join(folder, 'memos.csv'), memos(options))];
   for (const [object, rows] of Object.entries(relatedRecords('N', NEW_ACCOUNTS))) {
-    files.push(await writeNew(join(folder, 'related', `${object}.csv`), [csvOf(rows)]));
+    files.push(await writeNew(join(folder, 'related', `${object}.csv`), [`${csvFormat(rows)}\n`]));
   }
   return files;
 }
-
-const csvOf = (rows: unknown[]): string => `${Papa.unparse(rows, { newline: '\n' })}\n`;
 
 /** In no order, and with a few parents that have far more rows than the rest. */
 function* memos({ accounts, rows, seed }: SampleOptions): Generator<string> {
@@ -87,7 +85,7 @@ function* memos({ accounts, rows, seed }: SampleOptions): Generator<string> {
   const heavy = Math.min(HEAVY_PARENTS.count, accounts);
   yield 'Name,Ext__c,Account__r.Ext__c,Amount__c,Day__c,Status__c,Body__c\n';
   for (let done = 0; done < rows; done += ROWS_A_WRITE) {
-    const memo = (_: unknown, at: number): unknown[] => [
+    const memo = (_: unknown, at: number): string[] => [
       `Memo ${done + at + 1}`,
       `M${done + at + 1}`,
       `A${upTo(random() < heavy * HEAVY_PARENTS.share ? heavy : accounts)}`,
@@ -96,7 +94,7 @@ function* memos({ accounts, rows, seed }: SampleOptions): Generator<string> {
       ['new', 'wip', 'done'][upTo(3) - 1],
       `Sample text, made for practice: note ${upTo(1_000_000)}`,
     ];
-    yield csvOf(Array.from({ length: Math.min(ROWS_A_WRITE, rows - done) }, memo));
+    yield `${csvFormatRows(Array.from({ length: Math.min(ROWS_A_WRITE, rows - done) }, memo))}\n`;
   }
 }
 
