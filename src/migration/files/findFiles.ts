@@ -78,8 +78,9 @@ export async function attachmentsOf(org: ConnectedOrg, parents: Iterable<string>
 }
 
 /** The latest version of each file that is linked to a copied record, and those records' attachments. */
-export async function findFiles({ source, subset, onReading }: MigrationContext): Promise<Files> {
-  onReading?.('ContentVersion');
+export async function findFiles(context: MigrationContext): Promise<Files> {
+  const { source, subset } = context;
+  context.onReading?.('ContentVersion');
   const copied = async (object: string, lookup: string): Promise<Iterable<string>> => {
     const parents = (await source.schema.find(object))?.fields.find(({ name }) => name === lookup)?.referenceTo ?? [];
     return subset.ids('isCopied AND +object IN (SELECT value FROM json_each(?))', JSON.stringify(parents)).values();
