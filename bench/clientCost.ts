@@ -1,9 +1,14 @@
-import { createReadStream, statSync } from 'node:fs';
+import { randomFillSync } from 'node:crypto';
+import { createReadStream, statSync, writeFileSync } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { parse } from 'csv-parse';
+import { HashIndex } from '../src/run/repeats/hashIndex.js';
 import type { PracticeOrg } from '../src/simulator/practiceOrg.js';
 import { seededRandom, shuffle } from '../src/simulator/random.js';
+import { InsertedRows } from '../src/store/insertedRows.js';
+import { StateFolder } from '../src/store/stateFolder.js';
 import { CostTable, SHORT } from './costTable.ts';
+import { jsonLine, typedMemo, workbookOf } from './formats.ts';
 import { MEMO_HEADER, memoLine, named } from './loads.ts';
 import { range, whole, Workbench } from './workbench.ts';
 
@@ -21,6 +26,8 @@ type Scene = {
   org: PracticeOrg;
   table: CostTable;
   options: CostOptions;
+  /** The file's lines, without its header. */
+  lineOf: (row: number) => string;
   measure: (name: string, command: string | string[], options?: { times: number }) => Promise<void>;
 };
 
@@ -30,6 +37,13 @@ const MOST_EXTRA_VALUES = 300_000_000;
 const LOAD = '-o org -f load.csv -s Memo__c';
 const QUERY = 'SELECT Id, Name, Account__c, Ext__c, Amount__c, Day__c, Body__c FROM Memo__c';
 const EXPORT = ['-o', 'org', '-q', QUERY, '--output-file', 'export.csv'];
+
+const EARLIER_RUNS = 100;
+const FORMULAS = {
+  Name: "UPPER(TRIM(Name)) & ' / ' & Ext__c",
+  Code__c: "IF(VALUE(Amount__c) > 1000, 'A', 'B')",
+  Quantity__c: 'ROUND(VALUE(Amount__c) * 3, 0)',
+};
 
 /** Each gets a fresh org. */
 const SCENARIOS: Record<string, (scene: Scene) => Promise<void>> = {
@@ -45,11 +59,42 @@ const SCENARIOS: Record<string, (scene: Scene) => Promise<void>> = {
     await measure('bulkload export', ['bulkload', 'export', ...EXPORT], exports);
     if (options.withPeers)
       await measure('data export bulk', ['data', 'export', 'bulk', '-w', '10', ...EXPORT], exports);
+    await measure('bulkload verify', 'bulkload verify');
+    await measure('bulkload undo (of the insert)', 'bulkload undo --no-prompt');
     await measure('bulkload clean', 'bulkload clean --no-prompt');
   },
   async upsert({ measure }) {
     await measure('bulkload run (upsert, all records new)', `bulkload run ${LOAD} -i Ext__c`);
     await measure('bulkload run (upsert, all records exist)', `bulkload run ${LOAD} -i Ext__c --force`);
+    await measure('bulkload diff', `bulkload diff ${LOAD} -i Ext__c`);
+    await measure('bulkload run --skip-unchanged (nothing changed)', `bulkload run ${LOAD} -i Ext__c --skip-unchanged`);
+    const job = ['--where', 'Name != null', '--set', 'Code__c=x', '--no-prompt'];
+    await measure('bulkload run --where --set', ['bulkload', 'run', '-o', 'org', '-s', 'Memo__c', ...job]);
+  },
+  async history({ bench, org, options: { rows }, measure }) {
+    const inserted = new InsertedRows(new StateFolder(bench.home.stateDir), org.orgId, 'Memo__c');
+    for (const run of range(EARLIER_RUNS)) {
+      const hashes = { hashes: randomFillSync(new Int32Array(rows * 2)), isNew: new Uint8Array(rows).fill(1) };
+      inserted.saveHashes({ runId: `earlier-${run}`, step: 0 }, new HashIndex(hashes).entries);
+    }
+    await measure(`bulkload run (after ${EARLIER_RUNS} inserts as large)`, `bulkload run ${LOAD}`);
+  },
+  async xlsx({ bench, options: { rows }, lineOf, measure }) {
+    const table = range(rows + 1)
+      .values()
+      .map((row) => (row === 0 ? MEMO_HEADER.split(',') : typedMemo(lineOf(row - 1))));
+    writeFileSync(bench.home.path('load.xlsx'), workbookOf(table));
+    await measure('bulkload run (.xlsx)', 'bulkload run -o org -f load.xlsx -s Memo__c');
+  },
+  async json({ bench, options: { rows }, lineOf, measure }) {
+    const header = MEMO_HEADER.split(',');
+    bench.writeCsv('load.jsonl', '', range(rows), (row) => jsonLine(header, typedMemo(lineOf(row))));
+    await measure('bulkload run (JSON Lines)', 'bulkload run -o org -f load.jsonl -s Memo__c');
+  },
+  async formulas({ bench, measure }) {
+    const step = { object: 'Memo__c', file: 'load.csv', formulas: FORMULAS };
+    bench.home.write('bulkload.json', JSON.stringify({ steps: [step] }));
+    await measure('bulkload run (three formulas)', 'bulkload run -o org');
   },
   async resume(scene) {
     await stopBeforeSending(scene);
@@ -77,16 +122,16 @@ export async function measureClientCost(options: CostOptions): Promise<void> {
   for (const [name, play] of Object.entries({ ...SCENARIOS, ...(options.withPeers && PEER_SCENARIOS) })) {
     if (!options.isChosen(name)) continue;
     await Workbench.use(async (bench) => {
-      const org = await setUp(bench, options);
+      const { org, lineOf } = await setUp(bench, options);
       megabytes = statSync(bench.home.path('load.csv')).size / 1e6;
-      await play({ bench, org, table, options, measure: async (...what) => table.measure(bench, ...what) });
+      await play({ bench, org, lineOf, table, options, measure: async (...what) => table.measure(bench, ...what) });
     });
   }
   console.log(`\n${whole(options.rows)} rows, ${options.columns} columns, ${whole(megabytes)} MB`);
   table.print();
 }
 
-async function setUp(bench: Workbench, { rows, columns, seed }: CostOptions): Promise<PracticeOrg> {
+async function setUp(bench: Workbench, { rows, columns, seed }: CostOptions): Promise<Pick<Scene, 'org' | 'lineOf'>> {
   const extras = Array.from({ length: columns - MEMO_COLUMNS }, (_, index) => `Extra${index}__c`);
   const fields = extras.map((name) => ({ name, type: 'string' as const, length: 40 }));
   const org = await bench.home.startOrg({ seed, objects: { Memo__c: { fields } } });
@@ -101,7 +146,7 @@ async function setUp(bench: Workbench, { rows, columns, seed }: CostOptions): Pr
       : ','.repeat(extras.length);
   const lineOf = (row: number): string => memoLine(row, accounts[parentOf[row]]) + extraCells(row);
   bench.writeCsv('load.csv', [MEMO_HEADER, ...extras].join(','), range(rows), lineOf);
-  return org;
+  return { org, lineOf };
 }
 
 /** Leaves a run that has read its file and sent nothing. */

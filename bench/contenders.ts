@@ -26,7 +26,12 @@ export const OURS: Contender = {
   },
 };
 
-export async function timedInOrg(bench: Workbench, org: PracticeOrg, data: LoadData, command: string): Promise<Outcome> {
+export async function timedInOrg(
+  bench: Workbench,
+  org: PracticeOrg,
+  data: LoadData,
+  command: string,
+): Promise<Outcome> {
   const speed = Math.max(boundOf(org, data) / REAL_SECONDS, 2);
   org.configure({ clock: 'real', speed });
   const startedAt = org.now;

@@ -24,7 +24,7 @@ export class RepeatCheck {
       .filter(
         (binding) => (binding.field.unique || isKey(binding, step)) && /^(id|string|email)$/.test(binding.field.type),
       )
-      .filter(({ check }) => !check)
+      .filter((binding) => !binding.check)
       .map((binding) => new RepeatCheck(binding, step));
   }
 

@@ -11,7 +11,10 @@ describe('a file of buckets', () => {
     const cell = fc.tuple(piece, fc.constantFrom(0, 1, 7, 2730, 5461, 16_379, 16_380, 40_000));
     const row = fc.tuple(fc.nat(3), cell, cell);
     const property = fc.property(fc.array(row, { maxLength: 60 }), (given) => {
-      const rows = given.map(([, ...cells], number) => ({ number, cells: cells.map(([text, times]) => text.repeat(times)) }));
+      const rows = given.map(([, ...cells], number) => ({
+        number,
+        cells: cells.map(([text, times]) => text.repeat(times)),
+      }));
       const file = new BucketFile(home.path('buckets'), 2);
       const places = rows.map(({ cells, number }) => file.append(given[number][0], cells, number));
       file.seal();

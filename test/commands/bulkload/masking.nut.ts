@@ -50,7 +50,9 @@ describe('masking through the command', () => {
     };
     const roots = '--root Account --root Lead --root Memo__c --child Contact --child Case';
     await bulkload(`plan -o dev --source-org prod ${roots}`);
-    expect(output).to.include('Memo__c: masked: Email__c, Patient__c').and.include('Case: text that is not masked: Subject');
+    expect(output)
+      .to.include('Memo__c: masked: Email__c, Patient__c')
+      .and.include('Case: text that is not masked: Subject');
     await bulkload('run -o dev --source-org prod --no-prompt --output-dir out');
     await bulkload('verify --json --output-dir out');
     await bulkload('export -o prod --plan bulkload.json --output-dir seed');

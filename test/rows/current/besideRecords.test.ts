@@ -37,7 +37,7 @@ describe('cells beside their records', () => {
     expect(asked).to.deep.equal([{ type: 'erase', columns: [{ step: 'Account', column: 'Site', values: 1 }] }]);
     expect(org.record(id).Site).to.equal('kept');
     await load(home, org, content, upsert, { noPrompt: false });
-    expect(org.record(id).Site).to.not.exist;
+    expect(org.record(id).Site).to.equal(null);
   });
 
   it('lets a user load who may not query, and says what that costs', async () => {
