@@ -6,10 +6,12 @@ import { CREATED, ID_LENGTH, RowState, UNLINKED } from '../model/outcome.js';
 import { isDelete } from '../model/plan.js';
 import type { RoundRecords } from '../rows/current/roundRecords.js';
 import { skipsUnchanged } from '../rows/current/unchanged.js';
+import { linkedBefore } from '../rows/references/linkOrder.js';
 import { linkingPass, mainPass, type Pass } from '../rows/rounds/pass.js';
 import { RoundOutcomes } from '../rows/rounds/roundOutcomes.js';
 import { RoundPicker, type Selection } from '../rows/rounds/roundPicker.js';
 import { type RoundScope, type RoundStage, scopeOf } from '../rows/rounds/roundStage.js';
+import type { StepRows } from '../rows/stepRows.js';
 import { prepareRound } from '../run/prepareRound.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import { deletedAmong } from '../salesforce/deletedRecords.js';
@@ -45,8 +47,13 @@ export async function dryRun(store: RunStore, org: ConnectedOrg, steps: StepChan
     for (let selection; (selection = step.picker.next({ isLinking: pass.isLinking }));)
       await dryRound(store, org, step, pass, selection);
   };
-  for (const step of drySteps) await run(step, mainPass(step.changes.rows));
-  for (const step of drySteps) await run(step, linkingPass(step.changes.rows));
+  const order = steps.map(({ rows }) => rows);
+  const link = async (rows: StepRows): Promise<void> => run(drySteps[order.indexOf(rows)], linkingPass(rows));
+  for (const [place, rows] of order.entries()) {
+    for (const earlier of linkedBefore(rows, order)) await link(earlier);
+    await run(drySteps[place], mainPass(rows));
+  }
+  for (const rows of order) await link(rows);
 }
 
 async function dryRound(

@@ -45,12 +45,12 @@ export function linkSteps(steps: StepRows[]): StepRows[] {
     needs,
   );
   for (const { column } of broken) if (column) column.isDeferred = true;
-  for (const rows of steps) {
-    rows.waitsFor = waitsFor[rows.index].map((index) => steps[index]);
+  const ordered = order.map((index) => steps[index]);
+  for (const rows of steps) rows.waitsFor = waitsFor[rows.index].map((index) => steps[index]);
+  for (const rows of steps)
     for (const column of rows.columns.filter(({ parents }) => parents.length > 0))
-      yieldToLaterSteps(rows, column, steps.slice(rows.index + 1));
-  }
-  return order.map((index) => steps[index]);
+      yieldToLaterSteps(rows, column, ordered);
+  return ordered;
 }
 
 /** The key of `parent` by which `column` may name its rows. */

@@ -1,4 +1,5 @@
 import { ResumableStop } from '../model/errors.js';
+import { linkedBefore, parentStepsOf } from '../rows/references/linkOrder.js';
 import type { StepRows } from '../rows/stepRows.js';
 import type { Allowances } from '../salesforce/limits.js';
 import type { RunStore } from '../store/runStore.js';
@@ -84,21 +85,29 @@ function lockNotes(store: RunStore, runners: StepRunner[]): string[] {
 }
 
 async function runInOrder(runners: StepRunner[], { stop }: RunContext): Promise<void> {
-  const loaded = new Map<StepRows, Promise<void>>();
-  const after = async (steps: StepRows[], action: () => Promise<void>): Promise<void> => {
-    await Promise.all(steps.map(async (rows) => loaded.get(rows)));
+  const order = runners.map(({ rows }) => rows);
+  const after = async (earlier: Array<Promise<void>>, action: () => Promise<void>): Promise<void> => {
+    await Promise.all(earlier);
     await action().catch((error) => stop.abort(error));
   };
-  for (const runner of runners)
-    loaded.set(
-      runner.rows,
-      after(runner.rows.waitsFor, async () => runner.loadRecords()),
+  const [loads, links] = [new Map<StepRows, Promise<void>>(), new Map<StepRows, Promise<void>>()];
+  const loaded = async (rows: StepRows): Promise<void> => loads.get(rows);
+  const linked = async (rows: StepRows): Promise<void> => {
+    const needed = [rows, ...parentStepsOf(rows)];
+    if (!links.has(rows) && needed.every((each) => loads.has(each)))
+      links.set(
+        rows,
+        after(needed.map(loaded), async () => runners[order.indexOf(rows)].linkRecords()),
+      );
+    return links.get(rows);
+  };
+  for (const runner of runners) {
+    const { rows } = runner;
+    const earlier = [...rows.waitsFor.map(loaded), ...linkedBefore(rows, order).map(linked)];
+    loads.set(
+      rows,
+      after(earlier, async () => runner.loadRecords()),
     );
-
-  const linking = runners.map(async (runner) => {
-    const parents = runner.rows.columns.flatMap((column) => column.parents.map(({ rows }) => rows));
-    if (parents.every((rows) => loaded.has(rows)))
-      await after([runner.rows, ...parents], async () => runner.linkRecords());
-  });
-  await Promise.all([...loaded.values(), ...linking]);
+  }
+  await Promise.all([...loads.values(), ...order.map(linked)]);
 }

@@ -154,11 +154,15 @@ describe('diff', () => {
           { content: csv('Ext__c', ['A5', 'A8', 'A7']), matchOn: ['Ext__c'] },
         );
         const steps = seed % 4 === 0 ? circle() : times(1 + below(3), () => pick(...kinds)());
-        // A second pass and a later delete of its record are not ordered, so a circle has no deletes.
-        const ending = below(seed % 4 === 0 ? 2 : 4);
+        const ending = below(4);
         if (ending < 2) steps.push(contacts());
         else if (ending === 2)
-          steps.splice(below(steps.length + 1), 0, { ...deletes, externalId: undefined, operation: 'delete' });
+          // The circle's steps name each other by their places.
+          steps.splice(seed % 4 === 0 ? 2 : below(steps.length + 1), 0, {
+            ...deletes,
+            externalId: undefined,
+            operation: 'delete',
+          });
         const skipUnchanged = below(3) > 0;
         const plan = steps.map((step, index) => ({ ...step, name: `s${index}`, skipUnchanged }));
 
