@@ -7,6 +7,7 @@ import { matching } from '../rows/current/matching.js';
 import { keepsOldValues, keepingOldValues } from '../rows/current/oldValues.js';
 import { readRound } from '../rows/current/readRound.js';
 import type { RoundRecords } from '../rows/current/roundRecords.js';
+import { isLookedUp, keepingParentIds } from '../rows/current/sentParents.js';
 import { skipsUnchanged, holdingBackUnchanged } from '../rows/current/unchanged.js';
 import { findParents } from '../rows/references/findParents.js';
 import type { StandIn } from '../rows/references/resolver.js';
@@ -40,7 +41,7 @@ export type RoundOptions = {
   keepLines(): LineKeeper;
   standIn?: StandIn;
   /** The run that is going to send the lines. It keeps their old values, and hears what cannot be read. */
-  run?: Pick<RunStore, 'keepOldValues' | 'note'>;
+  run?: Pick<RunStore, 'keepOldValues' | 'keepParentIds' | 'note'>;
   /** Reads the current value of every loaded field, whatever the step says. */
   compares?: boolean;
   alsoRead?: string[];
@@ -81,6 +82,7 @@ export async function prepareRound(
 
   let lines: Lines | undefined;
   let oldValues: OldValueFile | undefined;
+  let parentIds: OldValueFile | undefined;
   try {
     lines = new Lines(pass, scope.slots, attachments, options.keepLines());
     if (keepsOld && records && run)
@@ -88,12 +90,15 @@ export async function prepareRound(
         rows.index,
         scope.slots.map(({ field }) => field.name),
       );
+    const lookedUp = scope.slots.filter(isLookedUp).map(({ field }) => field.name);
+    if (lookedUp.length > 0) parentIds = run?.keepParentIds(rows.index, lookedUp);
     const stages = [
       records,
       mergingRows(scope, fillingValues(scope, resolvers, records)),
       matching(scope),
       await keepingNewerValues(scope),
       ...(options.stages?.(scope, records) ?? []),
+      parentIds && keepingParentIds(scope.slots, parentIds),
       records && skips && holdingBackUnchanged(scope, records),
       records && oldValues && keepingOldValues(scope, records, oldValues),
       records && run && (await leavingToCascade(scope, records)),
@@ -106,6 +111,8 @@ export async function prepareRound(
     );
     oldValues?.seal();
     oldValues = undefined;
+    parentIds?.seal();
+    parentIds = undefined;
     scope.outcomes.commit();
     lines.seal(firstRows);
     const { lockColumns, possibleLocks } = await collector.finish(org);
@@ -114,6 +121,7 @@ export async function prepareRound(
     return { pass, work, bytes: lines.bytes, lockColumns, possibleLocks, lines };
   } catch (error) {
     oldValues?.discard();
+    parentIds?.discard();
     lines?.dispose();
     throw error;
   } finally {

@@ -121,12 +121,17 @@ export class RunStore {
     return (this.read('oldValues') as OldValues[] | undefined) ?? [];
   }
 
+  /** Kept as old values are, but a field's cell is the Id that the round found for that lookup. */
+  public get parentIds(): OldValues[] {
+    return (this.read('parentIds') as OldValues[] | undefined) ?? [];
+  }
+
   public keepOldValues(step: number, fields: string[]): OldValueFile {
-    const fileName = `step-${step}-${this.oldValues.filter((each) => each.step === step).length}.old`;
-    return new OldValueFile(this.pathOf(fileName), fields.length, (count) => {
-      const kept: OldValues = { step, fileName, count, fields, afterCommit: this.outcomes(step).lastCommit };
-      this.write('oldValues', [...this.oldValues, kept]);
-    });
+    return this.keepOfRound('oldValues', 'old', step, fields);
+  }
+
+  public keepParentIds(step: number, fields: string[]): OldValueFile {
+    return this.keepOfRound('parentIds', 'ids', step, fields);
   }
 
   public tryLock(): boolean {
@@ -223,6 +228,19 @@ export class RunStore {
   public remove(): void {
     this.close();
     removeFolder(this.folder);
+  }
+
+  private keepOfRound(
+    list: 'oldValues' | 'parentIds',
+    extension: string,
+    step: number,
+    fields: string[],
+  ): OldValueFile {
+    const fileName = `step-${step}-${this[list].filter((each) => each.step === step).length}.${extension}`;
+    return new OldValueFile(this.pathOf(fileName), fields.length, (count) => {
+      const kept: OldValues = { step, fileName, count, fields, afterCommit: this.outcomes(step).lastCommit };
+      this.write(list, [...this[list], kept]);
+    });
   }
 
   private read(name: string): unknown {

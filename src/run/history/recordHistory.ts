@@ -42,7 +42,7 @@ export class RecordHistory {
   /** `id` is empty for an unknown row whose record is not known. The mentions are in the order of the plan. */
   public constructor(
     public readonly id: string,
-    private readonly mentions: Mention[],
+    public readonly mentions: Mention[],
   ) {
     const last = mentions[mentions.length - 1];
     [this.object, this.step, this.row, this.line] = [last.step.rows.object, last.step.rows.index, last.row, last.line];

@@ -3,6 +3,7 @@ import { unlessRefused } from '../../model/errors.js';
 import { longId } from '../../model/ids.js';
 import { UNLINKED } from '../../model/outcome.js';
 import { isDelete } from '../../model/plan.js';
+import { isLookedUp } from '../../rows/current/sentParents.js';
 import { findParents } from '../../rows/references/findParents.js';
 import type { Resolver } from '../../rows/references/resolver.js';
 import { mainPass, type Pass } from '../../rows/rounds/pass.js';
@@ -12,15 +13,17 @@ import type { Column, StepRows } from '../../rows/stepRows.js';
 import type { ConnectedOrg } from '../../salesforce/connect.js';
 import type { Field } from '../../salesforce/describe.js';
 import type { RunStore } from '../../store/runStore.js';
+import { ParentIds } from './parentIds.js';
 import { StepWrites } from './writes.js';
 
-/** What one step sent. It is worked out again from the rows, so that a load spends nothing on keeping it. */
+/** What one step sent. It is worked out again from the rows, but for the parents that a query found. */
 export class StepHistory {
   private constructor(
     public readonly rows: StepRows,
     public readonly writes: StepWrites,
     private readonly waiting: Pass['waiting'],
     private readonly slots: Slot[],
+    private readonly parentIds: ParentIds,
     private readonly resolvers: Map<Column, Resolver> | undefined,
   ) {}
 
@@ -31,7 +34,18 @@ export class StepHistory {
     const selection = { firstRows, repeats: new Map(), isCut: () => false };
     const scope = scopeOf({ ...pass, match: undefined, waiting: new Map() }, selection, org, () => true);
     const slots = isDelete(pass.operation) ? [] : scope.slots.filter(({ field }) => field.type !== 'id');
-    return new StepHistory(rows, writes, pass.waiting, slots, await unlessRefused(findParents(scope)));
+    const parentIds = await ParentIds.of(store, rows.index);
+    // Left to be found now are parents that the org resolved by external Id, and those of a run from 0.1.0.
+    const isDue = (row: number): boolean =>
+      scope.isDue(row) && slots.some((slot) => isLookedUp(slot) && !parentIds.has(slot.field.name, row));
+    return new StepHistory(
+      rows,
+      writes,
+      pass.waiting,
+      slots,
+      parentIds,
+      await unlessRefused(findParents({ ...scope, isDue })),
+    );
   }
 
   /** Empty for an unknown row whose record was not read. */
@@ -60,6 +74,7 @@ export class StepHistory {
 
   private resolve(column: Column, cell: string, cells: string[], row: number): ReturnType<Resolver> | undefined {
     if (column.field.type === 'base64') return undefined;
-    return column.lookup || column.parents.length > 0 ? this.resolvers?.get(column)?.(cell, cells, row) : cell;
+    if (!column.lookup && column.parents.length === 0) return cell;
+    return this.parentIds.get(column.field.name, row) ?? this.resolvers?.get(column)?.(cell, cells, row);
   }
 }
