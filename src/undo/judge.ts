@@ -1,12 +1,12 @@
 import { unlessRefused } from '../model/errors.js';
 import { longId, shortId } from '../model/ids.js';
-import { sameValueFor } from '../rows/current/sameValue.js';
+import { holdsFor } from '../rows/current/holds.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import type { ObjectDescribe } from '../salesforce/describe.js';
 import { query, soqlText } from '../salesforce/query.js';
-import type { Entry, Ledger, Verdict } from './ledger.js';
 import { messages } from './messages.js';
 import { readRecords } from './readRecords.js';
+import type { Entry, RecordStore, Verdict } from './recordStore.js';
 import { findReferrers } from './referrers.js';
 
 /** Roll-ups climb three levels of master-detail at most. */
@@ -29,32 +29,32 @@ export const conflict = (reason: string, tokens: string[] = []): string =>
 const impossible = (reason: string): string => `UNDO_IMPOSSIBLE:${messages.getMessage(`obstacle.${reason}`)}`;
 
 /** Reads the org, and decides what is to be left as it is. Gives the objects that could not be asked for later work. */
-export async function judge(ledger: Ledger, org: ConnectedOrg, options: JudgeOptions): Promise<string[]> {
-  for (const table of ['verdict', "record WHERE effect = 'incidental'"]) ledger.run(`DELETE FROM ${table}`);
-  ledger.run('UPDATE record SET state = NULL WHERE state NOT NULL');
-  ledger.run('UPDATE link SET isCurrent = 0');
+export async function judge(records: RecordStore, org: ConnectedOrg, options: JudgeOptions): Promise<string[]> {
+  for (const table of ['verdict', "record WHERE effect = 'incidental'"]) records.run(`DELETE FROM ${table}`);
+  records.run('UPDATE record SET state = NULL WHERE state NOT NULL');
+  records.run('UPDATE link SET isCurrent = 0');
 
-  const objects = await Promise.all(ledger.objects().map(async (name) => org.schema.describe(name)));
+  const objects = await Promise.all(records.objects().map(async (name) => org.schema.describe(name)));
   const authors = new Set(await userIdsOf(org, options.usernames));
   for (const { name } of objects)
-    for (const id of await readRecords(ledger, org, name, objects)) authors.add(shortId(id));
+    for (const id of await readRecords(records, org, name, objects)) authors.add(shortId(id));
   const knowsAuthors = options.usernames.length > 0 && authors.size > 0;
   const isOurs = (id?: string | null): boolean => !knowsAuthors || !id || authors.has(shortId(id));
 
-  markEdited(ledger, knowsAuthors ? [...authors] : undefined);
+  markEdited(records, knowsAuthors ? [...authors] : undefined);
   await options.onRead?.();
-  const { undeletes } = ledger;
+  const { undeletes } = records;
   for (const object of objects) {
-    const judgeOne = judgeFor(ledger, object, { ...options, undeletes });
-    await ledger.each(`object = ? AND NOT (${IS_PLAIN})`, [object.name], judgeOne);
+    const judgeOne = judgeFor(records, object, { ...options, undeletes });
+    await records.each(`object = ? AND NOT (${IS_PLAIN})`, [object.name], judgeOne);
   }
 
   const keep = (id: string, referrer: string): void => {
-    if (!ledger.verdictOf(id))
-      ledger.setVerdict(id, { fault: conflict('referredTo', [referrer]), kept: [], settled: [] });
+    if (!records.verdictOf(id))
+      records.setVerdict(id, { fault: conflict('referredTo', [referrer]), kept: [], settled: [] });
   };
-  const unasked = options.isForced ? [] : await findReferrers({ ledger, org, isOurs, keep });
-  keepParents(ledger, options.isForced);
+  const unasked = options.isForced ? [] : await findReferrers({ records, org, isOurs, keep });
+  keepParents(records, options.isForced);
   return unasked;
 }
 
@@ -65,32 +65,36 @@ async function userIdsOf({ client }: ConnectedOrg, usernames: string[]): Promise
   return users?.map(({ Id }) => shortId(Id)) ?? [];
 }
 
-/** A batch's end is later than its rows' saves, so another user's name counts too. Once edited, always edited. */
-function markEdited(ledger: Ledger, authors?: string[]): void {
+/**
+ * A batch's end is later than its rows' saves, so another user's name counts too. Without a stamp, only the values can
+ * tell. Once edited, always edited.
+ */
+function markEdited(records: RecordStore, authors?: string[]): void {
   // A child that the run moved away has changed its old parent's roll-ups as well.
-  ledger.run(`INSERT OR IGNORE INTO link SELECT parent.id, child.id, value ->> 'field', 'clear', 0
+  records.run(`INSERT OR IGNORE INTO link SELECT parent.id, child.id, value ->> 'field', 'clear', 0
     FROM record child CROSS JOIN json_each(child.changes) CROSS JOIN record parent ON parent.id = value ->> 'old'`);
   const climb = `UPDATE record SET savedAt = latest.at FROM (
     SELECT parent, max(savedAt) at FROM link JOIN record ON id = child GROUP BY parent) latest WHERE id = parent AND savedAt < at`;
-  for (let level = 0; level < MOST_LEVELS_OF_ROLL_UPS && ledger.run(climb) > 0;) level++;
+  for (let level = 0; level < MOST_LEVELS_OF_ROLL_UPS && records.run(climb) > 0;) level++;
   const descend = `UPDATE record SET savedAt = latest.at FROM (
     SELECT child, max(savedAt) at FROM link JOIN record ON id = parent WHERE onDelete = 'cascade' AND wasGone GROUP BY child
   ) latest WHERE id = child AND wasGone AND savedAt < at`;
   // Deleting a parent is a save to the children that go with it, and so is undeleting it.
-  while (ledger.undeletes && ledger.run(descend) > 0);
-  ledger.run(
+  while (records.undeletes && records.run(descend) > 0);
+  records.run(
     `UPDATE record SET isEdited = 1 WHERE modifiedAt > savedAt OR id IN later
+      OR (effect = 'updated' AND state NOT NULL AND modifiedAt IS NULL)
       OR (?1 NOT NULL AND state = 'live' AND substr(modifiedBy, 1, 15) NOT IN (SELECT value FROM json_each(?1)))`,
     authors ? JSON.stringify(authors) : null,
   );
 }
 
 function judgeFor(
-  ledger: Ledger,
+  records: RecordStore,
   object: ObjectDescribe,
   context: { isForced: boolean; undeletes: boolean },
 ): (entry: Entry) => void {
-  const comparisons = new Map(object.fields.map((field) => [field.name, sameValueFor(field)]));
+  const comparisons = new Map(object.fields.map((field) => [field.name, holdsFor(field)]));
   return (entry) => {
     const { id, changes, now } = entry;
     const isProtected = entry.isEdited === 1 && !context.isForced;
@@ -103,20 +107,20 @@ function judgeFor(
         !!value && stored !== undefined && comparisons.get(field)?.(value, stored) === true;
       // The undo itself may have put a value there, to make way for the old one.
       const interim = (): string | undefined =>
-        ledger.get<{ value: string }>('SELECT value FROM prelude WHERE id = ? AND field = ?', id, field)?.value;
+        records.get<{ value: string }>('SELECT value FROM interim WHERE id = ? AND field = ?', id, field)?.value;
       const wasCleared = (): boolean =>
         mayReturn === true &&
         stored === '' &&
-        !!ledger.get("SELECT 1 FROM record WHERE id = ? AND effect = 'deleted'", longId(sent ?? ''));
+        !!records.get("SELECT 1 FROM record WHERE id = ? AND effect = 'deleted'", longId(sent ?? ''));
       if (!comparisons.has(field) || (stored === old && !mayReturn && !interim())) change.isSettled = true;
       if (change.isSettled) verdict.settled.push(field);
       else if (isProtected && stored !== old && !holds(sent) && !holds(interim()) && !wasCleared())
         verdict.kept.push(field);
     }
     if (verdict.settled.length > hadSettled)
-      ledger.run('UPDATE record SET changes = ? WHERE id = ?', JSON.stringify(changes), id);
+      records.run('UPDATE record SET changes = ? WHERE id = ?', JSON.stringify(changes), id);
     if (verdict.fault || verdict.isIdle || verdict.kept.length + verdict.settled.length > 0)
-      ledger.setVerdict(id, verdict);
+      records.setVerdict(id, verdict);
   };
 }
 
@@ -137,14 +141,15 @@ function existenceOf(entry: Entry, isProtected: boolean, undeletes: boolean): Pi
     return state === 'deleted' && !undeletes ? { fault: conflict('deletedSince') } : {};
   }
   if (state === 'live' || (entry.modifiedAt ?? Infinity) < entry.deletableFrom) return { isIdle: true };
-  return isProtected && state ? { fault: conflict('deletedAgain') } : {};
+  // Where the org did not say when the run deleted it, no stamp shows a second delete.
+  return isProtected && state && entry.savedAt > 0 ? { fault: conflict('deletedAgain') } : {};
 }
 
 /**
  * A created record stays while one of the run's own that stays refers to it, or one whose lookup is not restored. Force
  * may clear such a lookup, but never lets a cascade take a record that was there before the run.
  */
-function keepParents(ledger: Ledger, isForced: boolean): void {
+function keepParents(records: RecordStore, isForced: boolean): void {
   const isRestored = `EXISTS (SELECT 1 FROM json_each(child.changes) WHERE value ->> 'field' = link.field)
     AND instr(',' || coalesce(verdict.kept, '') || ',', ',' || link.field || ',') = 0`;
   const staysLinked = `verdict.fault NOT NULL OR (child.effect IN ('updated', 'deleted') AND NOT (${isRestored})
@@ -154,5 +159,5 @@ function keepParents(ledger: Ledger, isForced: boolean): void {
     LEFT JOIN verdict ON verdict.id = child.id
     WHERE isCurrent AND parent.effect IN ('created', 'incidental') AND (${staysLinked})
     AND (onDelete = 'cascade' OR NOT ?)`;
-  while (ledger.run(keep, conflict('referredTo', ['%']), +isForced) > 0);
+  while (records.run(keep, conflict('referredTo', ['%']), +isForced) > 0);
 }

@@ -9,11 +9,12 @@ import type { PlanProvider, ProvidedStep, ReadingRun } from '../run/planProvider
 import { sameName } from '../salesforce/describe.js';
 import type { UndoRecord } from '../store/runRecord.js';
 import type { RunStore } from '../store/runStore.js';
-import { gather } from './gather.js';
+import { enterRun } from './enterRun.js';
+import { planRows } from './extraRows.js';
 import { judge } from './judge.js';
-import { Ledger } from './ledger.js';
 import { messages } from './messages.js';
-import { planRows } from './preludes.js';
+import { RecordStore } from './recordStore.js';
+import { settleRestoredFields } from './restoredFields.js';
 import { adaptSteps, settleIdleRows } from './rows.js';
 import { addLaterRuns, addSaveTimes } from './saveTimes.js';
 import { settleRun } from './settleRun.js';
@@ -38,16 +39,16 @@ export const undoProvider = (host: UndoHost): PlanProvider => ({
   },
   async adapt(steps) {
     if (steps.length === 0) return;
-    const ledger = new Ledger(dirname(steps[0].file.path));
-    host.defer(() => ledger.close());
-    return Promise.resolve(adaptSteps(ledger, steps));
+    const records = new RecordStore(dirname(steps[0].file.path));
+    host.defer(() => records.close());
+    return Promise.resolve(adaptSteps(records, steps));
   },
   beforeContinuing({ record }, settings) {
     const own = record.undo as UndoRecord;
     own.settings = { ...own.settings, ...settings };
   },
   async beforeRetrying(undo, { noPrompt }) {
-    await withLedger(undo.store, {}, async (ledger) => judgeAgain(host, undo, ledger, noPrompt));
+    await withRecordStore(undo.store, {}, async (records) => judgeAgain(host, undo, records, noPrompt));
   },
 });
 
@@ -76,51 +77,52 @@ async function plan(
   );
   own.usernames = setsAuthor ? [] : [run.record.org.username];
 
-  await withLedger(store, { isNew: true }, async (ledger) => {
-    const summary = await ledger.inOneCommit(async () => {
-      const lostFields = await gather(ledger, run, history, org.client);
-      if (ledger.count('record') === 0) throw messages.createError('error.nothingSaved', [run.id]);
-      if (ledger.count('record WHERE obstacle IS NULL') === 0)
-        throw messages.createError('error.nothingKnown', [run.id, obstaclesIn(ledger).join(' ')]);
-      await addLaterRuns(ledger, store, run.id);
-      const onRead = async (): Promise<void> => planRows(ledger, org);
-      const unasked = await judge(ledger, org, {
+  await withRecordStore(store, { isNew: true }, async (records) => {
+    const summary = await records.fill(async () => {
+      const lostFields = await enterRun(records, run, history, org.client);
+      if (records.count('record') === 0) throw messages.createError('error.nothingSaved', [run.id]);
+      if (records.count('record WHERE obstacle IS NULL') === 0)
+        throw messages.createError('error.nothingKnown', [run.id, obstaclesIn(records).join(' ')]);
+      await addLaterRuns(records, store, run.id);
+      const onRead = async (): Promise<void> => planRows(records, org);
+      const unasked = await judge(records, org, {
         isForced: host.isForcing ?? own.isForced,
         usernames: own.usernames ?? [],
         onRead,
       });
-      return summaryOf(ledger, run.id, { lostFields, unasked });
+      return summaryOf(records, run.id, { lostFields, unasked });
     });
     if (!store.record.consent.noPrompt) await ask(host, undo, summary);
     store.record.notes = notesOf(summary);
-    await ledger.inOneCommit(async () =>
-      read(stepsOf(ledger, run.id, (object) => ({ ...tuningOf(history.steps, object), ...own.settings }))),
+    await records.inOneCommit(async () =>
+      read(stepsOf(records, run.id, (object) => ({ ...tuningOf(history.steps, object), ...own.settings }))),
     );
 
     run.record.undoneBy = store.id;
     run.save(() => run.isFinished || markCancelled(run));
     store.state.index.markUndone(run.id);
     own.isPlanned = store.record.consent.noPrompt = true;
-    store.save(() => settleIdleRows(ledger, store));
+    store.save(() => settleIdleRows(records, store));
   });
 }
 
 /** Time has passed, in which people may have made way for the undo, or done more work. */
-async function judgeAgain(host: UndoHost, undo: ReadingRun, ledger: Ledger, noPrompt = false): Promise<void> {
+async function judgeAgain(host: UndoHost, undo: ReadingRun, records: RecordStore, noPrompt = false): Promise<void> {
   const { store, org } = undo;
   const { runId, usernames = [] } = store.record.undo as UndoRecord;
-  const summary = await ledger.inOneCommit(async () => {
-    await addSaveTimes(ledger, store);
-    await addLaterRuns(ledger, store, runId);
+  const summary = await records.inOneCommit(async () => {
+    settleRestoredFields(records, store);
+    await addSaveTimes(records, store);
+    await addLaterRuns(records, store, runId);
     const authors = usernames.length > 0 ? [...usernames, store.record.org.username] : [];
-    const unasked = await judge(ledger, org, { isForced: host.isForcing ?? false, usernames: authors });
-    return summaryOf(ledger, runId, { unasked });
+    const unasked = await judge(records, org, { isForced: host.isForcing ?? false, usernames: authors });
+    return summaryOf(records, runId, { unasked });
   });
   // A retry goes on with what was agreed to, unless it is forced.
   if (host.isForcing && !noPrompt) await ask(host, undo, summary);
   const hint = messages.getMessage('note.conflicts', [runId]);
   store.record.notes = [...new Set([...notesOf(summary), ...store.record.notes.filter((note) => note !== hint)])];
-  store.save(() => settleIdleRows(ledger, store));
+  store.save(() => settleIdleRows(records, store));
 }
 
 async function ask(host: UndoHost, { org }: ReadingRun, summary: UndoSummary): Promise<void> {
@@ -150,11 +152,11 @@ function tuningOf(steps: StepRows[], object: string): Partial<Step> {
   return { api, serial, batchSize, maxParallel, lockOn };
 }
 
-async function withLedger(
+async function withRecordStore(
   store: RunStore,
   options: { isNew?: boolean },
-  use: (ledger: Ledger) => Promise<void>,
+  use: (records: RecordStore) => Promise<void>,
 ): Promise<void> {
-  const ledger = new Ledger(store.folder, options);
-  await use(ledger).finally(() => ledger.close());
+  const records = new RecordStore(store.folder, options);
+  await use(records).finally(() => records.close());
 }

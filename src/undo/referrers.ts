@@ -1,13 +1,15 @@
-import { unlessRefused } from '../model/errors.js';
+import { OrgRefusal, unlessRefused } from '../model/errors.js';
 import { longId } from '../model/ids.js';
 import { SYSTEM_CHILD } from '../rows/cascade.js';
 import { withArchived } from '../salesforce/archived.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import { type Field, fieldNamed, type ObjectDescribe } from '../salesforce/describe.js';
-import { fetchRecords } from '../salesforce/query/fetchRecords.js';
+import { fetchRecords, isPassingRefusal } from '../salesforce/query/fetchRecords.js';
 import { query } from '../salesforce/query.js';
-import type { Ledger } from './ledger.js';
-import { addLink, IS_READ, onDeleteOf, type Stamps, stampsOf } from './readRecords.js';
+import { messages } from './messages.js';
+import { addLink, IS_READ, onDeleteOf } from './readRecords.js';
+import type { RecordStore } from './recordStore.js';
+import { STAMPS, type Stamps, stampsOf } from './stamps.js';
 
 /** Up to here, asking about the records takes no more calls than asking whether any record has the lookup. */
 const FEW_RECORDS = 400;
@@ -15,7 +17,7 @@ const FEW_RECORDS = 400;
 type Parent = { savedAt: number; createdAt: number | null };
 
 export type Judging = {
-  ledger: Ledger;
+  records: RecordStore;
   org: ConnectedOrg;
   /** That user's saves may be the run's. */
   isOurs(userId?: string | null): boolean;
@@ -28,19 +30,19 @@ export type Judging = {
  * run's, and where it would go with its parent, it is asked about in turn. Gives the objects that could not be asked.
  */
 export async function findReferrers(judging: Judging): Promise<string[]> {
-  const { ledger, org } = judging;
+  const { records, org } = judging;
   const unasked = new Set<string>();
   const listed = await unlessRefused(org.schema.objects());
   const isQueryable = (child: string): boolean =>
     listed?.some(({ name, queryable }) => name === child && queryable) ?? true;
-  const lastEntry = (): number => ledger.get<{ last: number }>('SELECT max(rowid) last FROM record')?.last ?? 0;
+  const lastEntry = (): number => records.get<{ last: number }>('SELECT max(rowid) last FROM record')?.last ?? 0;
 
   for (let from = 0, to; from < (to = lastEntry()); from = to) {
     // The pluses keep SQLite from starting every page at `from`.
     const doomed = `effect IN ('created', 'incidental') AND state = 'live' AND +rowid > ${from} AND +rowid <= ${to}`;
-    for (const name of ledger.objects(doomed)) {
+    for (const name of records.objects(doomed)) {
       const parent = await org.schema.describe(name);
-      const ids = ledger.ids(`object = ? AND ${doomed}`, name);
+      const ids = records.ids(`object = ? AND ${doomed}`, name);
       for (const { childSObject, field: fieldName, cascadeDelete } of parent.childRelationships) {
         const child =
           !SYSTEM_CHILD.test(childSObject) && isQueryable(childSObject)
@@ -49,53 +51,63 @@ export async function findReferrers(judging: Judging): Promise<string[]> {
         const field = child && fieldNamed(child, fieldName);
         // Others are worked out by the org, such as a task's account.
         if (!child || !field || !(field.createable || field.updateable || cascadeDelete)) continue;
-        if (!(await unlessRefused(askChildren(judging, parent, child, field, ids)))) unasked.add(child.name);
+        const askWithout = async (hidden: string[]): Promise<boolean> =>
+          askChildren(judging, { parent, child, field, hidden }, ids).then(() => true, refusedForGood(child));
+        if (!(await askWithout([])) && !(await askWithout(STAMPS))) unasked.add(child.name);
       }
     }
   }
   return [...unasked];
 }
 
+/** Many of an org's own objects take no such query. One that has only had no time for it may hold others' work. */
+const refusedForGood =
+  ({ name }: ObjectDescribe) =>
+  (error: unknown): false => {
+    if (!(error instanceof OrgRefusal)) throw error;
+    if (isPassingRefusal(error)) throw messages.createError('error.childrenUnknown', [name, error.message]);
+    return false;
+  };
+
+type Question = { parent: ObjectDescribe; child: ObjectDescribe; field: Field; hidden: string[] };
+
 async function askChildren(
   judging: Judging,
-  parent: ObjectDescribe,
-  child: ObjectDescribe,
-  field: Field,
-  ids: ReturnType<Ledger['ids']>,
-): Promise<true> {
-  const { ledger, org } = judging;
+  { parent, child, field, hidden }: Question,
+  ids: ReturnType<RecordStore['ids']>,
+): Promise<void> {
+  const { records, org } = judging;
   const scope = withArchived(child.name);
   if (ids.count > FEW_RECORDS && !scope.allRows) {
     const any = await unlessRefused(
       query(org.client, `SELECT Id FROM ${child.name} WHERE ${field.name} != null LIMIT 1`),
     );
-    if (any?.length === 0) return true;
+    if (any?.length === 0) return;
   }
-  const [stamps, onDelete] = [stampsOf(child), onDeleteOf(parent, child.name, field)];
+  const [stamps, onDelete] = [stampsOf(child, hidden), onDeleteOf(parent, child.name, field)];
   const request = { object: child.name, by: field, fields: ['Id', field.name, ...stamps.fields], ...scope, ...ids };
   await fetchRecords(org, request, (cells) => {
     if (!cells[1]) return;
     const [id, parentId] = [longId(cells[0]), longId(cells[1])];
-    const doomed = ledger.get<Parent>(
+    const doomed = records.get<Parent>(
       "SELECT * FROM record WHERE id = ? AND effect IN ('created', 'incidental')",
       parentId,
     );
     // The run's own records have been read already.
-    if (!doomed || ledger.get(`SELECT 1 FROM record WHERE id = ? AND ${IS_READ}`, id)) return;
+    if (!doomed || records.get(`SELECT 1 FROM record WHERE id = ? AND ${IS_READ}`, id)) return;
     const found = stamps.of(cells);
     if (!isByAutomation(judging, id, found, doomed, onDelete)) return judging.keep(parentId, id);
     if (onDelete !== 'cascade') return;
     const insert =
       "INSERT OR IGNORE INTO record (id, object, effect, state, savedAt, createdAt) VALUES (?, ?, 'incidental', 'live', ?, ?)";
-    ledger.run(insert, id, child.name, doomed.savedAt, found.createdAt);
-    addLink(ledger, { parent: parentId, child: id, field: field.name, onDelete }, true);
+    records.run(insert, id, child.name, doomed.savedAt, found.createdAt);
+    addLink(records, { parent: parentId, child: id, field: field.name, onDelete }, true);
   });
-  return true;
 }
 
-/** A record that was there before its parent is never left to a cascade. */
+/** A record that was there before its parent is never left to a cascade, and nor is one without stamps. */
 function isByAutomation(judging: Judging, id: string, child: Stamps, parent: Parent, onDelete: string): boolean {
-  const isKnown = judging.ledger.get(
+  const isKnown = judging.records.get(
     "SELECT 1 FROM later WHERE id = ?1 UNION SELECT 1 FROM record WHERE id = ?1 AND effect != 'incidental'",
     id,
   );
@@ -103,7 +115,7 @@ function isByAutomation(judging: Judging, id: string, child: Stamps, parent: Par
   const isNew = (createdAt ?? Infinity) >= (parent.createdAt ?? 0);
   return (
     !isKnown &&
-    (modifiedAt ?? createdAt ?? 0) <= parent.savedAt &&
+    (modifiedAt ?? createdAt ?? Infinity) <= parent.savedAt &&
     judging.isOurs(modifiedBy) &&
     (isNew || onDelete !== 'cascade')
   );

@@ -1,10 +1,10 @@
-import { BadCell } from '../mapping/values/badCell.js';
 import { hasRecord, OutcomeList, RowState, UNCHANGED } from '../model/outcome.js';
 import type { Step } from '../model/plan.js';
+import { BadRecord } from '../rows/rounds/fillValues.js';
 import type { StepRows } from '../rows/stepRows.js';
 import type { RunStore } from '../store/runStore.js';
 import { conflict } from './judge.js';
-import type { Ledger, Verdict } from './ledger.js';
+import type { RecordStore, Verdict } from './recordStore.js';
 import { kindOf } from './steps.js';
 
 const ROWS_IN_A_COMMIT = 50_000;
@@ -26,24 +26,24 @@ function planOf(step: Step, header: string[], cells: string[], verdict?: Verdict
 }
 
 /** Several columns ask about one row in turn, so the last answer is kept. */
-function plannerFor(ledger: Ledger, step: Step, header: string[]): (cells: string[]) => RowPlan {
-  const hasVerdicts = ledger.get('SELECT 1 FROM verdict') !== undefined;
+function plannerFor(records: RecordStore, step: Step, header: string[]): (cells: string[]) => RowPlan {
+  const hasVerdicts = records.get('SELECT 1 FROM verdict') !== undefined;
   let last = { id: '', plan: PLAIN };
   return (cells) => {
     const [id] = cells;
     if (id !== last.id)
-      last = { id, plan: planOf(step, header, cells, hasVerdicts ? ledger.verdictOf(id) : undefined) };
+      last = { id, plan: planOf(step, header, cells, hasVerdicts ? records.verdictOf(id) : undefined) };
     return last.plan;
   };
 }
 
 /** Counts as unchanged the rows whose records are as they were already. */
-export function settleIdleRows(ledger: Ledger, store: RunStore): void {
+export function settleIdleRows(records: RecordStore, store: RunStore): void {
   store.record.steps.forEach(({ rows }, index) => {
     if (!rows) return;
     const [outcomes, planFor] = [
       store.outcomes(index),
-      plannerFor(ledger, store.record.plan.steps[index], rows.header),
+      plannerFor(records, store.record.plan.steps[index], rows.header),
     ];
     let [list, row] = [new OutcomeList(), 0];
     for (const { cells } of store.rowFile(rows).each(() => true)) {
@@ -59,19 +59,19 @@ export function settleIdleRows(ledger: Ledger, store: RunStore): void {
 }
 
 /** Makes the steps run in their order, send old values just as the org gave them, and heed the verdicts. */
-export function adaptSteps(ledger: Ledger, steps: StepRows[]): void {
+export function adaptSteps(records: RecordStore, steps: StepRows[]): void {
   steps.sort((one, other) => one.index - other.index);
   const restores = new Map(
     steps.filter(({ step }) => kindOf(step) === 'restore').map((rows) => [rows.object.name, rows]),
   );
-  const hasMoves = ledger.get(`SELECT 1 FROM link CROSS JOIN record child ON child.id = link.child
+  const hasMoves = records.get(`SELECT 1 FROM link CROSS JOIN record child ON child.id = link.child
     CROSS JOIN record parent ON parent.id = link.parent WHERE child.restoreRow NOT NULL AND parent.effect = 'created'`);
   for (const rows of steps) {
     const { step, header, identity } = rows;
     const isRestore = kindOf(step) === 'restore';
     rows.waitsFor = steps.slice(0, rows.index).filter((earlier) => !isRestore || kindOf(earlier.step) !== 'restore');
-    const planFor = plannerFor(ledger, step, header);
-    const holderOf = step.operation === 'delete' && hasMoves ? holders(ledger, restores) : undefined;
+    const planFor = plannerFor(records, step, header);
+    const holderOf = step.operation === 'delete' && hasMoves ? holders(records, restores) : undefined;
     for (const column of rows.columns) {
       const place = header.indexOf(column.field.name);
       column.valueOf = (cells) => (planFor(cells).withheld.includes(header[place]) ? '' : cells[place]);
@@ -81,20 +81,20 @@ export function adaptSteps(ledger: Ledger, steps: StepRows[]): void {
       const { isSent, error } = planFor(cells);
       const holder = isSent && row >= 0 ? holderOf?.(cells[0]) : undefined;
       const fault = holder ? conflict('notMovedBack', [holder]) : isSent ? undefined : error;
-      return fault ? new BadCell(fault.slice(0, fault.indexOf(':')), fault.slice(fault.indexOf(':') + 1)) : cells[0];
+      return fault ? new BadRecord(fault.slice(0, fault.indexOf(':')), fault.slice(fault.indexOf(':') + 1)) : cells[0];
     };
-    if (step.operation === 'update' && ledger.get("SELECT 1 FROM verdict WHERE kept != ''"))
+    if (step.operation === 'update' && records.get("SELECT 1 FROM verdict WHERE kept != ''"))
       rows.shortfallOf = (row) => planFor(rows.file.at(row).cells).error;
   }
 }
 
 /** Finds a record that the run moved under a created one, and that the org has refused to move back. */
-function holders(ledger: Ledger, restores: Map<string, StepRows>): (id: string) => string | undefined {
+function holders(records: RecordStore, restores: Map<string, StepRows>): (id: string) => string | undefined {
   const select = `SELECT record.id, object, restoreRow FROM link CROSS JOIN record ON record.id = child
     WHERE parent = ? AND isCurrent AND restoreRow NOT NULL
     AND EXISTS (SELECT 1 FROM json_each(changes) WHERE value ->> 'field' = link.field)`;
   return (id) =>
-    ledger.all<{ id: string; object: string; restoreRow: number }>(select, id).find(({ object, restoreRow }) => {
+    records.all<{ id: string; object: string; restoreRow: number }>(select, id).find(({ object, restoreRow }) => {
       const { outcomes } = restores.get(object) as StepRows;
       const isPartlySaved =
         outcomes.idOf(restoreRow) !== '' && outcomes.errorOf(restoreRow).startsWith('UNDO_CONFLICT');

@@ -1,34 +1,33 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { hasRecord, SKIPPED, UNCHANGED } from '../model/outcome.js';
 import type { RunStore } from '../store/runStore.js';
-import type { Ledger } from './ledger.js';
+import type { RecordStore } from './recordStore.js';
 
 const ROWS_IN_A_TURN = 20_000;
 
-/** For each row of a step, the second of the org's clock by which it had been saved for the last time, or 0. */
-export function secondsOfRows(store: RunStore, step: number): Uint32Array {
-  const seconds = new Uint32Array(store.record.steps[step].rows?.count ?? 0);
+/** A time that is cut to the second stands for all of that second, since a record's stamp may be finer. */
+export const atTheLatest = (time: number): number => (time > 0 && time % 1000 === 0 ? time + 999 : time);
+
+/** For each row of a step, the time of the org's clock by which it had been saved for the last time, or 0. */
+export function timesOfRows(store: RunStore, step: number): Float64Array {
+  const times = new Float64Array(store.record.steps[step].rows?.count ?? 0);
   for (const { rows, orgTime } of store.journal.saveTimes(step))
-    for (const row of rows) seconds[row] = Math.max(seconds[row], orgTime / 1000);
-  return seconds;
+    for (const row of rows) times[row] = Math.max(times[row], atTheLatest(orgTime));
+  return times;
 }
 
-/** Notes when `store` last saved each record. `wholeSteps` stands in for rows whose own time was not kept. */
-export async function addSaveTimes(
-  ledger: Ledger,
-  store: RunStore,
-  wholeSteps?: Map<number, { to: number }>,
-): Promise<void> {
+/** Notes when `store` last saved each record. */
+export async function addSaveTimes(records: RecordStore, store: RunStore): Promise<void> {
   for (const step of store.record.steps.keys()) {
-    const [seconds, ofStep] = [secondsOfRows(store, step), wholeSteps?.get(step)?.to ?? 0];
+    const times = timesOfRows(store, step);
     await eachSavedRow(store, step, (id, row) =>
-      ledger.run('UPDATE record SET savedAt = ?1 WHERE id = ?2 AND savedAt < ?1', seconds[row] * 1000 || ofStep, id),
+      records.run('UPDATE record SET savedAt = ?1 WHERE id = ?2 AND savedAt < ?1', times[row], id),
     );
   }
 }
 
 /** Stamps cannot tell a later run's save from this one's, when one user made both within a second. */
-export async function addLaterRuns(ledger: Ledger, undo: RunStore, runId: string): Promise<void> {
+export async function addLaterRuns(records: RecordStore, undo: RunStore, runId: string): Promise<void> {
   const runIds = undo.state.index.runIds();
   for (const id of runIds
     .slice(0, Math.max(runIds.indexOf(runId), runIds.indexOf(undo.id)))
@@ -36,7 +35,7 @@ export async function addLaterRuns(ledger: Ledger, undo: RunStore, runId: string
     await undo.state.visit(id, async (later) => {
       if (later.record.org.id !== undo.record.org.id) return;
       for (const step of later.record.steps.keys())
-        await eachSavedRow(later, step, (saved) => ledger.run('INSERT OR IGNORE INTO later VALUES (?)', saved));
+        await eachSavedRow(later, step, (saved) => records.run('INSERT OR IGNORE INTO later VALUES (?)', saved));
     });
   }
 }

@@ -4,7 +4,7 @@ import type { Operation, Step } from '../model/plan.js';
 import { orderSteps } from '../plan/stepOrder.js';
 import type { ProvidedStep } from '../run/planProvider.js';
 import type { RowSource } from '../source/rowSource.js';
-import type { Entry, Ledger } from './ledger.js';
+import type { Entry, RecordStore } from './recordStore.js';
 
 /** In the order in which they run. A step's name is its object's, and then its kind. */
 export const KINDS = ['draft', 'release', 'undelete', 'restore', 'owner', 'delete', 'status'] as const;
@@ -18,12 +18,12 @@ const MOST_LEVELS = 12;
 /** What a step takes over from the run's steps on its object, and from the flags. */
 export type Tuning = (object: string) => Partial<Step>;
 
-/** The steps that put the ledger's records back. */
-export function stepsOf(ledger: Ledger, runId: string, tuning: Tuning): ProvidedStep[] {
-  const objects = parentsFirst(ledger);
-  markLevels(ledger);
+/** The steps that put the stored records back. */
+export function stepsOf(records: RecordStore, runId: string, tuning: Tuning): ProvidedStep[] {
+  const objects = parentsFirst(records);
+  markLevels(records);
   const stepOf = (object: string, kind: Kind, rows: Rows, level = 0): ProvidedStep[] => {
-    if (ledger.count(`record WHERE object = ? AND ${rows.condition}`, object) === 0) return [];
+    if (records.count(`record WHERE object = ? AND ${rows.condition}`, object) === 0) return [];
     const name = `${object}-${kind}${level > 0 ? `-${level + 1}` : ''}`;
     const operation: Operation = kind === 'delete' || kind === 'undelete' ? kind : 'update';
     const step = {
@@ -37,8 +37,8 @@ export function stepsOf(ledger: Ledger, runId: string, tuning: Tuning): Provided
     };
     const read: RowSource['read'] = async (onRow) => {
       let row = 0;
-      await ledger.each(`object = ? AND ${rows.condition}`, [object], (entry) => {
-        if (kind === 'restore') ledger.run('UPDATE record SET restoreRow = ? WHERE id = ?', row, entry.id);
+      await records.each(`object = ? AND ${rows.condition}`, [object], (entry) => {
+        if (kind === 'restore') records.run('UPDATE record SET restoreRow = ? WHERE id = ?', row, entry.id);
         const values = rows.valuesOf?.(entry);
         onRow([entry.id, ...rows.fields.map((field) => values?.get(field) ?? '')], ++row + 1);
       });
@@ -49,11 +49,11 @@ export function stepsOf(ledger: Ledger, runId: string, tuning: Tuning): Provided
 
   return KINDS.flatMap((kind) =>
     (kind === 'delete' ? objects.toReversed() : objects).flatMap((object) => {
-      if (kind === 'draft' || kind === 'release') return stepOf(object, kind, preludeRows(ledger, object, kind));
-      if (kind !== 'delete' && kind !== 'undelete') return stepOf(object, kind, restoringRows(ledger, object, kind));
+      if (kind === 'draft' || kind === 'release') return stepOf(object, kind, interimRows(records, object, kind));
+      if (kind !== 'delete' && kind !== 'undelete') return stepOf(object, kind, restoringRows(records, object, kind));
       const ofKind = `effect = '${kind === 'delete' ? 'created' : 'deleted'}'`;
       const select = `SELECT DISTINCT level FROM record WHERE object = ? AND ${ofKind} ORDER BY level ${kind === 'delete' ? '' : 'DESC'}`;
-      return ledger
+      return records
         .all<{ level: number }>(select, object)
         .flatMap(({ level }, place) =>
           stepOf(object, kind, { condition: `${ofKind} AND level = ${level}`, fields: [] }, place),
@@ -64,28 +64,28 @@ export function stepsOf(ledger: Ledger, runId: string, tuning: Tuning): Provided
 
 type Rows = { condition: string; fields: string[]; valuesOf?(entry: Entry): Map<string, string> };
 
-function preludeRows(ledger: Ledger, object: string, kind: Kind): Rows {
-  const select = 'SELECT DISTINCT field FROM prelude JOIN record USING (id) WHERE object = ? AND kind = ?';
+function interimRows(records: RecordStore, object: string, kind: Kind): Rows {
+  const select = 'SELECT DISTINCT field FROM interim JOIN record USING (id) WHERE object = ? AND kind = ?';
   return {
-    condition: `EXISTS (SELECT 1 FROM prelude WHERE prelude.id = record.id AND kind = '${kind}')`,
-    fields: ledger.all<{ field: string }>(select, object, kind).map(({ field }) => field),
+    condition: `EXISTS (SELECT 1 FROM interim WHERE interim.id = record.id AND kind = '${kind}')`,
+    fields: records.all<{ field: string }>(select, object, kind).map(({ field }) => field),
     valuesOf: ({ id }) =>
       new Map(
-        ledger
-          .all<{ field: string; value: string }>('SELECT field, value FROM prelude WHERE id = ? AND kind = ?', id, kind)
+        records
+          .all<{ field: string; value: string }>('SELECT field, value FROM interim WHERE id = ? AND kind = ?', id, kind)
           .map(({ field, value }) => [field, value]),
       ),
   };
 }
 
 /** An updated record has a row even with nothing left to restore, so that the results account for it. */
-function restoringRows(ledger: Ledger, object: string, kind: Kind): Rows {
+function restoringRows(records: RecordStore, object: string, kind: Kind): Rows {
   const isOwn = `coalesce(value ->> 'late', 'restore') = '${kind}'`;
   const select = `SELECT DISTINCT value ->> 'field' field FROM record, json_each(changes) WHERE object = ? AND ${isOwn}`;
   const hasNone = kind === 'restore' ? "effect = 'updated' AND changes = '[]'" : 'false';
   return {
     condition: `(${hasNone} OR EXISTS (SELECT 1 FROM json_each(changes) WHERE ${isOwn}))`,
-    fields: ledger.all<{ field: string }>(select, object).map(({ field }) => field),
+    fields: records.all<{ field: string }>(select, object).map(({ field }) => field),
     valuesOf: ({ changes }) =>
       new Map(
         changes.flatMap(({ field, old, late = 'restore' }) => (late === kind ? [[field, asCell(old) || CLEAR]] : [])),
@@ -94,9 +94,9 @@ function restoringRows(ledger: Ledger, object: string, kind: Kind): Rows {
 }
 
 /** Where objects refer to each other, the lookups that would stop or widen a delete count first. */
-function parentsFirst(ledger: Ledger): string[] {
-  const objects = ledger.objects("effect != 'incidental'");
-  const needs = ledger
+function parentsFirst(records: RecordStore): string[] {
+  const objects = records.objects("effect != 'incidental'");
+  const needs = records
     .all<{ child: string; parent: string; onDelete: string }>(
       `SELECT DISTINCT child.object child, parent.object parent, onDelete FROM link
         CROSS JOIN record child ON child.id = link.child CROSS JOIN record parent ON parent.id = link.parent
@@ -111,10 +111,10 @@ function parentsFirst(ledger: Ledger): string[] {
 }
 
 /** Within one object, a record's level is above those of the children that must be deleted before it, or undeleted after. */
-function markLevels(ledger: Ledger): void {
+function markLevels(records: RecordStore): void {
   const raise = `UPDATE record SET level = ?1 + 1 WHERE id IN (SELECT parent.id FROM link
     CROSS JOIN record child ON child.id = link.child CROSS JOIN record parent ON parent.id = link.parent
     WHERE isCurrent AND child.level = ?1 AND child.object = parent.object AND child.effect = parent.effect
     AND (child.effect = 'deleted' OR (child.effect = 'created' AND onDelete != 'clear')))`;
-  for (let level = 0; level < MOST_LEVELS - 1 && ledger.run(raise, level) > 0;) level++;
+  for (let level = 0; level < MOST_LEVELS - 1 && records.run(raise, level) > 0;) level++;
 }

@@ -1,6 +1,6 @@
 import { count } from '../model/text.js';
-import type { Ledger } from './ledger.js';
 import { messages } from './messages.js';
+import type { RecordStore } from './recordStore.js';
 
 /** What an undo is about to do. */
 export type UndoSummary = {
@@ -17,24 +17,24 @@ export type UndoQuestion = UndoSummary & { type: 'undo'; org: { username: string
 
 export type Limits = { lostFields?: string[]; unasked: string[] };
 
-export function summaryOf(ledger: Ledger, runId: string, { lostFields = [], unasked }: Limits): UndoSummary {
+export function summaryOf(records: RecordStore, runId: string, { lostFields = [], unasked }: Limits): UndoSummary {
   const isDue = 'fault IS NULL AND NOT coalesce(isIdle, 0)';
   const restores = `fault IS NULL AND EXISTS (SELECT 1 FROM json_each(changes)
     WHERE instr(',' || coalesce(kept || ',' || settled, '') || ',', ',' || (value ->> 'field') || ',') = 0)`;
-  const objects = ledger
+  const objects = records
     .all<UndoSummary['objects'][number]>(
       `SELECT object, sum(effect = 'created' AND state IS NOT 'deleted' AND ${isDue}) toDelete, sum(${restores}) toRestore,
         sum(effect = 'deleted' AND ${isDue}) toUndelete FROM record LEFT JOIN verdict USING (id) GROUP BY object ORDER BY min(record.rowid)`,
     )
     .filter(({ toDelete, toRestore, toUndelete }) => toDelete + toRestore + toUndelete > 0)
     .map((row) => ({ ...row }));
-  const conflicts = ledger.count(
+  const conflicts = records.count(
     "verdict JOIN record USING (id) WHERE effect != 'incidental' AND (fault LIKE 'UNDO_CONFLICT%' OR kept != '')",
   );
   const named = (note: string, names: string[]): string[] =>
     names.length > 0 ? [messages.getMessage(note, [names.join(', ')])] : [];
   const notes = [
-    ...obstaclesIn(ledger),
+    ...obstaclesIn(records),
     ...named('note.lostFields', lostFields),
     ...named('note.unasked', unasked),
     ...(objects.some(({ object, toDelete }) => object === 'Contract' && toDelete > 0)
@@ -46,8 +46,8 @@ export function summaryOf(ledger: Ledger, runId: string, { lostFields = [], unas
   return { runId, objects, conflicts, notes };
 }
 
-export const obstaclesIn = (ledger: Ledger): string[] =>
-  ledger
+export const obstaclesIn = (records: RecordStore): string[] =>
+  records
     .all<{ object: string; obstacle: string; n: number }>(
       'SELECT object, obstacle, count(*) n FROM record WHERE obstacle NOT NULL GROUP BY 1, 2',
     )

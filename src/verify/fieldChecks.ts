@@ -1,7 +1,7 @@
-import { CLEAR } from '../mapping/columns/binding.js';
 import { type Uncompared, whyUncompared } from '../results/uncompared.js';
-import { readAccess } from '../rows/current/access.js';
-import { type SameValue, sameValueFor } from '../rows/current/sameValue.js';
+import { hiddenFields } from '../rows/current/access.js';
+import { holdsFor } from '../rows/current/holds.js';
+import type { SameValue } from '../rows/current/sameValue.js';
 import type { StepRows } from '../rows/stepRows.js';
 import type { RecordHistory } from '../run/history/runHistory.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
@@ -31,7 +31,7 @@ export class FieldChecks {
       ({ type }) => type !== 'id',
     );
     const comparable = fields.filter((field) => !whyUncompared(field)).map(({ name }) => name);
-    return new FieldChecks(fields, (await readAccess(client, object, comparable)).hidden);
+    return new FieldChecks(fields, await hiddenFields(client, object, comparable));
   }
 
   public of({ name }: Field): Check {
@@ -48,30 +48,5 @@ export class FieldChecks {
 
   public areComparable(values: RecordHistory['fields']): boolean {
     return values.every(({ field }) => 'place' in this.of(field));
-  }
-}
-
-/** Before a load, a value that the org may rewrite is in doubt, and is sent. After it, that rewriting is no difference. */
-function holdsFor(field: Field): SameValue {
-  const isSame = sameValueFor(field);
-  const rewrite = rewritingOf(field);
-  return (sent, stored) =>
-    isSame(sent, stored) ||
-    (sent !== CLEAR && rewrite(sent, stored).some((value) => value !== '' && isSame(value, stored)));
-}
-
-/** What the org may make of a value. */
-function rewritingOf({ type }: Field): (sent: string, stored: string) => string[] {
-  switch (type) {
-    case 'datetime':
-      return (sent) =>
-        [Math.floor, Math.ceil].map((cut) => new Date(cut(Date.parse(sent) / 1000) * 1000).toJSON() ?? sent);
-    case 'picklist':
-    case 'email':
-      return (sent, stored) => (sent.toLowerCase() === stored.toLowerCase() ? [stored] : []);
-    case 'textarea':
-      return (sent) => [sent.replace(/\r\n?/g, '\n')];
-    default:
-      return (sent) => [sent.replace(/\r\n|[\r\n]/g, ' '), sent.replace(/[\r\n]/g, ' ')];
   }
 }

@@ -1,4 +1,4 @@
-import { OrgRefusal } from '../../model/errors.js';
+import { OrgRefusal, unlessRefused } from '../../model/errors.js';
 import { longId } from '../../model/ids.js';
 import type { OrgClient } from '../../salesforce/client.js';
 import type { ObjectDescribe } from '../../salesforce/describe.js';
@@ -36,3 +36,7 @@ export async function readAccess(client: OrgClient, object: ObjectDescribe, fiel
   const refusal = await refusalOf([]);
   return refusal ? { refusal, hidden: fields } : { hidden: await hiddenAmong(fields) };
 }
+
+/** None where the org gives no answer: the query that follows then speaks for itself. */
+export const hiddenFields = async (...question: Parameters<typeof readAccess>): Promise<string[]> =>
+  (await unlessRefused(readAccess(...question)))?.hidden ?? [];

@@ -12,12 +12,17 @@ const messages = Messages.loadMessages('sf-plugin-bulkload', 'prepare');
 
 const LONGEST_QUOTED_VALUE = 80;
 
+/** A reason that is about the row's record, so that naming a cell would only mislead. */
+export class BadRecord extends BadCell {}
+
 export function badCellError(
   { sheet, header }: StepRows,
   { cells, fileLine }: Line,
   column: Column,
-  { code, reason, cell }: BadCell,
+  bad: BadCell,
 ): string {
+  const { code, reason, cell } = bad;
+  if (bad instanceof BadRecord) return `${code}:${reason}`;
   const raw = cell?.value ?? column.read(cells);
   const value = raw.length > LONGEST_QUOTED_VALUE ? `${raw.slice(0, LONGEST_QUOTED_VALUE).toWellFormed()}...` : raw;
   const name = cell?.column ?? column.column;

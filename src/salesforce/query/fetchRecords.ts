@@ -1,4 +1,4 @@
-import { unlessRefused } from '../../model/errors.js';
+import { OrgRefusal, unlessRefused } from '../../model/errors.js';
 import type { OrgClient } from '../client.js';
 import type { ConnectedOrg } from '../connect.js';
 import { sameName, type Field } from '../describe.js';
@@ -14,7 +14,7 @@ export type RecordRequest = {
   fields: string[];
   /** A further SOQL condition. */
   where?: string;
-  /** Includes archived and deleted records. */
+  /** Includes archived and deleted records, where the org will show them. */
   allRows?: boolean;
   /** The listener keeps no cell, so none needs copying out of its page. */
   isPassing?: boolean;
@@ -31,11 +31,30 @@ const MOST_RECORDS_READ_FOR_A_VALUE = 5;
 /** Lists of more Ids than this would take over a tenth of the day's 10,000 query jobs. */
 const MOST_VALUES_IN_LISTS = 4_000_000;
 
+/** The same query may succeed another time. */
+export const isPassingRefusal = ({ errorCode }: OrgRefusal): boolean =>
+  /TIMEOUT|REQUEST_LIMIT|UNAVAILABLE/.test(errorCode);
+
 /**
  * Streams the records whose field `by` holds one of the values, and perhaps others. Given values without repeats, no
  * record comes twice. Null is '', numbers are plain decimals, and datetimes read like 2024-01-02T03:04:05.000Z.
  */
 export async function fetchRecords(org: ConnectedOrg, request: RecordRequest, onRecord: OnRecord): Promise<void> {
+  if (!request.allRows) return fetchAsAsked(org, request, onRecord);
+  let hasRows = false;
+  try {
+    await fetchAsAsked(org, request, (cells) => {
+      hasRows = true;
+      onRecord(cells);
+    });
+  } catch (error) {
+    if (hasRows || !(error instanceof OrgRefusal) || isPassingRefusal(error)) throw error;
+    // Not every object takes queryAll. A refusal for another reason comes again.
+    await fetchAsAsked(org, { ...request, allRows: false }, onRecord);
+  }
+}
+
+async function fetchAsAsked(org: ConnectedOrg, request: RecordRequest, onRecord: OnRecord): Promise<void> {
   const { object, by, where, count } = request;
   const { keyPrefix } = await org.schema.describe(object);
   const literals = (): Generator<string> => literalsOf(by, keyPrefix ?? '', request.values());

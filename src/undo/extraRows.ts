@@ -7,17 +7,17 @@ import { ID_LENGTH } from '../model/outcome.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import { type Field, fieldNamed, type ObjectDescribe } from '../salesforce/describe.js';
 import { fetchRecords } from '../salesforce/query/fetchRecords.js';
-import type { Change, Entry, Ledger } from './ledger.js';
 import { uniqueFieldsOf } from './readRecords.js';
+import type { Change, Entry, RecordStore } from './recordStore.js';
 
 /** Decides once, from the records as they were first read, which rows the undo has beside the plain ones. */
-export async function planRows(ledger: Ledger, org: ConnectedOrg): Promise<void> {
-  const [inactive, { undeletes }] = [await inactiveOwners(ledger, org), ledger];
-  for (const name of ledger.objects()) {
+export async function planRows(records: RecordStore, org: ConnectedOrg): Promise<void> {
+  const [inactive, { undeletes }] = [await inactiveOwners(records, org), records];
+  for (const name of records.objects()) {
     const object = await org.schema.describe(name);
     const draft = draftStatusOf(object);
-    await ledger.each(`object = ? AND state NOT NULL AND (changes != '[]' OR ?)`, [name, +!!draft], (entry) => {
-      const isReopened = name === 'Order' && reopen(ledger, entry, draft as string);
+    await records.each(`object = ? AND state NOT NULL AND (changes != '[]' OR ?)`, [name, +!!draft], (entry) => {
+      const isReopened = name === 'Order' && reopen(records, entry, draft as string);
       const changes = entry.changes.flatMap((change): Change[] => {
         const { field, old, sent } = change;
         if (field === 'Status' && isReopened) return [{ ...change, late: 'status' }];
@@ -28,22 +28,22 @@ export async function planRows(ledger: Ledger, org: ConnectedOrg): Promise<void>
         return [field === 'OwnerId' && inactive.has(old) ? { ...change, late: 'owner' } : change];
       });
       const json = JSON.stringify(changes);
-      ledger.run('UPDATE record SET changes = ?1 WHERE id = ?2 AND changes != ?1', json, entry.id);
+      records.run('UPDATE record SET changes = ?1 WHERE id = ?2 AND changes != ?1', json, entry.id);
     });
-    await releaseUniqueValues(ledger, object);
+    await releaseUniqueValues(records, object);
   }
 }
 
 /** An activated order can be neither deleted nor changed, and nor can its items. */
-function reopen(ledger: Ledger, { id, effect, changes, now, state }: Entry, draft: string): boolean {
+function reopen(records: RecordStore, { id, effect, changes, now, state }: Entry, draft: string): boolean {
   const isOurs = effect === 'created' || changes.some(({ field }) => field === 'Status');
   if (!isOurs || state !== 'live' || !isActivated(draft, now.Status, now.StatusCode)) return false;
-  return ledger.run("INSERT INTO prelude VALUES (?, 'draft', 'Status', ?)", id, draft) > 0;
+  return records.run("INSERT INTO interim VALUES (?, 'draft', 'Status', ?)", id, draft) > 0;
 }
 
 /** Few users may give a record to one of these, and the org would refuse the whole row. */
-async function inactiveOwners(ledger: Ledger, org: ConnectedOrg): Promise<Set<string>> {
-  const owners = ledger
+async function inactiveOwners(records: RecordStore, org: ConnectedOrg): Promise<Set<string>> {
+  const owners = records
     .all<{ id: string }>(
       "SELECT DISTINCT value ->> 'old' id FROM record, json_each(changes) WHERE value ->> 'field' = 'OwnerId'",
     )
@@ -61,23 +61,23 @@ async function inactiveOwners(ledger: Ledger, org: ConnectedOrg): Promise<Set<st
 }
 
 /** A record gives up a unique value first, if another is to get it back: as when the run swapped two. */
-async function releaseUniqueValues(ledger: Ledger, object: ObjectDescribe): Promise<void> {
-  ledger.run('CREATE TEMP TABLE IF NOT EXISTS wanted (value TEXT PRIMARY KEY, id TEXT) WITHOUT ROWID');
+async function releaseUniqueValues(records: RecordStore, object: ObjectDescribe): Promise<void> {
+  records.run('CREATE TEMP TABLE IF NOT EXISTS wanted (value TEXT PRIMARY KEY, id TEXT) WITHOUT ROWID');
   for (const field of uniqueFieldsOf(object).filter((each) => standInFor(each, '') !== undefined)) {
     const keyOf = matchKeyFor(field);
     const changeOf = ({ changes }: Entry): Change | undefined => changes.find((change) => change.field === field.name);
-    ledger.run('DELETE FROM wanted');
+    records.run('DELETE FROM wanted');
     const mayWant = `object = ? AND effect != 'created' AND (state = 'deleted' OR instr(changes, ?))`;
-    await ledger.each(mayWant, [object.name, JSON.stringify(field.name)], (entry) => {
+    await records.each(mayWant, [object.name, JSON.stringify(field.name)], (entry) => {
       for (const value of [changeOf(entry)?.old, entry.state === 'deleted' && entry.now[field.name]])
-        if (value) ledger.run('INSERT OR IGNORE INTO wanted VALUES (?, ?)', keyOf(value), entry.id);
+        if (value) records.run('INSERT OR IGNORE INTO wanted VALUES (?, ?)', keyOf(value), entry.id);
     });
-    if (ledger.count('wanted') === 0) continue;
-    await ledger.each("object = ? AND state = 'live'", [object.name], (entry) => {
+    if (records.count('wanted') === 0) continue;
+    await records.each("object = ? AND state = 'live'", [object.name], (entry) => {
       const { id, effect, now } = entry;
       const value = effect === 'created' || changeOf(entry) ? now[field.name] : undefined;
-      if (value && ledger.get('SELECT 1 FROM wanted WHERE value = ? AND id != ?', keyOf(value), id))
-        ledger.run("INSERT INTO prelude VALUES (?, 'release', ?, ?)", id, field.name, standInFor(field, id) as string);
+      if (value && records.get('SELECT 1 FROM wanted WHERE value = ? AND id != ?', keyOf(value), id))
+        records.run("INSERT INTO interim VALUES (?, 'release', ?, ?)", id, field.name, standInFor(field, id) as string);
     });
   }
 }

@@ -16,11 +16,13 @@ const TABLES = `
   CREATE TABLE link (parent TEXT, child TEXT, field TEXT, onDelete TEXT, isCurrent INTEGER, PRIMARY KEY (parent, child, field)) WITHOUT ROWID;
   CREATE TABLE later (id TEXT PRIMARY KEY) WITHOUT ROWID;
   CREATE TABLE verdict (id TEXT PRIMARY KEY, fault TEXT, isIdle INTEGER, kept TEXT, settled TEXT) WITHOUT ROWID;
-  CREATE TABLE prelude (id TEXT, kind TEXT, field TEXT, value TEXT, PRIMARY KEY (id, kind, field)) WITHOUT ROWID`;
+  CREATE TABLE interim (id TEXT, kind TEXT, field TEXT, value TEXT, PRIMARY KEY (id, kind, field)) WITHOUT ROWID`;
 
 /** One text for a row is read much faster than its columns. */
 const ENTRY = `json_object('id', id, 'effect', effect, 'changes', json(changes), 'obstacle', obstacle, 'isEdited', isEdited,
-  'deletableFrom', deletableFrom, 'state', state, 'modifiedAt', modifiedAt, 'now', json(now)) entry`;
+  'savedAt', savedAt, 'deletableFrom', deletableFrom, 'state', state, 'modifiedAt', modifiedAt, 'now', json(now)) entry`;
+
+const CACHE_KB = 65_536;
 
 /** Ctrl-C is heard only between turns of the event loop. */
 const ROWS_IN_A_TURN = 5000;
@@ -45,6 +47,8 @@ export type Entry = {
   changes: Change[];
   /** Why it cannot be undone, even by force. */
   obstacle: string | null;
+  /** Zero if the org has not said. */
+  savedAt: number;
   /** If it was deleted before this time, that was not the run's doing. */
   deletableFrom: number;
   isEdited: 0 | 1;
@@ -66,13 +70,14 @@ export type Verdict = {
 };
 
 /** What an undo knows of each record, on disk in its folder. It holds the judgement that a resume goes by. */
-export class Ledger {
+export class RecordStore {
   private readonly database: Database;
 
   public constructor(runFolder: string, { isNew = false } = {}) {
     const path = join(runFolder, 'undo.db');
-    if (isNew) for (const suffix of ['-wal', '-shm', '']) rmSync(path + suffix, { force: true });
+    if (isNew) for (const suffix of ['-wal', '-shm', '-journal', '']) rmSync(path + suffix, { force: true });
     this.database = openDatabase(path, { create: (database) => database.exec(TABLES) });
+    this.database.exec(`PRAGMA cache_size = -${CACHE_KB}`);
   }
 
   public get undeletes(): boolean {
@@ -131,6 +136,14 @@ export class Ledger {
 
   public async inOneCommit<T>(work: () => Promise<T>): Promise<T> {
     return atOneMoment(this.database, work);
+  }
+
+  /** For the first filling, while nobody else has it open: every read would have to search a log of millions of pages. */
+  public async fill<T>(work: () => Promise<T>): Promise<T> {
+    this.database.exec('PRAGMA journal_mode = TRUNCATE');
+    const result = await this.inOneCommit(work);
+    this.database.exec('PRAGMA journal_mode = WAL');
+    return result;
   }
 
   public close(): void {

@@ -1,31 +1,41 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { UNCHANGED } from '../model/outcome.js';
 import type { RecordHistory, RunHistory } from '../run/history/runHistory.js';
 import type { OrgClient } from '../salesforce/client.js';
 import type { RunStore } from '../store/runStore.js';
 import { orgTimesOfSteps } from '../transport/transports.js';
 import { enterDocuments } from './documents.js';
-import type { Change, Ledger } from './ledger.js';
 import { messages } from './messages.js';
-import { addSaveTimes, secondsOfRows } from './saveTimes.js';
+import type { Change, RecordStore } from './recordStore.js';
+import { atTheLatest, timesOfRows } from './saveTimes.js';
 
 const ROWS_IN_A_TURN = 5000;
 
-/** Enters what `run` did in the ledger. Gives the fields that some record cannot get back, such as Account.Secret__c. */
-export async function gather(ledger: Ledger, run: RunStore, history: RunHistory, client: OrgClient): Promise<string[]> {
-  const seconds = history.steps.map(({ index }) => secondsOfRows(run, index));
+/** Enters what `run` did in the record store. Gives the fields that some record cannot get back, such as Account.Secret__c. */
+export async function enterRun(
+  records: RecordStore,
+  run: RunStore,
+  history: RunHistory,
+  client: OrgClient,
+): Promise<string[]> {
+  const times = history.steps.map(({ index }) => timesOfRows(run, index));
   const lacksEvidence = ({ step, index }: RunHistory['steps'][number]): boolean =>
-    step.undo === false || !seconds[index].some(Boolean);
+    step.undo === false || !times[index].some(Boolean);
   const wholeSteps = await orgTimesOfSteps(
     run.journal,
     client,
     history.steps.filter(lacksEvidence).map(({ index }) => index),
   );
+  // The step's end stands in for a row whose own time was not kept.
+  const timeOf = ({ step: { rows }, row }: RecordHistory['mentions'][number]): number =>
+    times[rows.index][row] ||
+    (rows.outcomes.byRow[row] & UNCHANGED ? 0 : atTheLatest(wholeSteps.get(rows.index)?.to ?? 0));
 
   const lostFields = new Set<string>();
   let seen = 0;
   for (const record of history.records()) {
     if (++seen % ROWS_IN_A_TURN === 0) await nextTurn();
-    const { object, step, row, wasLive } = record;
+    const { object, step, wasLive } = record;
     const written = record.wasCreated ? [] : record.fields.filter(({ isWritten }) => isWritten);
     const changes = written.flatMap(({ field, old, sent }): Change[] =>
       old !== undefined && field.updateable ? [{ field: field.name, old, sent }] : [],
@@ -38,21 +48,20 @@ export async function gather(ledger: Ledger, run: RunStore, history: RunHistory,
 
     const deletableFrom = effect === 'deleted' && wasLive === undefined ? wholeSteps.get(step)?.from : 0;
     const obstacle = obstacleTo(record, effect, changes, deletableFrom);
-    ledger.run(
+    records.run(
       'INSERT OR IGNORE INTO record (id, object, effect, changes, obstacle, savedAt, deletableFrom, level) VALUES (?, ?, ?, ?, ?, ?, ?, ?)',
       record.id || messages.getMessage('info.rowWithoutId', [record.line, history.steps[step].step.name]),
       object.name,
       effect,
       JSON.stringify(changes),
       obstacle ?? null,
-      seconds[step][row] * 1000,
+      record.mentions.reduce((last, mention) => Math.max(last, timeOf(mention)), 0),
       deletableFrom ?? 0,
       // A standard price is loaded before the product's other prices, and can go only after them.
       object.name === 'PricebookEntry' && effect === 'created' ? history.steps.length - (record.createdIn ?? step) : 0,
     );
   }
-  await addSaveTimes(ledger, run, wholeSteps);
-  await enterDocuments(ledger, client);
+  await enterDocuments(records, client);
   return [...lostFields];
 }
 

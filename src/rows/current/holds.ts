@@ -1,0 +1,28 @@
+import { CLEAR } from '../../mapping/columns/binding.js';
+import type { Field } from '../../salesforce/describe.js';
+import { type SameValue, sameValueFor } from './sameValue.js';
+
+/** Before a load, a value that the org may rewrite is in doubt, and is sent. After it, that rewriting is no difference. */
+export function holdsFor(field: Field): SameValue {
+  const isSame = sameValueFor(field);
+  const rewrite = rewritingOf(field);
+  return (sent, stored) =>
+    isSame(sent, stored) ||
+    (sent !== CLEAR && rewrite(sent, stored).some((value) => value !== '' && isSame(value, stored)));
+}
+
+/** What the org may make of a value. */
+function rewritingOf({ type }: Field): (sent: string, stored: string) => string[] {
+  switch (type) {
+    case 'datetime':
+      return (sent) =>
+        [Math.floor, Math.ceil].map((cut) => new Date(cut(Date.parse(sent) / 1000) * 1000).toJSON() ?? sent);
+    case 'picklist':
+    case 'email':
+      return (sent, stored) => (sent.toLowerCase() === stored.toLowerCase() ? [stored] : []);
+    case 'textarea':
+      return (sent) => [sent.replace(/\r\n?/g, '\n')];
+    default:
+      return (sent) => [sent.replace(/\r\n|[\r\n]/g, ' '), sent.replace(/[\r\n]/g, ' ')];
+  }
+}
