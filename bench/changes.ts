@@ -1,7 +1,7 @@
 import type { RunReport } from '../src/index.js';
 import type { PracticeOrg } from '../src/simulator/practiceOrg.js';
 import { seededRandom } from '../src/simulator/random.js';
-import { OURS, PEERS, timedInOrg } from './contenders.ts';
+import { type Contender, PEERS, speedFor } from './contenders.ts';
 import { boundOf, type Load, type LoadData, MAIN_LOADS, rowsOf } from './loads.ts';
 import { printTable, range, whole, Workbench } from './workbench.ts';
 
@@ -10,6 +10,8 @@ type Options = { seed: number; scale: number };
 const CHANGED_SHARE = 0.01;
 
 const loadNamed = (name: string): Load => MAIN_LOADS.find((load) => load.name === name) as Load;
+
+const sizeOf = (org: PracticeOrg, { object }: LoadData): number => org.eachRecord(object).reduce((sum) => sum + 1, 0);
 
 async function withLoad<T>(
   load: Load,
@@ -25,7 +27,7 @@ async function withLoad<T>(
 /** Yesterday's file again with a few rows changed, from the command's start to its end, on a clock that is not sped up. */
 export async function compareSync(options: Options): Promise<void> {
   const load = loadNamed('shuffled');
-  const peer = PEERS.find(({ name }) => name === 'sf force data bulk, sorted') ?? OURS;
+  const peer = PEERS.find(({ name }) => name === 'sf force data bulk, sorted') as Contender;
   const peerSeconds = await withLoad(load, options, async (...scene) => (await peer.load(...scene)).modelSeconds);
 
   const row = await withLoad(load, options, async (bench, org, data) => {
@@ -40,7 +42,11 @@ export async function compareSync(options: Options): Promise<void> {
     org.resetStatistics();
     const { seconds, cpuSeconds, peakMb, stdout } = await bench.sf(`${upsert} --skip-unchanged`);
     const { rows } = (JSON.parse(stdout) as { result: RunReport }).result;
+    const isStale = ({ Name, Ext__c }: Record<string, unknown>): boolean =>
+      !lineOf(Number(String(Ext__c).slice(2))).startsWith(`${String(Name)},`);
     const changed = isChanged.reduce((sum, each) => sum + each, 0);
+    if (data.rows !== sizeOf(org, data) || org.eachRecord(data.object).some(isStale))
+      throw new Error('The run exited 0, but the org does not agree with the file.');
     const figures = [rows.succeeded, changed, org.statistics().rowsSaved].map(whole);
     const times = [seconds.toFixed(1), whole(peerSeconds), (peerSeconds / seconds).toFixed(1)];
     return [...figures, ...times, cpuSeconds.toFixed(1), whole(peakMb)];
@@ -48,27 +54,40 @@ export async function compareSync(options: Options): Promise<void> {
   printTable(['Rows', 'Changed', 'Sent', 'Seconds', "Sorted peer's", 'Speed against it', 'CPU s', 'Peak MB'], [row]);
 }
 
-/** Makes each load at once, and then times its undo as the loads themselves are timed. */
+/**
+ * Makes each load at once, and then times its undo from the command's start to its end. The clock is sped up only from
+ * the first batch on, so the queries and the computer's own work before it count second for second.
+ */
 export async function compareUndo(options: Options): Promise<void> {
   const table = [];
   for (const load of ['shuffled', 'update by Id'].map(loadNamed)) {
     const row = await withLoad(load, options, async (bench, org, data) => {
       bench.writeCsv('load.csv', data.header, range(data.rows), (each) => data.lineOf(each));
+      const sizeBefore = sizeOf(org, data);
       await bench.sf(`bulkload run -o org -f load.csv -s ${data.object} --operation ${data.operation}`);
       org.resetStatistics();
-      const undo = await timedInOrg(bench, org, data, 'bulkload undo --no-prompt --json');
-      if (data.missingRows().length < data.rows) throw new Error('The undo exited 0, but the org still has rows.');
+      const speed = speedFor(org, data);
+      org.configure({ clock: 'real', speed: 1 });
+      void org.when('addBatch').then(() => org.configure({ speed }));
+      const startedAt = org.now;
+      const undo = await bench.sf('bulkload undo --no-prompt --json');
+      const endedAt = org.now;
+      const { firstBatchAt = 0, lastSaveAt = 0, lockFailures } = org.statistics();
+      const parts = [firstBatchAt - startedAt, lastSaveAt - firstBatchAt, (endedAt - lastSaveAt) / speed];
+      const seconds = parts[0] + parts[1] + parts[2];
+      if (data.missingRows().length < data.rows || sizeOf(org, data) !== sizeBefore)
+        throw new Error('The undo exited 0, but the org is not as it was.');
       return [
         `undo of ${load.name} (${whole(data.rows)})`,
-        whole(undo.modelSeconds),
-        (undo.modelSeconds / boundOf(org, data)).toFixed(2),
-        whole(org.statistics().lockFailures),
+        whole(seconds),
+        parts.map((part) => part.toFixed(1)).join(' + '),
+        (seconds / boundOf(org, data)).toFixed(2),
+        whole(lockFailures),
         undo.cpuSeconds.toFixed(1),
         whole(undo.peakMb),
-        `${undo.before?.toFixed(1)} + ${undo.after?.toFixed(1)}`,
       ];
     });
     table.push(row);
   }
-  printTable(['Work', 'Model s', 'x bound', 'Lock failures', 'CPU s', 'Peak MB', 'Real s before + after'], table);
+  printTable(['Work', 'Seconds', 'Reading + saving + ending', 'x bound', 'Lock failures', 'CPU s', 'Peak MB'], table);
 }

@@ -14,6 +14,8 @@ export type Contender = {
 /** About this long in real time: any faster, and the computer's own delays would count as minutes of the model's. */
 const REAL_SECONDS = 30;
 
+export const speedFor = (org: PracticeOrg, data: LoadData): number => Math.max(boundOf(org, data) / REAL_SECONDS, 2);
+
 export const OURS: Contender = {
   name: 'sf bulkload run',
   canLoad: () => true,
@@ -26,13 +28,8 @@ export const OURS: Contender = {
   },
 };
 
-export async function timedInOrg(
-  bench: Workbench,
-  org: PracticeOrg,
-  data: LoadData,
-  command: string,
-): Promise<Outcome> {
-  const speed = Math.max(boundOf(org, data) / REAL_SECONDS, 2);
+async function timedInOrg(bench: Workbench, org: PracticeOrg, data: LoadData, command: string): Promise<Outcome> {
+  const speed = speedFor(org, data);
   org.configure({ clock: 'real', speed });
   const startedAt = org.now;
   const run = await bench.sf(command);

@@ -1,5 +1,5 @@
-import { detached } from '../model/detached.js';
 import type { FieldMask } from '../model/masks.js';
+import { remembering } from '../model/remembering.js';
 import type { Field } from '../salesforce/describe.js';
 import type { MaskKey } from './key.js';
 import { COMPANY_KINDS, ENDINGS, FIRST_NAMES, PROSE, STEMS, STREET_KINDS } from './words.js';
@@ -99,7 +99,8 @@ export function maskOf(kind: StandInKind, field: Field, isDistinct: boolean, key
     field.length > 0 && text.length > room ? text.slice(0, Math.max(room, 0)).trimEnd() : text;
   if (kind === 'blank') return () => MAKERS.blank('', '', field, key);
   const plain: Mask = (value) => fitted(standIn(kind, value, field, key));
-  if (field.type === 'date') return remembering(plain);
+  // Days are few, and slow to make.
+  if (field.type === 'date') return remembering(MOST_REMEMBERED, plain);
   if (!isDistinct || kind === 'date' || kind === 'choice') return plain;
 
   const keepsCase = field.caseSensitive && field.type !== 'email';
@@ -116,16 +117,6 @@ export function maskOf(kind: StandInKind, field: Field, isDistinct: boolean, key
     const tag = kind === 'phone' ? `x${digitsOf(digest).slice(-20)}` : tagOf(digest);
     const word = fitted(standIn(kind, value, field, key), field.length - tag.length - 1);
     return word ? `${word} ${tag}` : cutFromStart(tag, field);
-  };
-}
-
-/** For values that are few, such as days, and slow to make. */
-function remembering(mask: Mask): Mask {
-  const known = new Map<string, string>();
-  return (value) => {
-    const made = known.get(value) ?? mask(value);
-    if (known.size < MOST_REMEMBERED && !known.has(value)) known.set(detached(value), made);
-    return made;
   };
 }
 

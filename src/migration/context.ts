@@ -8,6 +8,9 @@ import type { Layouts } from './layout.js';
 import type { Orgs, Source } from './orgs.js';
 import { fieldOf, type Template } from './template.js';
 
+/** Asking the subset about a parent costs as much as storing its child. */
+export const MOST_PARENTS_REMEMBERED = 25_000;
+
 /** What every stage of reading a migration works with. */
 export type MigrationContext = Orgs & {
   template: Template;

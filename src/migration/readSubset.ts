@@ -1,4 +1,5 @@
-import { fetchBy, type MigrationContext } from './context.js';
+import { remembering } from '../model/remembering.js';
+import { fetchBy, type MigrationContext, MOST_PARENTS_REMEMBERED } from './context.js';
 import { excludePatternRows } from './exclusions.js';
 import { bringStandardPrices } from './priceBooks.js';
 import { explainFilterError, chooseRoots } from './roots.js';
@@ -45,13 +46,15 @@ async function readChildren(context: MigrationContext, { object, via, where }: C
   const { source, subset, layouts } = context;
   const layout = await layouts.of(object);
   const write = await subsetWriterFor(context, layout);
+  // A record that is no parent yet may become one.
+  const isParent = remembering(MOST_PARENTS_REMEMBERED, (id) => subset.bringsChildren(id) || undefined);
   for (const by of via) {
     const parentObjects = JSON.stringify(fieldOf(layout.source, by).referenceTo);
     const parents = subset.ids('depth = ? AND +object IN (SELECT value FROM json_each(?))', depth, parentObjects);
     if (parents.count > 0) context.onReading?.(object);
     const place = layout.read.indexOf(by);
     await fetchBy(source, { object, by, fields: layout.read, where }, parents, (cells) => {
-      const seq = typeof subset.find(cells[place])?.depth === 'number' && subset.add(cells[0], object, depth + 1);
+      const seq = isParent(cells[place]) && subset.add(cells[0], object, depth + 1);
       if (seq) write(seq, cells);
     });
   }

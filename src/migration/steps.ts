@@ -1,8 +1,10 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Step } from '../model/plan.js';
+import { remembering } from '../model/remembering.js';
 import type { Field } from '../salesforce/describe.js';
 import type { RowSource } from '../source/rowSource.js';
 import { asCell, PERSON_CONTACT_KEY, PERSON_SUFFIX } from './columns.js';
+import { MOST_PARENTS_REMEMBERED } from './context.js';
 import { hasPersons, type Layout } from './layout.js';
 import { isSentBy, type Reference } from './references.js';
 import type { MigrationScan } from './scan.js';
@@ -122,13 +124,12 @@ function lookupColumns(scan: MigrationScan, layout: Layout, step: string, field:
   const stepsFor = (way: Reference['way']): string[] => [
     ...new Set(references.flatMap((each) => (each.way === way && 'step' in each ? each.step : []))),
   ];
-  let last: { id: string; reference?: Reference } = { id: '' };
+  const referenceTo = remembering(MOST_PARENTS_REMEMBERED, (id) => scan.rewrite(layout, field, id));
   const cellFor =
     (way: Reference['way']) =>
     ({ cells }: Row): string => {
-      const id = cells[place];
-      if (id !== last.id) last = { id, reference: id === '' ? undefined : scan.rewrite(layout, field, id) };
-      return last.reference?.way === way ? last.reference.value : '';
+      const reference = cells[place] === '' ? undefined : referenceTo(cells[place]);
+      return reference?.way === way ? reference.value : '';
     };
 
   const ways = {

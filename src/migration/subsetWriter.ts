@@ -27,7 +27,6 @@ export async function subsetWriterFor({ source, subset }: MigrationContext, layo
   const exclusions = layout.exclusions.map(({ flag, kind }) => ({ place: read.indexOf(flag), kind }));
   const seriesMarks = SERIES_MARKS.map((name) => read.indexOf(name)).filter((place) => place >= 0);
   const mask = layout.masks.maskerOf(read);
-  const link = 'INSERT INTO link VALUES (?, ?, ?, ?, ?, ?)';
 
   return (seq, cells) => {
     const exclusion = exclusions.find(({ place }) => cells[place] === 'true');
@@ -41,18 +40,15 @@ export async function subsetWriterFor({ source, subset }: MigrationContext, layo
       const ids = isAccount ? [cells[personContact], cells[0]] : [cells[0], cells[account]];
       subset.run('INSERT OR IGNORE INTO person VALUES (?, ?)', ...ids);
     }
-    if (isImplied) subset.run(link, seq, '', cells[account], 'Account', 0, 1);
-    else {
-      const kind = isPerson && keepsPersons ? '-person' : '';
-      subset.run('UPDATE record SET isCopied = 1, kind = ? WHERE seq = ?', kind, seq);
-    }
-    subset.run('INSERT INTO content VALUES (?, ?)', seq, JSON.stringify(cells));
+    if (isImplied) subset.addLink(seq, cells[account], 'Account', { field: '', isVia: false, isRequired: true });
+    const kind = isPerson && keepsPersons ? '-person' : '';
+    subset.addContent(seq, cells, isImplied ? undefined : kind);
 
     for (const { field, place, isCopied, isVia, isRequired } of lookups) {
       const parent = cells[place];
       if (parent === '' || (isImplied && !isVia)) continue;
       const parentObject = objects.get(parent.slice(0, 3)) ?? field.referenceTo[0];
-      subset.run(link, seq, isCopied ? field.name : '', parent, parentObject, +isVia, +isRequired);
+      subset.addLink(seq, parent, parentObject, { field: isCopied ? field.name : '', isVia, isRequired });
     }
   };
 }

@@ -1,7 +1,8 @@
 import { rmSync } from 'node:fs';
-import type { SQLInputValue } from 'node:sqlite';
+import type { SQLInputValue, StatementSync } from 'node:sqlite';
+import { BatchedStatement } from './batchedStatement.js';
 import { connectTo, type Database } from './database.js';
-import { paged } from './paging.js';
+import { pagedJson } from './paging.js';
 
 /**
  * - record: each source record that is read or referred to. `depth` is 0 for a root, its generation for a child, and null for
@@ -34,7 +35,11 @@ const TABLES = `
   CREATE INDEX byTarget ON found (target);
   CREATE TABLE pick (value TEXT UNIQUE NOT NULL, detail)`;
 
+const CACHE_KB = 16_384;
+
 export type Values = { count: number; values(): Iterable<string> };
+
+type LinkKind = { field: string; isVia: boolean; isRequired: boolean };
 
 export type SubsetRecord = {
   seq: number;
@@ -49,17 +54,26 @@ export type SubsetRecord = {
 /** A migration's records while the source is read. They are on disk, so that their number does not matter. */
 export class Subset {
   private readonly database: Database;
+  /** What every record that is read adds. It is flushed before a statement that could see it. */
+  private readonly waiting: Record<'copied' | 'content' | 'link', BatchedStatement>;
 
   public constructor(private readonly path: string) {
     rmSync(path, { force: true });
     this.database = connectTo(path, 0);
     // Nothing here has to survive the process.
-    this.database.exec(`PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN; ${TABLES}`);
+    this.database.exec(`PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -${CACHE_KB}`);
+    this.database.exec(`BEGIN; ${TABLES}`);
+    const batched = (sql: string): BatchedStatement => new BatchedStatement(this.database, sql);
+    this.waiting = {
+      copied: batched('UPDATE record SET isCopied = 1, kind = column2 FROM (VALUES ?) WHERE seq = column1'),
+      content: batched('INSERT INTO content VALUES ?'),
+      link: batched('INSERT INTO link VALUES ?'),
+    };
   }
 
   public find(id: string): SubsetRecord | undefined {
     const select = 'SELECT seq, id, object, depth, isCopied, step, target FROM record WHERE id = ?';
-    return this.database.prepare(select).get(id) as SubsetRecord | undefined;
+    return this.prepare(select).get(id) as SubsetRecord | undefined;
   }
 
   /** Cheaper than `find`, for the path that every record takes. */
@@ -67,11 +81,26 @@ export class Subset {
     return this.database.prepare('SELECT seq FROM record WHERE id = ?').get(id)?.seq as number | undefined;
   }
 
+  /** It is a root or one of their children, and so brings its own. */
+  public bringsChildren(id: string): boolean {
+    return this.database.prepare('SELECT 1 FROM record WHERE id = ? AND depth NOT NULL').get(id) !== undefined;
+  }
+
   /** Gives the new record's `seq`, or undefined if the subset has it already. */
   public add(id: string, object: string, depth: number | null = null): number | undefined {
     const insert = this.database.prepare('INSERT OR IGNORE INTO record (id, object, depth) VALUES (?, ?, ?)');
     const { changes, lastInsertRowid } = insert.run(id, object, depth);
     return changes > 0 ? Number(lastInsertRowid) : undefined;
+  }
+
+  /** `kind` is undefined for a record that is read, and yet not copied. */
+  public addContent(seq: number, cells: string[], kind?: string): void {
+    if (kind !== undefined) this.waiting.copied.add(seq, kind);
+    this.waiting.content.add(seq, JSON.stringify(cells));
+  }
+
+  public addLink(child: number, parent: string, parentObject: string, { field, isVia, isRequired }: LinkKind): void {
+    this.waiting.link.add(child, field, parent, parentObject, +isVia, +isRequired);
   }
 
   /** The first finding counts, and no two records share a target. */
@@ -115,12 +144,10 @@ export class Subset {
 
   /** The records that meet an SQL condition and were read, in the order of their finding. */
   public rows(condition: string, ...parameters: SQLInputValue[]): Iterable<{ cells: string[]; target: string | null }> {
-    const page = `SELECT seq AS place, cells, target FROM record JOIN content USING (seq)
-      WHERE ${condition} AND seq > ? ORDER BY seq LIMIT ?`;
-    return paged(this.database.prepare(page), parameters).map(({ cells, target }) => ({
-      cells: JSON.parse(cells as string) as string[],
-      target: target as string | null,
-    }));
+    const page = `SELECT seq AS place, '{"cells":' || cells || ',"target":' || json_quote(target) || '}' AS json
+      FROM record JOIN content USING (seq) WHERE ${condition} AND seq > ? ORDER BY seq LIMIT ?`;
+    this.flush();
+    return pagedJson(this.database, page, parameters);
   }
 
   /** Adds to the list in hand, unless it has the value. */
@@ -142,15 +169,15 @@ export class Subset {
 
   /** Gives the number of rows changed. */
   public run(sql: string, ...parameters: SQLInputValue[]): number {
-    return Number(this.database.prepare(sql).run(...parameters).changes);
+    return Number(this.prepare(sql).run(...parameters).changes);
   }
 
   public all<T>(sql: string, ...parameters: SQLInputValue[]): T[] {
-    return this.database.prepare(sql).all(...parameters) as T[];
+    return this.prepare(sql).all(...parameters) as T[];
   }
 
   public number(sql: string, ...parameters: SQLInputValue[]): number {
-    return Number(Object.values(this.database.prepare(sql).get(...parameters) ?? {})[0] ?? 0);
+    return Number(Object.values(this.prepare(sql).get(...parameters) ?? {})[0] ?? 0);
   }
 
   public remove(): void {
@@ -158,14 +185,22 @@ export class Subset {
     rmSync(this.path);
   }
 
+  private flush(): void {
+    const { copied, content, link } = this.waiting;
+    for (const statement of [copied, content, link]) statement.flush();
+  }
+
+  private prepare(sql: string): StatementSync {
+    this.flush();
+    return this.database.prepare(sql);
+  }
+
   private values(table: string, column: string, condition: string, parameters: SQLInputValue[]): Values {
     const from = `FROM ${table} WHERE ${condition}`;
-    const page = this.database.prepare(
-      `SELECT rowid AS place, ${column} AS value ${from} AND rowid > ? ORDER BY rowid LIMIT ?`,
-    );
+    const page = `SELECT rowid AS place, json_quote(${column}) AS json ${from} AND rowid > ? ORDER BY rowid LIMIT ?`;
     return {
       count: this.number(`SELECT count(*) ${from}`, ...parameters),
-      values: () => paged(page, parameters).map(({ value }) => value as string),
+      values: () => pagedJson<string>(this.database, page, parameters),
     };
   }
 }

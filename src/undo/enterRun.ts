@@ -10,6 +10,7 @@ import type { Change, RecordStore } from './recordStore.js';
 import { atTheLatest, timesOfRows } from './saveTimes.js';
 
 const ROWS_IN_A_TURN = 5000;
+const COLUMNS = 'id, object, effect, changes, obstacle, savedAt, deletableFrom, level';
 
 /** Enters what `run` did in the record store. Gives the fields that some record cannot get back, such as Account.Secret__c. */
 export async function enterRun(
@@ -32,6 +33,9 @@ export async function enterRun(
     (rows.outcomes.byRow[row] & UNCHANGED ? 0 : atTheLatest(wholeSteps.get(rows.index)?.to ?? 0));
 
   const lostFields = new Set<string>();
+  const objects = new Map<string, number>();
+  records.run(`CREATE TEMP TABLE arrival (rank, ${COLUMNS})`);
+  const arrivals = records.batched('INSERT INTO arrival VALUES ?');
   let seen = 0;
   for (const record of history.records()) {
     if (++seen % ROWS_IN_A_TURN === 0) await nextTurn();
@@ -48,12 +52,13 @@ export async function enterRun(
 
     const deletableFrom = effect === 'deleted' && wasLive === undefined ? wholeSteps.get(step)?.from : 0;
     const obstacle = obstacleTo(record, effect, changes, deletableFrom);
-    records.run(
-      'INSERT OR IGNORE INTO record (id, object, effect, changes, obstacle, savedAt, deletableFrom, level) VALUES (?, ?, ?, ?, ?, ?, ?, ?)',
+    if (!objects.has(object.name)) objects.set(object.name, objects.size);
+    arrivals.add(
+      objects.get(object.name) as number,
       record.id || messages.getMessage('info.rowWithoutId', [record.line, history.steps[step].step.name]),
       object.name,
       effect,
-      JSON.stringify(changes),
+      changes.length > 0 ? JSON.stringify(changes) : '[]',
       obstacle ?? null,
       record.mentions.reduce((last, mention) => Math.max(last, timeOf(mention)), 0),
       deletableFrom ?? 0,
@@ -61,6 +66,10 @@ export async function enterRun(
       object.name === 'PricebookEntry' && effect === 'created' ? history.steps.length - (record.createdIn ?? step) : 0,
     );
   }
+  arrivals.flush();
+  // The org gives records mostly in the order of their Ids. In the file's order, each would cost a page of the disk.
+  records.run(`INSERT OR IGNORE INTO record (${COLUMNS}) SELECT ${COLUMNS} FROM arrival ORDER BY rank, id`);
+  records.run('DROP TABLE arrival');
   await enterDocuments(records, client);
   return [...lostFields];
 }

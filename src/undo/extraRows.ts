@@ -8,7 +8,7 @@ import type { ConnectedOrg } from '../salesforce/connect.js';
 import { type Field, fieldNamed, type ObjectDescribe } from '../salesforce/describe.js';
 import { fetchRecords } from '../salesforce/query/fetchRecords.js';
 import { uniqueFieldsOf } from './readRecords.js';
-import type { Change, Entry, RecordStore } from './recordStore.js';
+import { type Change, type Entry, MAY_BE_AS_IT_WAS, type RecordStore, WAS_THERE } from './recordStore.js';
 
 /** Decides once, from the records as they were first read, which rows the undo has beside the plain ones. */
 export async function planRows(records: RecordStore, org: ConnectedOrg): Promise<void> {
@@ -16,7 +16,8 @@ export async function planRows(records: RecordStore, org: ConnectedOrg): Promise
   for (const name of records.objects()) {
     const object = await org.schema.describe(name);
     const draft = draftStatusOf(object);
-    await records.each(`object = ? AND state NOT NULL AND (changes != '[]' OR ?)`, [name, +!!draft], (entry) => {
+    const mayDiffer = draft ? 'true' : `${WAS_THERE} AND ${undeletes || inactive.size > 0 ? 'true' : MAY_BE_AS_IT_WAS}`;
+    await records.each(`object = ? AND state NOT NULL AND ${mayDiffer}`, [name], (entry) => {
       const isReopened = name === 'Order' && reopen(records, entry, draft as string);
       const changes = entry.changes.flatMap((change): Change[] => {
         const { field, old, sent } = change;
@@ -45,7 +46,8 @@ function reopen(records: RecordStore, { id, effect, changes, now, state }: Entry
 async function inactiveOwners(records: RecordStore, org: ConnectedOrg): Promise<Set<string>> {
   const owners = records
     .all<{ id: string }>(
-      "SELECT DISTINCT value ->> 'old' id FROM record, json_each(changes) WHERE value ->> 'field' = 'OwnerId'",
+      `SELECT DISTINCT value ->> 'old' id FROM record, json_each(changes)
+        WHERE ${WAS_THERE} AND instr(changes, 'OwnerId') AND value ->> 'field' = 'OwnerId'`,
     )
     .map(({ id }) => id);
   const inactive = new Set<string>();

@@ -6,14 +6,15 @@ import type { ObjectDescribe } from '../salesforce/describe.js';
 import { query, soqlText } from '../salesforce/query.js';
 import { messages } from './messages.js';
 import { readRecords } from './readRecords.js';
-import type { Entry, RecordStore, Verdict } from './recordStore.js';
+import { type Entry, MAY_BE_AS_IT_WAS, type RecordStore, type Verdict, WAS_THERE } from './recordStore.js';
 import { findReferrers } from './referrers.js';
 
 /** Roll-ups climb three levels of master-detail at most. */
 const MOST_LEVELS_OF_ROLL_UPS = 3;
 
-/** Most new records need no verdict, and so no reading. */
-const IS_PLAIN = "effect = 'created' AND state IS 'live' AND NOT isEdited";
+/** Most records need no verdict, and so no reading. */
+const IS_PLAIN = `state IS 'live' AND NOT isEdited
+  AND (effect = 'created' OR (effect = 'updated' AND obstacle IS NULL AND NOT ${MAY_BE_AS_IT_WAS}))`;
 
 export type JudgeOptions = {
   isForced: boolean;
@@ -72,7 +73,8 @@ async function userIdsOf({ client }: ConnectedOrg, usernames: string[]): Promise
 function markEdited(records: RecordStore, authors?: string[]): void {
   // A child that the run moved away has changed its old parent's roll-ups as well.
   records.run(`INSERT OR IGNORE INTO link SELECT parent.id, child.id, value ->> 'field', 'clear', 0
-    FROM record child CROSS JOIN json_each(child.changes) CROSS JOIN record parent ON parent.id = value ->> 'old'`);
+    FROM record child CROSS JOIN json_each(child.changes) CROSS JOIN record parent ON parent.id = value ->> 'old'
+    WHERE child.${WAS_THERE}`);
   const climb = `UPDATE record SET savedAt = latest.at FROM (
     SELECT parent, max(savedAt) at FROM link JOIN record ON id = child GROUP BY parent) latest WHERE id = parent AND savedAt < at`;
   for (let level = 0; level < MOST_LEVELS_OF_ROLL_UPS && records.run(climb) > 0;) level++;

@@ -5,11 +5,18 @@ import { isReadable } from '../rows/current/sameValue.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import { type Field, fieldNamed, type ObjectDescribe } from '../salesforce/describe.js';
 import { fetchRecords } from '../salesforce/query/fetchRecords.js';
-import type { RecordStore } from './recordStore.js';
+import { type RecordStore, WAS_THERE } from './recordStore.js';
 import { STAMPS, stampsOf } from './stamps.js';
 
 /** An updated record without its old values may still hang under a created one. */
 export const IS_READ = "(effect = 'updated' OR (effect != 'incidental' AND obstacle IS NULL))";
+
+// Both pass over records that the store lacks: the org may give more than were asked for.
+const NOTE_STATE = `UPDATE record SET state = column2, wasGone = wasGone OR column2 = 'deleted', createdAt = column3,
+  modifiedAt = column4, modifiedBy = column5, now = column6,
+  savedAt = iif(effect = 'created', max(savedAt, coalesce(column3, 0)), savedAt) FROM (VALUES ?) WHERE id = column1`;
+const ADD_LINK = `REPLACE INTO link SELECT * FROM (VALUES ?) WHERE column1 != column2
+  AND EXISTS (SELECT 1 FROM record WHERE id = column1) AND EXISTS (SELECT 1 FROM record WHERE id = column2)`;
 
 /** What deleting `parent` does to the children that name it in `field`. */
 export function onDeleteOf(parent: ObjectDescribe, child: string, field: Field): 'cascade' | 'restrict' | 'clear' {
@@ -33,10 +40,10 @@ export async function readRecords(
   const object = await org.schema.describe(name);
   const ofObject = `object = ? AND ${IS_READ}`;
   const changed = records.all<{ field: string }>(
-    `SELECT DISTINCT value ->> 'field' field FROM record, json_each(changes) WHERE ${ofObject}`,
+    `SELECT DISTINCT value ->> 'field' field FROM record, json_each(changes) WHERE ${WAS_THERE} AND ${ofObject}`,
     name,
   );
-  const hadRecords = records.count(`record WHERE ${ofObject} AND effect != 'created'`, name) > 0;
+  const hadRecords = records.has(`${WAS_THERE} AND ${ofObject}`, name);
   const wanted = [
     ...changed.map(({ field }) => field),
     ...(hadRecords ? uniqueFieldsOf(object).map((field) => field.name) : []),
@@ -61,37 +68,28 @@ export async function readRecords(
   const stamps = stampsOf(object, hidden);
   const { undeletes } = records;
   const creators = new Set<string>();
+  const hasCreated = records.has("effect = 'created' AND object = ?", name);
+  const [sightings, links] = [records.batched(NOTE_STATE), records.batched(ADD_LINK)];
 
   const fields = ['Id', ...lookups.map(({ field }) => field), ...kept, ...stamps.fields];
   const request = { object: name, by: fieldNamed(object, 'Id') as Field, fields, allRows: true };
   await fetchRecords(org, { ...request, ...records.ids(ofObject, name) }, (cells) => {
     const id = longId(cells[0]);
     const { isDeleted, createdAt, createdBy, modifiedAt, modifiedBy } = stamps.of(cells);
-    const now = Object.fromEntries(kept.map((field, place) => [field, cells[1 + lookups.length + place]]));
-    const entry = records.get<{ effect: string }>(
-      `UPDATE record SET state = ?1, wasGone = wasGone OR ?1 = 'deleted', createdAt = ?2, modifiedAt = ?3, modifiedBy = ?4, now = ?5,
-        savedAt = iif(effect = 'created', max(savedAt, coalesce(?2, 0)), savedAt) WHERE id = ?6 RETURNING effect`,
-      ...[isDeleted ? 'deleted' : 'live', createdAt, modifiedAt, modifiedBy ?? null, JSON.stringify(now), id],
-    );
-    if (!entry) return;
-    if (entry.effect === 'created' && createdBy) creators.add(createdBy);
+    const now: Record<string, string> = {};
+    kept.forEach((field, place) => (now[field] = cells[1 + lookups.length + place]));
+    sightings.add(id, isDeleted ? 'deleted' : 'live', createdAt, modifiedAt, modifiedBy ?? null, JSON.stringify(now));
+    if (hasCreated && createdBy && !creators.has(createdBy) && records.has("id = ? AND effect = 'created'", id))
+      creators.add(createdBy);
     lookups.forEach(({ field, parents, onDelete }, place) => {
       const parent = cells[1 + place];
       const kind = parent
         ? onDelete[parents.findIndex(({ keyPrefix }) => parent.startsWith(keyPrefix ?? ''))]
         : undefined;
-      if (kind) addLink(records, { parent, child: id, field, onDelete: kind }, !isDeleted || undeletes);
+      if (kind) links.add(longId(parent), id, field, kind, +(!isDeleted || undeletes));
     });
   });
+  sightings.flush();
+  links.flush();
   return creators;
-}
-
-/** Only parents that the record store has are of interest. */
-export function addLink(
-  records: RecordStore,
-  { parent, child, field, onDelete }: Record<'parent' | 'child' | 'field' | 'onDelete', string>,
-  isCurrent: boolean,
-): void {
-  const insert = 'REPLACE INTO link SELECT id, ?, ?, ?, ? FROM record WHERE id = ? AND id != ?';
-  records.run(insert, child, field, onDelete, +isCurrent, longId(parent), child);
 }

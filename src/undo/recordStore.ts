@@ -2,27 +2,34 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { SQLInputValue } from 'node:sqlite';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { BatchedStatement } from '../store/batchedStatement.js';
 import { atOneMoment, type Database, openDatabase } from '../store/database.js';
-import { paged } from '../store/paging.js';
+import { pagedJson } from '../store/paging.js';
 
 /** `savedAt` is the run's last save to a record or its children, by the org's clock. */
 const TABLES = `
   CREATE TABLE record (
     id TEXT UNIQUE NOT NULL, object TEXT NOT NULL, effect TEXT NOT NULL, changes TEXT NOT NULL DEFAULT '[]', obstacle TEXT,
-    savedAt REAL NOT NULL DEFAULT 0, deletableFrom REAL NOT NULL DEFAULT 0, isEdited INTEGER NOT NULL DEFAULT 0,
-    state TEXT, createdAt REAL, modifiedAt REAL, modifiedBy TEXT, now TEXT NOT NULL DEFAULT '{}',
+    savedAt INTEGER NOT NULL DEFAULT 0, deletableFrom INTEGER NOT NULL DEFAULT 0, isEdited INTEGER NOT NULL DEFAULT 0,
+    state TEXT, createdAt INTEGER, modifiedAt INTEGER, modifiedBy TEXT, now TEXT NOT NULL DEFAULT '{}',
     wasGone INTEGER NOT NULL DEFAULT 0, level INTEGER NOT NULL DEFAULT 0, restoreRow INTEGER);
-  CREATE INDEX recordByObject ON record (object, effect);
+  CREATE INDEX recordByEffect ON record (effect, object);
   CREATE TABLE link (parent TEXT, child TEXT, field TEXT, onDelete TEXT, isCurrent INTEGER, PRIMARY KEY (parent, child, field)) WITHOUT ROWID;
   CREATE TABLE later (id TEXT PRIMARY KEY) WITHOUT ROWID;
   CREATE TABLE verdict (id TEXT PRIMARY KEY, fault TEXT, isIdle INTEGER, kept TEXT, settled TEXT) WITHOUT ROWID;
   CREATE TABLE interim (id TEXT, kind TEXT, field TEXT, value TEXT, PRIMARY KEY (id, kind, field)) WITHOUT ROWID`;
 
-/** One text for a row is read much faster than its columns. */
 const ENTRY = `json_object('id', id, 'effect', effect, 'changes', json(changes), 'obstacle', obstacle, 'isEdited', isEdited,
-  'savedAt', savedAt, 'deletableFrom', deletableFrom, 'state', state, 'modifiedAt', modifiedAt, 'now', json(now)) entry`;
+  'savedAt', savedAt, 'deletableFrom', deletableFrom, 'state', state, 'modifiedAt', modifiedAt, 'now', json(now))`;
 
-const CACHE_KB = 65_536;
+/** Only these may have changes. Saying so lets the index pass over the records of an insert. */
+export const WAS_THERE = "effect IN ('updated', 'deleted')";
+
+/** One of the record's changes is settled, or its field has the old value or was not read. */
+export const MAY_BE_AS_IT_WAS = `EXISTS (SELECT 1 FROM json_each(changes)
+  WHERE value ->> 'isSettled' OR coalesce(now ->> (value ->> 'field') = value ->> 'old', true))`;
+
+const CACHE_KB = 16_384;
 
 /** Ctrl-C is heard only between turns of the event loop. */
 const ROWS_IN_A_TURN = 5000;
@@ -81,12 +88,16 @@ export class RecordStore {
   }
 
   public get undeletes(): boolean {
-    return this.get("SELECT 1 FROM record WHERE effect = 'deleted' AND obstacle IS NULL") !== undefined;
+    return this.has("effect = 'deleted' AND obstacle IS NULL");
   }
 
   /** Gives the number of rows changed. */
   public run(sql: string, ...parameters: SQLInputValue[]): number {
     return Number(this.database.prepare(sql).run(...parameters).changes);
+  }
+
+  public batched(sql: string): BatchedStatement {
+    return new BatchedStatement(this.database, sql);
   }
 
   public all<T>(sql: string, ...parameters: SQLInputValue[]): T[] {
@@ -101,6 +112,10 @@ export class RecordStore {
     return (this.get(`SELECT count(*) n FROM ${from}`, ...parameters) as { n: number }).n;
   }
 
+  public has(condition: string, ...parameters: SQLInputValue[]): boolean {
+    return this.get(`SELECT 1 FROM record WHERE ${condition}`, ...parameters) !== undefined;
+  }
+
   public objects(condition = 'true'): string[] {
     const select = `SELECT object FROM record WHERE ${condition} GROUP BY object ORDER BY min(rowid)`;
     return this.all<{ object: string }>(select).map(({ object }) => object);
@@ -110,15 +125,25 @@ export class RecordStore {
   public ids(condition: string, ...parameters: SQLInputValue[]): { count: number; values(): Iterable<string> } {
     return {
       count: this.count(`record WHERE ${condition}`, ...parameters),
-      values: () => this.pages('id', condition, parameters).map(({ id }) => id as string),
+      values: () => pagedJson<string>(this.database, pageOf('json_quote(id)', condition), parameters),
     };
   }
 
   /** The table may change meanwhile. */
   public async each(condition: string, parameters: SQLInputValue[], visit: (entry: Entry) => unknown): Promise<void> {
+    return this.eachValue(ENTRY, condition, parameters, visit);
+  }
+
+  /** For a visit that needs less than the entry. `json` is an SQL expression that gives a JSON text. */
+  public async eachValue<T>(
+    json: string,
+    condition: string,
+    parameters: SQLInputValue[],
+    visit: (value: T) => unknown,
+  ): Promise<void> {
     let seen = 0;
-    for (const row of this.pages(ENTRY, condition, parameters)) {
-      visit(JSON.parse(row.entry as string) as Entry);
+    for (const value of pagedJson<T>(this.database, pageOf(json, condition), parameters)) {
+      visit(value);
       if (++seen % ROWS_IN_A_TURN === 0) await nextTurn();
     }
   }
@@ -149,9 +174,7 @@ export class RecordStore {
   public close(): void {
     this.database.close();
   }
-
-  private pages(columns: string, condition: string, parameters: SQLInputValue[]): ReturnType<typeof paged> {
-    const select = `SELECT rowid place, ${columns} FROM record NOT INDEXED WHERE (${condition}) AND rowid > ? ORDER BY rowid LIMIT ?`;
-    return paged(this.database.prepare(select), parameters);
-  }
 }
+
+const pageOf = (json: string, condition: string): string =>
+  `SELECT rowid place, ${json} json FROM record NOT INDEXED WHERE (${condition}) AND rowid > ? ORDER BY rowid LIMIT ?`;

@@ -7,7 +7,7 @@ import { type Field, fieldNamed, type ObjectDescribe } from '../salesforce/descr
 import { fetchRecords, isPassingRefusal } from '../salesforce/query/fetchRecords.js';
 import { query } from '../salesforce/query.js';
 import { messages } from './messages.js';
-import { addLink, IS_READ, onDeleteOf } from './readRecords.js';
+import { IS_READ, onDeleteOf } from './readRecords.js';
 import type { RecordStore } from './recordStore.js';
 import { STAMPS, type Stamps, stampsOf } from './stamps.js';
 
@@ -101,7 +101,7 @@ async function askChildren(
     const insert =
       "INSERT OR IGNORE INTO record (id, object, effect, state, savedAt, createdAt) VALUES (?, ?, 'incidental', 'live', ?, ?)";
     records.run(insert, id, child.name, doomed.savedAt, found.createdAt);
-    addLink(records, { parent: parentId, child: id, field: field.name, onDelete }, true);
+    if (id !== parentId) records.run('REPLACE INTO link VALUES (?, ?, ?, ?, 1)', parentId, id, field.name, onDelete);
   });
 }
 

@@ -4,7 +4,7 @@ import type { Operation, Step } from '../model/plan.js';
 import { orderSteps } from '../plan/stepOrder.js';
 import type { ProvidedStep } from '../run/planProvider.js';
 import type { RowSource } from '../source/rowSource.js';
-import type { Entry, RecordStore } from './recordStore.js';
+import { type Change, type RecordStore, WAS_THERE } from './recordStore.js';
 
 /** In the order in which they run. A step's name is its object's, and then its kind. */
 export const KINDS = ['draft', 'release', 'undelete', 'restore', 'owner', 'delete', 'status'] as const;
@@ -15,6 +15,8 @@ export const kindOf = ({ name }: Pick<Step, 'name'>): Kind => name.split('-')[1]
 /** Each level is a round trip to the org. */
 const MOST_LEVELS = 12;
 
+const ID_AND_CHANGES = "'[' || json_quote(id) || ',' || changes || ']'";
+
 /** What a step takes over from the run's steps on its object, and from the flags. */
 export type Tuning = (object: string) => Partial<Step>;
 
@@ -22,8 +24,10 @@ export type Tuning = (object: string) => Partial<Step>;
 export function stepsOf(records: RecordStore, runId: string, tuning: Tuning): ProvidedStep[] {
   const objects = parentsFirst(records);
   markLevels(records);
+  // Deleting a created parent depends on whether its children were moved back.
+  const deletes = records.has("effect = 'created'");
   const stepOf = (object: string, kind: Kind, rows: Rows, level = 0): ProvidedStep[] => {
-    if (records.count(`record WHERE object = ? AND ${rows.condition}`, object) === 0) return [];
+    if (!records.has(`object = ? AND ${rows.condition}`, object)) return [];
     const name = `${object}-${kind}${level > 0 ? `-${level + 1}` : ''}`;
     const operation: Operation = kind === 'delete' || kind === 'undelete' ? kind : 'update';
     const step = {
@@ -37,11 +41,16 @@ export function stepsOf(records: RecordStore, runId: string, tuning: Tuning): Pr
     };
     const read: RowSource['read'] = async (onRow) => {
       let row = 0;
-      await records.each(`object = ? AND ${rows.condition}`, [object], (entry) => {
-        if (kind === 'restore') records.run('UPDATE record SET restoreRow = ? WHERE id = ?', row, entry.id);
-        const values = rows.valuesOf?.(entry);
-        onRow([entry.id, ...rows.fields.map((field) => values?.get(field) ?? '')], ++row + 1);
-      });
+      await records.eachValue(
+        ID_AND_CHANGES,
+        `object = ? AND ${rows.condition}`,
+        [object],
+        ([id, changes]: [string, Change[]]) => {
+          if (kind === 'restore' && deletes) records.run('UPDATE record SET restoreRow = ? WHERE id = ?', row, id);
+          const values = rows.valuesOf?.(id, changes);
+          onRow([id, ...rows.fields.map((field) => values?.get(field) ?? '')], ++row + 1);
+        },
+      );
     };
     const source = { name: step.file, header: ['Id', ...rows.fields], read };
     return [{ step, isRegular: true, open: async () => Promise.resolve(source) }];
@@ -62,14 +71,14 @@ export function stepsOf(records: RecordStore, runId: string, tuning: Tuning): Pr
   );
 }
 
-type Rows = { condition: string; fields: string[]; valuesOf?(entry: Entry): Map<string, string> };
+type Rows = { condition: string; fields: string[]; valuesOf?(id: string, changes: Change[]): Map<string, string> };
 
 function interimRows(records: RecordStore, object: string, kind: Kind): Rows {
-  const select = 'SELECT DISTINCT field FROM interim JOIN record USING (id) WHERE object = ? AND kind = ?';
+  const select = 'SELECT DISTINCT field FROM interim CROSS JOIN record USING (id) WHERE object = ? AND kind = ?';
   return {
-    condition: `EXISTS (SELECT 1 FROM interim WHERE interim.id = record.id AND kind = '${kind}')`,
+    condition: `id IN (SELECT id FROM interim WHERE kind = '${kind}')`,
     fields: records.all<{ field: string }>(select, object, kind).map(({ field }) => field),
-    valuesOf: ({ id }) =>
+    valuesOf: (id) =>
       new Map(
         records
           .all<{ field: string; value: string }>('SELECT field, value FROM interim WHERE id = ? AND kind = ?', id, kind)
@@ -81,12 +90,16 @@ function interimRows(records: RecordStore, object: string, kind: Kind): Rows {
 /** An updated record has a row even with nothing left to restore, so that the results account for it. */
 function restoringRows(records: RecordStore, object: string, kind: Kind): Rows {
   const isOwn = `coalesce(value ->> 'late', 'restore') = '${kind}'`;
-  const select = `SELECT DISTINCT value ->> 'field' field FROM record, json_each(changes) WHERE object = ? AND ${isOwn}`;
-  const hasNone = kind === 'restore' ? "effect = 'updated' AND changes = '[]'" : 'false';
+  // Few changes are late, and searching the text is much cheaper than parsing it.
+  const hasLate = `instr(changes, '"late":')`;
+  const mayHave = kind === 'restore' ? WAS_THERE : `${WAS_THERE} AND ${hasLate}`;
+  const select = `SELECT DISTINCT value ->> 'field' field FROM record, json_each(changes)
+    WHERE object = ? AND ${mayHave} AND ${isOwn}`;
+  const isPlain = kind === 'restore' ? `effect = 'updated' AND NOT ${hasLate}` : 'false';
   return {
-    condition: `(${hasNone} OR EXISTS (SELECT 1 FROM json_each(changes) WHERE ${isOwn}))`,
+    condition: `${mayHave} AND (${isPlain} OR EXISTS (SELECT 1 FROM json_each(changes) WHERE ${isOwn}))`,
     fields: records.all<{ field: string }>(select, object).map(({ field }) => field),
-    valuesOf: ({ changes }) =>
+    valuesOf: (_, changes) =>
       new Map(
         changes.flatMap(({ field, old, late = 'restore' }) => (late === kind ? [[field, asCell(old) || CLEAR]] : [])),
       ),

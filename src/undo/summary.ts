@@ -19,8 +19,8 @@ export type Limits = { lostFields?: string[]; unasked: string[] };
 
 export function summaryOf(records: RecordStore, runId: string, { lostFields = [], unasked }: Limits): UndoSummary {
   const isDue = 'fault IS NULL AND NOT coalesce(isIdle, 0)';
-  const restores = `fault IS NULL AND EXISTS (SELECT 1 FROM json_each(changes)
-    WHERE instr(',' || coalesce(kept || ',' || settled, '') || ',', ',' || (value ->> 'field') || ',') = 0)`;
+  const restores = `fault IS NULL AND changes != '[]' AND (verdict.id IS NULL OR EXISTS (SELECT 1 FROM json_each(changes)
+    WHERE instr(',' || coalesce(kept || ',' || settled, '') || ',', ',' || (value ->> 'field') || ',') = 0))`;
   const objects = records
     .all<UndoSummary['objects'][number]>(
       `SELECT object, sum(effect = 'created' AND state IS NOT 'deleted' AND ${isDue}) toDelete, sum(${restores}) toRestore,

@@ -1,4 +1,5 @@
 import { DATE_FORMATS } from '../../model/choices.js';
+import { remembering } from '../../model/remembering.js';
 import type { Readings } from './readings.js';
 
 const LANGUAGES = ['en', 'de', 'fr', 'es', 'it', 'pt', 'nl'];
@@ -19,16 +20,7 @@ export const ISO_DAY =
   '(?:1[7-9]|[23]\\d)\\d\\d-(?:(?:0[1-9]|1[0-2])-(?:0[1-9]|1\\d|2[0-8])|(?:0[13-9]|1[0-2])-(?:29|30)|(?:0[13578]|1[02])-31)';
 
 // A column has few different days, however many rows it has.
-const remembered = new Map<string, WrittenDate>();
-
-export function readDate(text: string): WrittenDate {
-  let date = remembered.get(text);
-  if (!date) {
-    if (remembered.size >= MOST_REMEMBERED) remembered.clear();
-    remembered.set(text, (date = parseDate(text)));
-  }
-  return date;
-}
+export const readDate = remembering(MOST_REMEMBERED, parseDate);
 
 function parseDate(text: string): WrittenDate {
   const parts =
