@@ -1,5 +1,6 @@
+import { statSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
-import { dirname, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { Messages } from '@salesforce/core';
 import { z } from 'zod';
 import { type ColumnDetails, type Plan, planSchema, type Step, stepSchema, type WrittenStep } from '../model/plan.js';
@@ -19,10 +20,14 @@ const MOST_SHOWN = 20;
 /** A step with a `todo` may still lack what the schema requires. */
 const todosSchema = z.object({ steps: z.array(z.object({ todo: stepSchema.shape.todo })) });
 
-export async function readPlanFile(path: string): Promise<Plan> {
-  let json: unknown;
+/** A folder stands for the plan in it. */
+export async function readPlanFile(given: string): Promise<Plan> {
+  let [path, json]: [string, unknown] = [given, undefined];
   try {
-    json = JSON.parse(new TextDecoder().decode(await readFile(path)));
+    if (statSync(given).isDirectory()) path = join(given, DEFAULT_PLAN_FILE);
+    const bytes = await readFile(path);
+    // Windows PowerShell writes UTF-16.
+    json = JSON.parse(new TextDecoder(bytes[0] === 0xff ? 'utf-16le' : 'utf-8').decode(bytes));
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === 'ENOENT') throw messages.createError('error.noPlan', [path]);
     throw messages.createError('error.unreadablePlan', [path, printable((error as Error).message)]);

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import type { Binding } from '../mapping/columns/binding.js';
 import { placesOf } from '../mapping/columns/mapping.js';
@@ -10,6 +10,7 @@ import type { Step } from '../model/plan.js';
 import { quoted } from '../model/quoted.js';
 import type { StoredRows } from '../store/runRecord.js';
 import type { RunStore } from '../store/runStore.js';
+import { renamePatiently } from '../store/windowsFiles.js';
 
 const MOST_NAMED = 5;
 
@@ -21,7 +22,7 @@ const readCopy = (store: RunStore, index: number): Tables =>
 function writeCopy(store: RunStore, index: number, tables: Tables): void {
   const path = pathOf(store, index);
   writeFileSync(`${path}.new`, JSON.stringify(tables), { flush: true });
-  renameSync(`${path}.new`, path);
+  renamePatiently(`${path}.new`, path);
 }
 
 /** Keeps the tables of values that `bindings` have read from files, so that an edit cannot move a resumed run. */

@@ -1,4 +1,5 @@
 import { closeSync, openSync } from 'node:fs';
+import { dirname } from 'node:path';
 import type { DatabaseSync, StatementSync } from 'node:sqlite';
 import { messages } from './faults.js';
 
@@ -10,6 +11,13 @@ export const OWNER_ONLY = { file: 0o600, folder: 0o700 };
 
 export type Database = DatabaseSync;
 
+const pathsOfOpen = new Map<Database, string>();
+
+/** Windows cannot delete a database that is open, as Ctrl-C leaves it. */
+export function closeDatabasesIn(folder: string): void {
+  for (const [database, path] of pathsOfOpen) if (database.isOpen && dirname(path) === folder) database.close();
+}
+
 /** Opens a bare SQLite file. */
 export function connectTo(path: string, timeout: number): Database {
   // SQLite would create the file readable by all. Closing a descriptor drops this process's locks, hence "wx".
@@ -19,6 +27,8 @@ export function connectTo(path: string, timeout: number): Database {
     if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
   }
   const database = new (sqlite().DatabaseSync)(path, { timeout });
+  for (const other of pathsOfOpen.keys()) if (!other.isOpen) pathsOfOpen.delete(other);
+  pathsOfOpen.set(database, path);
   // Each statement is prepared once. A discarded one would keep its last values in memory until it was collected.
   const [prepare, statements] = [database.prepare.bind(database), new Map<string, StatementSync>()];
   database.prepare = (sql): StatementSync =>

@@ -5,7 +5,6 @@ import {
   readdirSync,
   readFileSync,
   readSync,
-  renameSync,
   rmSync,
   statSync,
   writeFileSync,
@@ -13,6 +12,7 @@ import {
 import { join } from 'node:path';
 import { longId } from '../model/ids.js';
 import { OWNER_ONLY } from './database.js';
+import { renamePatiently } from './windowsFiles.js';
 import type { StateFolder } from './stateFolder.js';
 
 /** An entry is a row's hash, high half first, and then its number. */
@@ -89,7 +89,7 @@ export class InsertedRows {
     const partial = `${path}.${process.pid}.partial`;
     try {
       writeFileSync(partial, content, { mode: OWNER_ONLY.file, flush: true });
-      renameSync(partial, path);
+      renamePatiently(partial, path);
     } finally {
       rmSync(partial, { force: true });
     }

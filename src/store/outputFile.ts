@@ -2,14 +2,16 @@ import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Messages } from '@salesforce/core';
+import { isHeldOpen, renamePatiently, reservedNameIn } from './windowsFiles.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'bulkload.export');
+const reasons = Messages.loadMessages('sf-plugin-bulkload', 'outputFiles');
 
 /** A file that gets its name only once it is whole, so a failed export leaves whatever was there before. */
 export class OutputFile {
+  public partialPath = '';
   private destination = '';
-  private partialPath = '';
   private descriptor?: number;
 
   public constructor(
@@ -17,9 +19,12 @@ export class OutputFile {
     mode?: number,
   ) {
     this.onDisk(() => {
+      const reserved = reservedNameIn(path);
+      if (reserved) throw new Error(reasons.getMessage('reason.reservedName', [reserved]));
       const existing = fs.statSync(path, { throwIfNoEntry: false });
       // Renaming would replace a device or a pipe instead of writing to it.
       if (existing && !existing.isFile()) throw new Error(messages.getMessage('info.notAFile'));
+      this.refuseIfHeld();
       this.destination = existing ? fs.realpathSync(path) : path;
       // Not named after the file, whose name may be as long as a name can be.
       this.partialPath = join(dirname(this.destination), `bulkload-${randomBytes(6).toString('hex')}.partial`);
@@ -41,15 +46,24 @@ export class OutputFile {
     });
   }
 
+  /** Throws now for what would keep `complete` from replacing the file. */
+  public checkReplaceable(): void {
+    this.onDisk(() => this.refuseIfHeld());
+  }
+
   public complete(): void {
     this.finish();
-    this.onDisk(() => fs.renameSync(this.partialPath, this.destination));
+    this.onDisk(() => renamePatiently(this.partialPath, this.destination));
   }
 
   /** Removes the file unless it was completed. */
   public discard(): void {
     this.close();
     fs.rmSync(this.partialPath, { force: true });
+  }
+
+  private refuseIfHeld(): void {
+    if (isHeldOpen(this.path)) throw new Error(reasons.getMessage('reason.heldOpen'));
   }
 
   private close(): void {

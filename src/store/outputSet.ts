@@ -64,7 +64,9 @@ export class Output {
     return digest !== this.digest && !known.isReplaceable(digest) && !(await this.options.isUnedited?.(this.path));
   }
 
-  public refuseIfChanged(): void {
+  /** Before any file of the set is replaced, so that old and new ones do not mix. */
+  public checkReplaceable(): void {
+    this.onDisk(() => this.file.checkReplaceable());
     const now = versionOf(this.path);
     if (now !== undefined && now !== this.before && digestOfFile(this.path) !== this.digest)
       throw messages.createError('error.outputChanged', [this.path], [this.options.flag]);
@@ -133,7 +135,7 @@ function putInPlace(outputs: Output[], known: KnownOutputs): void {
   // Marked first, so that the files which are in place stay replaceable if a later one cannot be.
   known.markReplaceable(digests);
   known.exclusively(() => {
-    for (const output of outputs) output.refuseIfChanged();
+    for (const output of outputs) output.checkReplaceable();
     for (const output of outputs) output.putInPlace();
   });
 }

@@ -62,5 +62,5 @@ export const deleteCommands = ({ org, steps, files }: DiffResult): string[] =>
     .filter(({ kind, rows }) => kind === 'absent' && rows > 0)
     .map(({ step, path }) => {
       const { object } = steps.find(({ name }) => name === step) as StepDiff;
-      return say('diff.toDelete', ...[orgName(org.username), path, object].map(shellWord));
+      return say('diff.toDelete', ...[orgName(org.username), path, object].map((word) => shellWord(word)));
     });
