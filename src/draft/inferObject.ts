@@ -13,7 +13,14 @@ const MOST_TRIED_BY_COLUMNS = 60;
 const USUAL_OBJECTS =
   /^(Account|Asset|Campaign|CampaignMember|Case|Contact|Contract|Event|Lead|Opportunity|OpportunityLineItem|Order|OrderItem|PricebookEntry|Product2|Task)$/;
 
-export type ObjectClue = 'name' | 'ids' | 'columns';
+/** What other systems call these objects. "Customers" and "People" may be either of two, and are left out. */
+const OTHER_NAMES: Record<string, RegExp> = {
+  Account: /^(?:compan(?:y|ies)|organi[sz]ations?)$/,
+  Case: /^tickets?$/,
+  Opportunity: /^deals?$/,
+};
+
+export type ObjectClue = 'name' | 'otherName' | 'ids' | 'columns';
 
 /** By the name of the sheet or file, else by its Ids, else by its columns. Where several objects fit a clue, the columns decide. */
 export async function inferObject(
@@ -54,6 +61,8 @@ export async function inferObject(
   }
   // A file with an old system's headers has only its name to go by.
   if (named.length === 1) return { object: named[0].name, clue: 'name' };
+  const called = objects.find(({ name }) => Object.hasOwn(OTHER_NAMES, name) && OTHER_NAMES[name].test(bare(stem)));
+  if (called) return { object: called.name, clue: 'otherName' };
   const hint = tied.length > 0 ? ` ${messages.getMessage('info.mayBe', [tied.slice(0, 5).join(', ')])}` : '';
   throw messages.createError('error.whichObject', [path, hint]);
 }

@@ -1,6 +1,7 @@
+import { isValue } from '../mapping/matchKey.js';
 import { quoted } from '../model/quoted.js';
 import type { Field } from '../salesforce/describe.js';
-import { bare, type DraftColumn, type DraftStep } from './draftStep.js';
+import { bare, type DraftColumn, type DraftStep, isFilled } from './draftStep.js';
 
 /** `column` of `child` may fill `field` by naming rows of `parent` by their `key`. */
 export type Link = { child: DraftStep; column: DraftColumn; field: Field; parent: DraftStep; key: DraftColumn };
@@ -19,11 +20,29 @@ export function linksTo(child: DraftStep, parent: DraftStep, keys: DraftColumn[]
     const fields = column.field
       ? lookups.filter((field) => field.name === column.target)
       : fieldsNamedBy(column, unfilled, parentNames);
-    return fields.flatMap((field) =>
-      keys.filter((key) => key !== column).map((key) => ({ child, column, field, parent, key })),
-    );
+    const others = keys.filter((key) => key !== column);
+    const [ways, ends] =
+      fields.length > 0 ? [fields, others] : [unfilled, others.filter((key) => repeatsKey(column, key))];
+    return ways.flatMap((field) => ends.map((key) => ({ child, column, field, parent, key })));
   });
 }
+
+const KEY_NAME = /(?:\b|_)(?:no|nr|num|number|id|key|code|ref)\.?$|#$/i;
+
+const isDistinct = ({ values }: DraftColumn): boolean =>
+  new Set(values.filter(isValue)).size === values.filter(isValue).length;
+
+/**
+ * An old system names the parent's key alike in both files, as with "Customer No". Where no value repeats, the column
+ * may as well be the child's own key.
+ */
+const repeatsKey = (column: DraftColumn, key: DraftColumn): boolean =>
+  !column.field &&
+  bare(column.name) === bare(key.name) &&
+  KEY_NAME.test(key.name.replace(/(?<=\p{Ll})(?=\p{Lu})/gu, ' ')) &&
+  isFilled(key) &&
+  isDistinct(key) &&
+  !isDistinct(column);
 
 /** Values alone prove nothing, since keys such as 1, 2, 3 are in every file: the name must speak of the lookup too. */
 function fieldsNamedBy({ name }: DraftColumn, fields: Field[], parentNames: string[]): Field[] {

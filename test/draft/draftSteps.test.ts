@@ -47,6 +47,39 @@ describe('drafting from a folder', () => {
     });
   });
 
+  describe("an old system's names", () => {
+    it('link the files by a key that both name alike, and tell the objects', async () => {
+      const { Account, Opportunity } = await draftOf({
+        'companies.csv': 'Customer No,Firm,Town\n1,Acme,Leeds\n2,Globex,York\n',
+        'deals.csv': 'Deal No,Customer No,Worth,Town\n1,2,5,York\n2,2,6,York\n3,1,7,Leeds\n',
+      });
+      expect(Account.key).to.equal('Customer No');
+      expect(Opportunity.columns).to.deep.equal({
+        'Customer No': { field: 'AccountId', from: 'Account' },
+        'Deal No': null,
+        Worth: null,
+        Town: null,
+      });
+    });
+
+    it("do not link by each file's own numbers, or by a column that is no key", async () => {
+      const { Contact } = await draftOf({
+        'Account.csv': 'Legacy No,Name,Town\n1,Acme,Leeds\n2,Globex,York\n',
+        'Contact.csv': 'Legacy No,LastName,Town\n1,A,York\n2,B,York\n',
+      });
+      expect(Contact.columns).to.deep.equal({ 'Legacy No': null, Town: null });
+    });
+
+    it('get hints by their last words', async () => {
+      const { said } = await draftOf({
+        'Account.csv': 'Firm name,City\nAcme,Leeds\n',
+        'Contact.csv': 'Contact No,LastName\n1,A\n',
+      });
+      const hintFor = (column) => /Did you mean (\w+)/.exec(said.find((text) => text.startsWith(`"${column}"`)))?.[1];
+      expect(['Firm name', 'City', 'Contact No'].map(hintFor)).to.deep.equal(['Name', 'BillingCity', undefined]);
+    });
+  });
+
   describe('children that name their parents by name', () => {
     for (const column of ['Account', 'AccountId', 'Account Name']) {
       it(`are linked in a column ${column}`, async () => {

@@ -38,7 +38,7 @@ export function columnsError(
   const example = quoted(faults[0].column);
   return messages.createError(
     'error.badColumns',
-    [step.file, step.object, lines.join('')],
+    [step.sheet ? `${step.file} (${step.sheet})` : step.file, step.object, lines.join('')],
     [example, example, example],
   );
 }

@@ -15,6 +15,8 @@ const LOOKUP_FORMS = [
   /^(?<relationship>\w+)\s*:\s*(?:(?<object>\w+)-)?(?<by>[^.:]+)$/,
 ];
 
+const MOST_NEAR = 3;
+
 const squeezed = (name: string): string =>
   name
     .normalize()
@@ -69,5 +71,26 @@ export function nearestColumns(name: string, object: ObjectDescribe): string[] {
     const path = `${field.relationshipName}.${by}`;
     if (field.relationshipName) meanings.set(path, path);
   }
-  return [...new Set(nearestNames(name, [...meanings.keys()]).map((near) => meanings.get(near) ?? near))];
+  const near = nearestNames(name, [...meanings.keys()])
+    .map((each) => meanings.get(each) ?? each)
+    // "Contact No" is two letters from the label of Id, and is an old system's key.
+    .filter((each) => each !== 'Id' || /id/i.test(name));
+  return [...new Set([...fieldsEndingLike(name, object), ...near])].slice(0, MOST_NEAR);
+}
+
+const wordsOf = (text: string): string =>
+  ` ${text
+    .replace(/__c$/, '')
+    .replace(/(?<=\p{Ll})(?=\p{Lu})|[^\p{L}\p{N}]+/gu, ' ')
+    .trim()
+    .toLowerCase()}`;
+
+/** BillingCity for "City", and Name for "Deal name". A word that ends many fields' names points at none. */
+function fieldsEndingLike(name: string, object: ObjectDescribe): string[] {
+  if (/[.:]/.test(name)) return [];
+  const words = wordsOf(name);
+  const fields = object.fields.filter(
+    (field) => field.createable && (wordsOf(field.name).endsWith(words) || words.endsWith(wordsOf(field.name))),
+  );
+  return fields.length <= MOST_NEAR ? fields.map((field) => field.name) : [];
 }
