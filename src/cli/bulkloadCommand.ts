@@ -1,5 +1,6 @@
 import { ux } from '@oclif/core';
 import { SfCommand } from '@salesforce/sf-plugins-core';
+import { withNearPaths } from '../output/nearPaths.js';
 import { learnAliases } from '../output/orgName.js';
 import { printableLines, printableView } from '../output/safeText.js';
 import { fitted } from '../output/wrap.js';
@@ -23,7 +24,7 @@ export abstract class BulkloadCommand<T> extends SfCommand<T> {
     despiteCutReplies(async () => super.parse(options, argv)).catch((error: Error) => Promise.reject(asBadFlag(error)));
 
   public override log(text = ''): void {
-    super.log(fitted(printableView(text), process.stdout.columns));
+    super.log(fitted(shortOnTerminal(printableView(text)), process.stdout.columns));
   }
 
   public override logToStderr(text = ''): void {
@@ -39,7 +40,7 @@ export abstract class BulkloadCommand<T> extends SfCommand<T> {
   }
 
   public override warn(input: SfCommand.Warning): SfCommand.Warning {
-    return super.warn(typeof input === 'string' ? printableLines(input) : madePrintable(input));
+    return super.warn(typeof input === 'string' ? shortOnTerminal(printableLines(input)) : madePrintable(input));
   }
 
   public override async confirm(question: Parameters<SfCommand<T>['confirm']>[0]): Promise<boolean> {
@@ -51,9 +52,13 @@ export abstract class BulkloadCommand<T> extends SfCommand<T> {
   }
 }
 
+/** Whoever reads a log may not know the working folder, and JSON has no need to be short. */
+const shortOnTerminal = (text: string): string =>
+  process.stdout.isTTY && !process.argv.includes('--json') ? withNearPaths(text, process.cwd()) : text;
+
 /** Before sf adds its colours, so that none of the user's passes for one of those. */
 function madePrintable<T extends Said>(said: T): T {
-  const message = printableLines(said.message);
+  const message = shortOnTerminal(printableLines(said.message));
   if (message !== said.message) said.message = message;
   said.actions &&= said.actions.map(printableLines);
   return said;

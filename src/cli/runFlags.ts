@@ -5,6 +5,7 @@ import type { ResumeOptions } from '../run/runs.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'flags');
+const helpMessages = Messages.loadMessages('sf-plugin-bulkload', 'bulkload.run');
 
 export const runIdFlag = Flags.string({ summary: messages.getMessage('flags.run-id.summary'), char: 'i' });
 
@@ -35,10 +36,9 @@ export const drivingFlags = {
     helpValue: '<minutes>',
   }),
   step: Flags.string({ summary: messages.getMessage('flags.step.summary'), helpGroup }),
+  first: Flags.integer({ summary: messages.getMessage('flags.first.summary'), helpGroup, min: 1 }),
   'max-failures': maxFailuresFlag,
 };
-
-export const firstFlag = Flags.integer({ summary: messages.getMessage('flags.first.summary'), helpGroup, min: 1 });
 
 export const resultFlags = {
   'output-dir': Flags.directory({ summary: messages.getMessage('flags.output-dir.summary'), char: 'd' }),
@@ -70,8 +70,20 @@ export const EXIT_CODES = toHelpSection(
   Object.fromEntries(['0', '1', '2', '68', '69', '130'].map((code) => [code, messages.getMessage(`exitCode.${code}`)])),
 );
 
-export function drivingOptions(flags: { wait?: number; step?: string; 'max-failures'?: number }): DriveOptions {
-  const { wait, step, 'max-failures': maxFailures } = flags;
+export const ENVIRONMENT = toHelpSection(
+  'ENVIRONMENT VARIABLES',
+  Object.fromEntries(
+    ['DIR', 'PATIENCE', 'MASK_KEY'].map((name) => [`SF_BULKLOAD_${name}`, helpMessages.getMessage(`env.${name}`)]),
+  ),
+);
+
+export function drivingOptions(flags: {
+  wait?: number;
+  step?: string;
+  first?: number;
+  'max-failures'?: number;
+}): DriveOptions {
+  const { wait, step, first, 'max-failures': maxFailures } = flags;
   if (wait !== undefined && wait < 1) throw messages.createError('error.mustWait', [], [], 2);
-  return { waitMs: wait && wait * 60_000, untilStep: step, maxFailures };
+  return { waitMs: wait && wait * 60_000, untilStep: step, first, maxFailures };
 }

@@ -31,7 +31,7 @@ export async function showRun(
         runId = event.report.runId;
         return progress.start(event.report);
       case 'reading':
-        return progress.reading(event.step.file);
+        return progress.reading(event.step);
       case 'warning':
         return progress.interject(() => command.warn(event.message));
       case 'progress':
@@ -60,7 +60,7 @@ export async function showRun(
   });
   progress.stop(report.state);
   process.exitCode = exitCode(report);
-  const shown = await Promise.race([withResultFiles(command, report, results.folder), interrupted]);
+  const shown = await Promise.race([withResultFiles(command, report, results), interrupted]);
   command.log(summaryText(shown, undefined, writtenLines(shown.files)));
   return shown;
 }

@@ -1,8 +1,7 @@
-import { basename } from 'node:path';
 import type { Connection } from '@salesforce/core';
 import { createLoader, type Loader, type LoaderEvent } from '../index.js';
 import { printable } from '../model/text.js';
-import { messages } from '../output/messages.js';
+import { readingText } from '../output/progress.js';
 import { askerFor, type Command } from './asking.js';
 
 /** On a terminal, shows which file `work` is reading. Warnings come once it has ended. */
@@ -15,8 +14,7 @@ export async function whileReading<T>(
   const warnings: string[] = [];
   const onEvent = (event: LoaderEvent): void => {
     if (event.type === 'warning') warnings.push(event.message);
-    if (event.type === 'reading')
-      spinner?.start(messages.getMessage('progress.reading', [printable(basename(event.step.file))]));
+    if (event.type === 'reading') spinner?.start(readingText(event.step));
   };
   const result = await work(createLoader({ connection, onEvent, confirm: askerFor(command) })).finally(() =>
     spinner?.stop(),

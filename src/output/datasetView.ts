@@ -17,8 +17,7 @@ export const datasetText = ({ planFile, objects, totalSize, notes }: DatasetResu
     ],
     notes.map(printable),
     [
-      printable(
-        messages.getMessage('info.written', [counted(totalSize, 'record'), dirname(planFile), shellWord(planFile)]),
-      ),
-    ],
+      messages.getMessage('info.written', [counted(totalSize, 'record'), dirname(planFile)]),
+      messages.getMessage('info.next', [shellWord(planFile)]),
+    ].map(printable),
   );

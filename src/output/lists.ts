@@ -4,8 +4,10 @@ import type { RunReport } from '../run/report.js';
 import { messages } from './messages.js';
 import { orgName } from './orgName.js';
 import { table } from './table.js';
+import { WIDTH, widthOf } from './wrap.js';
 
 const MOST_JOBS_SHOWN = 30;
+const LEAST_LOAD_WIDTH = 12;
 
 const header = (...names: string[]): string[] => names.map((name) => messages.getMessage(`column.${name}`));
 
@@ -14,16 +16,19 @@ export function runsText(runs: RunReport[]): string {
   const loadOf = ({ steps }: RunReport): string =>
     steps.length === 1 ? `${steps[0].operation} ${steps[0].name}` : steps.map(({ name }) => name).join(', ');
   const skipped = runs.some(({ rows }) => rows.skipped > 0) ? (['skipped'] as const) : [];
-  return table(
-    header('run', 'org', 'state', 'load', 'total', 'done', ...skipped),
-    runs.map((run) => [
-      run.runId,
-      orgName(run.org.username),
-      run.state,
-      shortened(loadOf(run), 24),
-      ...(['total', 'succeeded', ...skipped] as const).map((name) => run.rows[name]),
-    ]),
-  );
+  const withLoadsOf = (width: number): string =>
+    table(
+      header('run', 'org', 'state', 'load', 'total', 'done', ...skipped),
+      runs.map((run) => [
+        run.runId,
+        orgName(run.org.username),
+        run.state,
+        shortened(loadOf(run), width),
+        ...(['total', 'succeeded', ...skipped] as const).map((name) => run.rows[name]),
+      ]),
+    );
+  const narrowest = widthOf(withLoadsOf(LEAST_LOAD_WIDTH).split('\n')[0]);
+  return withLoadsOf(LEAST_LOAD_WIDTH + Math.max(WIDTH - narrowest, 0));
 }
 
 export function jobsText({ jobs, allowances }: OrgJobs): string {

@@ -9,6 +9,10 @@ import { doneWord, liveLine, skippedText } from './summary.js';
 
 type Screen = Pick<SfCommand<unknown>, 'jsonEnabled' | 'log' | 'spinner'>;
 type Live = { lines: string };
+type ReadTable = { file: string; sheet?: string };
+
+export const readingText = ({ file, sheet }: ReadTable): string =>
+  messages.getMessage('progress.reading', [printable(sheet ? `${basename(file)} (${sheet})` : basename(file))]);
 
 const LOG_EVERY_MS = 10_000;
 const TROUBLE_SHOWN_MS = 5000;
@@ -38,8 +42,8 @@ export class ProgressView {
     this.settledBefore = succeeded + failed + unknown - inFlight;
   }
 
-  public reading(file: string): void {
-    const text = messages.getMessage('progress.reading', [printable(basename(file))]);
+  public reading(table: ReadTable): void {
+    const text = readingText(table);
     if (!this.Stages) return this.screen.log(text);
     this.screen.spinner.stop();
     this.screen.spinner.start(text);

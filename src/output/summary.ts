@@ -27,15 +27,23 @@ export function summaryText(report: RunReport, mostCauses = 5, closingLines: str
       messages.getMessage('summary.run', [runId, orgName(org.username)]),
       ...undoLines(report),
     ],
-    [stepTable(steps)],
+    isUnread(report) ? [] : [stepTable(steps)],
     [...effectLines(report), ...speedLines(report)],
     causeLines(steps, mostCauses),
     unknownForGood > 0 ? [messages.getMessage('summary.unknown', [count(unknownForGood)])] : [],
     notes.map(printable),
     stop ? [chalk.yellow(printable(stop.message)), ...stop.actions.map(printable)] : [],
     closingLines,
-    report.nextCommand ? [`${messages.getMessage('summary.next')} ${chalk.bold(report.nextCommand)}`] : [],
+    nextLines(report),
   );
+}
+
+const isUnread = ({ state, rows }: RunReport): boolean => state === 'stopped' && rows.total === 0;
+
+function nextLines({ nextCommand }: RunReport): string[] {
+  if (!nextCommand) return [];
+  const lead = nextCommand.includes(' --fixed ') ? [messages.getMessage('summary.correctFirst')] : [];
+  return [...lead, `${messages.getMessage('summary.next')} ${chalk.bold(nextCommand)}`];
 }
 
 const undoLines = ({ undoes, undoneBy }: RunReport): string[] => [
@@ -43,9 +51,12 @@ const undoLines = ({ undoes, undoneBy }: RunReport): string[] => [
   ...(undoneBy ? [messages.getMessage('summary.undoneBy', [undoneBy])] : []),
 ];
 
-export const headline = ({ state, rows, steps }: RunReport): string =>
-  messages.getMessage(`state.${state}`, [count(rows.succeeded), counted(rows.total, 'row'), doneWord(steps)]) +
-  skippedText(rows);
+export function headline(report: RunReport): string {
+  const { state, rows, steps } = report;
+  if (isUnread(report)) return messages.getMessage('state.unread');
+  const figures = [count(rows.succeeded), counted(rows.total, 'row'), doneWord(steps)];
+  return messages.getMessage(`state.${state}`, figures) + skippedText(rows);
+}
 
 /** A sentence to add to another. */
 export const skippedText = ({ skipped }: RunReport['rows']): string =>

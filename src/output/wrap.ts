@@ -1,23 +1,26 @@
 import { stripVTControlCharacters } from 'node:util';
 import { printable } from '../model/text.js';
 
-const WIDTH = 80;
+export const WIDTH = 80;
 const COMMAND = /(?:^ *|: )sf [a-z]/;
+/** Two gaps between columns. A table that ends in sentences has one. */
+const TABLE_ROW = /\S {2,}\S.* {2,}\S/;
 /** An indent, with the dash or the count that starts an item of a list. */
 const LEAD = /^ *(?:- |[\d,]+ {2})?/;
 
-const widthOf = (text: string): number => stripVTControlCharacters(text).length;
+export const widthOf = (text: string): number => stripVTControlCharacters(text).length;
 
 /** Breaks `text` between words so that it fits 80 columns. `lead` starts the first line, and the rest hang below it. */
 export function wrap(text: string, lead = ''): string {
   return breakLine(printable(text), lead, WIDTH);
 }
 
-/** Breaks the lines of `text` that are wider than a terminal, except those that hold a command to paste. */
+/** Breaks the lines of `text` that are wider than a terminal, except a table's and those that hold a command to paste. */
 export const fitted = (text: string, columns?: number): string =>
   columns
     ? text.replace(/^.+$/gm, (line) => {
-        if (widthOf(line) <= columns || COMMAND.test(stripVTControlCharacters(line))) return line;
+        const plain = stripVTControlCharacters(line);
+        if (plain.length <= columns || COMMAND.test(plain) || TABLE_ROW.test(plain)) return line;
         const lead = LEAD.exec(line)?.[0] ?? '';
         return breakLine(line.slice(lead.length), lead, columns);
       })

@@ -22,7 +22,7 @@ export type DriveOptions = {
   waitMs?: number;
   /** The run stops once this step is in, and can be resumed. */
   untilStep?: string;
-  /** A trial: a new run stops, and can be resumed, after this many rows of each step. */
+  /** A trial: the run stops, and can be resumed, after this many of each step's unsent rows. */
   first?: number;
   /** The run stops once more rows than this have failed, in all steps together. It replaces any earlier limit. */
   maxFailures?: number;
@@ -124,7 +124,7 @@ async function readAndLoad(
   await loadSteps(context, steps, {
     allowances,
     onTick,
-    first: isNew ? first : undefined,
+    first,
     until: steps.find(({ step }) => step.name === untilStep),
   });
 }

@@ -10,7 +10,7 @@ import type { RunReport } from './report.js';
 
 export type LoaderEvent =
   | { type: 'started'; report: RunReport }
-  | { type: 'reading'; step: Pick<Step, 'name' | 'file'> }
+  | { type: 'reading'; step: Pick<Step, 'name' | 'file' | 'sheet'> }
   | { type: 'warning'; message: string }
   /** About once a second. */
   | { type: 'progress'; report: RunReport }

@@ -27,7 +27,7 @@ export type RunOptions = DriveOptions & {
   noPrompt?: boolean;
 };
 
-export type ResumeOptions = Omit<RunOptions, 'first'> & {
+export type ResumeOptions = RunOptions & {
   /** Default: the newest run. */
   runId?: string;
   /** They replace those of every step. */

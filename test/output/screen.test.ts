@@ -1,5 +1,9 @@
+import { resolve } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { expect } from 'chai';
+import { runsText } from '../../src/output/lists.js';
+import { withNearPaths } from '../../src/output/nearPaths.js';
+import { shellWord } from '../../src/output/shellWord.js';
 import { summaryText } from '../../src/output/summary.js';
 import { fitted } from '../../src/output/wrap.js';
 
@@ -46,4 +50,33 @@ describe('fitting text to a terminal', () => {
     expect(fitted(command, 16)).to.equal(command);
     expect(fitted('one two three four five', undefined)).to.equal('one two three four five');
   });
+
+  it("keeps a table's rows whole, and gives the list of runs the width that is left", () => {
+    const steps = ['Opportunity-delete', 'Contact-delete', 'Account-delete'].map((name) => ({ name }));
+    const rows = { total: 1699, succeeded: 1699 };
+    const run = { runId: '20270104-005357-06d9', org: { username: 'practice' }, state: 'succeeded', rows, steps };
+    const text = stripVTControlCharacters(runsText([run]));
+    expect(text.split('\n').map(({ length }) => length)).to.deep.equal([80, 80]);
+    expect(fitted(text, 40)).to.equal(text);
+  });
+
+  it('names files from the working folder, and leaves a quoted value as it is', () => {
+    const [folder, file, other] = ['/work (1)', '/work (1)/a.csv', '/work (1)2/a.csv'].map((path) => resolve(path));
+    expect(withNearPaths(`${file} has "${file}", as ${other}`, folder)).to.equal(`a.csv has "${file}", as ${other}`);
+  });
+});
+
+describe('a word of a suggested command', () => {
+  for (const [text, onLinux, onWindows] of [
+    ['me@example.com', 'me@example.com', 'me@example.com'],
+    ["Q1's out", String.raw`'Q1'\''s out'`, `"Q1's out"`],
+    ['.\\out\\', String.raw`'.\out\'`, './out/'],
+    ['C:\\My data\\', String.raw`'C:\My data\'`, '"C:/My data/"'],
+    ['a$b&c', "'a$b&c'", '"a`$b&c"'],
+    ['@out', '@out', '"@out"'],
+  ]) {
+    it(`is ${onLinux}, or on Windows ${onWindows}`, () => {
+      expect([shellWord(text, 'linux'), shellWord(text, 'win32')]).to.deep.equal([onLinux, onWindows]);
+    });
+  }
 });

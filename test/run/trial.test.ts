@@ -23,6 +23,14 @@ describe('a trial of the first rows', () => {
     });
   }
 
+  it('is widened by a resume', async () => {
+    const org = await home.startOrg();
+    const trial = await load(home, org, memoFile(50, addAccounts(org, 5)), {}, { first: 2 });
+    const wider = await resume(home, org, trial, { first: 3 });
+    expect(names(org, 'Memo__c')).to.have.members(['M0', 'M1', 'M2', 'M3', 'M4']);
+    expectOrgToAgree(org, (await expectResumeToFinish(org, wider)).files);
+  });
+
   it('is the whole run where there are no more', async () => {
     const org = await home.startOrg();
     expect((await load(home, org, memoFile(3, addAccounts(org, 2)), {}, { first: 3 })).state).to.equal('succeeded');

@@ -10,6 +10,7 @@ import { planFromFlags } from '../../cli/planFromFlags.js';
 import { reportFlag } from '../../cli/reportFlag.js';
 import { connectionOf } from '../../cli/runFlags.js';
 import { withStandardInput } from '../../cli/standardInput.js';
+import { usageOf } from '../../cli/usage.js';
 import { whileReading } from '../../cli/whileReading.js';
 import { type DraftTable, listFiles, stemsOf, tablesIn } from '../../draft/listFiles.js';
 import { createLoader } from '../../index.js';
@@ -32,6 +33,7 @@ export default class BulkloadAnalyze extends BulkloadCommand<AnalyzeResult> {
   public static override readonly summary = messages.getMessage('summary');
   public static override readonly description = messages.getMessage('description');
   public static override readonly examples = messages.getMessages('examples');
+  public static override readonly usage = usageOf(messages);
 
   public static override readonly flags = {
     'target-org': Flags.optionalOrg({ summary: messages.getMessage('flags.target-org.summary') }),

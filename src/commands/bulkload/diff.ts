@@ -6,6 +6,7 @@ import { loadFlags } from '../../cli/loadFlags.js';
 import { planFromFlags } from '../../cli/planFromFlags.js';
 import { reportFlag } from '../../cli/reportFlag.js';
 import { connectionOf } from '../../cli/runFlags.js';
+import { usageOf } from '../../cli/usage.js';
 import { whileReading } from '../../cli/whileReading.js';
 import { messages as comparisonMessages } from '../../diff/messages.js';
 import type { DiffResult } from '../../index.js';
@@ -22,6 +23,7 @@ export default class BulkloadDiff extends BulkloadCommand<BulkloadDiffResult> {
   public static override readonly summary = messages.getMessage('summary');
   public static override readonly description = messages.getMessage('description');
   public static override readonly examples = messages.getMessages('examples');
+  public static override readonly usage = usageOf(messages);
 
   public static override readonly flags = {
     'target-org': Flags.requiredOrg(),

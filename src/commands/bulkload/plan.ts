@@ -7,6 +7,7 @@ import { type MigrationFlags, migrationFlags, migrationFromFlags } from '../../c
 import { loadFromFlags } from '../../cli/planFromFlags.js';
 import { connectionOf } from '../../cli/runFlags.js';
 import { refuseStandardInput } from '../../cli/standardInput.js';
+import { usageOf } from '../../cli/usage.js';
 import { whileReading } from '../../cli/whileReading.js';
 import type { Migration } from '../../model/plan.js';
 import { printable } from '../../model/text.js';
@@ -26,6 +27,7 @@ export default class BulkloadPlan extends BulkloadCommand<PlanResult> {
   public static override readonly summary = messages.getMessage('summary');
   public static override readonly description = messages.getMessage('description');
   public static override readonly examples = messages.getMessages('examples');
+  public static override readonly usage = usageOf(messages);
 
   public static override readonly flags = {
     'target-org': Flags.requiredOrg(),
@@ -73,8 +75,8 @@ export default class BulkloadPlan extends BulkloadCommand<PlanResult> {
       this.log(`${messages.getMessage('info.differences')}\n${inferencesText(outcome.differences)}\n`);
     this.log(`${textOf(outcome)}\n`);
     if (written) this.log(messages.getMessage('info.wrote', [printable(planFile)]));
-    if (written || hasPlanFile)
-      this.log(messages.getMessage('todo' in outcome ? 'info.finishFirst' : 'info.next', [nextCommand(flags)]));
+    if ('todo' in outcome) this.log(messages.getMessage('info.finishFirst'));
+    if (written || hasPlanFile) this.log(messages.getMessage('info.next', [nextCommand(flags)]));
     return { planFile, written, ...outcome };
   }
 }

@@ -4,8 +4,17 @@ import { BulkloadCommand } from '../../cli/bulkloadCommand.js';
 import { loadFlags } from '../../cli/loadFlags.js';
 import { migrationFlags } from '../../cli/migrationFlags.js';
 import { loadFromFlags } from '../../cli/planFromFlags.js';
-import { connectionOf, drivingFlags, drivingOptions, EXIT_CODES, firstFlag, resultFlags } from '../../cli/runFlags.js';
+import {
+  connectionOf,
+  drivingFlags,
+  drivingOptions,
+  ENVIRONMENT,
+  EXIT_CODES,
+  noPromptFlag,
+  resultFlags,
+} from '../../cli/runFlags.js';
 import { type ShownRun, showRun } from '../../cli/showRun.js';
+import { usageOf } from '../../cli/usage.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'bulkload.run');
@@ -16,9 +25,9 @@ export default class BulkloadRun extends BulkloadCommand<RunResult> {
   public static override readonly summary = messages.getMessage('summary');
   public static override readonly description = messages.getMessage('description');
   public static override readonly examples = messages.getMessages('examples');
-  /** The generated one is a wall of flags. */
-  public static override readonly usage = messages.getMessages('usage').map((form) => `<%= command.id %> ${form}`);
+  public static override readonly usage = usageOf(messages);
   public static override readonly errorCodes = EXIT_CODES;
+  public static override readonly envVariablesSection = ENVIRONMENT;
 
   public static override readonly flags = {
     'target-org': Flags.requiredOrg(),
@@ -26,9 +35,8 @@ export default class BulkloadRun extends BulkloadCommand<RunResult> {
     ...loadFlags,
     ...migrationFlags,
     ...drivingFlags,
-    first: firstFlag,
     ...resultFlags,
-    'no-prompt': Flags.boolean({ summary: messages.getMessage('flags.no-prompt.summary'), helpGroup: 'Safety' }),
+    'no-prompt': noPromptFlag,
     force: Flags.boolean({
       summary: messages.getMessage('flags.force.summary'),
       helpGroup: 'Safety',
@@ -38,7 +46,7 @@ export default class BulkloadRun extends BulkloadCommand<RunResult> {
 
   public async run(): Promise<RunResult> {
     const { flags } = await this.parse(BulkloadRun);
-    const options = { ...drivingOptions(flags), first: flags.first, force: flags.force, noPrompt: flags['no-prompt'] };
+    const options = { ...drivingOptions(flags), force: flags.force, noPrompt: flags['no-prompt'] };
     const load = await loadFromFlags(flags);
     const results = { folder: flags['output-dir'], steps: load.steps?.map(({ name, object }) => name ?? object) };
     return showRun(
