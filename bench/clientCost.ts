@@ -38,6 +38,7 @@ const LOAD = '-o org -f load.csv -s Memo__c';
 const QUERY = 'SELECT Id, Name, Account__c, Ext__c, Amount__c, Day__c, Body__c FROM Memo__c';
 const EXPORT = ['-o', 'org', '-q', QUERY, '--output-file', 'export.csv'];
 
+const SLOW_LINK = { bytesPerSecond: 2_000_000, delaySeconds: 0.1 };
 const EARLIER_RUNS = 100;
 const FORMULAS = {
   Name: "UPPER(TRIM(Name)) & ' / ' & Ext__c",
@@ -62,6 +63,16 @@ const SCENARIOS: Record<string, (scene: Scene) => Promise<void>> = {
     await measure('bulkload verify', 'bulkload verify');
     await measure('bulkload undo (of the insert)', 'bulkload undo --no-prompt');
     await measure('bulkload clean', 'bulkload clean --no-prompt');
+  },
+  async 'slow export'({ bench, org, options, measure }) {
+    await bench.sf(`bulkload run ${LOAD}`);
+    org.configure({ network: SLOW_LINK });
+    const link = '(2 MB/s a connection, 0.1 s a request)';
+    await measure(`bulkload export ${link}`, ['bulkload', 'export', ...EXPORT]);
+    if (options.withPeers) await measure(`data export bulk ${link}`, ['data', 'export', 'bulk', '-w', '60', ...EXPORT]);
+    await measure(`bulkload verify ${link}`, 'bulkload verify');
+    org.configure({ quirks: { resultPages: 'absent' } });
+    await measure('bulkload export (the same, from an org that lists no pages)', ['bulkload', 'export', ...EXPORT]);
   },
   async upsert({ measure }) {
     await measure('bulkload run (upsert, all records new)', `bulkload run ${LOAD} -i Ext__c`);
@@ -105,7 +116,11 @@ const SCENARIOS: Record<string, (scene: Scene) => Promise<void>> = {
     await scene.measure('bulkload cancel', 'bulkload cancel');
     await scene.measure('bulkload retry (every row)', 'bulkload retry');
   },
-  bulk2: async ({ measure }) => measure('bulkload run --api bulk2 (insert)', `bulkload run ${LOAD} --api bulk2`),
+  async bulk2({ measure }) {
+    const run = `bulkload run ${LOAD} --api bulk2`;
+    await measure('bulkload run --api bulk2 (insert)', run);
+    await measure('bulkload run --api bulk2 (upsert, all records exist)', `${run} -i Ext__c --force`);
+  },
 };
 
 const PEER_SCENARIOS: typeof SCENARIOS = {

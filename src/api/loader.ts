@@ -109,7 +109,9 @@ export class Loader {
   /** Streams a query to a file. */
   public async export(options: Omit<ExportOptions, 'signal'>): Promise<ExportResult> {
     const { exportQuery } = await import('../export/exportQuery.js');
-    return this.call(async (host) => exportQuery((await host.connect()).client, { ...options, signal: host.signal }));
+    return this.call(async (host) =>
+      exportQuery((await host.connect()).client, { ...options, signal: host.signal }, host.state),
+    );
   }
 
   /** Writes related records to a folder, masked, as CSV files and the plan that loads them. */

@@ -30,5 +30,6 @@ export async function clean(host: CallHost, { noPrompt, ...choice }: CleanReques
     if (!host.confirm) throw messages.createError('error.needsConsent', [], [], 2);
     if (!(await host.confirm(question))) throw messages.createError('error.declined');
   };
+  (await import('../export/keptExport.js')).KeptExport.removeExpired(host.state);
   return cleanRuns(host, choice, agree);
 }

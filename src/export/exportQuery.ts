@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Messages, SfError } from '@salesforce/core';
 import type { DELIMITERS } from '../model/choices.js';
@@ -6,13 +7,15 @@ import type { Api } from '../model/plan.js';
 import type { OrgClient } from '../salesforce/client.js';
 import { OrgSchema } from '../salesforce/describe.js';
 import { Bulk1Query } from '../salesforce/query/bulk1Query.js';
-import { Bulk2Query } from '../salesforce/query/bulk2Query.js';
+import { Bulk2Query, type Bulk2QueryOptions } from '../salesforce/query/bulk2Query.js';
 import type { QueryJob } from '../salesforce/query/queryJob.js';
 import type { CsvSink } from '../salesforce/query/resultFile.js';
 import { SEPARATORS } from '../source/csvLayout.js';
 import { OutputFile } from '../store/outputFile.js';
+import type { StateFolder } from '../store/stateFolder.js';
 import { expandFields } from './expandFields.js';
 import { copiedCsv, jsonArray, LINE_ENDINGS, rewrittenCsv, type Format, type RESULT_FORMATS } from './formats.js';
+import { KeptExport } from './keptExport.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'bulkload.export');
@@ -30,43 +33,81 @@ export type ExportOptions = {
   bom?: boolean;
   /** How long the org may take over the query. Without it, as long as it needs. */
   waitMinutes?: number;
+  /** Queries afresh, even where the same export was stopped a short while ago. */
+  restart?: boolean;
   signal?: AbortSignal;
   onProgress?(records: number): void;
+  /** Hears that the export goes on with the job of a stopped one, and when that was started. */
+  onResume?(queriedAt: string): void;
 };
 
-export type ExportResult = { jobId: string; totalSize: number; filePath: string };
+export type ExportResult = {
+  jobId: string;
+  totalSize: number;
+  filePath: string;
+  /** Only where a stopped export was taken up: when its query was sent. The records are as they were then. */
+  resumedFrom?: string;
+};
 
 const TRY_LATER_EXIT_CODE = 69;
 /** An org that has stopped answering must not hold up the end. */
 const TIDYING_MS = 3000;
 
-export async function exportQuery(client: OrgClient, options: ExportOptions): Promise<ExportResult> {
-  const { filePath, api, allRows, chunkSize, format, columnDelimiter, lineEnding, signal } = options;
+export async function exportQuery(
+  client: OrgClient,
+  options: ExportOptions,
+  state?: StateFolder,
+): Promise<ExportResult> {
+  const { filePath, api, signal } = options;
   signal?.throwIfAborted();
   const interruption = new Promise<never>((_, reject) =>
     signal?.addEventListener('abort', () => reject(signal.reason as Error)),
   );
+  const unlessStopped = async <T>(work: Promise<T>): Promise<T> => Promise.race([work, interruption]);
   // SOQL has no semicolon at its end, but SQL habits and query editors put one there.
   const typed = options.soql.replace(/;[\s;]*$/, '').trim();
   const file = new OutputFile(filePath);
   let job: QueryJob | undefined;
+  let kept: KeptExport | undefined;
+  let canGoOn = false;
   try {
-    const soql = await Promise.race([expandFields(typed, new OrgSchema(client)), interruption]);
-    const starting =
-      api === 'bulk1'
-        ? Bulk1Query.start(client, soql, { allRows, chunkSize })
-        : Bulk2Query.start(client, soql, { allRows, ...(format === 'csv' && { columnDelimiter, lineEnding }) });
-    job = await Promise.race([starting, interruption]);
-    const totalSize = await Promise.race([download(job, file, options), interruption]);
+    const soql = await unlessStopped(expandFields(typed, new OrgSchema(client)));
+    const { orgId, username, apiVersion } = client.session;
+    const identity = [orgId, username, apiVersion, soql, bulk2Options(options), resolve(filePath)];
+    kept = state && api !== 'bulk1' ? KeptExport.open(state, identity) : undefined;
+    job = await unlessStopped(startJob(client, soql, options, kept));
+    const resumedFrom = job.id === kept?.earlier?.jobId ? kept.earlier.queriedAt : undefined;
+    if (resumedFrom) options.onResume?.(resumedFrom);
+    if (job instanceof Bulk2Query && kept?.begin(job.id, file.partialPath)) job.shelf = kept;
+    const totalSize = await unlessStopped(download(job, file, options));
     file.complete();
-    return { jobId: job.id, totalSize, filePath };
+    return { jobId: job.id, totalSize, filePath, ...(resumedFrom && { resumedFrom }) };
   } catch (error) {
-    throw explained(error, job);
+    canGoOn = (signal?.aborted === true || error instanceof OrgOutage) && kept?.hasPages === true;
+    throw explained(error, job, canGoOn);
   } finally {
     file.discard();
-    await Promise.race([job?.discard(), sleep(TIDYING_MS, undefined, { ref: false })]);
+    if (canGoOn) kept?.leave();
+    else {
+      kept?.remove();
+      await Promise.race([job?.discard(), sleep(TIDYING_MS, undefined, { ref: false })]);
+    }
     client.abort(new Error('the export has ended'));
   }
+}
+
+const bulk2Options = ({ allRows, format, columnDelimiter, lineEnding }: ExportOptions): Bulk2QueryOptions => ({
+  allRows,
+  ...(format === 'csv' && { columnDelimiter, lineEnding }),
+});
+
+async function startJob(client: OrgClient, soql: string, options: ExportOptions, kept?: KeptExport): Promise<QueryJob> {
+  const { api, allRows, chunkSize, restart } = options;
+  if (api === 'bulk1') return Bulk1Query.start(client, soql, { allRows, chunkSize });
+  const earlier = kept?.earlier && (await Bulk2Query.find(client, kept.earlier.jobId));
+  if (earlier && kept?.isRecent && !restart) return earlier;
+  await earlier?.discard();
+  return Bulk2Query.start(client, soql, bulk2Options(options));
 }
 
 async function download(job: QueryJob, file: OutputFile, options: ExportOptions): Promise<number> {
@@ -106,11 +147,12 @@ async function formatFor({ api, format, columnDelimiter, lineEnding }: ExportOpt
   return rewrittenCsv(SEPARATORS[columnDelimiter], LINE_ENDINGS[lineEnding]);
 }
 
-function explained(error: unknown, job?: QueryJob): unknown {
+function explained(error: unknown, job: QueryJob | undefined, canGoOn: boolean): unknown {
   if (error instanceof OrgOutage) {
-    const actions = [...(error.actions ?? []), messages.getMessage('info.runAgain')];
+    const actions = [...(error.actions ?? []), messages.getMessage(canGoOn ? 'info.goOn' : 'info.runAgain')];
     return new SfError(error.message, error.name, actions, TRY_LATER_EXIT_CODE);
   }
+  if (canGoOn && error instanceof SfError) error.actions = [messages.getMessage('info.goOn')];
   if (!(error instanceof OrgRefusal)) return error;
   if (/^(ExceededQuota|LIMIT_EXCEEDED)$/.test(error.errorCode)) {
     return messages.createError('error.allowanceUsedUp', [error.reason], [], TRY_LATER_EXIT_CODE);

@@ -77,6 +77,7 @@ export default class BulkloadExport extends BulkloadCommand<ExportOutcome> {
       char: 'w',
       helpValue: '<minutes>',
     }),
+    restart: Flags.boolean({ summary: messages.getMessage('flags.restart.summary'), exclusive: ['output-dir'] }),
     api: Flags.option({
       summary: messages.getMessage('flags.api.summary'),
       options: APIS,
@@ -128,6 +129,8 @@ export default class BulkloadExport extends BulkloadCommand<ExportOutcome> {
         lineEnding: flags['line-ending'] ?? (EOL === '\r\n' ? 'CRLF' : 'LF'),
         bom: flags.bom,
         waitMinutes: flags.wait && Math.min(flags.wait, LONGEST_WAIT_MINUTES),
+        restart: flags.restart,
+        onResume: (queriedAt) => this.warn(messages.getMessage('warning.resumed', [queriedAt])),
         onProgress: (records) => show(counted(records, 'record')),
       }),
     );

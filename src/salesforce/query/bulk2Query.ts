@@ -1,9 +1,11 @@
 import { Messages } from '@salesforce/core';
-import { LostReply } from '../../model/errors.js';
+import { unlessRefused } from '../../model/errors.js';
 import type { OrgClient } from '../client.js';
-import { asText, type ReplyReader } from '../reply.js';
+import { asText } from '../reply.js';
+import { type PageShelf, scratchShelf } from './pageFile.js';
 import { poll, QueryJobFailure, type QueryJob, type Waiting } from './queryJob.js';
-import { ResultFile, type CsvSink } from './resultFile.js';
+import { readPages } from './readPages.js';
+import type { CsvSink } from './resultFile.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'query');
@@ -11,10 +13,8 @@ const messages = Messages.loadMessages('sf-plugin-bulkload', 'query');
 export type Bulk2QueryOptions = { allRows?: boolean; columnDelimiter?: string; lineEnding?: string };
 type JobInfo = { id: string; state: string; numberRecordsProcessed: number; errorMessage?: string };
 
-/** Bounds what a broken download costs, and makes a page the same each time it is asked for. */
-const PAGE_RECORDS = 100_000;
-
 export class Bulk2Query implements QueryJob {
+  public shelf: PageShelf = scratchShelf;
   private readonly path: string;
   private hasEnded = false;
 
@@ -32,10 +32,17 @@ export class Bulk2Query implements QueryJob {
     return new Bulk2Query(client, id);
   }
 
+  /** A job that an earlier process started, unless the org has dropped it or will never finish it. */
+  public static async find(client: OrgClient, id: string): Promise<Bulk2Query | undefined> {
+    const job = new Bulk2Query(client, id);
+    const info = await unlessRefused(client.json<JobInfo>({ path: job.path }));
+    return info && info.state !== 'Failed' && info.state !== 'Aborted' ? job : undefined;
+  }
+
   public async read(sink: CsvSink, waiting?: Waiting): Promise<number> {
     const total = await poll(async () => this.totalOnceComplete(), waiting);
     if (total === 0 && !sink.header) return 0;
-    const records = await this.readFrom('', sink, total, Promise.resolve(0));
+    const records = await readPages({ client: this.client, path: this.path, total }, sink, this.shelf);
     if (records !== total) throw messages.createError('error.wrongRecordCount', [this.id, records, total]);
     return records;
   }
@@ -57,31 +64,5 @@ export class Bulk2Query implements QueryJob {
     if (state === 'JobComplete') return numberRecordsProcessed;
     if (this.hasEnded) throw new QueryJobFailure(this.id, state, errorMessage);
     return undefined;
-  }
-
-  /**
-   * Reads the pages from `locator` on, once the `earlier` records are read, and resolves to the number of all. The org
-   * prepares each page while the one before it downloads.
-   */
-  private async readFrom(locator: string, sink: CsvSink, total: number, earlier: Promise<number>): Promise<number> {
-    const from = locator && `&locator=${encodeURIComponent(locator)}`;
-    const path = `${this.path}/results?maxRecords=${PAGE_RECORDS}${from}`;
-    const page = new ResultFile(sink);
-    let later: Promise<number> | undefined;
-    const read: ReplyReader<number> = async ({ headers, body }) => {
-      const next = headers['sforce-locator'];
-      if (typeof next !== 'string') throw new LostReply(messages.getMessage('info.noLocator'));
-      const before = await earlier;
-      if (next !== 'null' && !later) {
-        later = this.readFrom(next, sink, total, soFar);
-        // Its failure is seen below, after this page.
-        later.catch(() => {});
-      }
-      await page.read(body, next === 'null' ? total - before : Number(headers['sforce-numberofrecords']));
-      return before + page.records;
-    };
-    const soFar = this.client.send({ path, headers: { accept: 'text/csv' }, slow: true, insists: true }, read);
-    const records = await soFar;
-    return later ?? records;
   }
 }

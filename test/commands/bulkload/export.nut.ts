@@ -1,7 +1,9 @@
 import { once } from 'node:events';
-import { readdirSync, statSync } from 'node:fs';
+import { globSync, readdirSync, statSync } from 'node:fs';
 import { createServer } from 'node:http';
+import { join } from 'node:path';
 import { Readable } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'chai';
 import { parse } from 'csv-parse/sync';
 import { exportQuery } from '../../../src/export/exportQuery.js';
@@ -164,17 +166,42 @@ describe('bulkload export', () => {
     expect(org.jobs()).to.have.length(jobsBefore);
   });
 
-  onPosix('leaves neither a file nor a job after Ctrl-C in a stalled download', async () => {
-    org.configure({ faults: [{ kind: 'stallAfter', on: 'results', nth: 3 }] });
+  onPosix('leaves neither a file nor a job after Ctrl-C before the first page', async () => {
+    org.configure({ faults: [{ kind: 'stallAfter', on: 'results', rate: 1 }] });
     const jobsBefore = org.jobs().length;
     const running = exporting('stopped/out.csv');
-    await org.when('results', 3);
+    await org.when('results');
     running.child.kill('SIGINT');
     const { code, json } = await running;
     expect([code, json.status]).to.deep.equal([130, 130]);
     expect(readdirSync(home.path('stopped'))).to.deep.equal([]);
     expect(org.jobs()).to.have.length(jobsBefore);
   });
+
+  for (const signal of ['SIGINT', 'SIGKILL']) {
+    onPosix(`goes on from its pages after ${signal}, and says how old they are`, async () => {
+      org.configure({ faults: [{ kind: 'stall', on: 'results', nth: 8, rate: 1 }] });
+      const jobsBefore = org.jobs().length;
+      const running = exporting(`${signal}/out.csv`);
+      const exports = join(home.stateDir, 'exports');
+      const pages = () => globSync('*/*.page', { cwd: exports });
+      const pagesBefore = pages().length;
+      while (pages().length < pagesBefore + 7) await sleep(20);
+      running.child.kill(signal);
+      const stopped = await running;
+      if (signal === 'SIGINT') expect(stopped.json.actions.join()).to.contain('run the same command');
+
+      org.configure({ faults: [] });
+      const asked = org.requests.length;
+      const { result, json } = await exporting(`${signal}/out.csv`);
+      expect(parse(home.read(`${signal}/out.csv`))).to.deep.equal(withHeader(rows));
+      expect(org.requests.slice(asked).filter(({ kind }) => kind === 'results')).to.have.length(1);
+      expect(json.warnings.join()).to.contain(result.resumedFrom).and.contain('--restart');
+      expect(readdirSync(home.path(signal))).to.deep.equal(['out.csv']);
+      expect(pages()).to.have.length(pagesBefore);
+      expect(org.jobs()).to.have.length(jobsBefore);
+    });
+  }
 
   onPosix('keeps a private file private', async () => {
     home.write('private.csv', 'earlier', { mode: 0o600 });
