@@ -22,7 +22,8 @@ const todosSchema = z.object({ steps: z.array(z.object({ todo: stepSchema.shape.
 
 /** A folder stands for the plan in it. */
 export async function readPlanFile(given: string): Promise<Plan> {
-  let [path, json]: [string, unknown] = [given, undefined];
+  let path = given;
+  let json: unknown;
   try {
     if (statSync(given).isDirectory()) path = join(given, DEFAULT_PLAN_FILE);
     const bytes = await readFile(path);

@@ -12,8 +12,8 @@ import {
 import { join } from 'node:path';
 import { longId } from '../model/ids.js';
 import { OWNER_ONLY } from './database.js';
-import { renamePatiently } from './windowsFiles.js';
 import type { StateFolder } from './stateFolder.js';
+import { renamePatiently } from './windowsFiles.js';
 
 /** An entry is a row's hash, high half first, and then its number. */
 export const ENTRY_WORDS = 3;
