@@ -14,6 +14,8 @@ export type StepProfile = {
   clearing: string[];
   /** Key fields in which no value repeats. */
   distinct: string[];
+  /** Columns whose filled cells need no converting. */
+  plain?: string[];
   hasCurrencySigns?: boolean;
   /** Columns with many suspect cells, and with #N/A, which are to be held against their records before the run. */
   toCompare?: Record<'suspects' | 'clears', string[]>;

@@ -75,17 +75,22 @@ export class StepRows {
     public readonly file: RowFile,
     public readonly outcomes: OutcomeStore,
   ) {
-    const { formats, clearing, distinct, hasCurrencySigns, layout, toCompare, sheet } = profileOf(parts.stored);
+    const { formats, plain, clearing, distinct, hasCurrencySigns, layout, toCompare, sheet } = profileOf(parts.stored);
     this.distinct = distinct;
     this.sheet = sheet;
     this.header = parts.stored.header;
     const bindings = hasCurrencySigns ? withRowCurrency(parts.bindings, step, object) : parts.bindings;
     this.hasCurrencies = bindings !== parts.bindings;
+    // The profile has not seen the rows that a filter leaves out, nor a currency that an amount names.
+    const plainColumns = new Set(step.filter || this.hasCurrencies ? [] : plain);
     this.columns = bindings.map((binding) => {
       const convert = converterFor(binding, step, formats);
+      const isPlain = plainColumns.has(binding.column) && !binding.check && !binding.shapedFrom;
       return {
         ...binding,
-        valueOf: (cells) => binding.check?.(cells) ?? convert(binding.read(cells)),
+        valueOf: isPlain
+          ? (cells) => binding.read(cells) || convert('')
+          : (cells) => binding.check?.(cells) ?? convert(binding.read(cells)),
         convert,
         clears: clearing.includes(binding.column),
         parents: [],

@@ -1,10 +1,10 @@
 import {
   closeSync,
   existsSync,
+  fstatSync,
   openSync,
   readdirSync,
   readFileSync,
-  readSync,
   rmSync,
   statSync,
   writeFileSync,
@@ -12,15 +12,24 @@ import {
 import { join } from 'node:path';
 import { longId } from '../model/ids.js';
 import { OWNER_ONLY } from './database.js';
+import { readExactly } from './lineFile.js';
 import type { StateFolder } from './stateFolder.js';
 import { renamePatiently } from './windowsFiles.js';
 
-/** An entry is a row's hash, high half first, and then its number. */
+/** A file has all its hashes' high halves, then their low halves, and then their rows. Mostly only the first are read. */
 export const ENTRY_WORDS = 3;
-const BLOCK_ENTRIES = 1 << 16;
+const BLOCK_WORDS = 1 << 15;
+const WORDS_AHEAD = 256;
 const HASH_FILE = /^(?<runId>.+)\.(?<step>\d+)\.hashes$/;
 
 export type StepOfRun = { runId: string; step: number };
+
+export type StoredHashes = {
+  /** In pieces. Each is valid until the next. */
+  highs(): Iterable<Uint32Array>;
+  lowAt(place: number): number;
+  rowAt(place: number): number;
+};
 
 /**
  * The rows that runs have inserted into one object of one org, as hashes in rising order. A run's own outcomes say which
@@ -57,12 +66,28 @@ export class InsertedRows {
     this.write(this.pathOf(step, 'hashes'), entries);
   }
 
-  /** The step's entries in pieces. Each is valid until the next. */
-  public *hashesOf(step: StepOfRun): Generator<Uint32Array> {
+  public readHashes<T>(step: StepOfRun, use: (hashes: StoredHashes) => T): T {
     const descriptor = openSync(this.pathOf(step, 'hashes'), 'r');
-    const block = new Uint32Array(BLOCK_ENTRIES * ENTRY_WORDS);
+    const count = Math.floor(fstatSync(descriptor).size / (4 * ENTRY_WORDS));
+    const read = (words: Uint32Array, part: number, first: number): Uint32Array => {
+      const length = Math.min(words.length, count - first);
+      readExactly(descriptor, Buffer.from(words.buffer), 0, length * 4, (part * count + first) * 4);
+      return words.subarray(0, length);
+    };
+    const wordsOf = (part: number): ((place: number) => number) => {
+      const words = new Uint32Array(WORDS_AHEAD);
+      let first = -WORDS_AHEAD;
+      return (place) => {
+        if (place < first || place >= first + WORDS_AHEAD) read(words, part, (first = place));
+        return words[place - first];
+      };
+    };
+    function* highs(): Generator<Uint32Array> {
+      const block = new Uint32Array(BLOCK_WORDS);
+      for (let first = 0; first < count; first += BLOCK_WORDS) yield read(block, 0, first);
+    }
     try {
-      for (let bytes; (bytes = readSync(descriptor, block)) > 0;) yield block.subarray(0, bytes / 4);
+      return use({ highs, lowAt: wordsOf(1), rowAt: wordsOf(2) });
     } finally {
       closeSync(descriptor);
     }

@@ -13,6 +13,13 @@ describe('any table, in any form', () => {
     await fc.assert(property, { seed: 5, numRuns: 300 });
   });
 
+  it('is spared converting only the columns in which every cell is as the org takes it', async () => {
+    const file =
+      'Name,Amount__c,Price__c,Day__c,Done__c,Count__c\nA,0,1.50,2024-02-03,true,\nB,1.25,2,2024-02-29,yes,7\n';
+    expect((await prepare(file)).plainColumns).to.deep.equal(['Name', 'Amount__c', 'Count__c']);
+    expect((await prepare('Amount__c\n1.25\n', { decimalSeparator: ',' })).plainColumns).to.deep.equal([]);
+  });
+
   it('gives them with no options too, or stops and names the one that it needs', async () => {
     const property = fc.property(writtenTable, async ({ content, options, values }) => {
       const outcome = await prepare(content).catch((error) => error);

@@ -1,3 +1,4 @@
+import assert from 'node:assert/strict';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -114,8 +115,16 @@ export async function prepare(content, options = {}) {
     profile.observe(cells, line);
     raw.push(cells);
   });
-  const { formats, warnings, notes } = await profile.conclude();
+  const { formats, plain: plainColumns, warnings, notes } = await profile.conclude();
   const converters = bindings.map((binding) => converterFor(binding, step, formats));
+  // A run does not convert these columns at all.
+  for (const [index, { column, read }] of bindings.entries()) {
+    const filled = plainColumns.includes(column) ? raw.map(read).filter(Boolean) : [];
+    assert.deepEqual(
+      filled.map((cell) => converters[index](cell)),
+      filled,
+    );
+  }
   const plain = (value) => (value instanceof BadCell ? { ...value } : value);
   return {
     fields: bindings.map(({ field, lookup }) =>
@@ -124,6 +133,7 @@ export async function prepare(content, options = {}) {
     rows: raw.map((cells) => bindings.map((binding, index) => plain(converters[index](binding.read(cells))))),
     bindings,
     formats,
+    plainColumns,
     notes,
     warnings: [...file.warnings, ...mapped.warnings, ...warnings].join('\n'),
   };

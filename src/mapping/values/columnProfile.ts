@@ -53,6 +53,7 @@ export class ColumnProfile {
   private readonly suspect: ReturnType<typeof suspicionOf>;
   private readonly newValues?: NewValues;
   private plain: PlainCells;
+  private isAllPlain = true;
   private rows = 0;
   private zoneless?: Example;
   private pointIsSettled = false;
@@ -66,7 +67,7 @@ export class ColumnProfile {
     this.newValues = NewValues.of(binding.field);
     this.field = valueField(binding);
     this.needsValue = isRequired(binding.field) && binding.field.type !== 'boolean' && !binding.conditional;
-    this.plain = new PlainCells(binding, { takesIdsAsText: true });
+    this.plain = new PlainCells(binding, {});
     if (isNumeric(this.field)) this.look = (text, line) => this.lookAtNumber(text, line);
     else if (this.field.type.startsWith('date')) this.look = (text, line) => this.lookAtDate(text, line);
     else this.look = (text) => this.newValues?.observe(text);
@@ -78,6 +79,8 @@ export class ColumnProfile {
     if (this.plain.has(cell, isKnownAscii)) return cell.length;
     const text = cell.trim();
     this.lookClosely(text, line);
+    // The closer look may have settled the point, and so have made the cell plain.
+    this.isAllPlain &&= cell === '' || this.plain.has(cell, isKnownAscii);
     return text.length <= (this.binding.field.length || LONGEST_CELL) ? text.length : 0;
   }
 
@@ -90,7 +93,7 @@ export class ColumnProfile {
     };
   }
 
-  public conclude(): { format: ColumnFormat; doubts: Doubt[]; warnings: string[]; notes: string[] } {
+  public conclude(): { format: ColumnFormat; isPlain: boolean; doubts: Doubt[]; warnings: string[]; notes: string[] } {
     const doubts = this.toCompare.suspects ? [] : this.tooManySuspects();
     const dateFormat = this.step.dateFormat ?? this.settle(this.orders, '--date-format', doubts);
     const decimalSeparator = this.step.decimalSeparator ?? this.settleSeparator(doubts);
@@ -119,7 +122,14 @@ export class ColumnProfile {
     };
     const newValues = this.newValues?.listed();
     const tokens = [this.step.file, quoted(this.binding.column), this.field.name, newValues];
-    return { format, doubts, warnings, notes: newValues ? [messages.getMessage('note.newValues', tokens)] : [] };
+    const isPlain = this.isAllPlain && (!this.pointIsSettled || decimalSeparator === '.');
+    return {
+      format,
+      isPlain,
+      doubts,
+      warnings,
+      notes: newValues ? [messages.getMessage('note.newValues', tokens)] : [],
+    };
   }
 
   private lookClosely(text: string, line: number): void {

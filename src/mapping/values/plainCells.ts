@@ -20,16 +20,12 @@ export class PlainCells {
   private readonly longest: number;
   private readonly prefix: string;
 
-  /** With `takesIdsAsText`, for one who does not ask whether an Id is right. */
-  public constructor(
-    binding: Binding,
-    { decimalSeparator, takesIdsAsText }: ColumnFormat & { takesIdsAsText?: boolean },
-  ) {
+  public constructor(binding: Binding, { decimalSeparator }: ColumnFormat) {
     const field = valueField(binding);
     this.longest = field.length || LONGEST_CELL;
     this.prefix = binding.idsOf?.[0].keyPrefix ?? '';
     if (binding.fromSteps) this.kind = 'text';
-    else if (field.type === 'id' || field.type === 'reference') this.kind = takesIdsAsText ? 'text' : 'id';
+    else if (field.type === 'id' || field.type === 'reference') this.kind = 'id';
     else if (field.type === 'boolean') this.kind = 'boolean';
     else if (field.type === 'date' || isNumeric(field)) this.kind = 'pattern';
     else if (isText(field) && field.type !== 'email' && !field.type.endsWith('picklist')) this.kind = 'text';

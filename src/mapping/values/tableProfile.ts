@@ -45,6 +45,8 @@ export class TableProfile {
   /** Throws with every column that has two readings, too many suspect cells or a foreign currency. */
   public async conclude(): Promise<{
     formats: ColumnFormats;
+    /** The columns in which each cell is blank, or is sent exactly as it is. */
+    plain: string[];
     hasCurrencySigns: boolean;
     toCompare: Record<'suspects' | 'clears', string[]>;
     warnings: string[];
@@ -59,6 +61,7 @@ export class TableProfile {
     for (const { name, format } of findings) {
       if (Object.keys(format).length > 0) formats.set(name, { ...formats.get(name), ...format });
     }
+    const unplain = new Set(findings.filter(({ isPlain }) => !isPlain).map(({ name }) => name));
     const warnings = findings.flatMap((finding) => finding.warnings);
     const signed = this.columns.filter(
       ({ binding, currencies }) =>
@@ -68,6 +71,7 @@ export class TableProfile {
       warnings.push(...((await binding.checkCurrencies?.(currencies)) ?? []));
     return {
       formats: Object.fromEntries(formats),
+      plain: [...new Set(findings.map(({ name }) => name))].filter((name) => !unplain.has(name)),
       hasCurrencySigns: signed.length > 0,
       toCompare: { suspects: having('suspects'), clears: having('clears') },
       warnings: [...new Set(warnings)],

@@ -1,11 +1,12 @@
 import { createHash } from 'node:crypto';
-import { constants, copyFileSync, createWriteStream, existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
+import { constants, copyFileSync, createWriteStream, existsSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import pLimit from 'p-limit';
 import { LostReply, OrgRefusal } from '../../model/errors.js';
 import type { OrgClient } from '../../salesforce/client.js';
 import { contentPath } from '../../salesforce/files.js';
+import { renamePatiently } from '../../store/windowsFiles.js';
 import type { StoredFile } from './findFiles.js';
 import { messages } from './messages.js';
 
@@ -38,7 +39,7 @@ export async function downloadFiles(client: OrgClient, files: StoredFile[], fold
 async function download(client: OrgClient, file: StoredFile, path: string): Promise<void> {
   if (file.path) {
     copyFileSync(file.path, `${path}.part`, constants.COPYFILE_FICLONE);
-    return renameSync(`${path}.part`, path);
+    return renamePatiently(`${path}.part`, path);
   }
   let damaged = 0;
   await client.send({ path: contentPath(client, file.object, file.id), isFile: true, slow: true }, async ({ body }) => {
@@ -51,5 +52,5 @@ async function download(client: OrgClient, file: StoredFile, path: string): Prom
     const reason = messages.getMessage('info.damaged');
     throw ++damaged < MOST_DAMAGED_COPIES ? new LostReply(reason) : new OrgRefusal(200, 'DAMAGED', reason);
   });
-  renameSync(`${path}.part`, path);
+  renamePatiently(`${path}.part`, path);
 }

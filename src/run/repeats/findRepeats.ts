@@ -35,7 +35,7 @@ export async function findRepeats(
   const found: Repeats[] = [];
   const timesPaired = new Uint32Array(index.size);
   for (const step of earlier) {
-    const { places, earlierRows } = index.equalRowsIn(inserted.hashesOf(step));
+    const { places, earlierRows } = inserted.readHashes(step, (hashes) => index.equalRowsIn(hashes));
     if (places.every((place) => index.nthEqualRow(place, timesPaired[place]) < 0)) continue;
     const before = earlierStep(state, inserted, step);
     const ids = earlierRows.values().map((row) => before.idOf(row));

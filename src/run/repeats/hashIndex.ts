@@ -1,8 +1,12 @@
-import { ENTRY_WORDS } from '../../store/insertedRows.js';
+import { ENTRY_WORDS, type StoredHashes } from '../../store/insertedRows.js';
 import type { RowHashes } from './rowHashes.js';
 
-/** The filter has a bit for each value of a hash's first 25 bits. */
-const FILTER_SHIFT = 7;
+/** A hash's first bits choose a word of the filter, and its last ones choose three bits in that word. */
+const [FEWEST_WORD_BITS, MOST_WORD_BITS] = [12, 22];
+const bitsOf = (high: number): number => (1 << high) | (1 << (high >>> 5)) | (1 << (high >>> 8));
+
+/** The filter lets few hashes through, so a table of their first 16 bits says where the next one is. */
+const TABLE_SHIFT = 16;
 
 /** Equal rows of two steps. `places` are in the index, each that of the first entry with its hash. */
 export type EqualRows = { places: number[]; earlierRows: number[] };
@@ -11,70 +15,111 @@ export type EqualRows = { places: number[]; earlierRows: number[] };
 export class HashIndex {
   /** As `InsertedRows` stores them. Equal rows are in file order. */
   public readonly entries: Uint32Array;
+  public readonly size: number;
+  private readonly highs: Uint32Array;
+  private readonly lows: Uint32Array;
+  private readonly rows: Uint32Array;
   private filter?: Int32Array;
+  private starts?: Uint32Array;
 
   public constructor({ hashes, isNew }: RowHashes) {
-    // The high half and the row fit one number, which the engine sorts without calling back.
-    const pairs = new Uint32Array(isNew.reduce((sum, each) => sum + each, 0) * 2);
+    let size = 0;
+    for (let row = 0; row < isNew.length; row++) size += isNew[row];
+    this.size = size;
+    this.entries = new Uint32Array(size * ENTRY_WORDS);
+    const [highs, lows, rows] = [0, 1, 2].map((part) => this.entries.subarray(part * size, (part + 1) * size));
+    [this.highs, this.lows, this.rows] = [highs, lows, rows];
     for (let row = 0, at = 0; row < isNew.length; row++) {
       if (!isNew[row]) continue;
-      pairs[at++] = row;
-      pairs[at++] = hashes[row * 2];
+      highs[at] = hashes[row * 2];
+      rows[at++] = row;
     }
-    new BigUint64Array(pairs.buffer).sort();
-    this.entries = new Uint32Array((pairs.length / 2) * ENTRY_WORDS);
-    for (let from = 0, to = 0; from < pairs.length; from += 2, to += ENTRY_WORDS) {
-      const row = pairs[from];
-      const [high, low] = [pairs[from + 1], hashes[row * 2 + 1] >>> 0];
+    sortByKeys(highs, rows, lows);
+    for (let place = 0; place < size; place++) {
+      const row = rows[place];
+      const low = hashes[row * 2 + 1] >>> 0;
       // Now and then two rows share the high half alone.
-      let at = to;
-      while (at > 0 && this.entries[at - ENTRY_WORDS] === high && this.entries[at - ENTRY_WORDS + 1] > low)
-        at -= ENTRY_WORDS;
-      if (at < to) this.entries.copyWithin(at + ENTRY_WORDS, at, to);
-      this.entries[at] = high;
-      this.entries[at + 1] = low;
-      this.entries[at + 2] = row;
+      let at = place;
+      for (; at > 0 && highs[at - 1] === highs[place] && lows[at - 1] > low; at--) {
+        lows[at] = lows[at - 1];
+        rows[at] = rows[at - 1];
+      }
+      lows[at] = low;
+      rows[at] = row;
     }
-  }
-
-  public get size(): number {
-    return this.entries.length / ENTRY_WORDS;
   }
 
   /** The row that is the nth to equal the one at `place`, counted from 0; or -1 if there are fewer. */
   public nthEqualRow(place: number, nth: number): number {
-    const { entries } = this;
-    const [first, at] = [place * ENTRY_WORDS, (place + nth) * ENTRY_WORDS];
-    return entries[at] === entries[first] && entries[at + 1] === entries[first + 1] ? entries[at + 2] : -1;
+    const { highs, lows, rows } = this;
+    return highs[place + nth] === highs[place] && lows[place + nth] === lows[place] ? rows[place + nth] : -1;
   }
 
-  public equalRowsIn(earlier: Iterable<Uint32Array>): EqualRows {
-    const { entries } = this;
-    const filter = (this.filter ??= this.makeFilter());
+  public equalRowsIn(earlier: StoredHashes): EqualRows {
+    const { highs, lows, size } = this;
+    const filter = (this.filter ??= filterOf(highs));
+    const starts = (this.starts ??= startsOf(highs, TABLE_SHIFT, 1 << 16));
     const found: EqualRows = { places: [], earlierRows: [] };
     let at = 0;
-    for (const block of earlier) {
-      for (let entry = 0; entry < block.length; entry += ENTRY_WORDS) {
+    let first = 0;
+    for (const block of earlier.highs()) {
+      for (let entry = -1; (entry = nextThrough(filter, block, entry + 1)) < block.length;) {
         const high = block[entry];
-        const bit = high >>> FILTER_SHIFT;
-        if ((filter[bit >>> 5] & (1 << bit)) === 0) continue;
-        const low = block[entry + 1];
-        while (at < entries.length && entries[at] < high) at += ENTRY_WORDS;
-        while (at < entries.length && entries[at] === high && entries[at + 1] < low) at += ENTRY_WORDS;
-        if (entries[at] !== high || entries[at + 1] !== low) continue;
-        found.places.push(at / ENTRY_WORDS);
-        found.earlierRows.push(block[entry + 2]);
+        at = Math.max(at, starts[high >>> TABLE_SHIFT]);
+        while (at < size && highs[at] < high) at++;
+        if (highs[at] !== high) continue;
+        const low = earlier.lowAt(first + entry);
+        while (at < size && highs[at] === high && lows[at] < low) at++;
+        if (highs[at] !== high || lows[at] !== low) continue;
+        found.places.push(at);
+        found.earlierRows.push(earlier.rowAt(first + entry));
       }
+      first += block.length;
     }
     return found;
   }
+}
 
-  private makeFilter(): Int32Array {
-    const filter = new Int32Array(2 ** (32 - FILTER_SHIFT - 5));
-    for (let at = 0; at < this.entries.length; at += ENTRY_WORDS) {
-      const bit = this.entries[at] >>> FILTER_SHIFT;
-      filter[bit >>> 5] |= 1 << bit;
+function filterOf(highs: Uint32Array): Int32Array {
+  const wordBits = Math.min(Math.max(32 - Math.clz32(highs.length), FEWEST_WORD_BITS), MOST_WORD_BITS);
+  const filter = new Int32Array(1 << wordBits);
+  for (const high of highs) filter[high >>> (32 - wordBits)] |= bitsOf(high);
+  return filter;
+}
+
+/** The next place whose hash the filter lets through. It runs for every row that was ever inserted. */
+function nextThrough(filter: Int32Array, highs: Uint32Array, from: number): number {
+  const shift = Math.clz32(filter.length) + 1;
+  let at = from;
+  for (; at < highs.length; at++) {
+    const high = highs[at];
+    if ((~filter[high >>> shift] & bitsOf(high)) === 0) break;
+  }
+  return at;
+}
+
+/** Where the keys with each digit would start, if they were in the order of that digit. */
+function startsOf(keys: Uint32Array, shift: number, digits: number): Uint32Array {
+  const starts = new Uint32Array(digits + 1);
+  for (let at = 0; at < keys.length; at++) starts[((keys[at] >>> shift) & (digits - 1)) + 1]++;
+  for (let digit = 1; digit < digits; digit++) starts[digit] += starts[digit - 1];
+  return starts;
+}
+
+/** A radix sort, several times as fast as the engine's own. Equal keys keep their order. */
+function sortByKeys(keys: Uint32Array, values: Uint32Array, spareKeys: Uint32Array): void {
+  const spareValues = new Uint32Array(keys.length);
+  const passes = [
+    [keys, values, spareKeys, spareValues],
+    [spareKeys, spareValues, keys, values],
+  ];
+  for (let shift = 0; shift < 32; shift += 8) {
+    const [fromKeys, fromValues, toKeys, toValues] = passes[(shift / 8) % 2];
+    const starts = startsOf(fromKeys, shift, 256);
+    for (let at = 0; at < keys.length; at++) {
+      const to = starts[(fromKeys[at] >>> shift) & 255]++;
+      toKeys[to] = fromKeys[at];
+      toValues[to] = fromValues[at];
     }
-    return filter;
   }
 }

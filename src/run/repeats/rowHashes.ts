@@ -54,7 +54,8 @@ async function hashOwnValues(rows: StepRows): Promise<Table> {
     if (identity && isValue(key)) return addText(own, row, identity.seed, key);
     isNew[row] = 1;
     for (const { place, seed } of clocked) addText(own, row, seed, shownText(cells[place]).trim());
-    for (const { column, seed, textOf, linkTo } of readers) {
+    for (let place = 0; place < readers.length; place++) {
+      const { column, seed, textOf, linkTo } = readers[place];
       const value = column.valueOf(cells, row);
       if (isValue(value) && !linkTo?.(value, row)) addText(own, row, seed, textOf ? textOf(value) : value.trim());
     }
