@@ -1,5 +1,6 @@
 import type { PracticeOrg } from '../src/simulator/practiceOrg.js';
 import { shuffle } from '../src/simulator/random.js';
+import { externalKey, lookup } from '../src/simulator/schema/spec.js';
 import type { SettingsInput } from '../src/simulator/settings.js';
 import { range } from './workbench.ts';
 
@@ -47,8 +48,8 @@ export const named = (
     Array.from({ length: count }, (_, index) => ({ Name: `${object} ${index}`, ...more(index) })),
   );
 
-function mostOfOne(values: Uint32Array): number {
-  const counts = new Map<number, number>();
+function mostOfOne<T>(values: Iterable<T>): number {
+  const counts = new Map<T, number>();
   for (const value of values) counts.set(value, (counts.get(value) ?? 0) + 1);
   return counts.values().reduce((most, count) => Math.max(most, count));
 }
@@ -126,6 +127,42 @@ const junction: Load['make'] = (org, rows, random) => {
   };
 };
 
+/** Rows that lock a record through each of `lookups`. Each names the lookup's object, and how many rows there are to one of those. */
+function links(name: string, rows: number, target: number, lookups: Array<[object: string, rowsToOne: number]>): Load {
+  const fieldOf = (column: number): string => `Lookup${column + 1}__c`;
+  const fields = lookups.map(([object], column) =>
+    lookup(fieldOf(column), object, { required: true, onDelete: 'restrict' }),
+  );
+  const make: Load['make'] = (org, count, random) => {
+    const parents = new Map(
+      [...new Map(lookups)].map(([object, rowsToOne]) => [object, named(org, object, count / rowsToOne)]),
+    );
+    const columns = lookups
+      .map(([object]) => parents.get(object) as string[])
+      .map((ids) => Array.from({ length: count }, () => ids[Math.floor(random() * ids.length)]));
+    const idsOf = (row: number): string[] => columns.map((ids) => ids[row]);
+    return {
+      object: 'Link__c',
+      operation: 'insert',
+      rows: count,
+      header: `Name,${fields.map((field) => field.name).join(',')},Ext__c`,
+      lineOf: (row) => `Link ${row},${idsOf(row).join(',')},L-${row}`,
+      busiestLock: mostOfOne(Array.from(range(count), (row) => [...new Set(idsOf(row))]).flat()),
+      missingRows: () =>
+        missingOf(org, 'Link__c', count, (record, row) =>
+          idsOf(row).every((id, column) => mustBe(record[fieldOf(column)], id)),
+        ),
+    };
+  };
+  return {
+    name,
+    rows,
+    target,
+    make,
+    settings: { objects: { Link__c: { fields: [...fields, externalKey] }, Site__c: {} } },
+  };
+}
+
 const byId =
   (operation: 'update' | 'delete'): Load['make'] =>
   (org, rows, random) => {
@@ -190,6 +227,16 @@ export const HARD_LOADS: Load[] = [
     settings: { triggers: [{ object: 'Memo__c', locks: 'shared' }] },
     make: (org, rows, random) => ({ ...shuffledMemos(org, rows, random), busiestLock: rows }),
   },
+  { name: 'small junction', rows: 50_000, target: 2, make: junction },
+  links('three locking columns', 500_000, 2, [
+    ['Account', 100],
+    ['Project__c', 250],
+    ['Site__c', 500],
+  ]),
+  links('two lookups to one object', 500_000, 1.2, [
+    ['Account', 100],
+    ['Account', 100],
+  ]),
   otherOrg('5 workers', { workers: 5 }),
   otherOrg('60 workers', { workers: 60 }),
   otherOrg('rows 5 times cheaper', { rowSeconds: 0.0121 / 5 }),

@@ -1,7 +1,7 @@
 import { Batch, type LockTable } from './batch.js';
 import { type BatchPlan, type BatchSizes, planBatch } from './batchPlan.js';
 import { groupRows } from './rowGroups.js';
-import type { BatchLimits, RowGroup, Work } from './work.js';
+import type { BatchLimits, DealTerms, RowGroup, Work } from './work.js';
 
 /** Blocked rows to look through for each row wanted, before waiting for a batch to end instead. */
 const SEARCH_DEPTH = 40;
@@ -60,6 +60,12 @@ export class Backlog {
     this.groups = groupRows(this.work, this.limits);
   }
 
+  /** Deals the next round of each group whose last one has gone out. */
+  public deal(terms: () => DealTerms): void {
+    if (this.groups.some((group) => group.deal))
+      this.groups = this.groups.flatMap((group) => group.deal?.(terms()) ?? group);
+  }
+
   /** The most urgent rows that share no key with a batch in flight. With `canWait`, too few of them are not sent. */
   public cut(
     sizes: BatchSizes,
@@ -110,8 +116,9 @@ export class Backlog {
 }
 
 /** The longest chain sets the finish time, so the partitions with the most rows left go first. */
-function urgencyOf({ rows, partitions, retry }: RowGroup): number {
+function urgencyOf({ rows, partitions, retry, turn }: RowGroup): number {
   if (retry) return Number.MAX_SAFE_INTEGER - rows[0];
+  if (turn) return turn.rowsBehind;
   let [most, sum] = [0, 0];
   for (const { rowsLeft } of partitions) [most, sum] = [Math.max(most, rowsLeft), sum + rowsLeft];
   return most + (sum - most) / 4;

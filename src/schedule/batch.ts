@@ -34,6 +34,7 @@ export class Batch {
   }
 
   public mayEnter(group: RowGroup): boolean {
+    if (group.deal || group.turn?.after.some(({ rowsLeft, holder }) => rowsLeft > 0 || holder)) return false;
     return group.partitions.every((partition) => partition.holder === undefined || partition.holder === this);
   }
 

@@ -29,6 +29,10 @@ export type BatchPlan = {
 export function planBatch(first: RowGroup, sizes: BatchSizes, budgetIsFirm: boolean): BatchPlan {
   if (first.retry?.pieceRows)
     return { wanted: Math.min(first.retry.pieceRows, sizes.most), enough: 1, worthSending: 0, roomFor: () => 0 };
+  if (first.turn) {
+    const wanted = Math.min(first.rows.length, sizes.most);
+    return { wanted, enough: 1, worthSending: wanted / 2, roomFor: () => 0 };
+  }
   return first.oversized
     ? planPartitioned(first, first.oversized, sizes)
     : planWholeLockGroups(first, sizes, budgetIsFirm);
@@ -72,7 +76,7 @@ function planPartitioned(first: RowGroup, oversized: NonNullable<RowGroup['overs
 }
 
 function fitting(group: RowGroup, room: number, mostRoom: number, maySplit: boolean): number {
-  if (group.retry?.pieceRows) return 0;
+  if (group.retry?.pieceRows || group.turn) return 0;
   if (group.rows.length <= Math.min(room * 2, mostRoom)) return group.rows.length;
   return group.partitions.length === 0 || maySplit ? room : 0;
 }

@@ -22,6 +22,9 @@ const BUDGET_SHARE = 0.95;
 /** A row group under this share of the planned size takes other row groups along. */
 const LEAST_SHARE = 0.6;
 
+export const batchBudgetOf = ({ share }: OversizedGroup, { budget }: BatchLimits): number =>
+  budget * BUDGET_SHARE * share;
+
 /**
  * Divides each axis's keys into partitions of even weight, so that a row group locks few records for its rows, and
  * groups in different partitions can run together. There are as many as the batch budget allows. Keys with few rows
@@ -29,7 +32,7 @@ const LEAST_SHARE = 0.6;
  */
 export function partitionGroup(oversized: OversizedGroup, limits: BatchLimits): RowGroup[] {
   const { rows, share } = oversized;
-  const plannedRows = Math.max(Math.min(CHUNK_ROWS, limits.rows), rows.length / (limits.budget * BUDGET_SHARE * share));
+  const plannedRows = Math.max(Math.min(CHUNK_ROWS, limits.rows), rows.length / batchBudgetOf(oversized, limits));
   const batches = rows.length / plannedRows;
   // Each further axis makes the partitioning much narrower, so with three it pays to call more keys light.
   const { axes, lightShare } = findAxes(oversized, Math.max(4, batches / (oversized.columns > 2 ? 25 : 60)));
@@ -61,7 +64,7 @@ export function partitionGroup(oversized: OversizedGroup, limits: BatchLimits): 
   });
 }
 
-function findAxes(
+export function findAxes(
   { rows, shared, columns }: OversizedGroup,
   lightWeight: number,
 ): { axes: Axis[]; lightShare: number } {

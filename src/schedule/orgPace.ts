@@ -7,6 +7,9 @@ const MOST_WORKERS = 100;
 
 /** What batch states reveal about the org: neither its workers nor its pick-up delay are documented, and both vary. */
 export class OrgPace {
+  /** The most batches that were ever seen to run at once. */
+  public busiest = 0;
+
   private mostRunning = 0;
   private shortestWaitMs?: number;
   /** Until then, `workers` is taken to be all that the org has. */
@@ -46,6 +49,7 @@ export class OrgPace {
       else if (batch.startedAt === undefined && now - (batch.acceptedAt ?? now) > this.pickUpMs * 2) overdue++;
     }
     running = Math.min(running, MOST_WORKERS);
+    this.busiest = Math.max(this.busiest, running);
     if (overdue > 0 && running > 0 && this.hasStarted) {
       // Falls slowly, since one look may catch workers between batches.
       this.mostRunning = Math.max(running, Math.floor((this.mostRunning * 3 + running) / 4));

@@ -1,4 +1,4 @@
-import { partitionGroup } from './keyPartitions.js';
+import { cutUp } from './layouts.js';
 import { findLockGroups } from './lockGroups.js';
 import { type BatchLimits, type RowGroup, CHUNK_ROWS, type Work } from './work.js';
 
@@ -12,7 +12,7 @@ const LOOSE_ROWS = 1000;
 
 const chain = (rows: Uint32Array): RowGroup => ({ rows, partitions: [{ rowsLeft: rows.length }] });
 
-/** Small lock groups are bundled, a large one is a chain, and one too large for a chain is partitioned by its keys. */
+/** Small lock groups are bundled, a large one is a chain, and one too large for a chain is cut up by its keys. */
 export function groupRows(work: Work, limits: BatchLimits): RowGroup[] {
   if (limits.serial) return [chain(work.rows.slice())];
 
@@ -36,7 +36,7 @@ export function groupRows(work: Work, limits: BatchLimits): RowGroup[] {
         shared,
         columns: work.keys.length,
       };
-      for (const group of partitionGroup(oversized, limits)) groups.push(group);
+      for (const group of cutUp(oversized, limits)) groups.push(group);
       bundleStart = end;
     }
   }

@@ -46,6 +46,7 @@ export class Scheduler {
 
     for (const { queue } of waiting) {
       if (queue.isPaused || queue.inFlight >= queue.parallelLimit) continue;
+      if (queue.inFlight === 0) queue.deal(this.pace, this.gapMs, now);
       const sizes = queue.sizes(this.pace.workers, this.gapMs, hasCriticalChain ? this.gapsBesideChain : Infinity);
       // The chain that sets the finish time never waits for room.
       const leastUrgency = hasRoom ? 0 : Math.max((0.9 * rowsAhead) / this.pace.workers, sizes.usual);
@@ -78,6 +79,8 @@ export class Scheduler {
       batch.state = state;
     }
     this.pace.observe(this.inFlight, askedAt);
+    // While a round is in the org, nothing waits for the dealing of the next.
+    for (const queue of this.queues) queue.deal(this.pace, this.gapMs, now);
   }
 
   /** The batch can no longer touch any record, so its keys are free. */

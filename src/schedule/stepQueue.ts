@@ -2,6 +2,7 @@ import { Backlog } from './backlog.js';
 import type { LockTable } from './batch.js';
 import type { BatchSizes } from './batchPlan.js';
 import { Contention } from './contention.js';
+import type { OrgPace } from './orgPace.js';
 import { type BatchLimits, CHUNK_ROWS, type Work } from './work.js';
 
 /** Salesforce interrupts a batch after five minutes, and rows get dearer as the org gets busier. */
@@ -62,6 +63,17 @@ export class StepQueue {
   /** The org cannot cope with larger batches of this step. */
   public limitRows(rows: number): void {
     this.rowCeiling = Math.min(this.rowCeiling, rows);
+  }
+
+  public deal(pace: OrgPace, gapMs: number, now: number): void {
+    this.backlog.deal(() => ({
+      // Few run as a round starts and ends, which the usual measure would take for fewer workers.
+      workers: pace.busiest,
+      isSaturated: pace.isSaturated(now),
+      parallel: this.parallelLimit,
+      gapRows: this.msPerRow ? gapMs / this.msPerRow : undefined,
+      mostRows: this.sizes(pace.workers, gapMs, Infinity).most,
+    }));
   }
 
   /** Batches start large and shrink towards the end, so that all workers finish together. `longestInGaps` caps the usual batch's time, as a multiple of `gapMs`. */

@@ -22,6 +22,9 @@ export type BatchLimits = {
 
 /** Rows that Salesforce saves in one transaction. A smaller batch wastes a worker's time. */
 export const CHUNK_ROWS = 200;
+/** Rows that a usual org saves in the time from the end of one batch to the start of the next. */
+export const GAP_ROWS = 170;
+export const USUAL_WORKERS = 25;
 
 /** Keys that are scheduled as one. While a batch holds a partition, no other batch looks at the partition's rows. */
 export type KeyPartition = {
@@ -43,4 +46,14 @@ export type RowGroup = {
   oversized?: { plannedRows: number; leastRows: number; mostRows: number };
   /** Set for rows that came back. With `pieceRows` they go in batches of their own. */
   retry?: { notBefore: number; pieceRows?: number };
+  /** Set for a batch that was fixed beforehand. It goes once the rows of the partitions in `after` are back. */
+  turn?: { after: KeyPartition[]; rowsBehind: number };
+  /** Set for rows that are not in a round yet. Once the next round is due, it gives the groups that replace this one. */
+  deal?: (terms: DealTerms) => RowGroup[] | undefined;
 };
+
+/** What is known of the org and the step when a round is dealt. */
+export type DealTerms = { workers: number; isSaturated: boolean; parallel: number; gapRows?: number; mostRows: number };
+
+/** One way to cut up an oversized group. In a usual org it takes as long as one worker needs for `rowsInTurn`. */
+export type Layout = { groups: RowGroup[]; rowsInTurn: number };

@@ -1,5 +1,6 @@
 import { expect } from 'chai';
 import * as fc from 'fast-check';
+import { forecast } from '../../src/analysis/forecast.js';
 import { Scheduler } from '../../src/schedule/scheduler.js';
 import { seededRandom } from '../../src/simulator/random.js';
 
@@ -96,6 +97,78 @@ describe('Scheduler', () => {
       },
     );
     await fc.assert(property, { seed: 1, numRuns: 60 });
+  });
+
+  it('does the same with dense keys, whose batches are fixed beforehand, beside a step that wants those keys', async () => {
+    const dense = fc.record({
+      rows: fc.integer({ min: 3000, max: 30_000 }),
+      columns: fc.array(
+        fc.record({
+          keys: fc.constantFrom(40, 300, 2000),
+          target: fc.nat(1),
+          filled: fc.constantFrom(0.9, 1),
+          isSkewed: fc.boolean(),
+        }),
+        { minLength: 2, maxLength: 3 },
+      ),
+    });
+    const limits = {
+      rows: 10_000,
+      bytes: 20_000,
+      parallel: Infinity,
+      budget: 1500,
+      budgetIsFirm: false,
+      serial: false,
+    };
+    const property = fc.property(dense, fc.integer(), fc.constantFrom(0, 0.2), (shape, seed, handBackRate) => {
+      const random = seededRandom(seed);
+      const steps = [shape, { ...shape, rows: 300 }].map((each) => ({ work: workOf(each, random), limits }));
+      drive(steps, random, handBackRate).forEach((batches, index) =>
+        expect(Uint32Array.from(batches.flat()).sort().join()).to.equal(steps[index].work.rows.join()),
+      );
+    });
+    await fc.assert(property, { seed: 1, numRuns: 25 });
+  });
+
+  describe('on the virtual clock', () => {
+    /** As a multiple of the time with every worker busy. Each column is its object, and that object's records. */
+    function timeOf(rows, columns, workers = 25) {
+      const shape = { rows, columns: columns.map(([target, keys]) => ({ target, keys, filled: 1 })) };
+      const limits = {
+        rows: 10_000,
+        bytes: 10_000_000,
+        parallel: Infinity,
+        budget: 1500,
+        budgetIsFirm: false,
+        serial: false,
+      };
+      const steps = [{ work: workOf(shape, seededRandom(3)), limits, msPerRow: 12.6, after: [] }];
+      const { durationMs, batches } = forecast(steps, { workers, pickUpMs: 2000, crowding: 0 });
+      expect(batches.length).to.be.at.most(limits.budget);
+      return durationMs / ((rows * 12.6) / workers);
+    }
+    const threeColumns = [
+      [0, 1000],
+      [1, 400],
+      [2, 200],
+    ];
+
+    it('keeps a small junction in step', () =>
+      expect(
+        timeOf(50_000, [
+          [0, 500],
+          [1, 200],
+        ]),
+      ).to.be.below(3.3));
+    it('pairs the keys of one object in few rounds', () =>
+      expect(
+        timeOf(200_000, [
+          [0, 2000],
+          [0, 2000],
+        ]),
+      ).to.be.below(2));
+    it('deals three columns afresh', () => expect(timeOf(100_000, threeColumns)).to.be.below(5.8));
+    it('keeps a narrow org busy with three columns', () => expect(timeOf(100_000, threeColumns, 4)).to.be.below(1.25));
   });
 
   it('stays within a firm budget that the rows fit in', async () => {
