@@ -1,9 +1,7 @@
-import { hash } from 'node:crypto';
 import { basename, dirname, join, resolve } from 'node:path';
 import { findFiles } from '../migration/files/findFiles.js';
 import { messages as fileMessages } from '../migration/files/messages.js';
 import type { Dataset } from '../model/dataset.js';
-import { shortId } from '../model/ids.js';
 import type { MaskLevel } from '../model/masks.js';
 import type { Migration, Plan, WrittenStep } from '../model/plan.js';
 import { DEFAULT_PLAN_FILE, readPlanFile } from '../plan/planFile.js';
@@ -12,6 +10,7 @@ import { type ConfirmReplace, type OpenOutput, writeOutputs } from '../store/out
 import type { StateFolder } from '../store/stateFolder.js';
 import { exportNotes } from './exportNotes.js';
 import { KEY_COLUMN } from './format.js';
+import { datasetIdOf, maskedFieldsOf } from './heldMasks.js';
 import { messages } from './messages.js';
 import { type ReadOrg, withRecordsOf } from './readOrg.js';
 import { staleFilesOf, writeFiles } from './writeFiles.js';
@@ -88,13 +87,12 @@ export async function exportDataset(org: ConnectedOrg, migration: Migration, to:
 
 const fileNameOf = (object: string): string => `${object}.csv`;
 
-/** The Id outlasts a change of filter, limit or children, after which a load should still update what it has made. */
-function datasetOf({ source, template, masking }: ReadOrg): Dataset {
-  const origin = `${shortId(source.client.session.orgId)} ${template.roots[0].object}`;
+function datasetOf({ source, template, masking, layouts }: ReadOrg): Dataset {
   return {
-    id: hash('sha256', origin).slice(0, 16),
+    id: datasetIdOf(source.client.session.orgId, template.roots[0].object),
     mask: masking.level,
     maskFingerprint: masking.usedKey?.fingerprint,
+    masked: maskedFieldsOf([...layouts.known.values()]),
     ...(template.files && { files: true }),
   };
 }

@@ -1,3 +1,4 @@
+import { messages as maskingMessages } from '../masking/messages.js';
 import { maskingNotes } from '../masking/notes.js';
 import type { Layout } from '../migration/layout.js';
 import { messages as migrationMessages } from '../migration/messages.js';
@@ -17,8 +18,12 @@ export function exportNotes({ subset, masking, names }: ReadOrg, layouts: Layout
        AND NOT (SELECT ${HAS_ROW} FROM record WHERE id = parent) GROUP BY 1, 2`,
     JSON.stringify([...names.keys()]),
   );
+  const users = [...names.values()].filter(({ kind }) => kind.object === 'User').length;
   return [
     ...maskingNotes({ mask: masking.level, masksInDoubt: false, objects }),
+    ...(masking.level === 'personal' && users > 0
+      ? [maskingMessages.getMessage('note.usernames', [count(users)])]
+      : []),
     ...subset
       .all<SpecialCase>('SELECT * FROM special ORDER BY object, kind')
       .map(({ object, kind, records }) =>

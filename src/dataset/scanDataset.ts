@@ -15,6 +15,7 @@ import { RecordMap } from '../store/recordMap.js';
 import type { OrgLogin } from '../store/runRecord.js';
 import { Subset } from '../store/subset.js';
 import { FILE_LIST } from './fileList.js';
+import { heldMasksOf } from './heldMasks.js';
 import { DatasetSchema, fetcherOf } from './heldSource.js';
 import { countLostRows, refuseOtherKey } from './mapChecks.js';
 import type { DatasetTable } from './openTables.js';
@@ -31,7 +32,9 @@ export async function withDatasetScan(
   const { id, username } = record.source as OrgLogin;
   const [map, subset] = [new RecordMap(state, id, record.org.id), new Subset(store.pathOf('subset.db'))];
   try {
-    const held: HeldRecords = { fetch: fetcherOf(subset, () => layouts) };
+    const facts = await factsOf(target);
+    const masks = heldMasksOf(dataset, tables[0].object.name, facts, state);
+    const held: HeldRecords = { masks, fetch: fetcherOf(subset, () => layouts) };
     const orgs = { source: { ...target, schema: new DatasetSchema(tables, target.schema), held }, target };
     const template = await checkTemplate(migrationOf(tables), orgs);
     // The export has masked what was to be.
@@ -45,7 +48,7 @@ export async function withDatasetScan(
     if (dataset.files) context.files = await readFiles(join(username, FILE_LIST), subset);
     const scan = await matchSubset(context, {
       source: { id, username, isProduction: false },
-      target: await factsOf(target),
+      target: facts,
       mask: 'none',
       masksInDoubt: false,
       fallbackOwner: await findFallbackOwner(target, template.fallbackOwner),

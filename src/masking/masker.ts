@@ -1,4 +1,4 @@
-import type { FieldMask, MaskLevel } from '../model/masks.js';
+import type { FieldMask, MaskLevel, StandInKind } from '../model/masks.js';
 import type { OrgClient } from '../salesforce/client.js';
 import type { Field, ObjectDescribe } from '../salesforce/describe.js';
 import { classificationOf } from './classification.js';
@@ -7,7 +7,7 @@ import type { MaskKey } from './key.js';
 import { messages } from './messages.js';
 import { ACCOUNT_MARKS, personalAccountTest } from './personalAccounts.js';
 import { fits, holderOf, isRegion, isText, personalKind, spellsOutPerson, suitedKind } from './rules.js';
-import type { Mask, StandInKind } from './standIns.js';
+import type { Mask } from './standIns.js';
 
 export type MaskedField = {
   field: string;

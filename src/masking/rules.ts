@@ -1,6 +1,6 @@
 import { NUMBER_TYPES } from '../model/decimals.js';
+import type { StandInKind } from '../model/masks.js';
 import type { Field } from '../salesforce/describe.js';
-import type { StandInKind } from './standIns.js';
 
 /** Every record of these is about one person. */
 const PEOPLE = /^(Contact|Lead|Individual|CampaignMember|ContactPoint(Address|Email|Phone))$/;

@@ -1,11 +1,8 @@
-import type { FieldMask } from '../model/masks.js';
+import type { StandInKind } from '../model/masks.js';
 import { remembering } from '../model/remembering.js';
 import type { Field } from '../salesforce/describe.js';
 import type { MaskKey } from './key.js';
 import { COMPANY_KINDS, ENDINGS, FIRST_NAMES, PROSE, STEMS, STREET_KINDS } from './words.js';
-
-/** "choice" and "blank" are for types that take no invented value. */
-export type StandInKind = Exclude<FieldMask, 'auto' | 'keep'> | 'choice' | 'blank';
 
 /** Never given a blank. */
 export type Mask = (value: string) => string;

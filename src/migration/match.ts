@@ -37,6 +37,7 @@ export async function matchRecords(context: MigrationContext, isMapInDoubt: bool
     if (!source.held) await matchBySameId(context, object);
     const layout = await context.layouts.of(object);
     const isMasked = (name: string): boolean =>
+      source.held?.masks.has(object, fieldNamed(there, name)?.name ?? name) ??
       layout.masks.listing.maskedFields.some(({ field }) => sameName(field, name));
     for (const field of layout.copied.filter(isMatchKey))
       await (isMasked(field.name)

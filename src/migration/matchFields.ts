@@ -80,9 +80,18 @@ export async function matchByFields(
 
   subset.run('DELETE FROM found');
   const { where, allRows } = withArchived(object);
+  const heldMasks = await Promise.all(parts.map(async ({ owner, field }) => source.held?.masks.of(owner.name, field)));
+  const find = 'INSERT INTO found SELECT id, ?, coalesce(?, isMasked) FROM sought WHERE digest = ?';
   await streamQuery(target, { object, fields, clauses: where ? `WHERE ${where}` : '', allRows, count }, (cells) => {
     const digest = digestOf(cells);
-    if (digest) subset.run('INSERT INTO found SELECT id, ?, isMasked FROM sought WHERE digest = ?', cells[0], digest);
+    if (!digest) return;
+    if (!heldMasks.some(Boolean)) return void subset.run(find, cells[0], null, digest);
+    // Held records are stand-ins, so the real form is found by masking the target's.
+    subset.run(find, cells[0], 1, digest);
+    const masked = digestOf(
+      cells.map((cell, place) => cell && (heldMasks[place - 1]?.(asInSource(parts[place - 1].field, cell)) ?? cell)),
+    );
+    if (masked && masked !== digest) subset.run(find, cells[0], 0, masked);
   });
   // A record that is the copy of another is no candidate.
   subset.run('DELETE FROM found WHERE target IN (SELECT target FROM record WHERE target NOT NULL)');
@@ -97,12 +106,15 @@ export async function matchByFields(
   subset.run('UPDATE record SET target = found.target FROM found WHERE record.id = found.id');
 }
 
-/** Text matches as in SOQL. A sandbox, and the mask "emails", append to an address. */
+/** Text matches as in SOQL. */
 function spellingOf(field: Field): (value: string) => string {
   const keyOf = matchKeyFor(field, !(field.unique && field.caseSensitive));
-  if (field.type !== 'email') return keyOf;
-  return (value) => (keyOf(value).endsWith(INVALID) ? keyOf(value).slice(0, -INVALID.length) : keyOf(value));
+  return (value) => asInSource(field, keyOf(value));
 }
+
+/** A sandbox, and the mask "emails", append to an address. */
+const asInSource = ({ type }: Field, value: string): string =>
+  type === 'email' && value.endsWith(INVALID) ? value.slice(0, -INVALID.length) : value;
 
 function refuseAmbiguous({ subset }: MigrationContext, object: string, paths: string[]): void {
   // A record that is only referred to is not worth a stop: its lookups are left empty, and counted.

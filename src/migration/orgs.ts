@@ -1,13 +1,22 @@
+import type { Mask } from '../masking/standIns.js';
 import { unlessRefused } from '../model/errors.js';
 import { shortId } from '../model/ids.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
+import type { Field } from '../salesforce/describe.js';
 import { query } from '../salesforce/query.js';
 import { messages } from './messages.js';
 import type { OrgFacts } from './summary.js';
 
+/** How held records were masked. `of` gives a field's mask where the target's values may be compared through it. */
+export type HeldMasks = {
+  has(object: string, field: string): boolean;
+  of(object: string, field: Field): Promise<Mask | undefined>;
+};
+
 /** Records that were read from an org earlier. They answer in its place. */
 export type HeldRecords = {
   standardBook?: string;
+  masks: HeldMasks;
   fetch(
     request: { object: string; fields: string[] },
     ids: Iterable<string>,

@@ -1,7 +1,6 @@
 export const MASK_LEVELS = ['personal', 'emails', 'none'] as const;
 
-/** What a plan can say of one field: a kind of stand-in, "auto" for the kind that suits it, or "keep". */
-export const FIELD_MASKS = [
+const INVENTED_KINDS = [
   'firstName',
   'lastName',
   'name',
@@ -15,9 +14,14 @@ export const FIELD_MASKS = [
   'text',
   'date',
   'number',
-  'auto',
-  'keep',
 ] as const;
 
+/** What a plan can say of one field: a kind of stand-in, "auto" for the kind that suits it, or "keep". */
+export const FIELD_MASKS = [...INVENTED_KINDS, 'auto', 'keep'] as const;
+
+/** "choice" and "blank" are for types that take no invented value. */
+export const STAND_IN_KINDS = [...INVENTED_KINDS, 'choice', 'blank'] as const;
+
+export type StandInKind = (typeof STAND_IN_KINDS)[number];
 export type MaskLevel = (typeof MASK_LEVELS)[number];
 export type FieldMask = (typeof FIELD_MASKS)[number];

@@ -2,7 +2,7 @@ import { rmSync } from 'node:fs';
 import { expect } from 'chai';
 import { loaderFor } from '../support/engine.js';
 import { useHome } from '../support/harness.js';
-import { column, refusalOf, seedIn, selection } from './support.js';
+import { column, contentsOf, refusalOf, seedIn, selection } from './support.js';
 
 describe('loading a dataset', () => {
   const home = useHome({ perTest: true });
@@ -88,6 +88,41 @@ describe('loading a dataset', () => {
       contacts.matchOn = ['LastName', 'Account.Name'];
     });
     expect((await seed.load(dev)).effects).to.include({ created: 0, unchanged: 2 });
+  });
+
+  describe('with a masked field in "matchOn"', () => {
+    const people = [
+      { LastName: 'Ash', Email: 'ash@corp.example' },
+      { LastName: 'Oak', Email: 'oak@corp.example' },
+    ];
+    async function exportPeople(matchOn, target = {}) {
+      await startOrgs({}, target);
+      prod.insert('Contact', people);
+      dev.insert('Contact', [{ LastName: 'ASH', Email: 'Ash@corp.example.invalid' }]);
+      return seed.export(prod, { root: { object: 'Contact' }, mask: 'personal', objects: { Contact: { matchOn } } });
+    }
+
+    for (const matchOn of [['Email'], ['LastName', 'Email']]) {
+      it(`finds the record that has the real ${matchOn.join(' and ')}, and then the stand-ins`, async () => {
+        expect((await exportPeople(matchOn)).notes.join()).to.include('Usernames are not masked');
+        expect(JSON.stringify(contentsOf(home.path('seed')))).not.to.include('corp.example');
+        expect((await seed.load(dev)).effects).to.include({ created: 1, updated: 1 });
+        rmSync(home.path('state/maps'), { recursive: true });
+        expect((await seed.load(dev)).effects).to.include({ created: 0, unchanged: 2 });
+      });
+    }
+
+    it('asks before it inserts beside records that it cannot tell, for want of the key', async () => {
+      await exportPeople(['Email']);
+      rmSync(home.path('state/mask.key'));
+      expect(await refusalOf(seed.run(dev))).to.include('may duplicate');
+    });
+
+    it('never overwrites the real records in the source or in production', async () => {
+      await exportPeople(['Email'], { sandbox: false });
+      for (const org of [prod, dev])
+        expect((await seed.load(org, { noPrompt: true })).effects).to.include({ created: 2, updated: 0 });
+    });
   });
 
   it('takes new rows with keys of their own or none, and asks when one of those without has changed', async () => {
