@@ -1,10 +1,12 @@
 import { OrgRefusal, unlessRefused } from '../model/errors.js';
 import { longId } from '../model/ids.js';
 import { SYSTEM_CHILD } from '../rows/cascade.js';
-import { withArchived } from '../salesforce/archived.js';
+import { countRecords, withArchived } from '../salesforce/archived.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import { type Field, fieldNamed, type ObjectDescribe } from '../salesforce/describe.js';
 import { fetchRecords, isPassingRefusal } from '../salesforce/query/fetchRecords.js';
+import { MOST_ROWS_BY_REST, type OnRecord } from '../salesforce/query/rowReader.js';
+import { streamQuery } from '../salesforce/query/streamQuery.js';
 import { query } from '../salesforce/query.js';
 import { messages } from './messages.js';
 import { IS_READ, onDeleteOf } from './readRecords.js';
@@ -13,6 +15,9 @@ import { STAMPS, type Stamps, stampsOf } from './stamps.js';
 
 /** Up to here, asking about the records takes no more calls than asking whether any record has the lookup. */
 const FEW_RECORDS = 400;
+
+/** With more, most are likely to be the children of other records. */
+const MOST_CHILDREN_FOR_AN_ID = 5;
 
 type Parent = { savedAt: number; createdAt: number | null };
 
@@ -71,22 +76,42 @@ const refusedForGood =
 
 type Question = { parent: ObjectDescribe; child: ObjectDescribe; field: Field; hidden: string[] };
 
-async function askChildren(
-  judging: Judging,
-  { parent, child, field, hidden }: Question,
-  ids: ReturnType<RecordStore['ids']>,
+type Ids = ReturnType<RecordStore['ids']>;
+
+/** Gives the children of the records with `ids`, and perhaps those of others, or some twice. */
+async function fetchChildren(
+  org: ConnectedOrg,
+  { parent, child, field }: Question,
+  fields: string[],
+  ids: Ids,
+  onRecord: OnRecord,
 ): Promise<void> {
-  const { records, org } = judging;
-  const scope = withArchived(child.name);
+  const object = child.name;
+  const scope = withArchived(object);
   if (ids.count > FEW_RECORDS && !scope.allRows) {
-    const any = await unlessRefused(
-      query(org.client, `SELECT Id FROM ${child.name} WHERE ${field.name} != null LIMIT 1`),
-    );
+    const any = await unlessRefused(query(org.client, `SELECT Id FROM ${object} WHERE ${field.name} != null LIMIT 1`));
     if (any?.length === 0) return;
   }
+  // Lists of a million Ids take hundreds of jobs, and files' links cannot be read without a filter on their parents.
+  if (ids.count > MOST_ROWS_BY_REST) {
+    const underAny = `${field.name} IN (SELECT Id FROM ${parent.name})`;
+    const count = await unlessRefused(countRecords(org.client, object, underAny));
+    if (count === 0) return;
+    const { where, allRows } = withArchived(object, underAny);
+    const readAll = async (): Promise<true> => {
+      await streamQuery(org, { object, fields, clauses: `WHERE ${where}`, count, allRows }, onRecord);
+      return true;
+    };
+    if (count !== undefined && count <= ids.count * MOST_CHILDREN_FOR_AN_ID && (await unlessRefused(readAll()))) return;
+  }
+  await fetchRecords(org, { object, by: field, fields, ...scope, ...ids }, onRecord);
+}
+
+async function askChildren(judging: Judging, question: Question, ids: Ids): Promise<void> {
+  const { records, org } = judging;
+  const { parent, child, field, hidden } = question;
   const [stamps, onDelete] = [stampsOf(child, hidden), onDeleteOf(parent, child.name, field)];
-  const request = { object: child.name, by: field, fields: ['Id', field.name, ...stamps.fields], ...scope, ...ids };
-  await fetchRecords(org, request, (cells) => {
+  await fetchChildren(org, question, ['Id', field.name, ...stamps.fields], ids, (cells) => {
     if (!cells[1]) return;
     const [id, parentId] = [longId(cells[0]), longId(cells[1])];
     const doomed = records.get<Parent>(

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { loaderFor, loadPlan } from '../support/engine.js';
 import { useHome } from '../support/harness.js';
-import { addAccounts, csv } from '../support/loads.js';
+import { addAccounts, csv, times } from '../support/loads.js';
 import { relayTo } from '../support/relay.js';
 import { undo } from './support.js';
 
@@ -55,6 +55,30 @@ describe('undo and verify in an org that', () => {
       expect((await undo(home, seen)).rows).to.include({ succeeded: 3, failed: 2 });
       expect([changed, edited].map((id) => org.record(id).Name)).to.deep.equal(['Account 0', 'Theirs']);
       expect([deleted, created, adopted].map((id) => org.fate(id))).to.deep.equal(['live', 'binned', 'live']);
+    });
+  }
+
+  for (const takesSemiJoins of [true, false]) {
+    it(`${takesSemiJoins ? 'takes' : 'refuses'} semi-joins finds later files and tasks under many new records`, async () => {
+      const org = await home.startOrg();
+      const content = csv(
+        'Name',
+        times(10_001, (row) => `A${row}`),
+      );
+      const { files } = await loadPlan(home, org, [{ object: 'Account', content }]);
+      const kept = files.succeeded.slice(-2).map((row) => row.sf__Id);
+      org.passTime(5);
+      org.colleague.insert('Task', [{ Subject: 'Call', WhatId: kept[0] }]);
+      const file = { Title: 'Offer', PathOnClient: 'offer.txt', VersionData: 'eA==' };
+      const [version] = org.colleague.insert('ContentVersion', [file]);
+      const { ContentDocumentId } = org.record(version);
+      org.colleague.insert('ContentDocumentLink', [{ ContentDocumentId, LinkedEntityId: kept[1], ShareType: 'V' }]);
+
+      await undo(home, takesSemiJoins ? org : await relayTo(home, org, refusing(/IN \(SELECT/, 'MALFORMED_QUERY')));
+      expect(org.records('Account').map(({ Id }) => Id)).to.have.members(kept);
+      const questions = [...org.jobs().map(({ object }) => object), ...org.requests.map(({ url }) => url)];
+      if (takesSemiJoins)
+        expect(questions.filter((text) => text.includes('ContentDocumentLink'))).to.have.length.below(6);
     });
   }
 
