@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import type { Connection } from '@salesforce/core';
 import type { Dataset } from '../model/dataset.js';
 import type { Migration, Plan, Step, StepDraft } from '../model/plan.js';
@@ -18,6 +19,8 @@ export type Load = {
   /** The steps are a dataset's. */
   dataset?: Dataset;
   planFile?: string;
+  /** The plan file that `steps` were read from. A retry takes the tables of values that have been completed there. */
+  file?: string;
   /** The org that a migration reads. */
   source?: Connection;
   /** Each must be a column of some step's rows. */
@@ -28,8 +31,10 @@ export type OpenedLoad = { plan: Plan; org: ConnectedOrg; source?: ConnectedOrg 
 
 /** Checks a load as a plan file is checked, and tells `host` what the plan cannot hold. */
 export async function openLoad(host: CallHost, load: Load): Promise<OpenedLoad> {
-  const { steps = [], migration, dataset, planFile, source, expectedColumns } = load;
-  const plan = planFile ? await readPlanFile(planFile) : planOf(steps, migration, dataset);
+  const { steps = [], migration, dataset, planFile, file, source, expectedColumns } = load;
+  const plan = planFile
+    ? await readPlanFile(planFile)
+    : { ...planOf(steps, migration, dataset), ...(file && { file: resolve(file) }) };
   if (plan.migration && !source) throw messages.createError('error.noSource');
   const sources = steps.map(
     ({ rows }, index) => rows && (async () => openObjectRows(plan.steps[index].name, rows, host.signal)),

@@ -34,7 +34,8 @@ export async function readPlanFile(given: string): Promise<Plan> {
     throw messages.createError('error.unreadablePlan', [path, printable((error as Error).message)]);
   }
   const { steps, migration, dataset } = parsePlan(json, path);
-  return steps ? { ...completePlan(steps, dirname(path)), ...(dataset && { dataset }) } : { steps: [], migration };
+  if (!steps) return { steps: [], migration };
+  return { ...completePlan(steps, dirname(path)), ...(dataset ? { dataset } : { file: resolve(path) }) };
 }
 
 /** `path` names the plan in errors. */

@@ -39,7 +39,8 @@ export type UndoRecord = {
 
 /** All that a run keeps about itself, apart from rows, outcomes and batches. */
 export type RunRecord = {
-  plan: Plan;
+  /** With the plan file that its steps were read from, if any. */
+  plan: Plan & { file?: string };
   org: OrgLogin;
   /** The org that a migration reads. */
   source?: OrgLogin;

@@ -83,6 +83,17 @@ describe('shaping', () => {
       expect(await refusal(load(home, org, content, kind({ otherwise: '', keepOthers: true })))).to.include('only one');
     });
 
+    it('retries with the table and the "otherwise" that the plan file now has', async () => {
+      const file = home.write('deals.csv', 'Name,Kind\na,W\nb,X\nc,Y');
+      const planWith = (details) =>
+        home.write('plan.json', JSON.stringify({ steps: [{ object: 'Deal__c', file, ...kind(details) }] }));
+      const report = await loaderFor(home, org).run({ planFile: planWith({ values: { W: 'Won' } }) });
+      planWith({ values: { W: 'Edited', X: 'Added' }, otherwise: 'Other' });
+      expect((await retry(home, org, report)).notes.join()).to.include('already saved with "W"');
+      expect(deals('Body__c').map(String)).to.have.members(['a,Won', 'b,Added', 'c,Other']);
+      expect((await loaderFor(home, org).verify({ runId: report.runId })).agrees).to.equal(true);
+    });
+
     it('resumes with the file as it was, and retries with it as it is', async () => {
       const values = home.write('kinds.csv', 'From,To\nW,Won');
       const report = await stopped('Name,Kind\na,W\nb,X', kind({ values }));
