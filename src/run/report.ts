@@ -52,7 +52,7 @@ export type RunReport = {
   effects: Effects;
   steps: StepReport[];
   elapsedSeconds: number;
-  /** Over the time in which batches were in the org. */
+  /** Over the time in which batches were in the org, without the rows that were held back as unchanged. */
   rowsPerMinute: number;
   /** The org's summed processing time divided by that time. */
   parallelism: number;
@@ -131,6 +131,7 @@ export function reportOf(store: RunStore, isDriven = store.isDriven): RunReport 
   const state = runStateOf(store, steps, isDriven);
   // A batch that was left in the org counts as being there until the run is resumed.
   const loadingMs = Math.min(store.journal.busyMs(), record.elapsedMs);
+  const sentRows = rows.succeeded + rows.failed - sum(({ effects }) => effects.unchanged);
 
   const report: RunReport = {
     runId: store.id,
@@ -146,7 +147,7 @@ export function reportOf(store: RunStore, isDriven = store.isDriven): RunReport 
     },
     steps,
     elapsedSeconds: Math.round(record.elapsedMs / 100) / 10,
-    rowsPerMinute: loadingMs > 0 ? Math.round(((rows.succeeded + rows.failed) / loadingMs) * 60_000) : 0,
+    rowsPerMinute: loadingMs > 0 ? Math.round((sentRows / loadingMs) * 60_000) : 0,
     parallelism: loadingMs > 0 ? Math.round((sum((_, index) => totals[index].processingMs) / loadingMs) * 10) / 10 : 0,
     batches: sum(({ batches }) => batches),
     apiCalls: record.apiCalls,
