@@ -52,6 +52,8 @@ export async function inferObject(
 
   let tied: string[] = [];
   for (const [clue, candidates] of clues) {
+    // An old system's "Company" and "City" fit Lead, and are no reason to doubt a sheet named Accounts.
+    if (clue === 'columns' && named.length === 1 && spellings(named[0]).includes(bare(stem))) break;
     const described = await pLimit(4).map(candidates, async ({ name }) => (await schema.find(name)) ?? []);
     const scores = described.flat().map((object) => ({ object: object.name, score: fittingColumns(columns, object) }));
     const most = Math.max(...scores.map(({ score }) => score));
@@ -70,12 +72,13 @@ export async function inferObject(
 const fittingColumns = (columns: DraftColumn[], object: ObjectDescribe): number =>
   columns.filter(({ name }) => sameName(name, 'sf__Id') || matchColumn(name, object).length > 0).length;
 
+const spellings = ({ name, label, labelPlural }: ObjectSummary): string[] =>
+  [name, label, labelPlural].map(bare).flatMap((text) => (text ? [text, `${text}s`, text.replace(/y$/, 'ies')] : []));
+
 /** The objects that the whole name stands for, or else some of its words, as in "02 New contacts (March)". */
 function namedIn(stem: string, objects: ObjectSummary[]): ObjectSummary[] {
   const words = stem.replace(/__c(?![a-z])/gi, ' ').split(/[^\p{L}\p{N}]+|(?<=\p{Ll})(?=\p{Lu})|(?<=\p{L})(?=\p{N})/u);
   const phrases = new Set(words.flatMap((_, from) => words.map((__, to) => bare(words.slice(from, to + 1).join('')))));
-  const spellings = ({ name, label, labelPlural }: ObjectSummary): string[] =>
-    [name, label, labelPlural].map(bare).flatMap((text) => (text ? [text, `${text}s`, text.replace(/y$/, 'ies')] : []));
   const whole = objects.filter((object) => spellings(object).includes(bare(stem)));
   return whole.length > 0 ? whole : objects.filter((object) => spellings(object).some((text) => phrases.has(text)));
 }
