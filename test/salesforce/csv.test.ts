@@ -18,6 +18,14 @@ describe("the org's CSV", () => {
     fc.assert(property, { seed: 1, numRuns: 500 });
   });
 
+  it('takes an empty line for a row only in a single column, and needs no last line break', () => {
+    expect(parseCsv(Buffer.from('\n"a",b\r\n\r\nc,'))).to.deep.equal([
+      ['a', 'b'],
+      ['c', ''],
+    ]);
+    expect(parseCsv(Buffer.from('\n"a,b"\r\n\r\nc')).flat()).to.deep.equal(['', 'a,b', '', 'c']);
+  });
+
   it('takes a file that breaks off in a cell, or between cells, for a lost reply', () => {
     for (const end of ['"c","d', '"c","d""\n', '"c"']) {
       expect(() => parseReply(Buffer.from(`"a","b"\n${end}`))).to.throw(LostReply);

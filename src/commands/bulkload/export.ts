@@ -7,6 +7,7 @@ import { BulkloadCommand } from '../../cli/bulkloadCommand.js';
 import { datasetFlags, selectionFromFlags } from '../../cli/datasetFlags.js';
 import { INTERRUPTED_EXIT_CODE, interruption } from '../../cli/interruption.js';
 import { connectionOf } from '../../cli/runFlags.js';
+import { usageOf } from '../../cli/usage.js';
 import { type ExportResult } from '../../export/exportQuery.js';
 import { RESULT_FORMATS } from '../../export/formats.js';
 import { createLoader, type DatasetResult, type Loader } from '../../index.js';
@@ -29,6 +30,7 @@ export type ExportOutcome = ExportResult | DatasetResult;
 export default class BulkloadExport extends BulkloadCommand<ExportOutcome> {
   public static override readonly summary = messages.getMessage('summary');
   public static override readonly description = messages.getMessage('description');
+  public static override readonly usage = usageOf(messages);
   public static override readonly examples = messages.getMessages('examples');
 
   public static override readonly errorCodes = toHelpSection('ERROR CODES', {

@@ -1,8 +1,7 @@
 import pLimit from 'p-limit';
 import { LostReply, OrgRefusal, unlessRefused } from '../../model/errors.js';
-import { longId } from '../../model/ids.js';
 import type { OrgClient } from '../../salesforce/client.js';
-import { parseCsv, parseReply } from '../../salesforce/csv.js';
+import { parseCsv } from '../../salesforce/csv.js';
 import { jobPages } from '../../salesforce/jobList.js';
 import { asBytes, asText } from '../../salesforce/reply.js';
 import {
@@ -20,10 +19,11 @@ import {
   UNSENT,
 } from '../bulkApi.js';
 import type { LineResult } from '../transport.js';
-import { confusableLines, matchEchoes } from './matchResults.js';
+import { EchoFile } from './echoFile.js';
+import { type LineKeys, lineKeysOf, matchByKey } from './lineKeys.js';
+import { confusableLines, matchEchoes, tellingColumn } from './matchResults.js';
 
 type JobInfo = Parameters<typeof statusOf>[1] & { id: string; state: string; errorMessage?: string };
-type Echo = { result: LineResult; cells: string[] };
 
 const STATES: Record<string, BatchStatus['state']> = {
   InProgress: 'running',
@@ -42,6 +42,9 @@ export class Bulk2 implements BulkApi {
   private listPages = 1;
   /** Jobs that this process has not asked to start. */
   private readonly neverStarted = new Set<string>();
+  /** What was learnt in parsing a body, kept by job until its results come, so that it is parsed only once. */
+  private readonly keysOfBodies = new WeakMap<Buffer, LineKeys>();
+  private readonly keysOfJobs = new Map<string, LineKeys | undefined>();
 
   public constructor(private readonly client: OrgClient) {}
 
@@ -58,7 +61,11 @@ export class Bulk2 implements BulkApi {
   }
 
   public confusableLines(body: Buffer): Set<number> {
-    return confusableLines(parseCsv(body));
+    const [header, ...lines] = parseCsv(body);
+    const column = tellingColumn(lines);
+    if (column < 0) return confusableLines(header, lines);
+    this.keysOfBodies.set(body, lineKeysOf(header[column], lines, column));
+    return new Set();
   }
 
   /** Results are matched to the lines by their values. */
@@ -68,6 +75,7 @@ export class Bulk2 implements BulkApi {
 
   public async send(jobId: string, body: Buffer): Promise<string> {
     const headers = { 'content-type': 'text/csv' };
+    this.keysOfJobs.set(jobId, this.keysOfBodies.get(body));
     this.neverStarted.add(jobId);
     await this.client.send({ method: 'PUT', path: this.pathOf(jobId, '/batches'), headers, body, once: true }, asText);
     this.neverStarted.delete(jobId);
@@ -110,30 +118,51 @@ export class Bulk2 implements BulkApi {
     if (state === 'aborted' && !mayStillRun && rowsProcessed === 0 && batch.abortedWhile === 'open')
       return { lines: new Array<LineResult>(batch.lines).fill(UNSENT) };
 
-    const [header, ...lines] = parseCsv(batch.evidence());
-    const countsAddUp = state === 'completed' && rowsProcessed === lines.length;
-    const echoes: Echo[] = [];
+    let sent: string[][] | undefined;
+    const sentRows = (): string[][] => (sent ??= parseCsv(batch.evidence()));
+    const keyPlace = (): number => sentRows()[0].indexOf(keyColumn ?? '');
+    const keys =
+      this.keysOfJobs.get(batch.jobId) ??
+      (keyColumn && keyPlace() >= 0 ? lineKeysOf(keyColumn, sentRows().slice(1), keyPlace()) : undefined);
+    this.keysOfJobs.delete(batch.jobId);
+
+    const countsAddUp = state === 'completed' && rowsProcessed === batch.lines;
+    const files: EchoFile[] = [];
+    let echoed = 0;
     let refusal: OrgRefusal | undefined;
     const fetch = async (name: string, expected: number, isWhole: boolean): Promise<void> => {
       if (isWhole && expected === 0) return;
-      const file = await orRefusal(this.echoes(this.pathOf(batch.jobId, name), header, expected, isWhole), expected);
-      echoes.push(...file.rows);
-      refusal ??= file.refusal;
+      const reading = this.echoFile(this.pathOf(batch.jobId, name), keys?.column, expected, isWhole);
+      const got = await orRefusal(
+        reading.then((file) => [file]),
+        expected,
+      );
+      files.push(...got.rows);
+      echoed += got.rows.at(0)?.results.length ?? 0;
+      refusal ??= got.refusal;
     };
     await fetch('/successfulResults', rowsProcessed - rowsFailed, countsAddUp);
     await fetch('/failedResults', rowsFailed, countsAddUp);
     // A job that may still run lists as unprocessed the very rows that it is saving.
-    const restIsUnsent = !mayStillRun && !refusal && state !== 'completed' && echoes.length === rowsProcessed;
-    if (!mayStillRun && !restIsUnsent && echoes.length < lines.length) await fetch('/unprocessedrecords', 0, false);
+    const restIsUnsent = !mayStillRun && !refusal && state !== 'completed' && echoed === rowsProcessed;
+    if (!mayStillRun && !restIsUnsent && echoed < batch.lines) await fetch('/unprocessedrecords', 0, false);
 
-    const matches = matchEchoes(
-      lines,
-      echoes.map(({ cells }) => cells),
-      header.indexOf(keyColumn ?? ''),
-    );
-    const allMatched = matches.filter((echo) => echo !== undefined).length === echoes.length;
+    const all = <T>(part: (file: EchoFile) => T[]): T[] => ([] as T[]).concat(...files.map(part));
+    const results = all((file) => file.results);
+    const matches =
+      (keys &&
+        matchByKey(
+          keys,
+          all((file) => file.keys),
+        )) ??
+      matchEchoes(
+        sentRows().slice(1),
+        all((file) => file.cellsOf(sentRows()[0])),
+        keyPlace(),
+      );
+    const allMatched = matches.filter((echo) => echo !== undefined).length === echoed;
     const rest = restIsUnsent && allMatched ? UNSENT : UNKNOWN;
-    return { lines: matches.map((echo) => (echo === undefined ? rest : echoes[echo].result)), refusal };
+    return { lines: matches.map((echo) => (echo === undefined ? rest : results[echo])), refusal };
   }
 
   public async close(jobId: string): Promise<void> {
@@ -156,24 +185,18 @@ export class Bulk2 implements BulkApi {
     }
   }
 
-  /** The rows of a result file, with the echoed cells in the order of `header`. */
-  private async echoes(path: string, header: string[], expected: number, mustBeWhole: boolean): Promise<Echo[]> {
+  private async echoFile(
+    path: string,
+    key: string | undefined,
+    expected: number,
+    mustBeWhole: boolean,
+  ): Promise<EchoFile> {
     let shortReads = 0;
     return this.client.send({ path, headers: { accept: 'text/csv' }, insists: true }, async (reply) => {
-      const [names = [], ...rows] = parseReply(await asBytes(reply));
-      if (rows.length < expected && (mustBeWhole || ++shortReads < 4))
+      const file = new EchoFile(await asBytes(reply), key);
+      if (file.results.length < expected && (mustBeWhole || ++shortReads < 4))
         throw new LostReply('a result file is cut short');
-      const columnOf = (name: string): number => names.findIndex((each) => each.toLowerCase() === name.toLowerCase());
-      const [id, created, error] = ['sf__Id', 'sf__Created', 'sf__Error'].map(columnOf);
-      const columns = header.map(columnOf);
-      return rows.map((row): Echo => {
-        const cells = columns.map((column) => row[column] ?? '');
-        if (error >= 0) return { cells, result: { state: 'failed', error: row[error] } };
-        return {
-          cells,
-          result: id < 0 ? UNSENT : { state: 'saved', id: longId(row[id]), created: row[created] === 'true' },
-        };
-      });
+      return file;
     });
   }
 

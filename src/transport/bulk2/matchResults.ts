@@ -9,7 +9,7 @@ function plain(cell: string): string {
   if (text === '#N/A') return '';
   if (NUMBER.test(text)) return Number(text).toPrecision(15);
   if (looksLikeId(text) && longId(text).startsWith(text)) return shortId(text);
-  return TIME.exec(text)?.[1] ?? text.toLowerCase().replace(/\s+/g, ' ');
+  return TIME.exec(text)?.[1] ?? text.toLowerCase().replace(/\s{2,}|[^\S ]/g, ' ');
 }
 
 const signatureOf = (cells: string[], columns: number[]): string =>
@@ -18,7 +18,7 @@ const signatureOf = (cells: string[], columns: number[]): string =>
     : JSON.stringify(columns.map((column) => plain(cells[column] ?? '')));
 
 /** A column of text in which no two lines are alike, or -1. Most batches have one, which spares a look at all the others. */
-function tellingColumn(lines: string[][]): number {
+export function tellingColumn(lines: string[][]): number {
   return (lines[0] ?? []).findIndex((_, column) => {
     const seen = new Set<string>();
     // The org may round a number or a time into another line's.
@@ -29,8 +29,7 @@ function tellingColumn(lines: string[][]): number {
 }
 
 /** Lines that differ from an earlier one only in ways that the echo may erase. Equal lines are interchangeable. */
-export function confusableLines([header, ...lines]: string[][]): Set<number> {
-  if (tellingColumn(lines) >= 0) return new Set();
+export function confusableLines(header: string[], lines: string[][]): Set<number> {
   const columns = [...header.keys()];
   const firstSeen = new Map<string, string[]>();
   const confusable = new Set<number>();
