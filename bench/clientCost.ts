@@ -35,7 +35,7 @@ const MEMO_COLUMNS = 7;
 /** Later rows are blank in their extra columns, since the org keeps every value in memory. */
 const MOST_EXTRA_VALUES = 300_000_000;
 const LOAD = '-o org -f load.csv -s Memo__c';
-const QUERY = 'SELECT Id, Name, Account__c, Ext__c, Amount__c, Day__c, Body__c FROM Memo__c';
+const QUERY = 'SELECT Id, Name, Account__c, Ext__c, Amount__c, Day__c, Done__c, Body__c FROM Memo__c';
 const EXPORT = ['-o', 'org', '-q', QUERY, '--output-file', 'export.csv'];
 
 const SLOW_LINK = { bytesPerSecond: 2_000_000, delaySeconds: 0.1 };

@@ -29,6 +29,13 @@ const RECORDS_IN_A_TURN = 10_000;
 
 const isAmount = ({ type }: Field): boolean => type === 'currency' || type === 'double';
 
+/** Most records have one row, which spares gathering their fields' whole history. */
+function eachLastSent(record: RecordHistory, visit: (field: Field, sent: string | undefined) => void): void {
+  const { step, row, cells } = record.mentions[0];
+  if (record.mentions.length === 1) step.eachSent(row, cells, visit);
+  else for (const { field, sent } of record.fields) visit(field, sent);
+}
+
 /** Compares the records that a step was the last to write with what the org holds. */
 export async function checkStep(
   history: RunHistory,
@@ -42,7 +49,8 @@ export async function checkStep(
   const records = { same: 0, different: 0, missing: 0 };
   let notDeleted = 0;
 
-  const judge = ({ id, line, effect, fields }: RecordHistory, record?: string[]): keyof RecordCounts => {
+  const judge = (written: RecordHistory, record?: string[]): keyof RecordCounts => {
+    const { id, line, effect } = written;
     if (effect === 'deleted') {
       if (!record) return 'same';
       differences.inRecord('present', line, id);
@@ -50,21 +58,22 @@ export async function checkStep(
       return 'different';
     }
     let isSame = true;
-    for (const { field, sent } of fields) {
+    eachLastSent(written, (field, sent) => {
       const check = checks.of(field);
       if ('reason' in check || sent === undefined) {
         uncompared.set(field.name, 'reason' in check ? check.reason : 'unreadable');
-        continue;
+        return;
       }
-      const [file, stored] = [sent === CLEAR ? '' : sent, record?.[check.place] ?? ''];
+      const file = sent === CLEAR ? '' : sent;
+      const stored = record?.[check.place] ?? '';
       if (isAmount(field)) {
         if (!totals.has(field.name)) totals.set(field.name, new AmountTotal());
         totals.get(field.name)?.add(file, stored);
       }
-      if (!record || check.holds(sent, stored)) continue;
+      if (!record || check.holds(sent, stored)) return;
       differences.inField(field.name, { line, id, org: stored, file });
       isSame = false;
-    }
+    });
     if (!record) differences.inRecord('missing', line, id);
     return !record ? 'missing' : isSame ? 'same' : 'different';
   };
