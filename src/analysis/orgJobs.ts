@@ -1,4 +1,4 @@
-import type { Api } from '../model/plan.js';
+import type { BulkApiName } from '../model/plan.js';
 import type { OrgClient } from '../salesforce/client.js';
 import { jobPages } from '../salesforce/jobList.js';
 import { type Allowances, readAllowances } from '../salesforce/limits.js';
@@ -6,7 +6,7 @@ import type { StateFolder } from '../store/stateFolder.js';
 
 export type OrgJob = {
   id: string;
-  api: Api;
+  api: BulkApiName;
   object: string;
   operation: string;
   state: string;

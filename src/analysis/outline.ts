@@ -41,7 +41,7 @@ export type Outline = {
 export const SAFE_SHARE = 0.5;
 
 /** Sending a batch and fetching its results; in Bulk 2.0 each batch is a job with three result files. */
-const CALLS_FOR_A_BATCH = { bulk1: 2, bulk2: 7 };
+const CALLS_FOR_A_BATCH = { bulk1: 2, bulk2: 7, rest: 1 };
 const CALLS_FOR_A_JOB = 2;
 
 /** `sureStorageMb` leaves out the objects whose size Salesforce does not state. */

@@ -72,7 +72,7 @@ export const readingFlags = {
   verbatim: Flags.boolean(about('verbatim', 'File format')),
 };
 
-/** How to send it. Nothing needs these. */
+/** How to send it. */
 export const tuningFlags = {
   api: Flags.option({ ...about('api', 'Tuning'), options: APIS })(),
   serial: Flags.boolean({ ...about('serial', 'Tuning'), exclusive: ['max-parallel'] }),
@@ -80,6 +80,7 @@ export const tuningFlags = {
   'max-parallel': Flags.integer({ ...about('max-parallel', 'Tuning'), min: 1 }),
   'max-batches': Flags.integer({ ...about('max-batches', 'Tuning'), min: 1 }),
   'lock-on': Flags.string({ ...about('lock-on', 'Tuning'), multiple: true }),
+  'allow-duplicates': Flags.boolean(about('allow-duplicates', 'Safety')),
 };
 
 /** `plan`, `analyze` and `run` describe a load with these. */
@@ -111,6 +112,7 @@ export const tuningSettings = (flags: LoadFlags): Partial<StepDraft> =>
     maxParallel: flags['max-parallel'],
     maxBatches: flags['max-batches'],
     lockOn: flags['lock-on'],
+    allowDuplicates: flags['allow-duplicates'],
   });
 
 export const repeatSettings = (flags: LoadFlags): Partial<StepDraft> =>

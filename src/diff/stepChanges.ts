@@ -4,7 +4,7 @@ import { CREATED, reportedOutcomeOf, RowState, stateOf, UNCHANGED } from '../mod
 import { isDelete } from '../model/plan.js';
 import { Differences } from '../results/differences.js';
 import type { StartListing } from '../results/listing.js';
-import { type Uncompared, whyUncompared } from '../results/uncompared.js';
+import { type Uncompared, whyUncompared } from '../mapping/comparing/uncompared.js';
 import type { RoundRecords } from '../rows/current/roundRecords.js';
 import type { Line, RoundScope, RoundStage } from '../rows/rounds/roundStage.js';
 import type { StepRows } from '../rows/stepRows.js';

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Messages, SfError } from '@salesforce/core';
 import type { DELIMITERS } from '../model/choices.js';
 import { OrgOutage, OrgRefusal } from '../model/errors.js';
-import type { Api } from '../model/plan.js';
+import type { BulkApiName } from '../model/plan.js';
 import type { OrgClient } from '../salesforce/client.js';
 import { OrgSchema } from '../salesforce/describe.js';
 import { Bulk1Query } from '../salesforce/query/bulk1Query.js';
@@ -23,7 +23,7 @@ const messages = Messages.loadMessages('sf-plugin-bulkload', 'bulkload.export');
 export type ExportOptions = {
   soql: string;
   filePath: string;
-  api: Api;
+  api: BulkApiName;
   allRows: boolean;
   chunkSize: number;
   format: (typeof RESULT_FORMATS)[number];

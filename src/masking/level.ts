@@ -1,12 +1,6 @@
 import type { MaskLevel } from '../model/masks.js';
+import type { OrgKind } from '../salesforce/orgFacts.js';
 import type { MigrationSelection } from '../model/migration.js';
-
-export type OrgKind = {
-  /** Also true for an org that will not say what it is. */
-  isProduction: boolean;
-  isKindUnknown?: boolean;
-  isScratch?: boolean;
-};
 
 export type MaskChoice = {
   level: MaskLevel;

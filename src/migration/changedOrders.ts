@@ -1,5 +1,5 @@
 import { CLEAR } from '../mapping/columns/binding.js';
-import { isReadable, sameValueFor } from '../rows/current/sameValue.js';
+import { isReadable, sameValueFor } from '../mapping/comparing/sameValue.js';
 import type { Field } from '../salesforce/describe.js';
 import { asCell } from './columns.js';
 import { fetchBy, type MigrationContext } from './context.js';

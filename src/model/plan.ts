@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { APIS, DATE_FORMATS, DECIMAL_SEPARATORS, DELIMITERS, OPERATIONS } from './choices.js';
+import { APIS, type BULK_APIS, DATE_FORMATS, DECIMAL_SEPARATORS, DELIMITERS, OPERATIONS } from './choices.js';
 import { type Dataset, datasetSchema } from './dataset.js';
 import { selectionSchema } from './migration.js';
 import { byName, count, name } from './planValues.js';
@@ -71,8 +71,9 @@ export const stepSchema = z.strictObject({
     .nonnegative()
     .optional()
     .describe("Stops the run once more of the step's rows than this have failed."),
+  allowDuplicates: z.boolean().optional().describe('Saves the rows that a duplicate rule only alerts on.'),
 
-  api: z.enum(APIS).optional(),
+  api: z.enum(APIS).optional().describe('Default: rest for up to 200 rows where that is safe, otherwise bulk1.'),
   serial: z.boolean().optional().describe('File order, one batch at a time.'),
   batchSize: count.max(10_000).optional().describe('The most rows in a batch.'),
   maxParallel: count.optional().describe('The most batches in the org at once.'),
@@ -87,7 +88,9 @@ export const stepSchema = z.strictObject({
 const migrationSchema = selectionSchema.safeExtend({
   undo: stepSchema.shape.undo,
   maxFailures: stepSchema.shape.maxFailures.describe('Stops the run once more rows than this have failed.'),
-  tuning: stepSchema.pick({ api: true, serial: true, batchSize: true, maxParallel: true, maxBatches: true }).optional(),
+  tuning: stepSchema
+    .pick({ api: true, serial: true, batchSize: true, maxParallel: true, maxBatches: true, allowDuplicates: true })
+    .optional(),
 });
 
 export const planSchema = z
@@ -107,6 +110,7 @@ export const planJsonSchema = (): object => z.toJSONSchema(planSchema, { io: 'in
 /** No plan can name an undelete: only an undo has one. */
 export type Operation = (typeof OPERATIONS)[number] | 'undelete';
 export type Api = (typeof APIS)[number];
+export type BulkApiName = (typeof BULK_APIS)[number];
 
 export type ColumnDetails = z.infer<typeof columnDetails>;
 

@@ -2,6 +2,7 @@ import type { ConnectedOrg } from '../salesforce/connect.js';
 import type { RunStore } from '../store/runStore.js';
 import type { Transport } from '../transport/transport.js';
 import { openTransport } from '../transport/transports.js';
+import { makersOf } from './outcomes/recordMakers.js';
 import { StopController } from './stopController.js';
 
 /** What every part of a driven run works with. */
@@ -14,11 +15,12 @@ export type RunContext = {
 
 export function createContext(store: RunStore, org: ConnectedOrg): RunContext {
   const stop = new StopController(org.client);
-  const note = (text: string): void => store.note(text);
-  return {
-    store,
-    org,
+  const transport = openTransport({
+    ...org,
+    journal: store.journal,
     stop,
-    transport: openTransport({ client: org.client, journal: store.journal, stop, note }),
-  };
+    note: (text) => store.note(text),
+    makersOf: (load, createdAt) => makersOf(store, load, createdAt),
+  });
+  return { store, org, stop, transport };
 }

@@ -118,7 +118,7 @@ async function readAndLoad(
   const allowances = await readAllowances(org.client);
   if (isReading) await admit(store, org, steps, host);
 
-  const shortage = isNew ? shortAllowance(steps, allowances) : undefined;
+  const shortage = isNew ? await shortAllowance(steps, org, allowances) : undefined;
   if (shortage) return stop.drain(shortage);
   if (!store.isCancelRequested) for (const rows of steps) reopenAfterEarlyStop(store, rows);
   await loadSteps(context, steps, {

@@ -1,19 +1,22 @@
 import { statSync } from 'node:fs';
 import { ResumableStop } from '../model/errors.js';
 import { RowState } from '../model/outcome.js';
-import { isDelete } from '../model/plan.js';
+import { isDelete, type Step } from '../model/plan.js';
+import { mainPass } from '../rows/rounds/pass.js';
 import type { StepRows } from '../rows/stepRows.js';
+import type { ConnectedOrg } from '../salesforce/connect.js';
 import type { Allowances } from '../salesforce/limits.js';
 import { storageMbOf } from '../salesforce/storage.js';
 import { BATCH_LIMITS } from '../transport/bulkApi.js';
 import { fewestBatches } from './budget.js';
 import { messages } from './messages.js';
+import { chooseApi, onApi } from './sending/chooseApi.js';
 
 /** Sending, polling and fetching results, and the calls of any run. */
 const CALLS = { eachBatch: 3, eachRun: 10 };
 
 /** A lower bound: the row file holds more than is sent, so only half of its size is counted. Unchanged rows need none. */
-const fewestFor = ({ step, count, file }: StepRows): number =>
+const fewestFor = ({ count, file }: StepRows, step: Step): number =>
   step.skipUnchanged
     ? 0
     : fewestBatches(step, { lines: count, bytes: { all: statSync(file.path).size / 2, batch: BATCH_LIMITS.bytes } });
@@ -21,7 +24,7 @@ const fewestFor = ({ step, count, file }: StepRows): number =>
 export function refuseTooFewBatches(steps: StepRows[]): void {
   for (const rows of steps.filter(({ step }) => !step.skipUnchanged)) {
     const { maxBatches, name } = rows.step;
-    const needed = fewestBatches(rows.step, { lines: rows.count, bytes: { all: 0, batch: 1 } });
+    const needed = fewestBatches(onApi(rows.step, rows.step.api), { lines: rows.count, bytes: { all: 0, batch: 1 } });
     if (maxBatches !== undefined && maxBatches < needed)
       throw messages.createError('error.maxBatchesTooLow', [name, needed, maxBatches]);
   }
@@ -38,13 +41,23 @@ function leastStorageMb(steps: StepRows[]): number {
 }
 
 /** The first allowance that the whole load does not fit in, if any. */
-export function shortAllowance(steps: StepRows[], { batches, apiCalls, storageMb }: Allowances): Error | undefined {
-  const neededBatches = steps.reduce((sum, rows) => sum + fewestFor(rows), 0);
+export async function shortAllowance(
+  steps: StepRows[],
+  org: ConnectedOrg,
+  { batches, apiCalls, storageMb }: Allowances,
+): Promise<Error | undefined> {
+  let [neededBatches, restCalls] = [0, 0];
+  for (const rows of steps) {
+    const api = await chooseApi(mainPass(rows), org);
+    if (api === 'rest') restCalls += fewestFor(rows, onApi(rows.step, api));
+    else neededBatches += fewestFor(rows, rows.step);
+  }
+  const neededCalls = neededBatches * CALLS.eachBatch + restCalls;
   const needs = [
     { name: 'batches', needed: neededBatches, left: batches?.remaining },
     {
       name: 'apiCalls',
-      needed: neededBatches > 0 ? neededBatches * CALLS.eachBatch + CALLS.eachRun : 0,
+      needed: neededCalls > 0 ? neededCalls + CALLS.eachRun : 0,
       left: apiCalls?.remaining,
     },
     // The org reports whole megabytes.

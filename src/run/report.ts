@@ -6,6 +6,7 @@ import type { RunStore } from '../store/runStore.js';
 import { apisOfSteps } from '../transport/jobsOfRun.js';
 import { messages } from './messages.js';
 import { nextCommandOf } from './nextCommand.js';
+import { isDuplicate } from './outcomes/rowErrors.js';
 
 /** The five outcomes add up to `total`. Unprocessed rows are surely not saved; unknown ones may be. */
 export type RowCounts = {
@@ -156,11 +157,19 @@ export function reportOf(store: RunStore, isDriven = store.isDriven): RunReport 
       state === 'stopped'
         ? (record.stop ?? { reason: 'Interrupted', message: messages.getMessage('info.processEnded'), actions: [] })
         : undefined,
-    notes: record.notes,
+    notes: [...record.notes, ...duplicateNotes(store, steps)],
     undoes: record.undo?.runId,
     undoneBy: record.undoneBy,
   };
   return { ...report, nextCommand: nextCommandOf(report) };
+}
+
+function duplicateNotes({ id, record }: RunStore, steps: StepReport[]): string[] {
+  const stopped = record.plan.steps.filter((_, step) => steps[step].causes.some(({ example }) => isDuplicate(example)));
+  if (stopped.length === 0) return [];
+  return stopped.every(({ allowDuplicates }) => allowDuplicates)
+    ? [messages.getMessage('note.duplicatesBlocked')]
+    : [messages.getMessage('note.duplicates', [id])];
 }
 
 function effectsOf(operation: Operation, { succeeded, created, unchanged }: Tally): Effects {

@@ -6,7 +6,6 @@ import type { StepRows } from '../rows/stepRows.js';
 import type { Allowances } from '../salesforce/limits.js';
 import type { StepQueue } from '../schedule/stepQueue.js';
 import { WireFile } from '../store/wireFile.js';
-import type { Send } from '../transport/transport.js';
 import { batchLimits, politeBatches } from './budget.js';
 import type { RunContext } from './context.js';
 import { mustHearBack, stopAtFailureLimit } from './failureLimit.js';
@@ -14,11 +13,13 @@ import { messages } from './messages.js';
 import { FailureWatch } from './outcomes/failureWatch.js';
 import { HiddenLocks } from './outcomes/hiddenLocks.js';
 import { RetryPolicy } from './outcomes/retryPolicy.js';
+import { isDuplicate } from './outcomes/rowErrors.js';
 import type { Setback } from './outcomes/settle.js';
 import { prepareRound, type Round } from './prepareRound.js';
 import { BatchRunner, type StepMemory } from './sending/batchRunner.js';
+import { onApi } from './sending/chooseApi.js';
 import type { Dispatcher } from './sending/dispatcher.js';
-import { loadSpecOf } from './sending/loadSpec.js';
+import { type Leg, Route } from './sending/route.js';
 import { trialRows, within } from './trial.js';
 
 /** What all steps of a run share. */
@@ -61,7 +62,8 @@ export class StepRunner {
 
   /** Whether a line of an earlier process's batch goes again. It then starts afresh, in the first round. */
   public takesBack({ rows, cause, error }: Setback): boolean {
-    const goesAgain = cause !== 'final' || (error !== undefined && rows.length > 1);
+    const mayBeAllowed = this.rows.step.allowDuplicates === true && isDuplicate(error ?? '');
+    const goesAgain = cause !== 'final' || mayBeAllowed || (error !== undefined && rows.length > 1);
     const isInDoubt = (row: number): boolean =>
       error === undefined || stateOf(this.rows.outcomes.byRow[row]) === RowState.unknown;
     if (goesAgain) this.doubted.push(...rows.filter(isInDoubt));
@@ -79,7 +81,7 @@ export class StepRunner {
     const { org, stop, store } = context;
     if (stop.reason) return;
     const locks = await planLocks(pass, org, this.shape.hasSeveralSteps);
-    const send = context.transport.open(await loadSpecOf(pass, org.client));
+    const route = await Route.of(context, pass);
     if (!this.picker) {
       this.picker = await RoundPicker.of(rows);
       for (const row of this.doubted) this.picker.dueAgain.add(row);
@@ -89,29 +91,31 @@ export class StepRunner {
       const due = this.picker.next({ isLinking: pass.isLinking });
       const selection = due && chosen ? within(chosen, due) : due;
       if (!selection) break;
-      const round = await prepareRound(pass, selection, locks, org, {
+      const leg = route.legFor(selection);
+      const round = await prepareRound(pass, leg.selection, locks, org, {
         run: store,
         keepLines: () => new WireFile(store.pathOf(`step-${rows.index}.wire`), rows.count),
       });
       try {
-        await this.sendRound(round, send, this.enqueue(round, this.picker));
+        await this.sendRound(round, leg, this.enqueue(round, leg, this.picker));
       } finally {
         round.lines.dispose();
       }
     }
   }
 
-  private enqueue(round: Round, picker: RoundPicker): StepMemory {
+  private enqueue(round: Round, { api }: Leg, picker: RoundPicker): StepMemory {
     const { rows, shape } = this;
     const { work, bytes } = round;
     const size = { lines: work.rows.length, bytes, share: Math.min(work.rows.length / shape.pendingRows, 1) };
-    const limits = batchLimits(rows.step, size, shape.allowances, this.memory?.batchesSent);
+    const allowances = api === 'rest' ? { ...shape.allowances, batches: undefined } : shape.allowances;
+    const limits = batchLimits(onApi(rows.step, api), size, allowances, this.memory?.batchesSent);
     if (this.memory) {
       this.memory.queue.load(work, limits);
       return this.memory;
     }
     const queue = this.dispatcher.scheduler.addStep(work, limits);
-    const policy = new RetryPolicy(queue, rows.count, rows.step.maxBatches ?? politeBatches(shape.allowances));
+    const policy = new RetryPolicy(queue, rows.count, rows.step.maxBatches ?? politeBatches(allowances));
     const failures = new FailureWatch(
       rows.outcomes.tally.succeeded > 0,
       this.context.store.record.steps[rows.index].earlyStops ?? 0,
@@ -119,22 +123,23 @@ export class StepRunner {
     return (this.memory = { queue, picker, policy, failures, hiddenLocks: new HiddenLocks(), batchesSent: 0 });
   }
 
-  /** Resolves when every line has an outcome, or the run is stopping and this round's batches have come back. */
-  private async sendRound(round: Round, send: Send, memory: StepMemory): Promise<void> {
+  /** Resolves when every line has an outcome, or the run is stopping or the leg is over, and this round's batches have come back. */
+  private async sendRound(round: Round, leg: Leg, memory: StepMemory): Promise<void> {
     const { context, dispatcher } = this;
     const { queue, failures } = memory;
-    const batchRunner = new BatchRunner(context, dispatcher, memory, round, send);
+    const batchRunner = new BatchRunner(context, dispatcher, memory, round, leg);
     const { promise, resolve } = Promise.withResolvers<void>();
     let carrying = 0;
     const pauseIfDue = (): void => {
       const rows = { out: queue.rowsInFlight, back: this.rowsBack };
-      queue.isPaused = failures.looksHopeless || mustHearBack(context.store.record.plan, this.rows.step, rows);
+      queue.isPaused =
+        leg.isOver() || failures.looksHopeless || mustHearBack(context.store.record.plan, this.rows.step, rows);
     };
     const check = (): void => {
       stopAtFailureLimit(context);
       pauseIfDue();
       if (carrying > 0) return;
-      if (queue.backlog.rowsLeft === 0 || context.stop.reason) resolve();
+      if (queue.backlog.rowsLeft === 0 || context.stop.reason || leg.isOver()) resolve();
       else if (queue.isPaused) this.stopEarly(failures.example);
     };
 

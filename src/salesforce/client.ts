@@ -26,6 +26,8 @@ export type Request = {
   insists?: boolean;
   /** A query: the org may think for two minutes before it answers, and an internal error that repeats is a refusal. */
   slow?: boolean;
+  /** How long the org may work on it, where that is longer than usual. */
+  workMs?: number;
 };
 
 export type ClientOptions = {
@@ -65,6 +67,11 @@ export class OrgClient {
   ) {
     this.onTrouble = onTrouble;
     this.patienceMs = patienceMs ?? (Number(process.env.SF_BULKLOAD_PATIENCE) || DEFAULT_PATIENCE_SECONDS) * 1000;
+  }
+
+  /** By the org's clock, erring early. */
+  public get orgTime(): number {
+    return Date.now() + this.clockAheadMs;
   }
 
   public rest(path: string): string {
@@ -133,7 +140,8 @@ export class OrgClient {
   private async sendOnce<T>(request: Request, token: string, read: ReplyReader<T>): Promise<T> {
     const body = typeof request.body === 'function' ? request.body(token) : request.body;
     // The wait for an answer starts with the upload, not after it.
-    const answerMs = (request.slow ? SLOW_REPLY_MS : USUAL_REPLY_MS) + (body?.length ?? 0) / SLOWEST_BYTES_PER_MS;
+    const workMs = request.workMs ?? (request.slow ? SLOW_REPLY_MS : USUAL_REPLY_MS);
+    const answerMs = workMs + (body?.length ?? 0) / SLOWEST_BYTES_PER_MS;
     const isBulk1 = request.path.startsWith('/services/async/');
     this.apiCalls++;
     const response = await httpRequest(this.session.instanceUrl + request.path, {

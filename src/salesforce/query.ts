@@ -10,6 +10,9 @@ const ESCAPES: Record<string, string> = { '\n': '\\n', '\r': '\\r', '\t': '\\t',
 export const soqlText = (text: string): string =>
   `'${text.replace(/['"\\\n\r\t\f\b]/g, (character) => ESCAPES[character] ?? `\\${character}`)}'`;
 
+/** A SOQL datetime literal, cut to the second. */
+export const soqlTime = (ms: number): string => `${new Date(ms).toISOString().slice(0, 19)}Z`;
+
 export const queryRequest = (client: OrgClient, soql: string, api: QueryApi): Request => ({
   path: client.rest(`${api}?q=${encodeURIComponent(soql)}`),
   slow: true,

@@ -181,6 +181,15 @@ export class OutcomeStore {
     return this.errorLists.get(seq)?.get(row) ?? '';
   }
 
+  /** The rows whose last error passes `test`, though they may have been reopened since. */
+  public rowsLastFailedWith(test: (error: string) => boolean): Set<number> {
+    const found = new Set<number>();
+    for (const { errors } of this.entries<{ errors: string }>('errors'))
+      for (const [row, error] of parseStored<Array<[number, string]>>(errors))
+        found[test(error) ? 'add' : 'delete'](row);
+    return found;
+  }
+
   private *entries<T>(...columns: Array<keyof T & string>): Generator<T & { rows: Uint32Array }> {
     const select = this.database.prepare(`SELECT rows, ${columns.join(', ')} FROM outcome WHERE step = ? ORDER BY seq`);
     for (const entry of select.iterate(this.step)) yield { ...(entry as T), rows: fromBlob(entry.rows as Uint8Array) };

@@ -1,5 +1,5 @@
 import type { Api, Operation } from '../model/plan.js';
-import type { OrgClient } from '../salesforce/client.js';
+import type { ConnectedOrg } from '../salesforce/connect.js';
 import type { InFlightBatch, Progress } from '../schedule/inFlightBatch.js';
 import type { Attempt, Journal, Manifest } from '../store/journal.js';
 
@@ -22,17 +22,21 @@ export type Transport = {
 };
 
 /** What a transport gets from the run. */
-export type TransportHost = {
-  client: OrgClient;
+export type TransportHost = ConnectedOrg & {
   journal: Journal;
   /** With a `reason`, nothing more is to be sent. */
   stop: { readonly reason?: Error; drain(reason: Error): void };
   note(text: string): void;
+  /** What any run knows of some new records, which are given with their times on this computer's clock. */
+  makersOf(load: { step: number; object: string }, createdAt: Map<string, number>): Map<string, Maker>;
 };
+
+/** A row that is known to be saved has made a record, or an unknown row of another step or run may have. */
+export type Maker = 'savedRow' | 'perhapsUnknownRow';
 
 export type LoadSpec = {
   step: { index: number; name: string };
-  /** The user's choice, if any. */
+  /** Without one, whichever Bulk API the org takes. */
   api?: Api;
   object: string;
   operation: Operation;
@@ -41,6 +45,10 @@ export type LoadSpec = {
   serial: boolean;
   /** Its bodies are zips with files beside the rows. */
   hasFiles: boolean;
+  /** Saves what a duplicate rule only alerts on. Only REST can. */
+  allowsDuplicates?: boolean;
+  /** Hears that the org will not take the rows by this API. True if they will go by another, so the run need not stop. */
+  handOver?(reason: string): boolean;
 };
 
 /** Makes a batch of any of a round's rows: its CSV, and what the journal keeps of it. */
@@ -84,7 +92,8 @@ export type EndedBatch = BatchCounts & {
 
 export type LineResult =
   | { state: 'saved'; id: string; created: boolean }
-  | { state: 'failed'; error: string }
+  /** With `mayBeAnothers`, the org refused the whole batch, perhaps for one line. */
+  | { state: 'failed'; error: string; mayBeAnothers?: boolean }
   /** Surely not saved. */
   | { state: 'unsent' }
   | { state: 'unknown' };

@@ -1,14 +1,16 @@
 import { unlessRefused } from '../model/errors.js';
 import type { OrgClient } from '../salesforce/client.js';
-import type { Journal } from '../store/journal.js';
+import type { JobApi, Journal } from '../store/journal.js';
 import { BulkTransport } from './bulk/bulkTransport.js';
 import { Bulk1 } from './bulk1/bulk1Api.js';
 import { Bulk2 } from './bulk2/bulk2Api.js';
 import type { BulkApis } from './bulkApi.js';
 import { isBulk } from './jobsOfRun.js';
+import { messages } from './messages.js';
+import { RestTransport } from './rest/restTransport.js';
 import { Router } from './router.js';
 import { UndeleteTransport } from './soap/undeleteTransport.js';
-import type { Transport, TransportHost } from './transport.js';
+import type { LoadSpec, Transport, TransportHost } from './transport.js';
 import { UploadTransport } from './upload/uploadTransport.js';
 
 export { apisOfSteps, hasWorkInOrg } from './jobsOfRun.js';
@@ -19,9 +21,15 @@ const bulkApisOf = (client: OrgClient): BulkApis => ({ bulk1: new Bulk1(client),
 export function openTransport(host: TransportHost): Transport {
   const bulk = new BulkTransport(host, bulkApisOf(host.client));
   const [soap, upload] = [new UndeleteTransport(host), new UploadTransport(host, bulk)];
-  return new Router({ bulk1: bulk, bulk2: bulk, soap, upload }, ({ operation, hasFiles, api = 'bulk1' }) =>
-    operation === 'undelete' ? 'soap' : hasFiles ? 'upload' : api,
-  );
+  return new Router({ bulk1: bulk, bulk2: bulk, rest: new RestTransport(host), soap, upload }, apiFor);
+}
+
+/** Throws for a load that the chosen API cannot do. */
+function apiFor({ step, operation, hasFiles, api = 'bulk1' }: LoadSpec): JobApi {
+  if (hasFiles && api !== 'bulk1') throw messages.createError('error.filesNeedBulk1', [step.name], [api]);
+  if (operation === 'hardDelete' && api === 'rest')
+    throw messages.createError('error.hardDeleteNeedsBulk', [step.name]);
+  return operation === 'undelete' ? 'soap' : hasFiles ? 'upload' : api;
 }
 
 /** When the batches of each of `steps` were in the org, by its own clock. It keeps them for a week. */

@@ -143,13 +143,13 @@ function tuningOf(steps: StepRows[], object: string): Partial<Step> {
   // No step has made a file's document.
   if (!found) return {};
   const { step, columns } = found;
-  const { api, serial, batchSize, maxParallel } = step;
+  const { api, serial, batchSize, maxParallel, allowDuplicates } = step;
   // The columns of the file are gone, and only lookups can be read from the org.
   const lockOn = step.lockOn?.flatMap((name) => {
     const field = columns.find(({ column, field }) => sameName(column, name) || sameName(field.name, name))?.field;
     return field ? (field.type === 'reference' ? field.name : []) : name.includes('.') ? name : [];
   });
-  return { api, serial, batchSize, maxParallel, lockOn };
+  return { api, serial, batchSize, maxParallel, lockOn, allowDuplicates };
 }
 
 async function withRecordStore(

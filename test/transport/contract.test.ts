@@ -1,8 +1,10 @@
 // What every transport must do.
 import assert from 'node:assert/strict';
 import { expect } from 'chai';
+import sinon from 'sinon';
 import { APIS } from '../../src/model/choices.js';
 import { OrgClient } from '../../src/salesforce/client.js';
+import { OrgSchema } from '../../src/salesforce/describe.js';
 import { openDatabase } from '../../src/store/database.js';
 import { Journal, JOURNAL_TABLES } from '../../src/store/journal.js';
 import { apisOfSteps, deleteFromOrg, hasWorkInOrg, openTransport } from '../../src/transport/transports.js';
@@ -27,6 +29,7 @@ for (const api of APIS) {
   describe(`the transport for ${api}`, () => {
     const home = useHome();
     const spec = { step: { index: 0, name: 'Account' }, api, object: 'Account', operation: 'insert' };
+    const sending = api === 'rest' ? 'save' : 'addBatch';
     let org, database, journal, stop;
 
     async function start(settings) {
@@ -41,7 +44,15 @@ for (const api of APIS) {
     function newProcess() {
       const client = new OrgClient(connectTo(org).client.session, { patienceMs: 400 });
       stop = { drain: (reason) => (stop.reason ??= reason) };
-      return Object.assign(openTransport({ client, journal, stop, note: assert.fail }), { client });
+      const host = {
+        client,
+        schema: new OrgSchema(client),
+        journal,
+        stop,
+        note: assert.fail,
+        makersOf: () => new Map(),
+      };
+      return Object.assign(openTransport(host), { client });
     }
     afterEach(() => database.close());
 
@@ -49,6 +60,11 @@ for (const api of APIS) {
       const ending = delivery.untilEnded();
       while (transport.needsPolling) await transport.poll();
       return (await ending).results();
+    }
+    async function resultsAnHourLater() {
+      const clock = sinon.useFakeTimers({ toFake: ['Date'], now: Date.now() + 3_600_000, shouldAdvanceTime: true });
+      const transport = newProcess();
+      return resultsOf(transport, (await transport.recover(journal.unsettled()))[0]).finally(() => clock.restore());
     }
     function expectSavedOnce({ lines, isProvisional }) {
       expect(lines.map(({ id, error }) => (id ? org.record(id).Name : error.split(':')[1]))).to.deep.equal(
@@ -73,17 +89,38 @@ for (const api of APIS) {
     });
 
     for (const kind of ['dropBefore', 'dropAfter', 'serverErrorAfter', 'halfReply']) {
-      it(`either delivers a batch or hands its rows back after ${kind}`, async () => {
-        const transport = await start({ faults: [{ kind, on: 'addBatch', nth: 1 }] });
-        const send = transport.open(spec);
-        let sent = await send(maker, ROWS);
-        if (!sent.delivery) {
-          expect([sent.unsent, journal.unsettled(), org.count('Account')]).to.deep.equal([ROWS, [], 0]);
-          sent = await send(maker, ROWS);
-        }
-        expectSavedOnce(await resultsOf(transport, sent.delivery));
+      it(`learns which rows the org has after ${kind}, so that sending the others saves each once`, async () => {
+        const transport = await start({ faults: [{ kind, on: sending, nth: 1 }] });
+        const { delivery, unsent } = await transport.open(spec)(maker, ROWS);
+        if (!delivery) expect([unsent, journal.unsettled(), org.count('Account')]).to.deep.equal([ROWS, [], 0]);
+        let results = delivery
+          ? await resultsOf(transport, delivery)
+          : { lines: ROWS.map(() => ({ state: 'unsent' })) };
+        if (results.isProvisional) results = await resultsAnHourLater();
+        const left = ROWS.filter((row) => results.lines[row].state === 'unsent');
+        const next = newProcess();
+        const again = left.length > 0 ? await resultsOf(next, (await next.open(spec)(maker, left)).delivery) : results;
+        const lines = results.lines.map((line, row) => again.lines[left.indexOf(row)] ?? line);
+        expectSavedOnce({ ...again, lines });
       });
     }
+
+    it('learns what became of a batch whose results the last process did not live to store', async () => {
+      const dying = await start();
+      await resultsOf(dying, (await dying.open(spec)(maker, ROWS)).delivery);
+      const transport = newProcess();
+      expectSavedOnce(await resultsOf(transport, (await transport.recover(journal.unsettled()))[0]));
+    });
+
+    it('sends nothing once the run is stopping', async () => {
+      const transport = await start();
+      stop.drain(new RangeError());
+      const { delivery, unsent } = await transport.open(spec)(maker, ROWS);
+      expect([delivery, unsent, journal.unsettled(), org.count('Account')]).to.deep.equal([undefined, ROWS, [], 0]);
+    });
+
+    // The rest is about what jobs keep in the org.
+    if (api === 'rest') return;
 
     for (const on of ['poll', 'results']) {
       for (const status of [400, 401, 404]) {

@@ -11,7 +11,7 @@ import { usageOf } from '../../cli/usage.js';
 import { type ExportResult } from '../../export/exportQuery.js';
 import { RESULT_FORMATS } from '../../export/formats.js';
 import { createLoader, type DatasetResult, type Loader } from '../../index.js';
-import { APIS, DELIMITERS } from '../../model/choices.js';
+import { BULK_APIS, DELIMITERS } from '../../model/choices.js';
 import { printable } from '../../model/text.js';
 import { counted } from '../../output/counted.js';
 import { datasetText } from '../../output/datasetView.js';
@@ -82,7 +82,7 @@ export default class BulkloadExport extends BulkloadCommand<ExportOutcome> {
     restart: Flags.boolean({ summary: messages.getMessage('flags.restart.summary'), exclusive: ['output-dir'] }),
     api: Flags.option({
       summary: messages.getMessage('flags.api.summary'),
-      options: APIS,
+      options: BULK_APIS,
       default: 'bulk2' as const,
     })(),
     'chunk-size': Flags.integer({

@@ -4,7 +4,7 @@ import type { Field, ObjectDescribe } from '../../salesforce/describe.js';
 import { fetchRecords } from '../../salesforce/query/fetchRecords.js';
 import { BucketFile } from '../../store/bucketFile.js';
 import { KeyIndex } from '../keyIndex.js';
-import { searchKeyFor } from './sameValue.js';
+import { searchKeyFor } from '../../mapping/comparing/sameValue.js';
 
 export type CurrentRequest = {
   object: ObjectDescribe;

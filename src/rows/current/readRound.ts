@@ -8,7 +8,7 @@ import type { RecordReader } from './currentValues.js';
 import { messages } from './messages.js';
 import { readRecords, recordKeysOf } from './recordKeys.js';
 import { pathOf, RoundRecords } from './roundRecords.js';
-import { isReadable } from './sameValue.js';
+import { isReadable } from '../../mapping/comparing/sameValue.js';
 
 /** Why a round reads its records. */
 export type Reading = {

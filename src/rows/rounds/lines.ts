@@ -6,7 +6,7 @@ import { type Attachments, holdsFile } from './attachments.js';
 import type { Pass } from './pass.js';
 import type { RoundStage, Line } from './roundStage.js';
 import type { Slot } from './slots.js';
-import { fieldsOfLine } from './uploadFields.js';
+import { fieldsOfLine } from '../../transport/jsonRecord.js';
 
 /** For the zip's own headers. */
 const ZIP_RESERVE = 1000;

@@ -3,6 +3,9 @@ import { codeOf } from '../../store/causes.js';
 
 export type ErrorKind = 'lock' | 'passing' | 'internal' | 'smaller' | 'storage' | 'final';
 
+const GOVERNOR_LIMIT =
+  /^REQUEST_RUNNING_TOO_LONG|System\.LimitException|Apex CPU time limit|Too many (SOQL queries|DML statements|batch retries)|Apex heap size/i;
+
 /** A trigger wraps the error that it met in one of its own, so these are looked for anywhere in the message. */
 const KINDS: Array<[ErrorKind, RegExp]> = [
   [
@@ -11,16 +14,17 @@ const KINDS: Array<[ErrorKind, RegExp]> = [
   ],
   ['storage', /^STORAGE_LIMIT_EXCEEDED/],
   ['passing', /^(TOO_MANY_APEX_REQUESTS|SERVER_UNAVAILABLE|TERRITORY_REALIGN_IN_PROGRESS)/],
-  [
-    'smaller',
-    /^REQUEST_RUNNING_TOO_LONG|System\.LimitException|Apex CPU time limit|Too many (SOQL queries|DML statements|batch retries)|Apex heap size/i,
-  ],
+  ['smaller', GOVERNOR_LIMIT],
   // Rows that the org takes for one record, though their keys differ.
   ['smaller', /^DUPLICATE_VALUE:(Duplicate external id specified|Maximum number of duplicate updates)/i],
   ['internal', /^UNKNOWN_EXCEPTION/],
 ];
 
 export const kindOf = (error: string): ErrorKind => KINDS.find(([, pattern]) => pattern.test(error))?.[0] ?? 'final';
+
+export const isGovernorLimit = (error: string): boolean => GOVERNOR_LIMIT.test(error);
+
+export const isDuplicate = (error: string): boolean => codeOf(error) === 'DUPLICATES_DETECTED';
 
 export const isAlreadyDeleted = (error: string): boolean => codeOf(error) === 'ENTITY_IS_DELETED';
 

@@ -31,7 +31,7 @@ export function settle(
   const isRepeatable = manifest.isLinking || !mayMakeRecordTwice(rows);
   const isHeld = results.isProvisional && results.lines.some(({ state }) => state === 'unknown');
   const causeOf = (result: LineResult): Setback['cause'] => {
-    if (result.state === 'failed') return kindOf(result.error);
+    if (result.state === 'failed') return result.mayBeAnothers ? 'smaller' : kindOf(result.error);
     if (result.state === 'unsent') return ended.hasStalled && !stop.reason ? 'stalled' : 'unreached';
     return isRepeatable && results.mayRepeat ? 'unaccounted' : 'final';
   };
@@ -77,7 +77,7 @@ export function settle(
   rows.outcomes.commit(list, () => store.journal.end(attempt, figures, isHeld ? heldLines : undefined));
 }
 
-const mayMakeRecordTwice = ({ step: { operation }, identity }: StepRows): boolean =>
+export const mayMakeRecordTwice = ({ step: { operation }, identity }: StepRows): boolean =>
   operation === 'insert' || (operation === 'upsert' && identity?.field.name === 'Id');
 
 function errorOf(result: LineResult, { message }: EndedBatch): string | undefined {

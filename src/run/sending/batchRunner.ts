@@ -13,6 +13,7 @@ import type { RetryCause, RetryPolicy } from '../outcomes/retryPolicy.js';
 import { readResults, type Setback, settle } from '../outcomes/settle.js';
 import type { Round } from '../prepareRound.js';
 import type { Dispatcher } from './dispatcher.js';
+import type { Leg } from './route.js';
 
 /** What a step keeps from one round to the next. */
 export type StepMemory = {
@@ -31,7 +32,7 @@ export class BatchRunner {
     private readonly dispatcher: Dispatcher,
     private readonly memory: StepMemory,
     private readonly round: Round,
-    private readonly sendBatch: Send,
+    private readonly leg: Leg,
   ) {}
 
   public async carry(flight: InFlightBatch): Promise<void> {
@@ -63,7 +64,7 @@ export class BatchRunner {
       return { unsent: rows };
     }
     memory.batchesSent++;
-    const sent = await this.sendBatch(round.lines, rows);
+    const sent = await this.leg.send(round.lines, rows);
     if (!sent.delivery) memory.batchesSent--;
     return sent;
   }
@@ -82,9 +83,12 @@ export class BatchRunner {
         context.stop.drain(new ResumableStop(messages.createError('error.storageFull')));
         return true;
       }
+      if (error !== undefined && this.leg.diverts(rows, error)) return true;
       if (cause === 'lock') lockErrors.add(error as string);
       if (cause !== 'final' && policy.allows(firstRow, cause, lines)) {
         if (!again.get(cause)?.push(firstRow)) again.set(cause, [firstRow]);
+        // The round may end before they have gone.
+        if (error === undefined) for (const row of rows) picker.dueAgain.add(row);
         return true;
       }
       if (error === undefined) return false;

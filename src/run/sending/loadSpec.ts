@@ -14,7 +14,6 @@ export async function loadSpecOf(
 ): Promise<LoadSpec> {
   return {
     step: { index: rows.index, name: rows.step.name },
-    api: rows.step.api,
     object: rows.object.name,
     operation,
     externalId: operation === 'upsert' ? identity?.field.name : undefined,

@@ -1,4 +1,4 @@
-import { ResumableStop } from '../../model/errors.js';
+import { type OrgRefusal, ResumableStop } from '../../model/errors.js';
 import { messages } from '../messages.js';
 
 export const isTimeout = (batchMessage: string): boolean =>
@@ -13,6 +13,9 @@ export const isRejection = (batchMessage: string): boolean =>
   !isTimeout(batchMessage) &&
   !isBatchQuota(batchMessage) &&
   !/(?<![a-z])lock(?![a-z_])|LockFailure|UNABLE_TO_LOCK/i.test(batchMessage);
+
+export const isUnsupportedObject = ({ errorCode, reason }: OrgRefusal): boolean =>
+  /^INVALID_?ENTITY$/i.test(errorCode) || /not supported by the Bulk API/i.test(reason);
 
 export const refusalToStop = (message: string): Error =>
   isBatchQuota(message)

@@ -28,7 +28,6 @@ export class BulkTransport implements Transport {
   }
 
   public open(spec: LoadSpec): Send {
-    if (spec.hasFiles && spec.api === 'bulk2') throw messages.createError('error.filesNeedBulk1', [spec.step.name]);
     const jobs = new JobPool(this.host, this.apis, spec);
     return async (maker, rows) => {
       const { attempt, unsent, wasInDoubt } = await this.sender.send(jobs, maker, rows);

@@ -3,7 +3,7 @@ import { LostReply, OrgOutage, OrgRefusal } from '../../model/errors.js';
 import type { Attempt } from '../../store/journal.js';
 import { type BulkApis, isUnknownJob, sentBatch } from '../bulkApi.js';
 import type { BatchMaker, LoadSpec, TransportHost } from '../transport.js';
-import { isBatchQuota, refusalToStop } from './batchErrors.js';
+import { isBatchQuota, isUnsupportedObject, refusalToStop } from './batchErrors.js';
 import type { JobPool, OpenJob } from './jobPool.js';
 
 /** Enough to feed every worker over a slow link. Each holds a body of up to 10 MB. */
@@ -32,7 +32,7 @@ export class Sender {
     ).catch((error: unknown): Posted => {
       // Only making the job can be refused here.
       if (!(error instanceof OrgRefusal)) throw error;
-      stop.drain(refusalToStop(error.message));
+      if (!isUnsupportedObject(error) || !jobs.spec.handOver?.(error.message)) stop.drain(refusalToStop(error.message));
       return { unsent: rows };
     });
     const { attempt, doubtedIn, trouble } = posted;

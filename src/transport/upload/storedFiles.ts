@@ -1,16 +1,15 @@
 import { unlessRefused } from '../../model/errors.js';
 import { shortId } from '../../model/ids.js';
 import type { OrgClient } from '../../salesforce/client.js';
+import { userIdOf } from '../../salesforce/currentUser.js';
 import { contentPath, FILE_OBJECTS } from '../../salesforce/files.js';
-import { query, type QueryRecord, soqlText } from '../../salesforce/query.js';
+import { query, type QueryRecord, soqlText, soqlTime } from '../../salesforce/query.js';
 import type { Reply } from '../../salesforce/reply.js';
+import { CLOCK_SLACK_MS } from '../landing.js';
 import type { Upload } from '../transport.js';
 import { digestOf } from './uploadCall.js';
 
 export type SentFile = Upload & { object: string; checksum: string };
-
-/** The org's stamps have whole seconds, and its clock is known only as well. */
-const CLOCK_SLACK_MS = 2000;
 
 /** Asks the org what it holds of the files that were sent to it. */
 export class StoredFiles {
@@ -36,10 +35,10 @@ export class StoredFiles {
     const given = marks.filter((name) => typeof fields[name] === 'string');
     // A user who may set audit fields can hide a record from a search by them.
     if (['CreatedDate', 'CreatedById', 'CreatedBy'].some((name) => name in fields)) return undefined;
-    const userId = await (this.userId ??= this.findUser());
+    const userId = await (this.userId ??= userIdOf(this.client));
     const conditions = [
       `${size} = ${file.bytes}`,
-      `CreatedDate >= ${new Date(since - CLOCK_SLACK_MS).toISOString().replace(/\.\d+/, '')}`,
+      `CreatedDate >= ${soqlTime(since - CLOCK_SLACK_MS)}`,
       ...(userId ? [`CreatedById = ${soqlText(userId)}`] : []),
     ];
     const selected = ['Id', ...given, ...(object === 'Attachment' ? [] : ['Checksum'])];
@@ -68,11 +67,6 @@ export class StoredFiles {
       return bytes === file.bytes ? md5 : undefined;
     };
     return unlessRefused(this.client.send({ path, isFile: true }, read));
-  }
-
-  private async findUser(): Promise<string | undefined> {
-    const users = await this.ask(`SELECT Id FROM User WHERE Username = ${soqlText(this.client.session.username)}`);
-    return users?.[0]?.Id as string | undefined;
   }
 
   private async ask(soql: string): Promise<QueryRecord[] | undefined> {

@@ -5,6 +5,7 @@ import { LostReply, OrgRefusal } from '../../model/errors.js';
 import { longId } from '../../model/ids.js';
 import type { InFlightBatch, Progress } from '../../schedule/inFlightBatch.js';
 import type { Attempt } from '../../store/journal.js';
+import { LATEST_LANDING_MS } from '../landing.js';
 import type { Delivery, EndedBatch, LineResult, LoadSpec, Send, Transport, TransportHost } from '../transport.js';
 import { type SentFile, StoredFiles } from './storedFiles.js';
 import { checksumOfFile, FileChanged, upload } from './uploadCall.js';
@@ -14,8 +15,6 @@ const messages = Messages.loadMessages('sf-plugin-bulkload', 'files');
 
 /** A Developer org allows five long requests at once. */
 const UPLOADS_AT_ONCE = 4;
-/** The org gives up a request after ten minutes. */
-const LATEST_LANDING_MS = 660_000;
 const LOOKS_WHILE_WAITING = 10;
 
 /** The journal's mark of a request that may have reached the org whole. `since` is by the org's clock. */
@@ -93,10 +92,6 @@ export class UploadTransport implements Transport {
   public async cancel(): Promise<void> {}
   public async close(): Promise<void> {}
 
-  private get orgTime(): number {
-    return Date.now() + this.host.client.clockAheadMs;
-  }
-
   private deliveryOf(attempt: Attempt, work: () => Promise<Fate>): Delivery {
     const untilEnded = async (flight?: InFlightBatch): Promise<EndedBatch> => {
       const startedAt = performance.now();
@@ -108,7 +103,7 @@ export class UploadTransport implements Transport {
         rowsFailed: Number(line.state === 'failed'),
         processingMs: performance.now() - startedAt,
         apexMs: 0,
-        orgTime: this.orgTime + 1000,
+        orgTime: this.host.client.orgTime + 1000,
         isAllSaved: line.state === 'saved',
         hasStalled: false,
         hasTimedOut: false,
@@ -147,7 +142,7 @@ export class UploadTransport implements Transport {
     for (let failures = 0, waitedMs = 0; !stop.reason; failures++) {
       let since: number | undefined;
       const answer = await upload(client, sent.object, sent, () => {
-        since = this.orgTime;
+        since = client.orgTime;
         journal.mark(attempt, JSON.stringify({ checksum: sent.checksum, since } satisfies Doubt));
       }).catch((error: unknown) => {
         if (error instanceof OrgRefusal || error instanceof LostReply) return error;
@@ -172,7 +167,7 @@ export class UploadTransport implements Transport {
     const { client, journal, stop } = this.host;
     const isTaken = (id: string): boolean => journal.hasBatch(longId(id));
     for (let looks = 0; looks < LOOKS_WHILE_WAITING; looks++) {
-      const isTooLate = this.orgTime > since + LATEST_LANDING_MS;
+      const isTooLate = client.orgTime > since + LATEST_LANDING_MS;
       const id = await this.stored.find(sent, since, isTaken);
       if (id) return this.confirm(attempt, sent, id);
       if (id === undefined) return unknown('cannotTell');

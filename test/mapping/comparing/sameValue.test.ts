@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import * as fc from 'fast-check';
 import { longId } from '../../../src/model/ids.js';
-import { sameValueFor } from '../../../src/rows/current/sameValue.js';
+import { sameValueFor } from '../../../src/mapping/comparing/sameValue.js';
 
 const same = (type, sent, stored) => sameValueFor({ type })(sent, stored);
 const holds = (...parts) => fc.assert(fc.property(...parts), { seed: 14, numRuns: 300 });

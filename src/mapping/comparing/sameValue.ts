@@ -1,6 +1,6 @@
-import { CLEAR } from '../../mapping/columns/binding.js';
-import { isNumeric } from '../../mapping/values/numbers.js';
-import { isText } from '../../mapping/values/suspects.js';
+import { CLEAR } from '../columns/binding.js';
+import { isNumeric } from '../values/numbers.js';
+import { isText } from '../values/suspects.js';
 import { plainDecimal } from '../../model/decimals.js';
 import { looksLikeId, shortId } from '../../model/ids.js';
 import type { Field } from '../../salesforce/describe.js';

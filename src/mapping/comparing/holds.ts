@@ -1,4 +1,4 @@
-import { CLEAR } from '../../mapping/columns/binding.js';
+import { CLEAR } from '../columns/binding.js';
 import type { Field } from '../../salesforce/describe.js';
 import { type SameValue, sameValueFor } from './sameValue.js';
 

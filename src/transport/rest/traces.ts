@@ -1,0 +1,122 @@
+import { holdsFor } from '../../mapping/comparing/holds.js';
+import { type PairedColumn, pairByValues } from '../../mapping/comparing/pairByValues.js';
+import { searchKeyFor } from '../../mapping/comparing/sameValue.js';
+import { whyUncompared } from '../../mapping/comparing/uncompared.js';
+import { shortId } from '../../model/ids.js';
+import { isPolymorphic } from '../../salesforce/describe.js';
+import { fetchRecords } from '../../salesforce/query/fetchRecords.js';
+import { streamQuery } from '../../salesforce/query/streamQuery.js';
+import { soqlText, soqlTime } from '../../salesforce/query.js';
+import type { TransportHost } from '../transport.js';
+import { type Call, columnsOf } from './call.js';
+
+/** Lines whose replies were lost, all of one step. `from` and `to` bound when the org can have saved them. */
+export type Search = { step: number; call: Call; userId: string; from: number; to: number; made: Set<string> };
+
+/** What the org shows of one line. */
+export type Trace =
+  | { kind: 'saved'; id: string; created: boolean; orgTime: number }
+  /** The record that it names exists. With `isTouched` it was saved since, but not as the line has it. */
+  | { kind: 'record'; isTouched: boolean }
+  | { kind: 'none' };
+
+export type Traces = {
+  lines: Trace[];
+  /** The user has made records in that time which no line is known to have made. */
+  hasUnexplained: boolean;
+  /** The lines' key cannot be given to two records. */
+  isKeyUnique: boolean;
+};
+
+/** A record that is read has these, and then the columns that can be compared. */
+const STAMPS = ['Id', 'CreatedDate', 'LastModifiedDate', 'LastModifiedById'];
+
+/** Looks in the org for the lines' work: by their keys, and else by creator, time and values. */
+export async function findTraces(host: TransportHost, search: Search): Promise<Traces> {
+  const { call, userId, from, to } = search;
+  const { columns, fields } = await readingOf(host, call);
+  const keyColumn = call.operation === 'insert' ? -1 : call.header.indexOf(call.externalId ?? 'Id');
+  const { unexplained, contested } = await newRecords(host, search, fields);
+  const recordsOf = await recordsByKey(host, call, fields, { ...columns[keyColumn], column: keyColumn });
+
+  const touchedAt = ([, , stamp, by]: string[]): number | undefined =>
+    shortId(by) === shortId(userId) && Date.parse(stamp) >= from && Date.parse(stamp) <= to
+      ? Date.parse(stamp)
+      : undefined;
+  const saved = (record: string[]): Trace => ({
+    kind: 'saved',
+    id: record[0],
+    created: unexplained.delete(record[0]),
+    orgTime: touchedAt(record) ?? Date.parse(record[1]),
+  });
+  const checks = columns.map(({ field, place }) => ({ place, holds: holdsFor(field) }));
+  const holdsAll = (values: string[], record: string[]): boolean =>
+    checks.every(({ place, holds }, at) =>
+      place === undefined ? values[at] === '' : holds(values[at], record[place]),
+    );
+
+  const lines = call.lines.map((values): Trace => {
+    const [record, rival] = values[keyColumn] ? recordsOf(values[keyColumn]) : [];
+    if (!record) return { kind: 'none' };
+    const isOwn = unexplained.has(record[0]) || (touchedAt(record) !== undefined && holdsAll(values, record));
+    return isOwn && !rival ? saved(record) : { kind: 'record', isTouched: Date.parse(record[2]) >= from };
+  });
+  const keyless = [...call.lines.keys()].filter((line) => !call.lines[line][keyColumn]);
+  const sent = keyless.map((line) => call.lines[line]);
+  const anyButId = columns.map((column) => (column.field.type === 'id' ? { field: column.field } : column));
+  for (const [place, record] of pairByValues(anyButId, sent, unexplained.values()))
+    lines[keyless[place]] = saved(record);
+
+  const { unique = false } = columns[keyColumn]?.field ?? {};
+  return { lines, hasUnexplained: unexplained.size + contested > 0, isKeyUnique: unique };
+}
+
+/** No query shows the external Id of a polymorphic parent. */
+async function readingOf(
+  { schema }: TransportHost,
+  call: Call,
+): Promise<{ columns: PairedColumn[]; fields: string[] }> {
+  const fields = [...STAMPS];
+  const columns = (await columnsOf(schema, call)).map(({ field, byExternalId: parent }, column): PairedColumn => {
+    if (parent ? isPolymorphic(field) : whyUncompared(field)) return { field };
+    const name = call.header[column];
+    return { field: parent?.by ?? field, place: fields.includes(name) ? fields.indexOf(name) : fields.push(name) - 1 };
+  });
+  return { columns, fields };
+}
+
+/** Deleted ones count, since a line may have made them all the same. */
+async function newRecords(
+  host: TransportHost,
+  { step, call: { object, operation }, userId, from, to, made }: Search,
+  fields: string[],
+): Promise<{ unexplained: Map<string, string[]>; contested: number }> {
+  const unexplained = new Map<string, string[]>();
+  if (operation === 'update') return { unexplained, contested: 0 };
+  const clauses = `WHERE CreatedById = ${soqlText(userId)} AND CreatedDate >= ${soqlTime(from)} AND CreatedDate <= ${soqlTime(to)}`;
+  await streamQuery(host, { object, fields, clauses, count: 0, allRows: true }, (record) => {
+    if (!made.has(record[0])) unexplained.set(record[0], record);
+  });
+  const ahead = host.client.clockAheadMs;
+  const createdAt = new Map([...unexplained].map(([id, [, stamp]]) => [id, Date.parse(stamp) - ahead]));
+  const makers = host.makersOf({ step, object }, createdAt);
+  for (const id of makers.keys()) unexplained.delete(id);
+  return { unexplained, contested: [...makers.values()].filter((maker) => maker !== 'savedRow').length };
+}
+
+async function recordsByKey(
+  host: TransportHost,
+  { object, lines }: Call,
+  fields: string[],
+  { field: by, place, column }: PairedColumn & { column: number },
+): Promise<(key: string) => string[][]> {
+  if (place === undefined) return () => [];
+  const keys = lines.map((values) => values[column]).filter((key) => key !== '');
+  const records: string[][] = [];
+  await fetchRecords(host, { object, by, fields, count: keys.length, values: () => keys }, (each) =>
+    records.push(each),
+  );
+  const keyOf = searchKeyFor(by);
+  const byKey = Map.groupBy(records, (record) => keyOf(record[place]));
+  return (key) => byKey.get(keyOf(key)) ?? [];
+}
