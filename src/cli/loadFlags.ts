@@ -29,7 +29,7 @@ export const whatFlags = {
   plan: Flags.file({ ...about('plan', 'Load'), char: 'p' }),
   file: Flags.string({ ...about('file', 'Load'), char: 'f', multiple: true }),
   sobject: Flags.string({ ...about('sobject', 'Load'), char: 's' }),
-  sheet: Flags.string({ ...about('sheet', 'File format'), dependsOn: ['file'] }),
+  sheet: Flags.string({ ...about('sheet', 'Load'), dependsOn: ['file'] }),
   where: Flags.string({ ...about('where', 'Load'), exclusive: ['file'] }),
   operation: Flags.option({
     ...about('operation', 'Load'),
@@ -49,12 +49,16 @@ export const whatFlags = {
   set: Flags.string({ ...about('set', 'Column'), multiple: true, helpValue: '<field=value>' }),
   'skip-column': Flags.string({ ...about('skip-column', 'Column'), multiple: true }),
   'fallback-owner': Flags.string(about('fallback-owner', 'Column')),
-  'skip-unchanged': Flags.boolean(about('skip-unchanged', 'Safety')),
+  'skip-unchanged': Flags.boolean(about('skip-unchanged', 'Load')),
   'no-undo': Flags.boolean(about('no-undo', 'Safety')),
   'max-failures': maxFailuresFlag,
   'blank-clears': Flags.boolean(about('blank-clears', 'Column')),
   'skip-loaded': Flags.boolean(about('skip-loaded', 'Safety')),
-  'line-ending': Flags.option({ ...about('line-ending', 'File format'), options: ['CRLF', 'LF'] as const })(),
+  'line-ending': Flags.option({
+    ...about('line-ending', 'File format'),
+    options: ['CRLF', 'LF'] as const,
+    hidden: true,
+  })(),
 };
 
 /** How to read a file. */

@@ -40,6 +40,8 @@ export async function orgTimesOfSteps(
 ): Promise<Map<number, { from: number; to: number }>> {
   const [apis, times] = [bulkApisOf(client), new Map<number, { from: number; to: number }>()];
   for (const step of steps) {
+    const ofCalls = timesOfCalls(journal, step);
+    if (ofCalls) times.set(step, ofCalls);
     for (const [api, batches] of Map.groupBy(journal.batchesOf(step), (batch) => batch.api)) {
       if (!isBulk(api)) continue;
       for (const { createdAt, orgTime } of (await unlessRefused(apis[api].poll(batches)))?.values() ?? []) {
@@ -49,6 +51,16 @@ export async function orgTimesOfSteps(
     }
   }
   return times;
+}
+
+/** A call leaves no record of itself in the org, so its start is worked out from when it was answered. */
+function timesOfCalls(journal: Journal, step: number): { from: number; to: number } | undefined {
+  if (!journal.jobs().some((job) => job.step === step && job.api === 'rest')) return undefined;
+  const answers = Float64Array.from(journal.saveTimes(step), ({ orgTime }) => orgTime).sort();
+  const first = journal.timeline().find((batch) => batch.step === step);
+  if (!first || answers.length === 0) return undefined;
+  const from = Math.floor((answers[0] - Math.round(first.endedAt - first.sentAt)) / 1000) * 1000;
+  return { from, to: answers[answers.length - 1] };
 }
 
 /** Deletes the copies of a run's rows that the org keeps with its jobs. It connects only if there are any. */

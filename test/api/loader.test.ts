@@ -4,7 +4,7 @@ import { expect } from 'chai';
 import sinon from 'sinon';
 import { createLoader } from '../../src/index.js';
 import { useHome } from '../support/harness.js';
-import { addAccounts, csv, errorOf, times } from '../support/loads.js';
+import { addAccounts, csv, errorOf, times, writesTo } from '../support/loads.js';
 
 describe('the public API', () => {
   const home = useHome();
@@ -98,7 +98,7 @@ describe('the public API', () => {
     })) {
       it(`rejects with ${name}, sends nothing and keeps no run`, async () => {
         expect((await errorOf(loader().run(load()))).name).to.equal(name);
-        expect([org.jobs(), (await loader().runs()).runs]).to.deep.equal([[], []]);
+        expect([writesTo(org), (await loader().runs()).runs]).to.deep.equal([[], []]);
       });
     }
 
@@ -123,7 +123,7 @@ describe('the public API', () => {
       if (hasHeard('trouble') && hasHeard('progress')) org.configure({ clock: 'instant' });
     }
     const report = await loader({ onEvent }).run({
-      steps: [{ object: 'Account', file }],
+      steps: [{ object: 'Account', file, api: 'bulk1' }],
     });
     expect(writes.flatMap(({ args }) => args)).to.deep.equal([]);
     expect([report.state, ...ofProcess()]).to.deep.equal(['succeeded', ...before]);
@@ -140,7 +140,7 @@ describe('the public API', () => {
     it('stops while it reads a file, and resumes', async () => {
       const onEvent = ({ type }) => type === 'reading' && controller.abort();
       const { state, stop, runId } = await abortable({ onEvent }).run(inFile(3000));
-      expect([state, stop.reason, org.jobs()]).to.deep.equal(['stopped', 'Aborted', []]);
+      expect([state, stop.reason, writesTo(org)]).to.deep.equal(['stopped', 'Aborted', []]);
       expect((await loader().resume({ runId })).state).to.equal('succeeded');
       expectSavedOnce(3000);
     });
@@ -157,7 +157,7 @@ describe('the public API', () => {
       const { state, runId } = await abortable().run(accounts(endless()));
       expect([state, isEnded]).to.deep.equal(['stopped', true]);
       expect((await errorOf(loader().resume({ runId }))).message).to.include('script');
-      expect([(await loader().cancel(runId)).state, org.jobs()]).to.deep.equal(['cancelled', []]);
+      expect([(await loader().cancel(runId)).state, writesTo(org)]).to.deep.equal(['cancelled', []]);
     });
 
     it('stops while it waits for a row that never comes', async () => {
@@ -209,7 +209,7 @@ describe('the public API', () => {
   it('plans and analyzes without changing the org or keeping a run', async () => {
     const [outline, analysis] = await Promise.all([loader().plan(inFile(30)), loader().analyze(accounts(named(30)))]);
     expect([outline.steps[0].rows, analysis.steps[0].rows]).to.deep.equal([30, 30]);
-    expect([org.jobs(), (await loader().runs()).runs]).to.deep.equal([[], []]);
+    expect([writesTo(org), (await loader().runs()).runs]).to.deep.equal([[], []]);
   });
 
   it('keeps apart two loaders that work at once, each with its own org and state folder', async () => {

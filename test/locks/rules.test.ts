@@ -51,6 +51,7 @@ describe('standard children, whose cascade only the parent describes', () => {
       object,
       file: home.path(`${object}.csv`),
       operation: 'delete',
+      api: 'bulk1',
     }));
     await loadPlan(home, org, steps);
     expect(org.jobs().map(({ object }) => object)).to.deep.equal(['CaseComment', 'Case']);

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { load, loadPlan, resume } from '../support/engine.js';
 import { useHome } from '../support/harness.js';
-import { addAccounts, csv, times } from '../support/loads.js';
+import { addAccounts, csv, times, writesTo } from '../support/loads.js';
 
 describe('a limit on failed rows', () => {
   const home = useHome({ perTest: true });
@@ -20,7 +20,7 @@ describe('a limit on failed rows', () => {
     expect([stopped.stop.reason, (await resume(home, org, stopped)).stop.reason]).to.deep.equal(
       times(2, () => 'TooManyFailures'),
     );
-    expect(org.statistics().batches).to.equal(0);
+    expect(writesTo(org).length).to.equal(0);
     expect((await resume(home, org, stopped, { maxFailures: 3 })).rows).to.include({ succeeded: 20, failed: 3 });
   });
 

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { loaderFor, loadPlan, resume } from '../support/engine.js';
 import { useHome } from '../support/harness.js';
-import { addAccounts, errorOf } from '../support/loads.js';
+import { addAccounts, errorOf, writesTo } from '../support/loads.js';
 
 describe('a step whose rows are the records that meet a condition', () => {
   const home = useHome({ perTest: true });
@@ -33,7 +33,7 @@ describe('a step whose rows are the records that meet a condition', () => {
     expect(await refusal({ Phone: '2' }, { noPrompt: false, confirm: async () => false })).to.equal('DeclinedError');
     expect(await refusal({ Phone: '2' }, { noPrompt: false })).to.equal('NeedsConsentError');
     expect(await refusal({ NumberOfEmployees: 'many' })).to.equal('BadConstantError');
-    expect(org.statistics().batches).to.equal(0);
+    expect(writesTo(org).length).to.equal(0);
   });
 
   it('deletes, and succeeds without a question once nothing matches', async () => {

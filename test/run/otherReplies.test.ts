@@ -10,7 +10,8 @@ const refusal = (errorCode, message, status = 400) => ({ status, body: JSON.stri
 describe('an org that answers in other ways', () => {
   const home = useHome();
   const impatient = { patienceSeconds: 1 };
-  const load = (org, content, step, options) => engine.load(home, org, content, step, { ...impatient, ...options });
+  const load = (org, content, step, options) =>
+    engine.load(home, org, content, { api: 'bulk1', ...step }, { ...impatient, ...options });
   const resume = (org, report) => engine.resume(home, org, report, impatient);
 
   async function start(answer, settings) {

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { load, resume } from '../support/engine.js';
 import { useHome } from '../support/harness.js';
-import { addAccounts, csv, expectOrgToAgree, memoFile, times } from '../support/loads.js';
+import { addAccounts, csv, expectOrgToAgree, memoFile, times, writesTo } from '../support/loads.js';
 
 describe('errors from the org', () => {
   const home = useHome();
@@ -29,8 +29,10 @@ describe('errors from the org', () => {
     ['ENTITY_IS_LOCKED:approval:--', 1],
   ]) {
     it(`sends a row that always gets ${error} ${sends} times`, async () => {
-      const [org, report] = await start({ passingErrors: [{ error }] }, 1);
-      expect([org.statistics().batches, report.files.failed[0].sf__Error]).to.deep.equal([sends, error]);
+      for (const api of ['bulk1', 'rest']) {
+        const [org, report] = await start({ passingErrors: [{ error }] }, 1, { api });
+        expect([org.statistics().rowsFailed, report.files.failed[0].sf__Error]).to.deep.equal([sends, error]);
+      }
     });
   }
 
@@ -105,7 +107,7 @@ describe('errors from the org', () => {
 
   it('checks the allowances before it sends, and fits a load into few batches when it must', async () => {
     const [org, report] = await start({ allowances: { batches: 1 } }, 20_000);
-    expect([report.stop.reason, org.jobs().length]).to.deep.equal(['AllowanceTooSmall', 0]);
+    expect([report.stop.reason, writesTo(org).length]).to.deep.equal(['AllowanceTooSmall', 0]);
     org.configure({ allowances: { batches: 2 } });
     await expectResumeToFinish(org, report);
   });

@@ -31,7 +31,7 @@ describe('commands side by side', () => {
     const earlier = await load(home, org, memoFile(10, accounts));
     org.holdLock(accounts[0]);
     void org.when('results').then(() => org.holdLock(accounts[0], 0));
-    const { steps, notes } = await load(home, org, memoFile(10, accounts));
+    const { steps, notes } = await load(home, org, memoFile(10, accounts), { api: 'bulk1' });
     expect(steps[0].lockFailures).to.be.above(0);
     expect(notes.join()).to.not.include(earlier.runId);
   });

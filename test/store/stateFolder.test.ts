@@ -4,7 +4,7 @@ import { expect } from 'chai';
 import { cancel, clean, loaderFor, loadPlan, resume } from '../support/engine.js';
 import { withFullDisk } from '../support/fullDisk.js';
 import { useHome } from '../support/harness.js';
-import { csv, errorOf, times } from '../support/loads.js';
+import { csv, errorOf, times, writesTo } from '../support/loads.js';
 
 describe('the state folder', () => {
   const home = useHome({ perTest: true });
@@ -32,7 +32,7 @@ describe('the state folder', () => {
         const { name, message } = await errorOf(withFullDisk(call, (path) => pattern.test(path), load));
         expect([name, message.includes(home.stateDir)]).to.deep.equal(['StateFolderFullError', true]);
         expect(readdirSync(home.stateDir, { recursive: true }).filter((path) => /^runs./.test(path))).to.deep.equal([]);
-        expect([(await loaderFor(home).runs()).runs, org.jobs()]).to.deep.equal([[], []]);
+        expect([(await loaderFor(home).runs()).runs, writesTo(org)]).to.deep.equal([[], []]);
       });
     }
 
@@ -42,7 +42,7 @@ describe('the state folder', () => {
     ]) {
       it(`lets a run go on later, when there is no room for ${what}`, async () => {
         const stopped = await withFullDisk('writeFileSync', isHit, load);
-        expect([stopped.stop.reason, org.jobs()]).to.deep.equal(['DiskFull', []]);
+        expect([stopped.stop.reason, writesTo(org)]).to.deep.equal(['DiskFull', []]);
         expect([(await resume(home, org, stopped)).state, org.count('Account')]).to.deep.equal(['succeeded', 30]);
       });
     }

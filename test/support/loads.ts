@@ -21,6 +21,12 @@ export const memoFile = (count, accounts) =>
     times(count, (row) => `M${row},${accounts[row % accounts.length]}`),
   );
 
+/** The org's load jobs and its calls that save, whatever came of them. */
+export const writesTo = (org) => [
+  ...org.jobs().filter(({ operation }) => !operation.startsWith('query')),
+  ...org.requests.filter(({ kind }) => kind === 'save'),
+];
+
 /** The rows of a step's result files. */
 export function readResults(home, step, folder = 'out') {
   const read = (suffix) => {

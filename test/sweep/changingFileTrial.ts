@@ -4,7 +4,7 @@ import { appendFileSync, renameSync, rmSync, truncateSync, writeFileSync } from 
 import { expect } from 'chai';
 import { seededRandom } from '../../src/simulator/random.js';
 import { load } from '../support/engine.js';
-import { csv, times } from '../support/loads.js';
+import { csv, times, writesTo } from '../support/loads.js';
 
 const ROWS = 300;
 /** Makes the file long enough to be read in several pieces. */
@@ -50,7 +50,7 @@ export async function runChangingFileTrial(home, seed) {
     await changed;
     if (ending instanceof Error || turns === 0) {
       expect(ending.message).to.include('load.csv changed while it was being read');
-      expect(org.jobs()).to.deep.equal([]);
+      expect(writesTo(org)).to.deep.equal([]);
     } else {
       const saved = org.records('Account').map(({ Name, Description }) => Description === DESCRIPTION && Name);
       expect(saved).to.have.members(names);

@@ -295,7 +295,7 @@ describe('undo', () => {
         { object: 'Account', operation: 'delete', content: csv('Id', [accounts[0]]) },
       ]);
       org.passTime(5);
-      org.configure({ faults: [{ kind: 'refusal', on: 'createJob', rate: 1 }] });
+      org.configure({ faults: [{ kind: 'refusal', on: ['save', 'createJob'], rate: 1, status: 403 }] });
       expect((await cancel(home, org, await undo(home, org))).rows).to.include({ succeeded: 1, unprocessed: 1 });
       org.configure({ faults: [] });
       await expectUndone();

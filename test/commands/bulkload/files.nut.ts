@@ -3,6 +3,7 @@ import { parse } from 'csv-parse/sync';
 import * as fc from 'fast-check';
 import { FIELDS, writtenTable } from '../../mapping/writtenTables.js';
 import { useHome } from '../../support/harness.js';
+import { writesTo } from '../../support/loads.js';
 
 describe('files as people save them', () => {
   const home = useHome();
@@ -59,7 +60,7 @@ describe('files as people save them', () => {
     const unclear = await load(`${file} --encoding windows-1252`);
     expect(unclear.code).to.equal(1);
     expect(told(unclear)).to.include('--decimal-separator').and.include('--date-format').and.include('--time-zone');
-    expect(org.jobs()).to.deep.equal([]);
+    expect(writesTo(org)).to.deep.equal([]);
 
     const { code, stdout, json } = await load(
       `${file} --encoding windows-1252 --decimal-separator , --date-format DMY --time-zone Europe/Berlin`,
@@ -76,7 +77,7 @@ describe('files as people save them', () => {
     expect(told(await load('-f quote.csv -s Account'))).to.include('line 30002, column 1');
     home.write('ids.csv', `Id,Name\n,New\n${account},Old\n`);
     expect(told(await load('-f ids.csv -s Account'))).to.match(/line 3[^]*--operation update/);
-    expect(org.jobs()).to.deep.equal([]);
+    expect(writesTo(org)).to.deep.equal([]);
   });
 
   it('fails bad cells alone, and takes its own result files back', async () => {

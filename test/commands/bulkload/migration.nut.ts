@@ -1,6 +1,7 @@
 import { readdirSync, statSync } from 'node:fs';
 import { expect } from 'chai';
 import { useHome } from '../../support/harness.js';
+import { writesTo } from '../../support/loads.js';
 
 const times = (count, make) => Array.from({ length: count }, (_, at) => make(at + 1));
 const only = (org, object, wanted) => {
@@ -164,7 +165,7 @@ describe('migrating between two orgs', () => {
     const refused = await migrate();
     expect(refused.code).to.equal(2);
     expect(refused.json.message).to.include('links to the source (1), so the new ones (1) may duplicate them');
-    expect(dev.statistics().batches).to.equal(0);
+    expect(writesTo(dev).length).to.equal(0);
 
     await succeeding(migrate('--no-prompt'));
     expect(dev.record(copied)).to.include({ Name: 'Copied', ParentId: parent });

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { expect } from 'chai';
 import { useHome } from '../../support/harness.js';
-import { addAccounts, csv, readResults } from '../../support/loads.js';
+import { addAccounts, csv, readResults, writesTo } from '../../support/loads.js';
 
 describe('one-line jobs, trials and result folders', () => {
   const home = useHome({ perTest: true });
@@ -45,7 +45,7 @@ describe('one-line jobs, trials and result folders', () => {
     const org = await start();
     const load = `${LOAD} --skip-column Junk`;
     expect((await home.bulkload(`${load} --output-dir accounts.csv`)).code).to.equal(1);
-    expect(org.jobs()).to.deep.equal([]);
+    expect(writesTo(org)).to.deep.equal([]);
 
     const trial = await home.bulkload(`${load} --first 1 --output-dir out`);
     expect([trial.code, readResults(home, 'Account').unprocessed.length]).to.deep.equal([69, 2]);

@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { execCmd } from '@salesforce/cli-plugins-testkit';
 import { expect } from 'chai';
 import { useHome } from '../../support/harness.js';
-import { addAccounts, csv, expectOrgToAgree, memoFile, resultsOf, times } from '../../support/loads.js';
+import { addAccounts, csv, expectOrgToAgree, memoFile, resultsOf, times, writesTo } from '../../support/loads.js';
 
 describe('run, status and results', () => {
   const home = useHome();
@@ -151,7 +151,7 @@ describe('run, status and results', () => {
       expect(replies[index].code).to.equal(code);
       expect(replies[index].json.message).to.include(text);
     });
-    expect(org.jobs()).to.deep.equal([]);
+    expect(writesTo(org)).to.deep.equal([]);
     expect(readdirSync(home.path('refused/runs'))).to.deep.equal([]);
   });
 

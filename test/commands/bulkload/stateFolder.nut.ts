@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { expect } from 'chai';
 import { hasSignals, useHome } from '../../support/harness.js';
-import { addAccounts, memoFile } from '../../support/loads.js';
+import { addAccounts, memoFile, writesTo } from '../../support/loads.js';
 
 describe('a state folder in trouble', () => {
   const home = useHome({ perTest: true });
@@ -51,7 +51,7 @@ describe('a state folder in trouble', () => {
     expect(json.message + json.actions)
       .to.include(home.stateDir)
       .and.include('SF_BULKLOAD_DIR');
-    expect([readdirSync(home.stateDir), org.jobs()]).to.deep.equal([['index.db'], []]);
+    expect([readdirSync(home.stateDir), writesTo(org)]).to.deep.equal([['index.db'], []]);
   });
 
   it('cancels a run whose org is away, settles it when the org is back, and cleans one whose org is gone', async () => {

@@ -27,7 +27,7 @@ describe('shaping', () => {
   /** Leaves a run that has read its rows and sent nothing. */
   async function stopped(content, step) {
     org.configure({ allowances: { batches: 0 } });
-    const report = await load(home, org, content, step);
+    const report = await load(home, org, content, { ...step, api: 'bulk1' });
     expect(report.state).to.equal('stopped');
     org.configure({ allowances: { batches: 100 } });
     return report;

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect } from 'chai';
 import { clean, loadPlan, resume, retry } from '../../support/engine.js';
 import { useHome } from '../../support/harness.js';
-import { addAccounts, csv, times } from '../../support/loads.js';
+import { addAccounts, csv, times, writesTo } from '../../support/loads.js';
 
 describe('the guard against repeats', () => {
   const home = useHome();
@@ -20,12 +20,12 @@ describe('the guard against repeats', () => {
   const insert = (rows, step = {}, options = {}) =>
     loadPlan(home, org, [{ content: csv(HEADER, rows), ...step }], options);
   const refusal = async (loading) => {
-    const before = org.statistics().batches;
+    const before = writesTo(org).length;
     const error = await loading.then(
       (report) => expect.fail(`It loaded: ${JSON.stringify(report.rows)}`),
       (thrown) => thrown,
     );
-    expect(org.statistics().batches).to.equal(before);
+    expect(writesTo(org).length).to.equal(before);
     return error;
   };
   const expectRepeat = async (loading, counts) => {
@@ -129,7 +129,7 @@ describe('the guard against repeats', () => {
 
   it('counts rows that may have been saved', async () => {
     org.configure({ faults: [{ kind: 'purgeJobs', on: 'results', times: 1 }] });
-    expect((await insert(memos(12))).rows.unknown).to.equal(12);
+    expect((await insert(memos(12), { api: 'bulk1' })).rows.unknown).to.equal(12);
     await expectRepeat(insert(memos(13)), '12 of its 13 rows');
     expect((await insert(memos(13), { repeats: 'skip' })).rows).to.include({ succeeded: 1, skipped: 12 });
   });

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { load, resume } from '../../support/engine.js';
 import { useHome } from '../../support/harness.js';
-import { addAccounts, errorOf, expectOrgToAgree, memoFile } from '../../support/loads.js';
+import { addAccounts, errorOf, expectOrgToAgree, memoFile, writesTo } from '../../support/loads.js';
 
 describe('sending', () => {
   const home = useHome();
@@ -21,6 +21,6 @@ describe('sending', () => {
     const { name, message } = await errorOf(
       load(home, org, 'Subject\nHelp', { object: 'Case', assignmentRule: 'Nightly' }),
     );
-    expect([name, message.includes('Nightly'), org.jobs()]).to.deep.equal(['UnknownAssignmentRuleError', true, []]);
+    expect([name, message.includes('Nightly'), writesTo(org)]).to.deep.equal(['UnknownAssignmentRuleError', true, []]);
   });
 });
