@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { MaskKey } from '../masking/key.js';
 import type { Layout } from '../migration/layout.js';
 import type { HeldMasks } from '../migration/orgs.js';
-import type { OrgFacts } from '../migration/summary.js';
+import type { OrgFacts } from '../salesforce/orgFacts.js';
 import type { Dataset } from '../model/dataset.js';
 import { shortId } from '../model/ids.js';
 import type { StateFolder } from '../store/stateFolder.js';
