@@ -1,4 +1,5 @@
 import { isValue } from '../mapping/matchKey.js';
+import { rowsWhere } from '../model/counting.js';
 import { batchLimits } from '../run/budget.js';
 import type { Work } from '../schedule/work.js';
 import { forecast, type ForecastStep, type TimedBatch } from './forecast.js';
@@ -68,7 +69,7 @@ async function passesOf({ steps, allowances }: Preview): Promise<Array<ForecastS
     await rows.file.scan((cells, row) => {
       isLinked[row] = Number(late.some((column) => isValue(column.valueOf(cells, row))));
     });
-    const work = { ...round.work, rows: round.work.rows.filter((row) => isLinked[row]) };
+    const work = { ...round.work, rows: rowsWhere(round.work.rows, (row) => isLinked[row]) };
     passes.push(passOf(step, work, [rows, ...late.flatMap(({ parents }) => parents.map((parent) => parent.rows))]));
   }
   return passes;

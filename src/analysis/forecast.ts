@@ -12,7 +12,14 @@ export type OrgShape = {
 };
 
 /** `msPerRow` is on an otherwise idle org. `after` has the places of the steps that must end first. */
-export type ForecastStep = { work: Work; limits: BatchLimits; msPerRow: number; after: number[] };
+export type ForecastStep = {
+  work: Work;
+  limits: BatchLimits;
+  msPerRow: number;
+  after: number[];
+  /** Its batches are calls: they start at once, need no worker, and are answered as they end. */
+  isByCalls?: boolean;
+};
 
 export type TimedBatch = { step: number; rows: number; startMs: number; endMs: number };
 export type Forecast = { durationMs: number; polls: number; batches: TimedBatch[] };
@@ -25,6 +32,9 @@ type Running = TimedBatch & {
   chunkEndMs?: number;
 };
 
+/** What a call takes beside its rows. */
+const CALL_MS = 100;
+
 export const rowCost = (msPerRow: number, { crowding }: OrgShape, running: number): number =>
   msPerRow * (1 + crowding * (running - 1));
 
@@ -35,7 +45,12 @@ export function forecast(steps: ForecastStep[], org: OrgShape): Forecast {
   const isLoaded = (step: number): boolean => queues[step]?.backlog.rowsLeft === 0 && queues[step].inFlight === 0;
   const batches: TimedBatch[] = [];
   let inOrg: Running[] = [];
-  let [now, polls] = [0, 0];
+  let calls: Array<TimedBatch & { sent: InFlightBatch }> = [];
+  let [now, polls, pollAt] = [0, 0, Infinity];
+  const end = ({ sent, step, rows, startMs, endMs }: TimedBatch & { sent: InFlightBatch }): void => {
+    scheduler.release(sent);
+    batches.push({ step, rows, startMs, endMs });
+  };
 
   for (;;) {
     for (const [step, { work, limits, after }] of steps.entries())
@@ -43,21 +58,27 @@ export function forecast(steps: ForecastStep[], org: OrgShape): Forecast {
     for (let sent; (sent = scheduler.next(now));) {
       sent.acceptedAt = now;
       const step = queues.indexOf(sent.queue);
-      const times = { sentMs: now, startMs: NaN, endMs: NaN };
-      inOrg.push({ sent, step, rows: sent.rows.length, msPerRow: steps[step].msPerRow, done: 0, ...times });
+      const [rows, { msPerRow, isByCalls }] = [sent.rows.length, steps[step]];
+      if (isByCalls) {
+        const endMs = now + CALL_MS + rows * rowCost(msPerRow, org, calls.length + 1);
+        calls.push({ sent, step, rows, startMs: now, endMs });
+      } else inOrg.push({ sent, step, rows, msPerRow, done: 0, sentMs: now, startMs: NaN, endMs: NaN });
     }
-    if (inOrg.length === 0) break;
-    const until = now + scheduler.pollDelay(now);
+    if (inOrg.length + calls.length === 0) break;
+    if (inOrg.length > 0) pollAt = Math.min(pollAt, now + scheduler.pollDelay(now));
+    const until = Math.min(pollAt, ...calls.map(({ endMs }) => endMs));
     letOrgWork(inOrg, now, until, org);
-    [now, polls] = [until, polls + 1];
+    now = until;
+    calls.filter(({ endMs }) => endMs <= now).forEach(end);
+    calls = calls.filter(({ endMs }) => endMs > now);
+    if (now < pollAt) continue;
+
+    [polls, pollAt] = [polls + 1, Infinity];
     scheduler.observe(
       inOrg.map((batch) => [batch.sent, progressOf(batch, now)]),
       now,
     );
-    for (const { sent, step, rows, startMs, endMs } of inOrg.filter(hasEnded)) {
-      scheduler.release(sent);
-      batches.push({ step, rows, startMs, endMs });
-    }
+    inOrg.filter(hasEnded).forEach(end);
     inOrg = inOrg.filter((batch) => !hasEnded(batch));
   }
   return { durationMs: now, polls, batches };
@@ -74,7 +95,7 @@ function progressOf(batch: Running, now: number): Progress {
 /** Lets the workers take batches first come, first served, and save them a chunk at a time. */
 function letOrgWork(inOrg: Running[], from: number, until: number, org: OrgShape): void {
   const queued = inOrg.filter((batch) => Number.isNaN(batch.startMs));
-  const running = new Set(inOrg.filter((batch) => batch.chunkEndMs !== undefined));
+  const running = new Set(inOrg.filter((batch) => batch.chunkEndMs !== undefined && !hasEnded(batch)));
   const chunkRows = (batch: Running): number => Math.min(CHUNK_ROWS, batch.rows - batch.done);
   const startChunk = (batch: Running, now: number): void => {
     batch.chunkEndMs = now + chunkRows(batch) * rowCost(batch.msPerRow, org, running.size);

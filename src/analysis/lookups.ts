@@ -1,6 +1,7 @@
 import type { LockColumn } from '../locks/keyCollector.js';
 import { KeyColumn } from '../locks/keyColumn.js';
 import { pointsAtData } from '../locks/rules.js';
+import { countWhere } from '../model/counting.js';
 import { readRound } from '../rows/current/readRound.js';
 import { findParents } from '../rows/references/findParents.js';
 import { fillingValues } from '../rows/rounds/fillValues.js';
@@ -41,7 +42,7 @@ export async function lookupsOf(step: StepPreview, org: ConnectedOrg): Promise<L
 /** The lines of an upsert that match no record. */
 export async function countUnmatched(step: StepPreview, org: ConnectedOrg): Promise<number> {
   const [{ current }] = await readLookups(step, [fieldNamed(step.rows.object, 'Id') as Field], org);
-  return step.round.work.rows.filter((row) => !current?.keys[row]).length;
+  return countWhere(step.round.work.rows, (row) => !current?.keys[row]);
 }
 
 async function readLookups({ rows, round }: StepPreview, fields: Field[], org: ConnectedOrg): Promise<Lookup[]> {

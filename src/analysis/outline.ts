@@ -1,3 +1,4 @@
+import { countWhere } from '../model/counting.js';
 import type { Operation } from '../model/plan.js';
 import { likelyStorageMbOf, storageMbOf } from '../salesforce/storage.js';
 import { type Estimate, estimateLoad, toSeconds } from './estimate.js';
@@ -102,5 +103,5 @@ async function storageNeeded({ org, steps, allowances }: Preview): Promise<{ lik
 /** A row that locks a current parent has a record already. */
 function mostNewRecords({ round }: StepPreview): number {
   const current = round.lockColumns.filter(({ isCurrent }) => isCurrent);
-  return round.work.rows.filter((row) => current.every(({ keys }) => keys[row] === 0)).length;
+  return countWhere(round.work.rows, (row) => current.every(({ keys }) => keys[row] === 0));
 }

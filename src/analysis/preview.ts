@@ -13,6 +13,8 @@ import { refuseTooFewBatches } from '../run/preflight.js';
 import { prepareRound, type Round } from '../run/prepareRound.js';
 import { readSources } from '../run/readSources.js';
 import { RepeatGuard } from '../run/repeats/guard.js';
+import { hasEarlierLoads } from '../run/repeats/loads.js';
+import { mayRepeat } from '../run/repeats/remember.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import { type Allowances, readAllowances } from '../salesforce/limits.js';
 import { newRunRecord } from '../store/runRecord.js';
@@ -39,14 +41,18 @@ export type Preview = {
   warnings: string[];
   /** Why `run` would not start. */
   refusals: SfError[];
-  /** What the preparation took, which a run spends again. */
+  /** What the start and the preparation take in a run. */
   spent: { ms: number; apiCalls: number };
 };
 
 const NO_ROWS: Selection = { firstRows: new Uint32Array(), repeats: new Map(), isCut: () => false };
 
 /** A load that has been read and checked as `run` does it. The steps are in load order. */
-export type ScratchLoad = Pick<Preview, 'store' | 'warnings' | 'refusals'> & { steps: StepRows[] };
+export type ScratchLoad = Pick<Preview, 'store' | 'warnings' | 'refusals'> & {
+  steps: StepRows[];
+  /** The rows were hashed to compare them with earlier runs'. A run hashes them even when there are none. */
+  isGuarded: boolean;
+};
 
 /** Reads a load into a scratch store that lasts while `use` runs. */
 export async function withScratchLoad<T>(
@@ -64,12 +70,13 @@ export async function withScratchLoad<T>(
     );
     const steps = await openSteps(store, org.schema, provider);
     // Before the rounds are prepared, which leave out the rows that the guard skips.
+    const isGuarded = hasEarlierLoads(store);
     const refusals = [
-      ...(await refusalOf(async () => (await RepeatGuard.check(store, org, steps)).settle())),
+      ...(isGuarded ? await refusalOf(async () => (await RepeatGuard.check(store, org, steps)).settle()) : []),
       ...(await refusalOf(() => refuseTooFewBatches(steps))),
     ];
     for (const rows of steps) refusals.push(...(await refusalOf(async () => refuseSuspectColumns(rows, org))));
-    return await use({ store, steps, warnings, refusals });
+    return await use({ store, steps, warnings, refusals, isGuarded });
   } finally {
     store.remove();
   }
@@ -83,24 +90,29 @@ export async function withPreview<T>(
   use: (preview: Preview) => T | Promise<T>,
 ): Promise<T> {
   const before = { ms: performance.now(), apiCalls: org.client.apiCalls };
-  return withScratchLoad(host, plan, org, async ({ store, steps: linked, warnings, refusals }) => {
+  return withScratchLoad(host, plan, org, async ({ store, steps: linked, warnings, refusals, isGuarded }) => {
     const history = host.state.index.speedsOf(org.client.session.orgId);
     const steps: StepPreview[] = [];
+    let hashingMs = 0;
     for (const rows of linked) {
       // Every parent is resolved and named at once, so that the findings can speak of it.
       const pass = { ...mainPass(rows), waiting: new Map() };
       const locks = { ...(await planLocks(pass, org, linked.length > 1)), needsId: () => true, keepsNames: true };
       const picker = await RoundPicker.of(rows);
+      const cpuBefore = process.cpuUsage();
       const round = await prepareRound(pass, picker.next({ atOnce: true }) ?? NO_ROWS, locks, org, {
         keepLines: measuringOnly,
         standIn,
       });
+      // Hashing is one more pass over the rows, much like this one without its queries.
+      if (!isGuarded && mayRepeat(rows.step)) hashingMs += process.cpuUsage(cpuBefore).user / 1000;
       for (const limit of await undoLimitsOf(rows, org)) store.note(limit);
       const speed = stepSpeedOf(history, rows.object.name, rows.step.operation);
       steps.push({ rows, round, repeatedKeys: picker.repeatedKeys, speed });
     }
     const allowances = await readAllowances(org.client);
-    const spent = { ms: performance.now() - before.ms, apiCalls: org.client.apiCalls - before.apiCalls };
+    const ms = (host.startMs ?? 0) + performance.now() - before.ms + hashingMs;
+    const spent = { ms, apiCalls: org.client.apiCalls - before.apiCalls };
     return use({ org, store, steps, allowances, shape: orgShapeOf(history), warnings, refusals, spent });
   });
 }

@@ -33,6 +33,8 @@ export type LoaderOptions = {
   confirm?: (question: Question) => Promise<boolean>;
   /** How long the org may keep failing before work stops. Default: SF_BULKLOAD_PATIENCE, or 120. */
   patienceSeconds?: number;
+  /** How long the program takes to start, for estimates to include. Default: 0. */
+  startSeconds?: number;
 };
 
 /** What one call of the API works with. Features are loaded when they are needed, so that `status` starts at once. */
@@ -43,6 +45,8 @@ export class CallHost implements Host {
   public readonly confirm: LoaderOptions['confirm'];
   /** What only the call that starts a load is given. */
   public given: { source?: Connection; provider?: PlanProvider; isForcing?: boolean } = {};
+  public startMs = 0;
+  private readonly calledAt = performance.now();
   private readonly closers: Array<() => void> = [];
 
   public constructor(private readonly options: LoaderOptions) {
@@ -52,6 +56,11 @@ export class CallHost implements Host {
 
   public get orgId(): string | undefined {
     return this.options.connection?.getAuthInfoFields().orgId;
+  }
+
+  /** The call's code is loaded. Said before anything is asked, since the wait for an answer is no part of an estimate. */
+  public markStart(): void {
+    this.startMs = (this.options.startSeconds ?? 0) * 1000 + performance.now() - this.calledAt;
   }
 
   /** Closes what `work` has opened in the state folder, and puts that folder's faults in the user's words. */

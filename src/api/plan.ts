@@ -44,6 +44,7 @@ export type DraftRequest = Pick<Load, 'migration' | 'source'> & {
 
 export async function planLoad(host: CallHost, load: Load): Promise<PlanOutcome> {
   const { plan, org, source } = await openLoad(host, load);
+  host.markStart();
   return host.untilAborted(source ? [org, source] : [org], async () => {
     if (plan.migration && source)
       return { migration: await previewMigration(host.state, plan.migration, { source, target: org }) };
@@ -56,6 +57,7 @@ export async function planLoad(host: CallHost, load: Load): Promise<PlanOutcome>
 
 export async function analyzeLoad(host: CallHost, load: Load): Promise<Analysis & { timeline: TimedBatch[] }> {
   const { plan, org } = await openLoad(host, load);
+  host.markStart();
   if (plan.migration) throw messages.createError('error.notForMigrations');
   const { analysis, timeline } = await host.untilAborted([org], async () => withPreview(host, plan, org, analyze));
   return { ...analysis, timeline };
@@ -64,6 +66,7 @@ export async function analyzeLoad(host: CallHost, load: Load): Promise<Analysis 
 export async function draftPlan(host: CallHost, request: DraftRequest): Promise<PlanOutcome> {
   const { planFile: path, force, migration, source, from, files = [], settings = {} } = request;
   const target: PlanTarget = { state: host.state, path, confirm: host.confirmReplacing(force) };
+  host.markStart();
   // Asked before the long work. The answer holds for the file as it is now.
   if (!force && statSync(path, { throwIfNoEntry: false })?.isFile()) {
     if (!(await target.confirm([path]))) throw messages.createError('error.planExists', [path]);

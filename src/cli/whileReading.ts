@@ -16,9 +16,8 @@ export async function whileReading<T>(
     if (event.type === 'warning') warnings.push(event.message);
     if (event.type === 'reading') spinner?.start(readingText(event.step));
   };
-  const result = await work(createLoader({ connection, onEvent, confirm: askerFor(command) })).finally(() =>
-    spinner?.stop(),
-  );
+  const loader = createLoader({ connection, onEvent, confirm: askerFor(command), startSeconds: process.uptime() });
+  const result = await work(loader).finally(() => spinner?.stop());
   for (const warning of warnings) command.warn(printable(warning));
   return result;
 }

@@ -25,7 +25,7 @@ const messages = Messages.loadMessages('sf-plugin-bulkload', 'prepare');
 export type RowKey = { of(cells: string[]): string; match(value: string): string };
 
 export type Column = Binding & {
-  valueOf(cells: string[], row: number): string | BadCell;
+  valueOf: (cells: string[], row: number) => string | BadCell;
   /** Reads a cell with no regard to the row's others. */
   convert?: Converter;
   /** Some row clears this lookup. */
@@ -86,10 +86,11 @@ export class StepRows {
     this.columns = bindings.map((binding) => {
       const convert = converterFor(binding, step, formats);
       const isPlain = plainColumns.has(binding.column) && !binding.check && !binding.shapedFrom;
+      const [{ read }, blank] = [binding, convert('')];
       return {
         ...binding,
         valueOf: isPlain
-          ? (cells) => binding.read(cells) || convert('')
+          ? (cells) => read(cells) || blank
           : (cells) => binding.check?.(cells) ?? convert(binding.read(cells)),
         convert,
         clears: clearing.includes(binding.column),

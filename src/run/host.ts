@@ -24,6 +24,8 @@ export type Host = {
   state: StateFolder;
   signal?: AbortSignal;
   onEvent?: (event: LoaderEvent) => void;
+  /** What it took to get to this call's work, which a run spends again. */
+  startMs?: number;
   /** Absent where nobody can answer. */
   confirm?: (question: ChangeQuestion | EraseQuestion) => Promise<boolean>;
   providerOf(record: RunRecord): Promise<PlanProvider>;

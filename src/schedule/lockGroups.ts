@@ -14,10 +14,15 @@ export function sortIntoBuckets(rows: Uint32Array, buckets: number, bucketOf: (r
   return { rows: sorted, starts: starts.subarray(0, buckets + 1) };
 }
 
-/** Rows joined by shared keys, numbered in the order of the file. The last bucket is rows that share none. */
-export type LockGroups = Buckets & { count: number; shared: SharedKeys; heaviestKey: number[] };
+/** Rows joined by shared keys, numbered in the order of the file. Rows that share none have the number `count`. */
+export type LockGroups = {
+  count: number;
+  shared: SharedKeys;
+  heaviestKey: number[];
+  lockGroupOf: (row: number) => number;
+};
 
-export function findLockGroups(work: Work): LockGroups {
+export function numberLockGroups(work: Work): LockGroups {
   const shared = new SharedKeys(work);
   const columns = work.keys.length;
   const firstKeyOf = (row: number): number => {
@@ -49,9 +54,9 @@ export function findLockGroups(work: Work): LockGroups {
     (lockGroup, key) => (heaviestKey[lockGroup] = Math.max(heaviestKey[lockGroup], shared.weights[key])),
   );
 
-  const buckets = sortIntoBuckets(work.rows, count + 1, (row) => {
+  const lockGroupOf = (row: number): number => {
     const key = firstKeyOf(row);
     return key < 0 ? count : lockGroupOfKey[key];
-  });
-  return { ...buckets, count, shared, heaviestKey };
+  };
+  return { count, shared, heaviestKey, lockGroupOf };
 }

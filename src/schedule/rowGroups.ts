@@ -1,5 +1,5 @@
 import { cutUp } from './layouts.js';
-import { findLockGroups } from './lockGroups.js';
+import { numberLockGroups, sortIntoBuckets } from './lockGroups.js';
 import { type BatchLimits, type RowGroup, CHUNK_ROWS, type Work } from './work.js';
 
 /** A lock group up to this share of the rows finishes in time as one chain, in an org of that many workers. */
@@ -16,7 +16,8 @@ const chain = (rows: Uint32Array): RowGroup => ({ rows, partitions: [{ rowsLeft:
 export function groupRows(work: Work, limits: BatchLimits): RowGroup[] {
   if (limits.serial) return [chain(work.rows.slice())];
 
-  const { rows, starts, count, shared, heaviestKey } = findLockGroups(work);
+  const { count, shared, heaviestKey, lockGroupOf } = numberLockGroups(work);
+  const { rows, starts } = sortIntoBuckets(work.rows, count + 1, lockGroupOf);
   const bundleRows = Math.max(Math.min(CHUNK_ROWS, limits.rows), rows.length / MOST_BUNDLES);
   const groups: RowGroup[] = [];
   let bundleStart = 0;

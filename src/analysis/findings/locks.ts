@@ -37,7 +37,7 @@ export function lockFindings(
   };
 
   const name = step.rows.step.name;
-  const findings = lockingLookups(step, lookups, timing.floor);
+  const findings = lines > 0 ? lockingLookups(step, lookups, timing.floor) : [];
   const spread = secondsFor(lines, shape.workers);
   const costOf = (seconds: number): number => toSeconds(Math.max(seconds - spread, 0) * 1000);
   if (lines < FEWEST_ROWS_TO_MATTER) return { timing, findings };

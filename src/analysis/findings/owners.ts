@@ -1,3 +1,4 @@
+import { countWhere } from '../../model/counting.js';
 import { shortId } from '../../model/ids.js';
 import { fieldNamed } from '../../salesforce/describe.js';
 import { runningUserId, usersWithIds } from '../../salesforce/sharing.js';
@@ -14,10 +15,7 @@ const USER_PREFIX = '005';
 export function ownerChanges({ round }: StepPreview, owners: Lookup | undefined): number {
   const [named, current] = [owners?.named?.keys, owners?.current?.keys];
   if (!named || !current) return 0;
-  return round.work.rows.reduce(
-    (sum, row) => sum + Number(named[row] !== 0 && current[row] !== 0 && named[row] !== current[row]),
-    0,
-  );
+  return countWhere(round.work.rows, (row) => named[row] !== 0 && current[row] !== 0 && named[row] !== current[row]);
 }
 
 /** Ownership skew, with the heavy owners' roles, and inactive owners. */
@@ -69,7 +67,7 @@ export async function ownerFindings(
 async function ownersOf({ org }: Preview, { rows, round }: StepPreview, owners: Lookup | undefined): Promise<Target[]> {
   const targets = owners ? targetsOf(owners, round.work.rows) : [];
   if (rows.step.operation !== 'insert' && rows.step.operation !== 'upsert') return targets;
-  const unowned = round.work.rows.filter((row) => !owners?.named?.keys[row] && !owners?.current?.keys[row]).length;
+  const unowned = countWhere(round.work.rows, (row) => !owners?.named?.keys[row] && !owners?.current?.keys[row]);
   const id = unowned > 0 ? await runningUserId(org.client) : undefined;
   if (!id) return targets;
   const own = targets.find((target) => shortId(target.id) === shortId(id));

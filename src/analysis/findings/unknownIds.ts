@@ -1,4 +1,5 @@
 import { keyOfId } from '../../locks/keys.js';
+import { rowsWhere } from '../../model/counting.js';
 import { unlessRefused } from '../../model/errors.js';
 import type { ConnectedOrg } from '../../salesforce/connect.js';
 import { type Field, fieldNamed } from '../../salesforce/describe.js';
@@ -35,7 +36,7 @@ export async function unknownIdFindings(
   }
   if (missing.size === 0) return [];
 
-  const orphans = round.work.rows.filter((row) => missing.has(named.keys[row]));
+  const orphans = rowsWhere(round.work.rows, (row) => missing.has(named.keys[row]));
   const lines = [...orphans.subarray(0, SAMPLE_LINES)].map((row) => String(rows.file.at(row).line));
   const example = named.names?.get(named.keys[orphans[0]]) ?? '';
   return [

@@ -15,7 +15,7 @@ export type Binding = {
   /** How messages name it: the header as typed, or the field for a constant. */
   column: string;
   /** The text, before it is converted: a cleaned cell, a constant, or joined cells. */
-  read(cells: string[]): string;
+  read: (cells: string[]) => string;
   /** The value names the parent by this field of it, not by Id. With `orQueue`, a name that no user has is a queue's. */
   lookup?: { object: ObjectDescribe; by: Field; orQueue?: boolean };
   /** The value is a key of rows in these steps of the plan. */
@@ -25,7 +25,7 @@ export type Binding = {
   /** Some rows have no use for this column, so a blank from `read` neither clears the field nor lacks a value. */
   conditional?: boolean;
   /** Throws if a row shows the mapping to be wrong in a way that the header could not. The table's profile calls it. */
-  guard?(cells: string[], line: number): void;
+  guard?: (cells: string[], line: number) => void;
   /** The places of the columns from which a formula or a table makes the value. */
   shapedFrom?: number[];
   /** The step states the value, for all its rows. */
@@ -35,7 +35,7 @@ export type Binding = {
   /** No cell is suspect. */
   isVerbatim?: boolean;
   /** Finds what is wrong with the cell only in the light of the row's others, or of its record's currency: null for a new record. */
-  check?(cells: string[], recordCurrency?: string | null): BadCell | undefined;
+  check?: (cells: string[], recordCurrency?: string | null) => BadCell | undefined;
   /** Given the currency signs in the column, throws or warns if they are not the org's. */
   checkCurrencies?(signs: Map<string, Example>): Promise<string[]>;
   /** The layout that this binding is a part of. */

@@ -76,7 +76,7 @@ export class ColumnProfile {
   /** Gives what the cell adds to the length of its record. One that is too long fails its row alone. */
   public observe(cell: string, line: number, isKnownAscii = false): number {
     this.rows++;
-    if (this.plain.has(cell, isKnownAscii)) return cell.length;
+    if ((cell === '' && !this.needsValue) || this.plain.has(cell, isKnownAscii)) return cell.length;
     const text = cell.trim();
     this.lookClosely(text, line);
     // The closer look may have settled the point, and so have made the cell plain.

@@ -19,6 +19,8 @@ export function refuseDoubts(doubts: Doubt[]): void {
 /** Decides each column's format from all of its values. */
 export class TableProfile {
   private readonly columns: ColumnProfile[];
+  /** Side by side, since a wide row's bindings are too much for the processor's cache. */
+  private readonly readers: Array<Pick<Binding, 'guard' | 'check' | 'read'>>;
 
   public constructor(
     private readonly step: Step,
@@ -28,14 +30,16 @@ export class TableProfile {
     // A misspelt zone is refused now, not after the file has been read.
     if (step.timeZone !== undefined) instantsIn(step.timeZone);
     this.columns = bindings.map((binding) => new ColumnProfile(step, binding, source));
+    this.readers = bindings.map(({ guard, check, read }) => ({ guard, check, read }));
   }
 
   /** Throws at a row that shows that the file cannot be loaded. */
   public observe(cells: string[], line: number, isKnownAscii = false): void {
     let length = 0;
-    for (const column of this.columns) {
-      column.binding.guard?.(cells, line);
-      if (!column.binding.check?.(cells)) length += column.observe(column.binding.read(cells), line, isKnownAscii);
+    for (let place = 0; place < this.readers.length; place++) {
+      const { guard, check, read } = this.readers[place];
+      guard?.(cells, line);
+      if (!check?.(cells)) length += this.columns[place].observe(read(cells), line, isKnownAscii);
     }
     if (length > LONGEST_RECORD) {
       throw messages.createError('error.recordTooLong', [this.step.file, line, length.toLocaleString('en-US')]);

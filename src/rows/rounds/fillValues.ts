@@ -44,6 +44,7 @@ export function fillingValues(
   const plainColumns = sources.map(([{ column, resolve, waits }, ...others]) =>
     resolve || waits || others.length > 0 ? undefined : column,
   );
+  const plainValues = plainColumns.map((column) => column?.valueOf);
 
   const fail = (line: Line, column: Column, cell: BadCell): false => {
     outcomes.fail(line.row, badCellError(pass.rows, line, column, cell));
@@ -54,9 +55,10 @@ export function fillingValues(
     const { row, cells } = line;
     const values = (line.values = new Array<string>(slots.length));
     for (let place = 0; place < values.length; place++) {
-      const plain = plainColumns[place];
-      if (plain) {
-        let value = plain.valueOf(cells, row);
+      const valueOf = plainValues[place];
+      if (valueOf) {
+        const plain = plainColumns[place] as Column;
+        let value = valueOf(cells, row);
         if (typeof value !== 'string' && records) value = besideRecord(value, plain, line, records);
         if (typeof value !== 'string') return fail(line, plain, value);
         values[place] = value;

@@ -1,3 +1,4 @@
+import { InsertedRows } from '../../store/insertedRows.js';
 import type { Load } from '../../store/runIndex.js';
 import type { RunStore } from '../../store/runStore.js';
 import type { StateFolder } from '../../store/stateFolder.js';
@@ -11,6 +12,13 @@ export function standingOf(state: StateFolder, load: Load): { isFinished: boolea
   // A folder that was deleted by hand no longer says what the run saved.
   return stored ?? { isFinished: true, rowsInOrg: load.rowsInOrg ?? 1 };
 }
+
+/** False when no run has loaded any of this one's objects, so that it can repeat nothing. */
+export const hasEarlierLoads = ({ state, loads }: RunStore): boolean =>
+  loads.some(
+    ({ orgId, object }) =>
+      state.index.loadsOf(orgId, object).length > 0 || new InsertedRows(state, orgId, object).steps().length > 0,
+  );
 
 /** Other runs' loads of the very same rows as a step's, newest first. */
 export function sameLoads(store: RunStore, step: number): Load[] {

@@ -47,6 +47,7 @@ async function hashOwnValues(rows: StepRows): Promise<Table> {
       ? shapedFrom.map((place, order) => ({ place, seed: hashText(`${field.name.toLowerCase()} ${order}`) }))
       : [],
   );
+  const valuesOf = readers.map(({ column }) => column.valueOf);
   const identity = readers.find(({ column }) => column === rows.identity);
   await rows.file.scan((cells, row) => {
     const key = identity?.column.valueOf(cells, row) ?? '';
@@ -55,9 +56,10 @@ async function hashOwnValues(rows: StepRows): Promise<Table> {
     isNew[row] = 1;
     for (const { place, seed } of clocked) addText(own, row, seed, shownText(cells[place]).trim());
     for (let place = 0; place < readers.length; place++) {
-      const { column, seed, textOf, linkTo } = readers[place];
-      const value = column.valueOf(cells, row);
-      if (isValue(value) && !linkTo?.(value, row)) addText(own, row, seed, textOf ? textOf(value) : value.trim());
+      const value = valuesOf[place](cells, row);
+      if (!isValue(value)) continue;
+      const { seed, textOf, linkTo } = readers[place];
+      if (!linkTo?.(value, row)) addText(own, row, seed, textOf ? textOf(value) : value.trim());
     }
   }, rows.isKept);
   return { hashes: own, own, isNew, links: readers.flatMap(({ links }) => links) };
