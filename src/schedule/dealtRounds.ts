@@ -53,7 +53,9 @@ export function dealtRounds(
     saturatedFor = terms.isSaturated ? SATURATED_ROUNDS : saturatedFor - 1;
     const workers = Math.min(saturatedFor > 0 ? terms.workers : WIDEST, terms.parallel);
     // An org this narrow is kept busy by fixed partitions, whose batches need not wait for a whole round.
-    if (workers < fixed.width * 0.8) return fixed.groupsOf(deck.rowsLeft, Math.max(batchesLeft, 1));
+    const isNarrow = workers < fixed.width * 0.8;
+    // Tiny batches would take a deal, and so a pass over all rows, for every few of them.
+    if (isNarrow || terms.mostRows < CHUNK_ROWS) return fixed.groupsOf(deck.rowsLeft, Math.max(batchesLeft, 1));
 
     // Narrower rounds have larger batches. They cost least in all when a batch runs a little longer than it waits.
     const wanted = Math.max((terms.gapRows ?? GAP_ROWS) * 1.2, CHUNK_ROWS * 0.75, rowsLeft / Math.max(batchesLeft, 1));
