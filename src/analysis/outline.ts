@@ -22,7 +22,10 @@ export type StepOutline = {
   after: string[];
   /** Lookups that a second pass fills in. */
   secondPass: string[];
+  /** Of the Bulk API. */
   batches: number;
+  /** Calls that save its rows by REST. */
+  restCalls: number;
   seconds: number;
   shaping?: ShapingPreview;
 };
@@ -42,14 +45,14 @@ export type Outline = {
 export const SAFE_SHARE = 0.5;
 
 /** Sending a batch and fetching its results; in Bulk 2.0 each batch is a job with three result files. */
-const CALLS_FOR_A_BATCH = { bulk1: 2, bulk2: 7, rest: 1 };
+const CALLS_FOR_A_BATCH = { bulk1: 2, bulk2: 7 };
 const CALLS_FOR_A_JOB = 2;
 
 /** `sureStorageMb` leaves out the objects whose size Salesforce does not state. */
 export async function outlineOf(
   preview: Preview,
 ): Promise<{ outline: Outline; timeline: TimedBatch[]; sureStorageMb: number }> {
-  const { estimate, timeline, polls, stepMs } = await estimateLoad(preview);
+  const { estimate, timeline, polls, uses } = await estimateLoad(preview);
   const steps = preview.steps.map(({ rows }, place): StepOutline => ({
     name: rows.step.name,
     object: rows.object.name,
@@ -61,19 +64,19 @@ export async function outlineOf(
     skippedRows: rows.outcomes.tally.skipped,
     after: rows.waitsFor.map(({ step }) => step.name),
     secondPass: rows.columns.filter(({ isDeferred }) => isDeferred).map(({ field }) => field.name),
-    batches: timeline.filter(({ step }) => step === place).length,
-    seconds: toSeconds(stepMs[place]),
+    batches: uses[place].batches,
+    restCalls: uses[place].calls,
+    seconds: toSeconds(uses[place].ms),
   }));
   for (const [place, { rows }] of preview.steps.entries()) steps[place].shaping = await shapingPreviewOf(rows);
 
-  const loadCalls = preview.steps.reduce(
-    (sum, { rows }, place) =>
-      sum + steps[place].batches * CALLS_FOR_A_BATCH[rows.step.api ?? 'bulk1'] + CALLS_FOR_A_JOB,
-    0,
-  );
+  const loadCalls = uses.reduce((sum, { batches, calls }, place) => {
+    const forBatch = CALLS_FOR_A_BATCH[preview.steps[place].rows.step.api === 'bulk2' ? 'bulk2' : 'bulk1'];
+    return sum + calls + (batches > 0 ? batches * forBatch + CALLS_FOR_A_JOB : 0);
+  }, 0);
   const storage = await storageNeeded(preview);
   const needs = [
-    ['batches', timeline.length],
+    ['batches', uses.reduce((sum, { batches }) => sum + batches, 0)],
     ['apiCalls', preview.spent.apiCalls + polls + loadCalls],
     ['storageMb', storage.likely],
   ] as const;

@@ -2,7 +2,7 @@ import type { SfError } from '@salesforce/core';
 import { planLocks } from '../locks/lockPlan.js';
 import type { Plan } from '../model/plan.js';
 import type { LineKeeper } from '../rows/rounds/lines.js';
-import { mainPass } from '../rows/rounds/pass.js';
+import { linkingPass, mainPass, type Pass } from '../rows/rounds/pass.js';
 import { RoundPicker, type Selection } from '../rows/rounds/roundPicker.js';
 import type { StepRows } from '../rows/stepRows.js';
 import { refuseSuspectColumns } from '../run/checkRecords.js';
@@ -15,6 +15,7 @@ import { readSources } from '../run/readSources.js';
 import { RepeatGuard } from '../run/repeats/guard.js';
 import { hasEarlierLoads } from '../run/repeats/loads.js';
 import { mayRepeat } from '../run/repeats/remember.js';
+import { chooseApi } from '../run/sending/chooseApi.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import { type Allowances, readAllowances } from '../salesforce/limits.js';
 import { newRunRecord } from '../store/runRecord.js';
@@ -29,6 +30,8 @@ export type StepPreview = {
   round: Round;
   repeatedKeys: number[][];
   speed: StepSpeed;
+  /** Whether its rows start by REST, and whether its second pass does. */
+  byRest: { rows: boolean; links: boolean };
 };
 
 /** A load as `run` would have it just before its first batch. The steps are in load order. */
@@ -108,7 +111,9 @@ export async function withPreview<T>(
       if (!isGuarded && mayRepeat(rows.step)) hashingMs += process.cpuUsage(cpuBefore).user / 1000;
       for (const limit of await undoLimitsOf(rows, org)) store.note(limit);
       const speed = stepSpeedOf(history, rows.object.name, rows.step.operation);
-      steps.push({ rows, round, repeatedKeys: picker.repeatedKeys, speed });
+      const isByRest = async (each: Pass): Promise<boolean> => (await chooseApi(each, org)) === 'rest';
+      const byRest = { rows: await isByRest(pass), links: await isByRest(linkingPass(rows)) };
+      steps.push({ rows, round, repeatedKeys: picker.repeatedKeys, speed, byRest });
     }
     const allowances = await readAllowances(org.client);
     const ms = (host.startMs ?? 0) + performance.now() - before.ms + hashingMs;

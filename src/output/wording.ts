@@ -24,7 +24,13 @@ export const tableOf = (columns: string[], rows: Table['rows']): Table => ({
 export const stepTable = (steps: StepOutline[]): Table =>
   tableOf(
     ['step', 'operation', 'rows', 'batches', 'time'],
-    steps.map((step) => [step.name, step.operation, step.rows, step.batches, duration(step.seconds)]),
+    steps.map((step) => [
+      step.name,
+      step.operation,
+      step.rows,
+      step.restCalls > 0 && step.batches === 0 ? 'REST' : step.batches,
+      duration(step.seconds),
+    ]),
   );
 
 export const allowanceTable = ({ allowances }: Pick<Outline, 'allowances'>): Table =>

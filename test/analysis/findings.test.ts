@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { load, loaderFor } from '../support/engine.js';
+import { load, loaderFor, loadPlan } from '../support/engine.js';
 import { useHome } from '../support/harness.js';
 
 describe('the findings', () => {
@@ -39,6 +39,37 @@ describe('the findings', () => {
       1,
       2,
     ]);
+  });
+
+  it('ask no batches and no pick-up of steps that go by REST, and as many calls as the run then makes', async () => {
+    const org = await home.startOrg({ allowances: { batches: 0 } });
+    home.write('few.csv', 'Name,Ext__c\nA,1\nB,2\n');
+    home.write('many.csv', `Name,Ext__c\n${Array.from({ length: 1000 }, (_, row) => `P,${row}\n`).join('')}`);
+    const few = { object: 'Account', file: home.path('few.csv'), externalId: 'Ext__c' };
+    const many = { object: 'Project__c', file: home.path('many.csv'), externalId: 'Ext__c' };
+    const byRest = await findingsOf(org, few, { ...many, api: 'rest' });
+    expect(byRest).to.not.have.property('BATCH_LIMIT');
+    expect(byRest.steps.map(({ batches, restCalls }) => [batches, restCalls])).to.deep.equal([
+      [0, 1],
+      [0, 5],
+    ]);
+    expect(byRest.steps[0].seconds).to.be.below(0.5);
+    expect(byRest.steps[0].timing.serial).to.be.below(0.5);
+
+    const mixed = await findingsOf(org, few, many);
+    expect(mixed.BATCH_LIMIT.evidence.needed).to.equal(mixed.steps[1].batches).and.be.above(0);
+    expect(mixed.steps[1].seconds).to.be.above(2);
+
+    const { steps } = await loadPlan(home, org, [few, { ...many, api: 'rest' }]);
+    expect(steps.map(({ batches }) => batches)).to.deep.equal([1, 5]);
+  });
+
+  it('count the start of the program in the estimate', async () => {
+    const org = await home.startOrg();
+    const steps = [{ object: 'Lead', file: home.write('leads.csv', 'LastName,Company\nA,B\n') }];
+    const { estimate } = await loaderFor(home, org, { startSeconds: 1000 }).plan({ steps });
+    expect(estimate.prepareSeconds).to.be.at.least(1000);
+    expect(estimate.seconds).to.be.closeTo(estimate.prepareSeconds + estimate.loadSeconds, 0.11);
   });
 
   it('name the parent that sets the lock floor, and do not call its lookup free of skew', async () => {

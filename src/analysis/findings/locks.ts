@@ -1,6 +1,7 @@
 import type { LockColumn } from '../../locks/keyCollector.js';
 import { duration } from '../../model/text.js';
 import { measureSkew } from '../../schedule/skew.js';
+import { CALLS_AT_ONCE } from '../../transport/rest/call.js';
 import { toSeconds } from '../estimate.js';
 import { inFileOrder } from '../fileOrder.js';
 import { type Finding, finding, listed, percent, say } from '../finding.js';
@@ -25,8 +26,9 @@ export function lockFindings(
   const { work } = step.round;
   const { msPerRow } = step.speed;
   const lines = work.rows.length;
+  const { pickUpMs, workers } = step.byRest.rows ? { pickUpMs: 0, workers: CALLS_AT_ONCE } : shape;
   const secondsFor = (rows: number, running = 1): number =>
-    rows > 0 ? toSeconds(shape.pickUpMs + (rows * rowCost(msPerRow, shape, running)) / running) : 0;
+    rows > 0 ? toSeconds(pickUpMs + (rows * rowCost(msPerRow, shape, running)) / running) : 0;
   const busiest = Math.min(measureSkew(work).busiestKey, lines);
   const unsorted = inFileOrder(work, msPerRow, shape);
   const timing = {
@@ -38,7 +40,7 @@ export function lockFindings(
 
   const name = step.rows.step.name;
   const findings = lines > 0 ? lockingLookups(step, lookups, timing.floor) : [];
-  const spread = secondsFor(lines, shape.workers);
+  const spread = secondsFor(lines, workers);
   const costOf = (seconds: number): number => toSeconds(Math.max(seconds - spread, 0) * 1000);
   if (lines < FEWEST_ROWS_TO_MATTER) return { timing, findings };
   if (step.rows.step.serial) {

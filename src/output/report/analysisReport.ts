@@ -27,7 +27,11 @@ export function analysisReport(analysis: Analysis, timeline: TimedBatch[]): stri
   );
   const figures: Figure[] = [
     [words('figure.estimate'), duration(estimate.seconds), rangeText(estimate)],
-    [words('figure.batches'), count(timeline.length), words('figure.ofRows', count(rowsOf(steps)))],
+    [
+      words('figure.batches'),
+      count(steps.reduce((sum, { batches }) => sum + batches, 0)),
+      words('figure.ofRows', count(rowsOf(steps))),
+    ],
     [words('figure.badRows'), count(Math.min(badRows, rowsOf(steps))), words('figure.badRows.note')],
     [words('figure.sharing'), words(`verdict.${sharing.verdict}`), words('figure.sharing.note')],
   ];

@@ -158,10 +158,10 @@ describe('plan', () => {
     expect(stdout)
       .to.match(/^About [\d.]+ s for 3 rows \([\d.]+ s to [\d.]+ s\)/)
       .and.include('rests on a published load');
-    expect(stdout).to.match(/Account +insert +1 +2 .*\nContact +insert +2 +1 /);
+    expect(stdout).to.match(/Account +insert +1 +REST .*\nContact +insert +2 +REST /);
     expect(stdout)
       .to.include('Account gets Primary_Contact__c in a second pass')
-      .and.match(/Batches in 24 hours +3 /);
+      .and.match(/Batches in 24 hours +0 /);
     expect(stdout).to.include('Rows that would fail before they are sent: Contact 1');
     expect(home.read('circle/plan.json')).to.equal(text);
   });
