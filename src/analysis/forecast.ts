@@ -17,7 +17,7 @@ export type ForecastStep = {
   limits: BatchLimits;
   msPerRow: number;
   after: number[];
-  /** Its batches are calls: they start at once, need no worker, and are answered as they end. */
+  /** Its batches are calls: they need no worker, and are answered as they end. The first goes alone. */
   isByCalls?: boolean;
 };
 
@@ -46,6 +46,7 @@ export function forecast(steps: ForecastStep[], org: OrgShape): Forecast {
   const batches: TimedBatch[] = [];
   let inOrg: Running[] = [];
   let calls: Array<TimedBatch & { sent: InFlightBatch }> = [];
+  const firstAnswers = new Map<number, number>();
   let [now, polls, pollAt] = [0, 0, Infinity];
   const end = ({ sent, step, rows, startMs, endMs }: TimedBatch & { sent: InFlightBatch }): void => {
     scheduler.release(sent);
@@ -60,8 +61,10 @@ export function forecast(steps: ForecastStep[], org: OrgShape): Forecast {
       const step = queues.indexOf(sent.queue);
       const [rows, { msPerRow, isByCalls }] = [sent.rows.length, steps[step]];
       if (isByCalls) {
-        const endMs = now + CALL_MS + rows * rowCost(msPerRow, org, calls.length + 1);
-        calls.push({ sent, step, rows, startMs: now, endMs });
+        const startMs = Math.max(now, firstAnswers.get(step) ?? 0);
+        const endMs = startMs + CALL_MS + rows * rowCost(msPerRow, org, calls.length + 1);
+        if (!firstAnswers.has(step)) firstAnswers.set(step, endMs);
+        calls.push({ sent, step, rows, startMs, endMs });
       } else inOrg.push({ sent, step, rows, msPerRow, done: 0, sentMs: now, startMs: NaN, endMs: NaN });
     }
     if (inOrg.length + calls.length === 0) break;

@@ -56,6 +56,18 @@ describe('the time of a load', () => {
     expect(firstStart(3)).to.be.below(parentsEnd);
   });
 
+  it('has calls wait for no pick-up and no poll, beside batches that do', () => {
+    const work = (first) => workOf(1000, (row) => first + row);
+    const limits = { ...LIMITS, rows: 200, parallel: 4 };
+    const calls = { work: work(0), limits, msPerRow: 10, after: [], isByCalls: true };
+    const org = { workers: 25, pickUpMs: 60_000, crowding: 0 };
+    // One call alone and then four together, of 2.1 s each.
+    expect(forecast([calls], org)).to.include({ durationMs: 4200, polls: 0 });
+    const { batches } = forecast([calls, { work: work(1000), limits: LIMITS, msPerRow: 10, after: [] }], org);
+    const endOf = (step) => Math.max(...batches.filter((batch) => batch.step === step).map(({ endMs }) => endMs));
+    expect([endOf(0), endOf(1)]).to.deep.equal([4200, 62_000]);
+  });
+
   it('rests on the likest run, with the crowding of that run taken out', () => {
     const history = [
       { runId: 'c', object: 'Case', operation: 'insert', msPerRow: 50, parallelism: 1, pickUpMs: 700 },

@@ -44,6 +44,7 @@ export function fillingValues(
   const plainColumns = sources.map(([{ column, resolve, waits }, ...others]) =>
     resolve || waits || others.length > 0 ? undefined : column,
   );
+  // eslint-disable-next-line @typescript-eslint/unbound-method -- a column's own function, not Object's method
   const plainValues = plainColumns.map((column) => column?.valueOf);
 
   const fail = (line: Line, column: Column, cell: BadCell): false => {

@@ -47,6 +47,7 @@ async function hashOwnValues(rows: StepRows): Promise<Table> {
       ? shapedFrom.map((place, order) => ({ place, seed: hashText(`${field.name.toLowerCase()} ${order}`) }))
       : [],
   );
+  // eslint-disable-next-line @typescript-eslint/unbound-method -- a column's own function, not Object's method
   const valuesOf = readers.map(({ column }) => column.valueOf);
   const identity = readers.find(({ column }) => column === rows.identity);
   await rows.file.scan((cells, row) => {
