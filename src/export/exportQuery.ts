@@ -113,7 +113,8 @@ async function startJob(client: OrgClient, soql: string, options: ExportOptions,
 async function download(job: QueryJob, file: OutputFile, options: ExportOptions): Promise<number> {
   const format = await formatFor(options);
   let hasStarted = false;
-  let written = 0;
+  let [written, arrived] = [0, 0];
+  const showProgress = (): void => options.onProgress?.(Math.max(written, arrived));
   const sink: CsvSink = {
     header(line) {
       if (!hasStarted) file.write(format.start(line));
@@ -122,11 +123,16 @@ async function download(job: QueryJob, file: OutputFile, options: ExportOptions)
     records(lines, count) {
       file.write(format.records(lines));
       written += count;
-      options.onProgress?.(written);
+      showProgress();
+    },
+    onArrival(count) {
+      arrived += count;
+      showProgress();
     },
   };
   if (options.bom) file.write('\uFEFF');
   const total = await job.read(sink, { signal: endOfWaiting(options) });
+  options.onProgress?.(total);
   file.write(format.end());
   return total;
 }

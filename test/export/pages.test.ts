@@ -82,6 +82,20 @@ describe("an export's pages", () => {
     });
   }
 
+  it('are asked for again at their turn, where the org refused them before it', async () => {
+    const limit = [{ errorCode: 'REQUEST_LIMIT_EXCEEDED', message: 'Limit exceeded.' }];
+    const lastAsked = Promise.withResolvers();
+    let isRefusing = true;
+    const strict = await withPages(async (reply, row) => {
+      if (row === 0) await lastAsked.promise;
+      if (row === 240) lastAsked.resolve();
+      if (row !== 240 || !isRefusing) return reply;
+      isRefusing = false;
+      return { status: 403, body: JSON.stringify(limit) };
+    });
+    expect(await exporting(strict)).to.deep.include({ names: NAMES, downloads: 14 });
+  });
+
   it('need no state folder', async () => {
     const stateDir = join(home.write('a-file', ''), 'state');
     const options = { soql: QUERY, filePath: home.path('bare.json'), api: 'bulk2', format: 'json' };

@@ -20,6 +20,7 @@ export class PagesAhead {
   private readonly queue = new Set<string>();
   private readonly started = new Map<string, Promise<StoredPage | undefined>>();
   private mostStarted = 2 * PAGES_AT_ONCE;
+  private awaited?: string;
   private running = 0;
   private isClosed = false;
   private hasGivenUp = false;
@@ -27,6 +28,7 @@ export class PagesAhead {
   public constructor(
     private readonly shelf: PageShelf,
     private readonly fetchPage: FetchPage,
+    private readonly onArrival?: (records: number) => void,
   ) {}
 
   public want(locator: string): void {
@@ -38,6 +40,7 @@ export class PagesAhead {
 
   /** Gives a page to `sink`, whether or not it was wanted before. */
   public async read(locator: string, sink: CsvSink): Promise<Page> {
+    this.awaited = locator;
     if (!this.started.has(locator) && !this.hasGivenUp) this.start(locator);
     const stored = await this.started.get(locator);
     this.started.delete(locator);
@@ -101,17 +104,24 @@ export class PagesAhead {
     try {
       const kept = this.shelf.find(locator);
       onNext(kept?.next);
-      if (kept) return kept;
+      if (kept) {
+        this.onArrival?.(kept.records);
+        return kept;
+      }
       const sink: CsvSink = {
         header: (line) => open().file.header(line),
-        records: (lines, count) => open().file.records(lines, count),
+        records: (lines, count) => {
+          open().file.records(lines, count);
+          this.onArrival?.(count);
+        },
       };
       const page = await this.fetchPage(locator, sink, onNext);
       return open().finish(page);
     } catch (error) {
       this.hasGivenUp = true;
       writer?.abandon();
-      if (error instanceof OrgOutage) throw error;
+      // Before its turn, a page may have been kept out only by the others, where the org limits requests at once.
+      if (error instanceof OrgOutage && locator === this.awaited) throw error;
       return undefined;
     }
   }

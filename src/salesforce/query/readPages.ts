@@ -32,7 +32,7 @@ export async function readPages(query: FinishedQuery, sink: CsvSink, shelf: Page
   const firstListed = first.done ? [] : first.value;
   const isListed = firstListed.length >= Math.max(2, Math.min(ENOUGH_LISTED_PAGES, total / size));
   // A size of the client's own could run on into the next listed page.
-  const ahead = new PagesAhead(shelf, pageFetcher(query, isListed ? undefined : size));
+  const ahead = new PagesAhead(shelf, pageFetcher(query, isListed ? undefined : size), sink.onArrival);
   ahead.followsReplies = !isListed;
   try {
     const listed = new Set<string>();
@@ -65,7 +65,7 @@ async function readInOrder(ahead: PagesAhead, unread: Set<string>, total: number
     unread.delete(locator);
     const { records: count, next }: Page = await ahead.read(locator, sink);
     records += count;
-    if (records >= total && (next === undefined || isListProved)) break;
+    if (records > total || (records === total && (next === undefined || isListProved))) break;
     // A locator that is not listed is another name for a listed one only if the listed pages are exactly what is left.
     if (next !== undefined && !unread.has(next) && !isListProved && !ahead.followsReplies) {
       isListProved = (await ahead.count([...unread])) === total - records;

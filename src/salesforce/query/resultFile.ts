@@ -9,6 +9,8 @@ const messages = Messages.loadMessages('sf-plugin-bulkload', 'query');
 export type CsvSink = {
   header?(line: Buffer): void;
   records(lines: Buffer, count: number): void;
+  /** Hears of records that are downloaded, and wait for their turn. */
+  onArrival?: (count: number) => void;
 };
 
 const QUOTE = 0x22;
