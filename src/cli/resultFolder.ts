@@ -51,6 +51,7 @@ export function commandAfterResults(report: RunReport, folder: string): string |
   const { runId, state, rows, stop, nextCommand, undoes, undoneBy } = report;
   // Its stop says how to go on.
   if (stop?.reason === 'TooManyFailures') return undefined;
+  if (state === 'stopped') return `${nextCommand} --output-dir ${shellWord(folder)}`;
   if (!isFinished(state)) return nextCommand;
   if (rows.failed + rows.unprocessed === 0 || (undoes ?? undoneBy)) return checkingCommandOf(report);
   return `sf bulkload retry --run-id ${runId} --fixed ${shellWord(folder)}`;

@@ -52,9 +52,9 @@ describe('the guide to a legacy workbook', () => {
       .to.include('"N" (1)')
       .and.include('"lee at home"');
 
-    const trial = await sf('run -o prod --first 10', 69);
+    const trial = await sf('run -o prod --first 10 --output-dir out', 69);
     expect(counts()).to.deep.equal([10, 10, 10]);
-    const loaded = await sf(`${trial.next} --output-dir out`, 68);
+    const loaded = await sf(trial.next, 68);
     expect(counts()).to.deep.equal([29, 57, 38]);
 
     edit(home, 'out/Account-failed.csv', 'C20,,', 'C20,Firm 20,');

@@ -33,10 +33,15 @@ describe('the guide to a nightly sync', () => {
     await sf(RUN, 69, { SF_BULKLOAD_PATIENCE: '0.2' });
     await sleep(OUTAGE_SECONDS * 1000);
 
+    expect((await sf('status --jobs -o prod')).text).to.match(/upsert Memo__c[^]*batches in 24 hours/);
     await sf('cancel');
     await sf('clean --older-than 14 --no-prompt');
     expect((await sf(RUN)).text).to.include('Updated: 300. Unchanged, and not sent: 290.');
     expect(names()).to.have.members([...second, ...first.slice(590)]);
+
+    home.write('memos.csv', home.read('memos.csv').slice(0, -8));
+    await sf(RUN, 1);
+    deliver(second);
 
     await sf(`diff ${LOAD} --absent --output-dir out`);
     await sf('run -o prod -f out/Memo__c-absent.csv -s Memo__c --operation delete --no-prompt');
