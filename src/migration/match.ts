@@ -136,7 +136,7 @@ async function matchByKey({ source, target, subset }: MigrationContext, layout: 
 async function matchPersonContacts({ target, subset }: MigrationContext): Promise<void> {
   subset.clearPicks();
   subset.run(`INSERT OR IGNORE INTO pick SELECT owner.target, contact FROM person
-    JOIN record owner ON owner.id = account JOIN record ON record.id = contact WHERE owner.target NOT NULL`);
+    CROSS JOIN record owner ON owner.id = account CROSS JOIN record ON record.id = contact WHERE owner.target NOT NULL`);
   await fetchBy(
     target,
     { object: 'Account', by: 'Id', fields: ['Id', 'PersonContactId'] },

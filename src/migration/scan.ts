@@ -88,7 +88,7 @@ export async function matchSubset(context: MigrationContext, facts: ScanFacts): 
   const references = countReferences(context, rewrite);
   for (const { object, reference, records } of references)
     if (reference.way === 'target' && reference.isDefault) subset.countCase(object, 'businessHours', records);
-  const objects = countObjects(context, unlinked);
+  const objects = await map.whileReading(() => countObjects(context, unlinked));
   const files = context.files && (await matchFiles(context, context.files));
   const summary = {
     source,

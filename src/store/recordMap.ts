@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { StatementSync } from 'node:sqlite';
+import { BatchedStatement } from './batchedStatement.js';
 import { atOneMoment, type Database, inTransaction, openDatabase } from './database.js';
 import { paged } from './paging.js';
 import type { StateFolder } from './stateFolder.js';
@@ -10,6 +11,8 @@ const TABLES = `
   CREATE TABLE run (seq INTEGER PRIMARY KEY, id TEXT UNIQUE NOT NULL, isAbsorbed INTEGER NOT NULL, isDoubtful INTEGER NOT NULL)`;
 
 const SETTINGS = 'CREATE TABLE setting (name TEXT PRIMARY KEY, value TEXT NOT NULL)';
+
+const CACHE_KB = 16_384;
 
 export type MappedRun = {
   id: string;
@@ -31,6 +34,7 @@ export class RecordMap {
     });
     // A filter's text must not linger once it is replaced.
     this.database.exec('PRAGMA secure_delete = ON');
+    this.database.exec(`PRAGMA cache_size = -${CACHE_KB}`);
     this.selectSource = this.database.prepare('SELECT source FROM record WHERE target = ?');
   }
 
@@ -84,11 +88,12 @@ export class RecordMap {
 
   /** Stores a run's standing, together with the pairs of a source and a target Id that it has shown. */
   public saveRun({ id, isAbsorbed, isDoubtful }: MappedRun, pairs: Iterable<[string, string]> = []): void {
-    const replace = this.database.prepare('REPLACE INTO record VALUES (?, ?)');
+    const replace = new BatchedStatement(this.database, 'REPLACE INTO record VALUES ?');
     const upsert = `INSERT INTO run (id, isAbsorbed, isDoubtful) VALUES (?, ?, ?)
       ON CONFLICT DO UPDATE SET isAbsorbed = excluded.isAbsorbed, isDoubtful = excluded.isDoubtful`;
     this.atomically(() => {
-      for (const [source, target] of pairs) replace.run(source, target);
+      for (const [source, target] of pairs) replace.add(source, target);
+      replace.flush();
       this.database.prepare(upsert).run(id, Number(isAbsorbed), Number(isDoubtful));
     });
   }
@@ -98,7 +103,7 @@ export class RecordMap {
     return inTransaction(this.database, change);
   }
 
-  public async whileReading<T>(look: () => Promise<T>): Promise<T> {
+  public async whileReading<T>(look: () => T | Promise<T>): Promise<T> {
     return atOneMoment(this.database, look);
   }
 
