@@ -1,4 +1,5 @@
 import { statSync } from 'node:fs';
+import { countWhere } from '../model/counting.js';
 import { ResumableStop } from '../model/errors.js';
 import { RowState } from '../model/outcome.js';
 import { isDelete, type Step } from '../model/plan.js';
@@ -30,7 +31,7 @@ export function refuseTooFewBatches(steps: StepRows[]): void {
   }
 }
 
-const toSend = (states: Uint8Array): number => states.filter((state) => state === RowState.pending).length;
+const toSend = (states: Uint8Array): number => countWhere(states, (state) => state === RowState.pending);
 
 /** Only what the load is sure to take. A delete makes room, and its children an unknown amount more. */
 function leastStorageMb(steps: StepRows[]): number {

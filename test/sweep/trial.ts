@@ -3,6 +3,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'chai';
 import sinon from 'sinon';
+import { APIS } from '../../src/model/choices.js';
 import { seededRandom } from '../../src/simulator/random.js';
 import { load, resume } from '../support/engine.js';
 import { hasSignals } from '../support/harness.js';
@@ -22,9 +23,9 @@ export const FAULTS = [
   { kind: 'refusal', on: 'results', rate: 0.2 },
   { kind: 'refusal', on: 'results', rate: 0.9, times: 12 },
   { kind: 'refusal', status: 401, rate: 0.08 },
-  { kind: 'dropAfter', on: 'addBatch', rate: 0.4 },
-  { kind: 'landLate', on: ['addBatch', 'closeJob'], rate: 0.3, seconds: 0.01 },
-  { kind: 'landLate', on: ['addBatch', 'closeJob'], rate: 0.3, seconds: 0.15 },
+  { kind: 'dropAfter', on: ['addBatch', 'save'], rate: 0.4 },
+  { kind: 'landLate', on: ['addBatch', 'closeJob', 'save'], rate: 0.3, seconds: 0.01 },
+  { kind: 'landLate', on: ['addBatch', 'closeJob', 'save'], rate: 0.3, seconds: 0.15 },
   { kind: 'failBatch', rate: 0.3, report: 'agrees' },
 ];
 
@@ -34,18 +35,27 @@ const BLINDING_FAULTS = [
   ...['shortFile', 'noFile', 'lowCount'].map((report) => ({ kind: 'failBatch', rate: 0.2, report })),
 ];
 
+/** As a user would, when the run has stopped until a lost request can no longer land. */
+export async function waitIfTold(org, report) {
+  if (report?.stop?.reason !== 'CallMayLand') return;
+  await sleep(LATEST_LANDING_MS);
+  org.advance();
+  org.passTime(700);
+}
+
+/** Of any of the faults, in real time. */
+const LATEST_LANDING_MS = 200;
 const PATIENCE_SECONDS = 1;
 const MOST_STOPS = 40;
+
+const isLate = ({ kind }) => kind === 'landLate';
 
 /** With `kills`, the real command makes the load, and is killed at random moments. Gives figures for a summary. */
 export async function runTrial(home, seed, { kills = false } = {}) {
   const random = seededRandom(seed);
   const pick = (choices) => choices[Math.floor(random() * choices.length)];
-  const [api, operation] = [
-    pick(['bulk1', 'bulk2']),
-    pick(['insert', 'insert', 'insert', 'upsert', 'update', 'delete']),
-  ];
-  const blinding = random() < 0.15 ? [pick(BLINDING_FAULTS)] : [];
+  const [api, operation] = [pick(APIS), pick(['insert', 'insert', 'insert', 'upsert', 'update', 'delete'])];
+  const blinding = random() < 0.15 && api !== 'rest' ? [pick(BLINDING_FAULTS)] : [];
   const faults = [...times(1 + Math.floor(random() * 3), () => pick(FAULTS)), ...blinding];
   const org = await home.startOrg({
     seed,
@@ -60,6 +70,7 @@ export async function runTrial(home, seed, { kills = false } = {}) {
     validationRules: [{ object: 'Memo__c', field: 'Code__c', pattern: '^bad', message: 'Bad code.' }],
   });
   const { content, count, touched } = makeLoad(org, operation, 100 + Math.floor(random() * 500), random);
+  org.passTime(5);
   org.configure({ faults });
 
   const step = { operation, api, batchSize: 50, externalId: operation === 'upsert' ? 'Ext__c' : undefined };
@@ -74,7 +85,7 @@ export async function runTrial(home, seed, { kills = false } = {}) {
       ? loadWithKills(home, org, content, step, random)
       : loadInProcess(home, org, content, step, random, judge));
     // A late request must have had the time to land.
-    await sleep(faults.some(({ kind }) => kind === 'landLate') ? 200 : 0);
+    await sleep(faults.some(isLate) ? LATEST_LANDING_MS : 0);
     org.advance();
     judge(first);
     const files = first.unknown.length > 0 ? await askLater(home, org, runId) : first;
@@ -82,7 +93,10 @@ export async function runTrial(home, seed, { kills = false } = {}) {
     expect(files.unprocessed).to.deep.equal([]);
     const isAborted = api === 'bulk2' && faults.some(({ kind }) => kind.startsWith('abort'));
     if (blinding.length === 0) expect(files.unknown).to.deep.equal([]);
-    if (blinding.length === 0 && !isAborted) expect(org.statistics().mostSavesOfOneRecord).to.be.at.most(1);
+    // A change that is not found is sent again, and its first request may land after all.
+    const isRepeated = api === 'rest' && operation !== 'insert' && faults.some(isLate);
+    if (blinding.length === 0 && !isAborted && !isRepeated)
+      expect(org.statistics().mostSavesOfOneRecord).to.be.at.most(1);
     return { rows: count, unknown: files.unknown.length, faults: org.statistics().faults, stops };
   } catch (error) {
     throw Object.assign(error, { message: `${about}\n${error.message}` });
@@ -150,6 +164,7 @@ async function loadInProcess(home, org, content, step, random, judge) {
   for (; report.state === 'stopped'; report = await resume(home, org, report, options())) {
     expect(++stops, JSON.stringify(report.stop)).to.be.below(MOST_STOPS);
     if (report.rows.total > 0) judge(report.files);
+    await waitIfTold(org, report);
   }
   return { runId: report.runId, files: report.files, stops };
 }
@@ -162,7 +177,7 @@ async function loadWithKills(home, org, content, step, random) {
     expect(stops).to.be.below(MOST_STOPS);
     const running = home.bulkload(stops > 0 ? 'resume --json' : 'run -o org --no-prompt --json', { env });
     if (stops < 3) {
-      const [kind, nth] = [
+      const [bulkKind, nth] = [
         ['describe', 1],
         ['createJob', 1],
         ['addBatch', 6],
@@ -170,11 +185,13 @@ async function loadWithKills(home, org, content, step, random) {
         ['poll', 4],
         ['results', 6],
       ][Math.floor(random() * 6)];
+      const kind = step.api === 'rest' && bulkKind !== 'describe' ? 'save' : bulkKind;
       const signal = random() < 0.8 || !hasSignals ? 'SIGKILL' : 'SIGINT';
       void org.when(kind, 1 + Math.floor(random() * nth)).then(() => running.child.kill(signal));
     }
     const { code, signal, stdout, stderr, result } = await running;
     if (code === 0 || code === 68) return { runId: result.runId, files: await resultsOf(home), stops };
     expect(signal ?? code, stdout + stderr).to.be.oneOf(['SIGKILL', 69, 130]);
+    await waitIfTold(org, result);
   }
 }

@@ -3,11 +3,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { expect } from 'chai';
+import { APIS } from '../../src/model/choices.js';
 import { seededRandom } from '../../src/simulator/random.js';
 import { loaderFor } from '../support/engine.js';
 import { addAccounts, csv, times } from '../support/loads.js';
 import { snapshot } from '../undo/support.js';
-import { FAULTS } from './trial.js';
+import { FAULTS, waitIfTold } from './trial.js';
 
 const [ACCOUNTS, MEMOS] = [20, 60];
 const MOST_STOPS = 60;
@@ -70,7 +71,7 @@ function makePlan(home, org, random, pick) {
   const memos = org.insert('Memo__c', times(MEMOS, memoOf));
   const some = (ids, share) => ids.filter((_, row) => row === 0 || random() < share);
   const account = () => `A${Math.floor(random() * ACCOUNTS * 1.5)}`;
-  const tuning = { api: pick(['bulk1', 'bulk2']), batchSize: 15 };
+  const tuning = { api: pick(APIS), batchSize: 15 };
   const step = (name, own, header, rows) => ({
     name,
     file: home.write(`${name}.csv`, csv(header, rows)),
@@ -111,8 +112,14 @@ async function inProcess(home, org, steps, random) {
   const loader = loaderFor(home, org, { patienceSeconds: 1 });
   const options = () => ({ noPrompt: true, force: false, waitMs: random() < 0.6 ? 50 + random() * 500 : undefined });
   let [report, stops] = [await loader.run({ steps }, { ...options(), force: true }), 0];
-  for (; report.state === 'stopped' && (report.rows.succeeded === 0 || random() < 0.8); stops++)
-    report = await (report.rows.succeeded > 0 && random() < 0.1 ? loader.cancel() : loader.resume(options()));
+  // While a request by REST may still land, an undo rightly waits.
+  const isOpen = () => steps[0].api === 'rest' && report.rows.unknown > 0;
+  for (; report.state === 'stopped' && (report.rows.succeeded === 0 || isOpen() || random() < 0.8); stops++) {
+    await waitIfTold(org, report);
+    report = await (report.rows.succeeded > 0 && !isOpen() && random() < 0.1
+      ? loader.cancel()
+      : loader.resume(options()));
+  }
   for (; (report = await loader.undo(options())).state !== 'succeeded'; stops++) {
     expect(stops, JSON.stringify(report.stop)).to.be.below(MOST_STOPS);
     expect(report.state, JSON.stringify(report.steps.map(({ causes }) => causes))).to.equal('stopped');
@@ -123,22 +130,29 @@ async function inProcess(home, org, steps, random) {
 
 async function withKills(home, org, steps, random, pick) {
   home.write('bulkload.json', JSON.stringify({ steps }));
+  const sending = steps[0].api === 'rest' ? 'save' : 'addBatch';
   const killed = async (command, requests) => {
     const running = home.bulkload(`${command} --no-prompt --json`, { env: { SF_BULKLOAD_PATIENCE: '1' } });
     if (requests) void requests().then(() => running.child.kill('SIGKILL'));
     return running;
   };
-  await killed('run -o org --force', () => org.when('addBatch', 5 + Math.floor(random() * 14)));
+  await killed('run -o org --force', () => org.when(sending, 5 + Math.floor(random() * 14)));
+  // While a request by REST may still land, an undo rightly waits.
+  for (let tries = 0, result; sending === 'save' && result?.rows.unknown !== 0; tries++) {
+    expect(tries).to.be.below(MOST_STOPS);
+    await waitIfTold(org, result);
+    ({ result } = await killed('resume'));
+  }
   for (let stops = 1; ; stops++) {
     expect(stops).to.be.below(MOST_STOPS);
     const moment = () =>
       org.when(
         ...pick([
-          ['createJob', 1],
+          [sending === 'save' ? 'query' : 'createJob', 1],
           ['undelete', 1],
-          ['addBatch', 1],
-          ['addBatch', 3],
-          ['poll', 2],
+          [sending, 1],
+          [sending, 3],
+          [sending === 'save' ? 'save' : 'poll', 2],
         ]),
       );
     const { code, signal, stdout, stderr } = await killed('undo', stops < 4 ? moment : undefined);

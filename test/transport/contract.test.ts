@@ -52,7 +52,7 @@ for (const api of APIS) {
         note: assert.fail,
         makersOf: () => new Map(),
       };
-      return Object.assign(openTransport(host), { client });
+      return Object.assign(openTransport(host), { client, schema: host.schema });
     }
     afterEach(() => database.close());
 
@@ -117,6 +117,18 @@ for (const api of APIS) {
       stop.drain(new RangeError());
       const { delivery, unsent } = await transport.open(spec)(maker, ROWS);
       expect([delivery, unsent, journal.unsettled(), org.count('Account')]).to.deep.equal([undefined, ROWS, [], 0]);
+    });
+
+    it('knows that the org lacks a batch for which no connection was made', async () => {
+      const transport = await start();
+      await transport.schema.describe('Account');
+      await org.close();
+      const sending = transport.open(spec)(maker, ROWS);
+      await assert.rejects(
+        sending.then(({ delivery }) => delivery.untilEnded()),
+        { name: 'OrgUnreachableError' },
+      );
+      expect(await newProcess().recover(journal.unsettled())).to.deep.equal([]);
     });
 
     // The rest is about what jobs keep in the org.

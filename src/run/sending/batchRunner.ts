@@ -87,8 +87,6 @@ export class BatchRunner {
       if (cause === 'lock') lockErrors.add(error as string);
       if (cause !== 'final' && policy.allows(firstRow, cause, lines)) {
         if (!again.get(cause)?.push(firstRow)) again.set(cause, [firstRow]);
-        // The round may end before they have gone.
-        if (error === undefined) for (const row of rows) picker.dueAgain.add(row);
         return true;
       }
       if (error === undefined) return false;

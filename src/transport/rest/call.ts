@@ -1,7 +1,6 @@
-import type { Operation } from '../../model/plan.js';
 import { type Field, fieldNamed, type OrgSchema } from '../../salesforce/describe.js';
 import type { BatchColumn } from '../jsonRecord.js';
-import type { BatchResults } from '../transport.js';
+import type { BatchResults, LoadSpec } from '../transport.js';
 
 /** Salesforce's limit. */
 export const ROWS_IN_A_CALL = 200;
@@ -9,11 +8,8 @@ export const ROWS_IN_A_CALL = 200;
 export const CALLS_AT_ONCE = 4;
 
 /** One request to sObject Collections, as the journal keeps it. */
-export type Call = {
+export type Call = Pick<LoadSpec, 'object' | 'operation' | 'externalId' | 'assignmentRuleId' | 'allowsDuplicates'> & {
   username: string;
-  object: string;
-  operation: Operation;
-  externalId?: string;
   /** As a Bulk batch spells it. */
   header: string[];
   lines: string[][];

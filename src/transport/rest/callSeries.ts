@@ -22,7 +22,7 @@ export class CallSeries {
 
   public constructor(
     private readonly host: TransportHost,
-    private readonly spec: LoadSpec,
+    private readonly handOver: LoadSpec['handOver'],
     private readonly workers: LimitFunction,
     private readonly settleLost: (lost: LostCall[]) => Promise<Answer[]>,
   ) {}
@@ -50,7 +50,7 @@ export class CallSeries {
       let since: number | undefined;
       let startedAt = 0;
       try {
-        const answer = await makeCall(this.host, call, this.spec, () => {
+        const answer = await makeCall(this.host, call, () => {
           mark({ since: (since = client.orgTime) });
           startedAt = performance.now();
         });
@@ -84,7 +84,7 @@ export class CallSeries {
   /** One value that the org cannot read fails a whole request. */
   private afterRefusal({ status, errorCode, reason, message }: OrgRefusal, { lines }: Call): Answer {
     const all = (line: LineResult): Answer => finalAnswer(lines.map(() => line));
-    if (this.spec.handOver?.(message)) return all(UNSENT);
+    if (this.handOver?.(message)) return all(UNSENT);
     if (status === 400 && errorCode !== 'NOT_SERVED')
       return all({
         state: 'failed',

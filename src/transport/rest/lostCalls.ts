@@ -1,106 +1,108 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { ResumableStop, unlessRefused } from '../../model/errors.js';
+import { LostReply, OrgRefusal, ResumableStop } from '../../model/errors.js';
 import { count } from '../../model/text.js';
-import { seesAllRecords, userIdOf } from '../../salesforce/currentUser.js';
 import type { Attempt } from '../../store/journal.js';
 import { CLOCK_SLACK_MS, LATEST_LANDING_MS } from '../landing.js';
 import { messages } from '../messages.js';
 import type { LineResult, TransportHost } from '../transport.js';
-import type { Answer, Call } from './call.js';
-import { findTraces, type Trace, type Traces } from './traces.js';
+import { type Answer, type Call, finalAnswer } from './call.js';
+import { makeCall } from './makeCall.js';
+import { type Verdict, type Watch, watchOrg } from './watchOrg.js';
 
 /** A call that may have reached the org at `since`, by its clock, and whose reply never came. */
 export type LostCall = { attempt: Attempt; call: Call; since: number };
 
-export type Inquiry = {
-  host: TransportHost;
-  /** Ids of new records that calls have answered with, and that the run may not have stored yet. */
-  made: Set<string>;
-  signal: AbortSignal;
-  isCancelled(): boolean;
+/** A line without a result, and the answer that is to get it. With `isTouched`, its call may have saved it otherwise. */
+type Doubt = { values: string[]; answer: Answer; line: number; isTouched: boolean };
+
+const UNKNOWN_ERRORS: Record<Verdict, string> = {
+  repeatable: 'row.callLost',
+  mayLand: 'row.callMayLand',
+  neverLanded: 'row.callUnexplained',
+  unexplained: 'row.callUnexplained',
+  hidden: 'row.callHidden',
 };
 
-/** What holds for the lines that were not found. */
-type Verdict = 'repeatable' | 'mayLand' | 'neverLanded' | 'unexplained' | 'hidden';
-
-const FIRST_PAUSE_MS = 50;
-/** As shares of the patience: how long a call is given to end before it is repeated, and before the run stops for it. */
-const WAITS = { repeatable: 1 / 12, other: 1 / 2 };
-/** A user who may set these can hide a record from a search by them. */
-const AUDIT_FIELDS = /^(CreatedDate|CreatedById|CreatedBy\..*)$/;
-
 /**
- * Learns from the org's records what became of lost calls, which are judged together since their lines may be alike.
- * They are all of one pass, and no other call of it is under way.
+ * Learns from the org's records what became of lost calls, and repeats the lines for which that is safe. The calls are
+ * judged together, since their lines may be alike. They are all of one pass, and no other call of it is under way.
  */
-export async function settleLostCalls(lost: LostCall[], inquiry: Inquiry): Promise<Answer[]> {
-  const { client, stop } = inquiry.host;
-  const doubted = lost.map(({ attempt, call }) => attempt.hold?.lines ?? [...call.lines.keys()]);
-  const call = { ...lost[0].call, lines: lost.flatMap((each, at) => doubted[at].map((line) => each.call.lines[line])) };
-  const sinces = lost.map(({ since }) => since);
-  const window = { from: Math.min(...sinces) - CLOCK_SLACK_MS, to: Math.max(...sinces) + LATEST_LANDING_MS };
-  const { traces, verdict, isOver } = await watch(call, lost[0].attempt.step, window, inquiry);
-
-  const missing = traces.filter(({ kind }) => kind !== 'saved').length;
-  if (verdict === 'mayLand' && missing > 0) {
-    const minutes = Math.max(Math.ceil((window.to - client.orgTime) / 60_000), 1);
-    stop.drain(new ResumableStop(messages.createError('error.callMayLand', [count(missing)], [minutes])));
-  }
-  const cause = { repeatable: 'Lost', mayLand: 'MayLand', hidden: 'Hidden' }[verdict as string] ?? 'Unexplained';
-  return lost.map((each, at) => {
-    const lines = each.call.lines.map((): LineResult => ({ state: 'unknown' }));
-    const own = traces.splice(0, doubted[at].length);
-    own.forEach((trace, place) => (lines[doubted[at][place]] = resultOf(trace, verdict)));
-    return {
-      lines,
-      orgTime: Math.max(0, ...own.map((trace) => (trace.kind === 'saved' ? trace.orgTime : 0))) || undefined,
-      unknownError: messages.getMessage(`row.call${cause}`),
-      // Lines that are worth repeating are kept too, in case the run stops first.
-      isProvisional: verdict === 'repeatable' || !isOver,
-      mayRepeat: verdict === 'repeatable',
-    };
-  });
-}
-
-function resultOf(trace: Trace, verdict: Verdict): LineResult {
-  if (trace.kind === 'saved') return { state: 'saved', id: trace.id, created: trace.created };
-  return { state: verdict === 'neverLanded' && !(trace.kind === 'record' && trace.isTouched) ? 'unsent' : 'unknown' };
-}
-
-/** Looks until every line is found, no more can be learned, or the time for waiting is up. */
-async function watch(
-  call: Call,
-  step: number,
-  window: { from: number; to: number },
-  { host, made, signal, isCancelled }: Inquiry,
-): Promise<{ traces: Trace[]; verdict: Verdict; isOver: boolean }> {
+export async function settleLostCalls(
+  host: TransportHost,
+  lost: LostCall[],
+  given: Pick<Watch, 'made' | 'signal' | 'isStopping'>,
+): Promise<Answer[]> {
   const { client, stop } = host;
-  const isSearchable = call.operation !== 'delete' && !call.header.some((name) => AUDIT_FIELDS.test(name));
-  const userId = isSearchable ? await userIdOf(client, call.username) : undefined;
-  const startedAt = performance.now();
-  let seesAll: boolean | undefined;
-  for (let pauseMs = FIRST_PAUSE_MS; ; pauseMs = Math.min(pauseMs * 2, client.patienceMs / 12)) {
-    const isOver = client.orgTime > window.to;
-    const found = userId ? await unlessRefused(findTraces(host, { step, call, userId, made, ...window })) : undefined;
-    const traces = found?.lines ?? call.lines.map((): Trace => ({ kind: 'none' }));
-    const saved = traces.filter(({ kind }) => kind === 'saved').length;
+  const answers = lost.map(({ call }) => finalAnswer(call.lines.map(() => ({ state: 'unknown' }))));
+  let doubts = lost.flatMap(({ attempt, call: { lines } }, at) =>
+    (attempt.hold?.lines ?? [...lines.keys()]).map((line): Doubt => ({
+      values: lines[line],
+      answer: answers[at],
+      line,
+      isTouched: false,
+    })),
+  );
+  const [{ attempt, call }] = lost;
+  const sinces = lost.map(({ since }) => since);
+  const from = Math.min(...sinces) - CLOCK_SLACK_MS;
+  let to = Math.max(...sinces) + LATEST_LANDING_MS;
 
-    let verdict: Verdict;
-    if (isRepeatable(call, found)) verdict = 'repeatable';
-    else if (found?.hasUnexplained || saved === traces.length) verdict = 'unexplained';
-    else if (!found || !(seesAll ??= await seesAllRecords(client, call.object))) verdict = 'hidden';
-    else verdict = isOver ? 'neverLanded' : 'mayLand';
+  for (let failures = 0, failingSince = 0; doubts.length > 0; failures++) {
+    const search = {
+      ...given,
+      step: attempt.step,
+      call: { ...call, lines: doubts.map(({ values }) => values) },
+      from,
+      to,
+    };
+    const { traces, verdict, isOver } = await watchOrg(host, search);
+    doubts = doubts.filter((doubt, place) => {
+      const trace = traces[place];
+      if (trace.kind === 'saved')
+        decide(doubt, { state: 'saved', id: trace.id, created: trace.created }, trace.orgTime);
+      doubt.isTouched = trace.kind === 'record' && trace.isTouched;
+      return trace.kind !== 'saved';
+    });
+    const mayRepeat = verdict === 'repeatable' && !given.isStopping();
+    for (const answer of answers) {
+      answer.unknownError = messages.getMessage(UNKNOWN_ERRORS[verdict]);
+      answer.isProvisional = verdict === 'repeatable' ? !mayRepeat : !isOver;
+    }
+    // A call is one transaction, so one that has saved a line has ended. For an insert a match is too weak a proof of that.
+    const hasEnded = ({ answer }: Doubt): boolean =>
+      verdict === 'repeatable' && !mayRepeat && failures === 0 && answer.orgTime !== undefined;
+    for (const doubt of doubts) if (verdict === 'neverLanded' || hasEnded(doubt)) decide(doubt, { state: 'unsent' });
+    if (verdict === 'mayLand') {
+      const minutes = Math.max(Math.ceil((to - client.orgTime) / 60_000), 1);
+      stop.drain(new ResumableStop(messages.createError('error.callMayLand', [count(doubts.length)], [minutes])));
+    }
+    if (!mayRepeat) break;
 
-    const waitMs = client.patienceMs * (verdict === 'repeatable' ? WAITS.repeatable : WAITS.other);
-    const isHopeless = verdict === 'unexplained' || (verdict === 'repeatable' ? saved > 0 : !found);
-    if (isOver || isHopeless || stop.reason || isCancelled() || performance.now() - startedAt > waitMs)
-      return { traces, verdict, isOver };
-    await sleep(pauseMs, undefined, { signal });
+    to = client.orgTime + LATEST_LANDING_MS;
+    doubts = await repeat(host, call, doubts);
+    failingSince ||= performance.now();
+    if (doubts.length > 0) await client.backOff(failures, performance.now() - failingSince, 'its replies are lost');
   }
+  return answers;
 }
 
-/** Two upserts that run side by side both insert, unless the key is unique. */
-function isRepeatable({ operation, externalId }: Call, found: Traces | undefined): boolean {
-  if (operation !== 'upsert') return operation !== 'insert';
-  return externalId !== 'Id' && !!found && (found.isKeyUnique || found.lines.every(({ kind }) => kind !== 'none'));
+/** Gives the lines that are still in doubt, after another lost reply. */
+async function repeat(host: TransportHost, call: Call, doubts: Doubt[]): Promise<Doubt[]> {
+  const calls = [...Map.groupBy(doubts, ({ answer }) => answer).values()];
+  for (const [at, own] of calls.entries()) {
+    try {
+      const { lines, orgTime } = await makeCall(host, { ...call, lines: own.map(({ values }) => values) });
+      own.forEach((doubt, place) => decide(doubt, lines[place], orgTime));
+    } catch (error) {
+      if (error instanceof LostReply) return calls.slice(at).flat();
+      if (!(error instanceof OrgRefusal)) throw error;
+      for (const doubt of own) decide(doubt, { state: 'unsent' });
+    }
+  }
+  return [];
+}
+
+/** That a line fails now does not show that it failed then, if its record has been saved since. */
+function decide({ answer, line, isTouched }: Doubt, result: LineResult, orgTime = 0): void {
+  if (result.state === 'saved' || !isTouched) answer.lines[line] = result;
+  answer.orgTime = Math.max(answer.orgTime ?? 0, orgTime) || undefined;
 }

@@ -6,7 +6,7 @@ import type { ConnectedOrg } from '../../salesforce/connect.js';
 import { asJson, type Reply } from '../../salesforce/reply.js';
 import { fieldsOfLine } from '../jsonRecord.js';
 import { LATEST_LANDING_MS } from '../landing.js';
-import type { LineResult, LoadSpec } from '../transport.js';
+import type { LineResult } from '../transport.js';
 import { type Answer, type Call, columnsOf, finalAnswer } from './call.js';
 
 type Problem = { statusCode?: string; message?: string; fields?: string[] };
@@ -19,13 +19,13 @@ const BREAKS_OFF = /^(QUERY_TIMEOUT|REQUEST_RUNNING_TOO_LONG|UNKNOWN_EXCEPTION)$
  * Makes a call, and never repeats it after a lost reply. The org cannot have it before `onSending` is called, which a
  * connection that fails to open never gets to.
  */
-export async function makeCall(org: ConnectedOrg, call: Call, spec: LoadSpec, onSending: () => void): Promise<Answer> {
+export async function makeCall(org: ConnectedOrg, call: Call, onSending = (): void => {}): Promise<Answer> {
   const { client } = org;
   const headers = {
     accept: 'application/json',
     // REST runs the active assignment rule unless told not to, and Bulk only when told to.
-    'sforce-auto-assign': spec.assignmentRuleId ?? 'FALSE',
-    ...(spec.allowsDuplicates && { 'sforce-duplicate-rule-header': 'allowSave=true' }),
+    'sforce-auto-assign': call.assignmentRuleId ?? 'FALSE',
+    ...(call.allowsDuplicates && { 'sforce-duplicate-rule-header': 'allowSave=true' }),
   };
   const path = client.rest('composite/sobjects');
   let request: Request;

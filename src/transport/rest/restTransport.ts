@@ -19,9 +19,11 @@ export class RestTransport implements Transport {
 
   public open(spec: LoadSpec): Send {
     const { client, journal, stop } = this.host;
-    const { step, object, operation, externalId } = spec;
+    const { step, object, operation, externalId, assignmentRuleId, allowsDuplicates } = spec;
+    const { username } = client.session;
+    const load = { object, operation, externalId, assignmentRuleId, allowsDuplicates, username };
     const job = { id: `rest-${step.index}`, step: step.index, api: 'rest', isOpen: false } as const;
-    const series = new CallSeries(this.host, spec, this.workers, async (lost) => this.settleLost(lost));
+    const series = new CallSeries(this.host, spec.handOver, this.workers, async (lost) => this.settleLost(lost));
     let hasJob = false;
     return async (maker, offered) =>
       series.whenReady((mostRows) => {
@@ -30,7 +32,7 @@ export class RestTransport implements Transport {
         hasJob = true;
         const rows = offered.slice(0, mostRows);
         const [header, ...lines] = parseCsv(maker.bodyOf(rows));
-        const call: Call = { username: client.session.username, object, operation, externalId, header, lines };
+        const call: Call = { ...load, header, lines };
         const attempt = journal.begin(job, maker.manifestOf(rows), Buffer.from(JSON.stringify(call)));
         const answering = series.answerTo(attempt, call);
         return { delivery: this.deliveryOf(attempt, async () => answering), unsent: offered.slice(mostRows) };
@@ -85,7 +87,8 @@ export class RestTransport implements Transport {
     const answered = host.journal.unsettled().filter(({ api }) => api === 'rest');
     const lines = answered.flatMap((attempt) => this.markOf(attempt)?.answer?.lines ?? []);
     const made = new Set(lines.flatMap((line) => (line.state === 'saved' ? line.id : [])));
-    return settleLostCalls(lost, { host, made, signal: stopper.signal, isCancelled: () => this.isCancelled });
+    const isStopping = (): boolean => this.isCancelled || host.stop.reason !== undefined;
+    return settleLostCalls(host, lost, { made, signal: stopper.signal, isStopping });
   }
 
   private deliveryOf(attempt: Attempt, answer: () => Promise<Answer>): Delivery {

@@ -11,12 +11,20 @@ import type { TransportHost } from '../transport.js';
 import { type Call, columnsOf } from './call.js';
 
 /** Lines whose replies were lost, all of one step. `from` and `to` bound when the org can have saved them. */
-export type Search = { step: number; call: Call; userId: string; from: number; to: number; made: Set<string> };
+export type Search = {
+  step: number;
+  call: Call;
+  userId: string;
+  from: number;
+  to: number;
+  /** Ids that other calls have answered with, and that the run may not have stored yet. */
+  made: Set<string>;
+};
 
 /** What the org shows of one line. */
 export type Trace =
   | { kind: 'saved'; id: string; created: boolean; orgTime: number }
-  /** The record that it names exists. With `isTouched` it was saved since, but not as the line has it. */
+  /** The record that it names exists. With `isTouched` the user has saved it since, and it has only some of the line's values. */
   | { kind: 'record'; isTouched: boolean }
   | { kind: 'none' };
 
@@ -50,16 +58,19 @@ export async function findTraces(host: TransportHost, search: Search): Promise<T
     orgTime: touchedAt(record) ?? Date.parse(record[1]),
   });
   const checks = columns.map(({ field, place }) => ({ place, holds: holdsFor(field) }));
-  const holdsAll = (values: string[], record: string[]): boolean =>
-    checks.every(({ place, holds }, at) =>
-      place === undefined ? values[at] === '' : holds(values[at], record[place]),
+  /** For each value that a line has beside its key, whether the record holds it, if that can be told. */
+  const heldOf = (values: string[], record: string[]): Array<boolean | undefined> =>
+    checks.flatMap(({ place, holds }, at) =>
+      values[at] === '' || at === keyColumn ? [] : place === undefined ? undefined : holds(values[at], record[place]),
     );
 
   const lines = call.lines.map((values): Trace => {
     const [record, rival] = values[keyColumn] ? recordsOf(values[keyColumn]) : [];
     if (!record) return { kind: 'none' };
-    const isOwn = unexplained.has(record[0]) || (touchedAt(record) !== undefined && holdsAll(values, record));
-    return isOwn && !rival ? saved(record) : { kind: 'record', isTouched: Date.parse(record[2]) >= from };
+    if (touchedAt(record) === undefined) return { kind: 'record', isTouched: false };
+    const held = heldOf(values, record);
+    if (!rival && held.every(Boolean)) return saved(record);
+    return { kind: 'record', isTouched: held.some((isHeld) => isHeld !== false) };
   });
   const keyless = [...call.lines.keys()].filter((line) => !call.lines[line][keyColumn]);
   const sent = keyless.map((line) => call.lines[line]);

@@ -1,0 +1,131 @@
+import { expect } from 'chai';
+import * as engine from '../../support/engine.js';
+import { useHome } from '../../support/harness.js';
+import { addAccounts, csv, expectOrgToAgree, times } from '../../support/loads.js';
+import { snapshot, undo } from '../../undo/support.js';
+
+const TEN_MINUTES_AND_MORE = 700;
+
+describe('a request by REST whose reply is lost', () => {
+  const home = useHome({ perTest: true });
+  const impatient = { patienceSeconds: 1 };
+  let org;
+  const load = (content, step, options) =>
+    engine.load(home, org, content, { object: 'Account', ...step }, { ...impatient, ...options });
+  const resume = (report) => engine.resume(home, org, report, impatient);
+  const names = (count) =>
+    csv(
+      'Name',
+      times(count, (row) => `A${row >> 1}`),
+    );
+
+  async function start(kind, settings = {}, fault = {}) {
+    org = await home.startOrg({ faults: [{ kind, on: 'save', nth: 1, ...fault }], ...settings });
+  }
+  async function resumeLater(report) {
+    org.passTime(TEN_MINUTES_AND_MORE);
+    return resume(report);
+  }
+  function expectAllOnce({ state, files }, count) {
+    expect([state, org.count('Account')]).to.deep.equal(['succeeded', count]);
+    expectOrgToAgree(org, files, 'Account');
+  }
+
+  for (const kind of ['dropAfter', 'serverErrorAfter', 'halfReply', 'landLate']) {
+    it(`has its records found after ${kind}, equal rows too, whatever the org's clock`, async () => {
+      await start(kind, { clockSkewSeconds: -3000 }, { seconds: 0.1 });
+      const report = await load(names(10), {}, { patienceSeconds: 20 });
+      expectAllOnce(report, 10);
+      expect(report.effects.created).to.equal(10);
+    });
+  }
+
+  it('has them found among those of its other requests', async () => {
+    await start('dropAfter', {}, { nth: 3, rate: 0.7, times: 3 });
+    expectAllOnce(await load(csv('Name', Array(1500).fill('Same')), { api: 'rest' }), 1500);
+  });
+
+  it('goes again only once it can no longer land', async () => {
+    await start('dropBefore');
+    const stopped = await load(names(4));
+    expect([stopped.stop.reason, stopped.rows.unknown]).to.deep.equal(['CallMayLand', 4]);
+    org.passTime(590);
+    expect([(await resume(stopped)).state, org.count('Account')]).to.deep.equal(['stopped', 0]);
+    expectAllOnce(await resumeLater(stopped), 4);
+  });
+
+  it('has its failed rows sent again then, and not its saved ones', async () => {
+    await start('dropAfter', {
+      validationRules: [{ object: 'Account', field: 'Name', pattern: 'A1', message: 'No.' }],
+    });
+    const stopped = await load(names(6));
+    expect(stopped.rows).to.include({ succeeded: 4, unknown: 2 });
+    expect([(await resumeLater(stopped)).rows.failed, org.count('Account')]).to.deep.equal([2, 4]);
+  });
+
+  it('is not taken to have made the equal records of another run', async () => {
+    await start('dropBefore');
+    const stopped = await load(names(4));
+    await load(names(6));
+    org.passTime(TEN_MINUTES_AND_MORE);
+    const { state } = await engine.resume(home, org, stopped, { force: true });
+    expect([state, org.count('Account')]).to.deep.equal(['succeeded', 10]);
+  });
+
+  const hiding = { permissions: { viewAllData: false }, sharingModels: { Account: 'Private' } };
+  for (const [why, kind, settings, records, meanwhile] of [
+    ['a trigger rewrites its values', 'dropAfter', { triggers: [{ object: 'Account', sets: { Name: 'X' } }] }, 4],
+    ['sharing may hide its records', 'dropBefore', hiding, 0],
+    ['the user has made another record', 'dropBefore', {}, 1, () => addAccounts(org, 1)],
+  ]) {
+    it(`stays unknown when ${why}`, async () => {
+      await start(kind, settings);
+      const first = await load(names(4));
+      meanwhile?.();
+      const { state, rows } = await resumeLater(first);
+      expect([state, rows.unknown, org.count('Account')]).to.deep.equal(['partial', 4, records]);
+    });
+  }
+
+  for (const kind of ['dropBefore', 'dropAfter']) {
+    it(`saves each record of an upsert once after ${kind}, and knows the new ones`, async () => {
+      await start(kind);
+      const [id] = addAccounts(org, 1);
+      const before = snapshot(org);
+      org.passTime(5);
+      const { effects } = await load('Ext__c,Name\nA0,Changed\nA1,New', { externalId: 'Ext__c' });
+      expect([effects.created, effects.updated, org.saves(id)]).to.deep.equal([1, 1, 1]);
+      await undo(home, org);
+      expect(snapshot(org)).to.deep.equal(before);
+    });
+
+    it(`tells the saved rows of an update from the failed ones after ${kind}`, async () => {
+      await start(kind, { validationRules: [{ object: 'Account', field: 'Name', pattern: 'bad', message: 'No.' }] });
+      const ids = addAccounts(org, 2);
+      org.passTime(5);
+      const { rows } = await load(csv('Id,Name', [`${ids[0]},good`, `${ids[1]},bad`]), { operation: 'update' });
+      expect([rows.succeeded, rows.failed, org.saves(ids[0])]).to.deep.equal([1, 1, 1]);
+    });
+
+    it(`deletes each record after ${kind}`, async () => {
+      await start(kind);
+      const { effects } = await load(csv('Id', addAccounts(org, 3)), { operation: 'delete' });
+      expect([effects.deleted, org.count('Account')]).to.deep.equal([3, 0]);
+    });
+  }
+
+  it('does not take a record that was made just before for its own', async () => {
+    await start('dropBefore');
+    const [id] = addAccounts(org, 1);
+    const { effects } = await load('Ext__c,Name\nA0,Changed', { externalId: 'Ext__c' });
+    expect([effects.updated, org.record(id).Name]).to.deep.equal([1, 'Changed']);
+  });
+
+  it('waits with an upsert whose key two records could get', async () => {
+    const fields = [{ name: 'Loose__c', type: 'string', length: 20, externalId: true }];
+    await start('dropBefore', { objects: { Account: { fields } } });
+    const stopped = await load('Loose__c,Name\nK,A0', { externalId: 'Loose__c' });
+    expect(stopped.stop.reason).to.equal('CallMayLand');
+    expectAllOnce(await resumeLater(stopped), 1);
+  });
+});
