@@ -20,12 +20,17 @@ const malformed = (): Error => new Error('The org sent CSV that is not well form
 /** Reads regular CSV row by row. It jumps from mark to mark, which is three times as fast as a general parser. */
 export class CsvCursor {
   private readonly text: string;
-  private at: number;
+  private at = 0;
   private width = 0;
 
   public constructor(bytes: Buffer) {
     this.text = new TextDecoder().decode(bytes);
+    this.rewound();
+  }
+
+  public rewound(): this {
     this.at = BLANKS_BEFORE_TABLE.exec(this.text)?.[0].length ?? 0;
+    return this;
   }
 
   /** The next row. With `places`, only the columns that have one are cut out, each into its place. */

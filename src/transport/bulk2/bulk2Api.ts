@@ -20,8 +20,8 @@ import {
 } from '../bulkApi.js';
 import type { LineResult } from '../transport.js';
 import { EchoFile } from './echoFile.js';
-import { type LineKeys, lineKeysOf, matchByKey } from './lineKeys.js';
-import { confusableLines, matchEchoes, tellingColumn } from './matchResults.js';
+import { type LineKeys, lineKeysOf, matchByKey, tellingKeysOf } from './lineKeys.js';
+import { confusableLines, matchEchoes } from './matchResults.js';
 
 type JobInfo = Parameters<typeof statusOf>[1] & { id: string; state: string; errorMessage?: string };
 
@@ -61,10 +61,9 @@ export class Bulk2 implements BulkApi {
   }
 
   public confusableLines(body: Buffer): Set<number> {
-    const [header, ...lines] = parseCsv(body);
-    const column = tellingColumn(lines);
-    if (column < 0) return confusableLines(header, lines);
-    this.keysOfBodies.set(body, lineKeysOf(header[column], lines, column));
+    const keys = tellingKeysOf(body);
+    if (!keys) return confusableLines(parseCsv(body));
+    this.keysOfBodies.set(body, keys);
     return new Set();
   }
 
@@ -118,12 +117,7 @@ export class Bulk2 implements BulkApi {
     if (state === 'aborted' && !mayStillRun && rowsProcessed === 0 && batch.abortedWhile === 'open')
       return { lines: new Array<LineResult>(batch.lines).fill(UNSENT) };
 
-    let sent: string[][] | undefined;
-    const sentRows = (): string[][] => (sent ??= parseCsv(batch.evidence()));
-    const keyPlace = (): number => sentRows()[0].indexOf(keyColumn ?? '');
-    const keys =
-      this.keysOfJobs.get(batch.jobId) ??
-      (keyColumn && keyPlace() >= 0 ? lineKeysOf(keyColumn, sentRows().slice(1), keyPlace()) : undefined);
+    const keys = this.keysOfJobs.get(batch.jobId) ?? (keyColumn ? lineKeysOf(batch.evidence(), keyColumn) : undefined);
     this.keysOfJobs.delete(batch.jobId);
 
     const countsAddUp = state === 'completed' && rowsProcessed === batch.lines;
@@ -149,17 +143,13 @@ export class Bulk2 implements BulkApi {
 
     const all = <T>(part: (file: EchoFile) => T[]): T[] => ([] as T[]).concat(...files.map(part));
     const results = all((file) => file.results);
-    const matches =
-      (keys &&
-        matchByKey(
-          keys,
-          all((file) => file.keys),
-        )) ??
-      matchEchoes(
-        sentRows().slice(1),
-        all((file) => file.cellsOf(sentRows()[0])),
-        keyPlace(),
-      );
+    const matchByValues = (): Array<number | undefined> => {
+      const [header, ...lines] = parseCsv(batch.evidence());
+      const echoes = all((file) => file.cellsOf(header));
+      return matchEchoes(lines, echoes, header.indexOf(keyColumn ?? ''));
+    };
+    const hashes = all((file) => file.hashes);
+    const matches = (keys && matchByKey(keys, hashes)) ?? matchByValues();
     const allMatched = matches.filter((echo) => echo !== undefined).length === echoed;
     const rest = restIsUnsent && allMatched ? UNSENT : UNKNOWN;
     return { lines: matches.map((echo) => (echo === undefined ? rest : results[echo])), refusal };

@@ -1,3 +1,4 @@
+import { hashText } from '../../model/hash.js';
 import { longId } from '../../model/ids.js';
 import { parseCsv, readReply } from '../../salesforce/csv.js';
 import { UNSENT } from '../bulkApi.js';
@@ -9,8 +10,8 @@ const placeIn = (names: string[], name: string): number =>
 /** One of a job's result files, whose rows echo the lines that were sent. Most batches need only a key of each echo. */
 export class EchoFile {
   public readonly results: LineResult[] = [];
-  /** Each row's cell of the key column. */
-  public readonly keys: string[] = [];
+  /** That of each row's cell in the key column. */
+  public readonly hashes: number[] = [];
 
   /** Throws `LostReply` for a file that breaks off inside a row. */
   public constructor(
@@ -23,7 +24,7 @@ export class EchoFile {
       const places = names.map((_, column) => (wanted.includes(column) ? wanted.indexOf(column) : undefined));
       for (let cells; (cells = rows.next(places));) {
         const [id, created, error, key = ''] = cells as Array<string | undefined>;
-        this.keys.push(key);
+        this.hashes.push(hashText(key));
         if (error !== undefined) this.results.push({ state: 'failed', error });
         else if (id === undefined) this.results.push(UNSENT);
         else this.results.push({ state: 'saved', id: longId(id), created: created === 'true' });

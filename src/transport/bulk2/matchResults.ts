@@ -17,19 +17,23 @@ const signatureOf = (cells: string[], columns: number[]): string =>
     ? plain(cells[columns[0]] ?? '')
     : JSON.stringify(columns.map((column) => plain(cells[column] ?? '')));
 
-/** A column of text in which no two lines are alike, or -1. Most batches have one, which spares a look at all the others. */
-export function tellingColumn(lines: string[][]): number {
+/** What tells a cell from others, however it is echoed. The org may round a number or a time into another line's. */
+export const tellingText = (cell: string): string | undefined =>
+  NUMBER.test(cell) || TIME.test(cell) ? undefined : plain(cell);
+
+/** A column of text in which no two lines are alike, or -1. */
+function tellingColumn(lines: string[][]): number {
   return (lines[0] ?? []).findIndex((_, column) => {
     const seen = new Set<string>();
-    // The org may round a number or a time into another line's.
-    return lines.every(
-      ({ [column]: cell }, line) => !NUMBER.test(cell) && !TIME.test(cell) && seen.add(plain(cell)).size > line,
-    );
+    return lines.every((cells, line) => {
+      const text = tellingText(cells[column]);
+      return text !== undefined && seen.add(text).size > line;
+    });
   });
 }
 
 /** Lines that differ from an earlier one only in ways that the echo may erase. Equal lines are interchangeable. */
-export function confusableLines(header: string[], lines: string[][]): Set<number> {
+export function confusableLines([header, ...lines]: string[][]): Set<number> {
   const columns = [...header.keys()];
   const firstSeen = new Map<string, string[]>();
   const confusable = new Set<number>();

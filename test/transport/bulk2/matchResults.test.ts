@@ -1,5 +1,6 @@
 import { expect } from 'chai';
-import { lineKeysOf, matchByKey } from '../../../src/transport/bulk2/lineKeys.js';
+import { hashText } from '../../../src/model/hash.js';
+import { lineKeysOf, matchByKey, tellingKeysOf } from '../../../src/transport/bulk2/lineKeys.js';
 import { matchEchoes } from '../../../src/transport/bulk2/matchResults.js';
 
 describe("matching Bulk 2.0's echoes to lines that no one column tells apart", () => {
@@ -17,15 +18,19 @@ describe("matching Bulk 2.0's echoes to lines that no one column tells apart", (
 });
 
 describe("matching Bulk 2.0's echoes to lines by a key", () => {
+  const body = (...lines) => Buffer.from(['A,Key', ...lines].join('\n'));
   const match = (sent, echoed) =>
     matchByKey(
-      lineKeysOf(
-        'Key',
-        sent.map((key) => ['x', key]),
-        1,
-      ),
-      echoed,
+      lineKeysOf(body(...sent.map((key) => `x,${key}`)), 'Key'),
+      echoed.map((key) => hashText(key)),
     );
+
+  it('takes for the key only a column whose cells no echo can make alike', () => {
+    expect(tellingKeysOf(body('a,k', 'b,l')).column).to.equal('A');
+    expect(tellingKeysOf(body('a,k', 'A,l')).column).to.equal('Key');
+    expect(tellingKeysOf(body('1.115,k', '1.116,l')).column).to.equal('Key');
+    expect(tellingKeysOf(body('a,#N/A', '" a",'))).to.equal(undefined);
+  });
 
   it('pairs them off in any order', () => {
     expect(match(['a', 'A', 'b'], ['b', 'a', 'A'])).to.deep.equal([1, 2, 0]);
