@@ -39,8 +39,9 @@ function plannerFor(records: RecordStore, step: Step, header: string[]): (cells:
 
 /** Counts as unchanged the rows whose records are as they were already. */
 export function settleIdleRows(records: RecordStore, store: RunStore): void {
+  const hasIdleRecords = records.get('SELECT 1 FROM verdict WHERE isIdle') !== undefined;
   store.record.steps.forEach(({ rows }, index) => {
-    if (!rows) return;
+    if (!rows || (!hasIdleRecords && store.record.plan.steps[index].operation !== 'update')) return;
     const [outcomes, planFor] = [
       store.outcomes(index),
       plannerFor(records, store.record.plan.steps[index], rows.header),

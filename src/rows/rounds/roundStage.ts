@@ -57,7 +57,7 @@ export function scopeOf(
 ): RoundScope {
   const roles = new Uint8Array(pass.rows.count);
   for (const record of selection.repeats.values()) for (const row of record.rows) roles[row] = CARRIED;
-  for (const row of selection.firstRows) roles[row] = FIRST;
+  selection.firstRows.forEach((row) => (roles[row] = FIRST));
   return {
     pass,
     org,

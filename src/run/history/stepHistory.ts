@@ -30,8 +30,11 @@ export class StepHistory {
   public static async of(store: RunStore, org: ConnectedOrg, rows: StepRows): Promise<StepHistory> {
     const writes = await StepWrites.of(store, rows.index);
     const pass = mainPass(rows);
-    const firstRows = new Uint32Array(rows.count).map((_, row) => row).filter((row) => writes.counts(row));
-    const selection = { firstRows, repeats: new Map(), isCut: () => false };
+    // A typed array's own filter would first gather the rows on the heap.
+    const written = new Uint32Array(rows.count);
+    let count = 0;
+    for (let row = 0; row < rows.count; row++) if (writes.counts(row)) written[count++] = row;
+    const selection = { firstRows: written.subarray(0, count), repeats: new Map(), isCut: () => false };
     const scope = scopeOf({ ...pass, match: undefined, waiting: new Map() }, selection, org, () => true);
     const slots = isDelete(pass.operation) ? [] : scope.slots.filter(({ field }) => field.type !== 'id');
     const parentIds = await ParentIds.of(store, rows.index);
