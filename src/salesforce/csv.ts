@@ -1,6 +1,7 @@
+import { csvParseRows } from 'd3-dsv';
 import { LostReply } from '../model/errors.js';
 
-const [QUOTE, COMMA, NEWLINE, RETURN] = [...'",\n\r'].map((mark) => mark.charCodeAt(0));
+const QUOTE = 0x22;
 const NEEDS_QUOTES = /[",\r\n]|^\s|\s$/;
 
 const csvCell = (cell: string): string => (NEEDS_QUOTES.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell);
@@ -13,79 +14,47 @@ export function csvLine(cells: string[]): string {
   return line === '' ? '""\n' : `${line}\n`;
 }
 
-const BLANKS_BEFORE_TABLE = /^[\r\n]+(?=(?:"[^"]*")+,|[^"\r\n]*,)/;
+type OnRow = (cells: string[]) => void;
 
-const malformed = (): Error => new Error('The org sent CSV that is not well formed.');
-
-/** Reads regular CSV row by row. It jumps from mark to mark, which is three times as fast as a general parser. */
-export class CsvCursor {
-  private readonly text: string;
-  private at = 0;
-  private width = 0;
-
-  public constructor(bytes: Buffer) {
-    this.text = new TextDecoder().decode(bytes);
-    this.rewound();
-  }
-
-  public rewound(): this {
-    this.at = BLANKS_BEFORE_TABLE.exec(this.text)?.[0].length ?? 0;
-    return this;
-  }
-
-  /** The next row. With `places`, only the columns that have one are cut out, each into its place. */
-  public next(places?: Array<number | undefined>): string[] | undefined {
-    const { text, width } = this;
-    let { at } = this;
-    // In a single column an empty line is a row.
-    while (width > 1 && at < text.length && isLineEnd(text.charCodeAt(at))) at++;
-    if (at >= text.length) return undefined;
-
-    const cells: string[] = [];
-    let column = 0;
-    for (let mark = COMMA; mark === COMMA; column++) {
-      const place = places ? places[column] : column;
-      let end: number;
-      if (text.charCodeAt(at) === QUOTE) {
-        const firstQuote = (end = text.indexOf('"', at + 1));
-        while (end >= 0 && end + 1 < text.length && text.charCodeAt(end + 1) === QUOTE)
-          end = text.indexOf('"', end + 2);
-        if (end < 0) throw malformed();
-        if (place !== undefined)
-          cells[place] = end === firstQuote ? text.slice(at + 1, end) : text.slice(at + 1, end).replaceAll('""', '"');
-        end++;
-      } else {
-        for (end = at; end < text.length && (mark = text.charCodeAt(end)) !== COMMA && !isLineEnd(mark);) end++;
-        if (place !== undefined) cells[place] = text.slice(at, end);
-      }
-      mark = end < text.length ? text.charCodeAt(end) : NEWLINE;
-      if (mark !== COMMA && !isLineEnd(mark)) throw malformed();
-      at = mark === RETURN && text.charCodeAt(end + 1) === NEWLINE ? end + 2 : end + 1;
-    }
-    if (column !== (this.width ||= column)) throw malformed();
-    this.at = at;
-    return cells;
-  }
-
-  public rest(places?: Array<number | undefined>): string[][] {
-    const rows = [];
-    for (let cells; (cells = this.next(places));) rows.push(cells);
-    return rows;
-  }
+/** Visits the rows of well-formed CSV, such as a batch's body or a query's results, and holds none. */
+export function eachCsvRow(bytes: Buffer, visit: OnRow): void {
+  let [width, blanks] = [0, 0];
+  // In a single column an empty line is a row, which only a later row can show.
+  const visitBlanks = (): void => {
+    for (; blanks > 0; blanks--) if (width <= 1) visit(['']);
+  };
+  csvParseRows(new TextDecoder().decode(bytes), (cells) => {
+    if (cells.length === 1 && cells[0] === '') return void blanks++;
+    if (cells.length !== (width ||= cells.length)) throw new Error('The org sent CSV that is not well formed.');
+    visitBlanks();
+    visit(cells);
+  });
+  visitBlanks();
 }
 
-const isLineEnd = (mark: number): boolean => mark === NEWLINE || mark === RETURN;
-
-/** The rows of well-formed CSV, such as a batch's body or a query's results. */
-export const parseCsv = (bytes: Buffer): string[][] => new CsvCursor(bytes).rest();
-
-/** Reads a whole file that the org sent. One that breaks off inside a row is fetched again. */
-export function readReply<T>(file: Buffer, read: (rows: CsvCursor) => T): T {
+/** The same for a whole file that the org sent. One that breaks off inside a row is fetched again. */
+export function eachReplyRow(file: Buffer, visit: OnRow): void {
   try {
-    return read(new CsvCursor(file));
+    if (endsInQuotes(file)) throw new Error('A quote is left open.');
+    eachCsvRow(file, visit);
   } catch {
     throw new LostReply('a result file is cut short');
   }
 }
 
-export const parseReply = (file: Buffer): string[][] => readReply(file, (rows) => rows.rest());
+const collecting =
+  (eachRow: typeof eachCsvRow) =>
+  (bytes: Buffer): string[][] => {
+    const rows: string[][] = [];
+    eachRow(bytes, (cells) => rows.push(cells));
+    return rows;
+  };
+
+export const parseCsv = collecting(eachCsvRow);
+export const parseReply = collecting(eachReplyRow);
+
+function endsInQuotes(file: Buffer): boolean {
+  let quotes = 0;
+  for (let at = 0; at < file.length; at++) if (file[at] === QUOTE) quotes++;
+  return quotes % 2 === 1;
+}

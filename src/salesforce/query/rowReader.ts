@@ -1,7 +1,7 @@
 import { detached } from '../../model/detached.js';
 import { OrgRefusal } from '../../model/errors.js';
 import type { OrgClient } from '../client.js';
-import { CsvCursor } from '../csv.js';
+import { eachCsvRow } from '../csv.js';
 import { Bulk2Query } from './bulk2Query.js';
 import { QueryJobFailure } from './queryJob.js';
 import { restRows } from './restRows.js';
@@ -38,8 +38,7 @@ export class RowReader {
     const records = (lines: Buffer): void => {
       hasRows = true;
       // Row by row: rows that are held until the piece ends outlive the young generation, and swell the heap.
-      const rows = new CsvCursor(lines);
-      for (let cells; (cells = rows.next());) this.onRecord(this.isPassing ? cells : cells.map(detached));
+      eachCsvRow(lines, (cells) => this.onRecord(this.isPassing ? cells : cells.map(detached)));
     };
     try {
       job = await Bulk2Query.start(this.client, soql, { allRows: this.allRows });

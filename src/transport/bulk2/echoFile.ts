@@ -1,6 +1,6 @@
 import { hashText } from '../../model/hash.js';
 import { longId } from '../../model/ids.js';
-import { parseCsv, readReply } from '../../salesforce/csv.js';
+import { eachReplyRow, parseCsv } from '../../salesforce/csv.js';
 import { UNSENT } from '../bulkApi.js';
 import type { LineResult } from '../transport.js';
 
@@ -18,17 +18,20 @@ export class EchoFile {
     private readonly bytes: Buffer,
     keyColumn = '',
   ) {
-    readReply(bytes, (rows) => {
-      const names = rows.next() ?? [];
-      const wanted = ['sf__Id', 'sf__Created', 'sf__Error', keyColumn].map((name) => placeIn(names, name));
-      const places = names.map((_, column) => (wanted.includes(column) ? wanted.indexOf(column) : undefined));
-      for (let cells; (cells = rows.next(places));) {
-        const [id, created, error, key = ''] = cells as Array<string | undefined>;
-        this.hashes.push(hashText(key));
-        if (error !== undefined) this.results.push({ state: 'failed', error });
-        else if (id === undefined) this.results.push(UNSENT);
-        else this.results.push({ state: 'saved', id: longId(id), created: created === 'true' });
+    let [id, created, error, key] = [-1, -1, -1, -1];
+    let isHeader = true;
+    eachReplyRow(bytes, (cells) => {
+      if (isHeader) {
+        [id, created, error, key] = ['sf__Id', 'sf__Created', 'sf__Error', keyColumn].map((name) =>
+          placeIn(cells, name),
+        );
+        isHeader = false;
+        return;
       }
+      this.hashes.push(key < 0 ? 0 : hashText(cells[key]));
+      if (error >= 0) this.results.push({ state: 'failed', error: cells[error] });
+      else if (id < 0) this.results.push(UNSENT);
+      else this.results.push({ state: 'saved', id: longId(cells[id]), created: cells[created] === 'true' });
     });
   }
 

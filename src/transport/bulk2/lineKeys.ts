@@ -1,40 +1,50 @@
 import { hashText } from '../../model/hash.js';
-import { CsvCursor } from '../../salesforce/csv.js';
+import { eachCsvRow } from '../../salesforce/csv.js';
 import { tellingText } from './matchResults.js';
 
 /** One column of a batch, in four bytes a line. */
 export type LineKeys = { column: string; hashes: Int32Array };
 
-/** A column that repeats itself mostly does so early. Past this many lines in vain, one parse of all is cheaper. */
-const MOST_LINES_TRIED = 20_000;
+type Candidate = { column: string; place: number; seen: Set<number>; hashes: number[] };
 
-/** Undefined if the batch lacks the column. Only that one is cut out, and no line is held. */
-export const lineKeysOf = (body: Buffer, column: string): LineKeys | undefined => keysFrom(new CsvCursor(body), column);
+/** A column that repeats itself mostly does so within these lines. */
+const TRIAL_LINES = 200;
 
-/** The keys of the first column in which no two lines are alike. Most batches have one. */
-export function tellingKeysOf(body: Buffer): LineKeys | undefined {
-  const rows = new CsvCursor(body);
-  let tried = 0;
-  for (const column of rows.next() ?? []) {
-    const seen = new Set<number>();
-    const isNew = (cell: string): boolean => {
-      const text = tellingText(cell);
-      return text !== undefined && seen.size < seen.add(hashText(text)).size;
-    };
-    const keys = keysFrom(rows.rewound(), column, isNew);
-    if (keys || (tried += seen.size) > MOST_LINES_TRIED) return keys;
-  }
+/** Undefined if the batch lacks the column. */
+export function lineKeysOf(body: Buffer, column: string): LineKeys | undefined {
+  const hashes: number[] = [];
+  let place: number | undefined;
+  eachCsvRow(body, (cells) => {
+    if (place === undefined) place = cells.indexOf(column);
+    else if (place >= 0) hashes.push(hashText(cells[place]));
+  });
+  return place === -1 ? undefined : { column, hashes: new Int32Array(hashes) };
 }
 
-function keysFrom(rows: CsvCursor, column: string, takes?: (cell: string) => boolean): LineKeys | undefined {
-  const places = (rows.next() ?? []).map((name) => (name === column ? 0 : undefined));
-  if (!places.includes(0)) return undefined;
-  const hashes: number[] = [];
-  for (let cells; (cells = rows.next(places));) {
-    if (takes?.(cells[0]) === false) return undefined;
-    hashes.push(hashText(cells[0]));
-  }
-  return { column, hashes: new Int32Array(hashes) };
+/** The keys of a column in which no two lines are alike. Most batches have one, and mostly the first that seems so. */
+export function tellingKeysOf(body: Buffer): LineKeys | undefined {
+  const first = tellingKeys(body, TRIAL_LINES);
+  return first.keys ?? (first.hadOthers ? tellingKeys(body, Infinity).keys : undefined);
+}
+
+/** After `trialLines`, only the first column that is still in the running is looked at. */
+function tellingKeys(body: Buffer, trialLines: number): { keys?: LineKeys; hadOthers: boolean } {
+  let candidates: Candidate[] | undefined;
+  let [line, hadOthers] = [0, false];
+  eachCsvRow(body, (cells) => {
+    if (!candidates) {
+      candidates = cells.map((column, place) => ({ column, place, seen: new Set(), hashes: [] }));
+      return;
+    }
+    if (line++ === trialLines) hadOthers = candidates.splice(1).length > 0;
+    candidates = candidates.filter(({ place, seen, hashes }) => {
+      const text = tellingText(cells[place]);
+      hashes.push(hashText(cells[place]));
+      return text !== undefined && seen.add(hashText(text)).size === line;
+    });
+  });
+  const found = candidates?.at(0);
+  return { keys: found && { column: found.column, hashes: new Int32Array(found.hashes) }, hadOthers };
 }
 
 /**

@@ -29,6 +29,8 @@ describe("matching Bulk 2.0's echoes to lines by a key", () => {
     expect(tellingKeysOf(body('a,k', 'b,l')).column).to.equal('A');
     expect(tellingKeysOf(body('a,k', 'A,l')).column).to.equal('Key');
     expect(tellingKeysOf(body('1.115,k', '1.116,l')).column).to.equal('Key');
+    const late = Array.from({ length: 300 }, (_, n) => `a${n % 299},k${n}`);
+    expect(tellingKeysOf(body(...late)).column).to.equal('Key');
     expect(tellingKeysOf(body('a,#N/A', '" a",'))).to.equal(undefined);
   });
 
