@@ -1,6 +1,7 @@
-// Confirms, in a real scratch org, the facts about Salesforce that the loader leans on and that its guides leave open.
+// Runs the loader itself in a real scratch org, to confirm what it leans on and Salesforce's guides leave open.
 // It makes a few thousand Accounts and Contacts, and deletes them again.
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { randomBytes } from 'node:crypto';
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -16,7 +17,7 @@ import { activeFlows, activeTriggers, sharingModel } from '../../src/salesforce/
 import { csv, times } from '../support/loads.js';
 import { alias, liveOrg } from './liveOrg.js';
 
-describe('Salesforce', () => {
+describe('The loader', () => {
   const mark = `bulkload-${Date.now()}`;
   const folder = mkdtempSync(join(tmpdir(), 'bulkload-live-'));
   let client, bulk1, bulk2;
@@ -49,11 +50,24 @@ describe('Salesforce', () => {
     const { result, message } = await bulkload(`run -o ${alias} -f rows.csv -s ${object} ${flags}`);
     expect(result, message).to.be.an('object');
     await bulkload('results --output-dir out');
-    return {
-      ...result,
-      saved: parse(readFileSync(join(folder, 'out', `${object}-success.csv`)), { columns: true, bom: true }),
-    };
+    return { ...result, saved: rowsIn(`out/${object}-success.csv`), failed: rowsIn(`out/${object}-failed.csv`) };
   }
+
+  function rowsIn(name) {
+    const path = join(folder, name);
+    return existsSync(path) ? parse(readFileSync(path), { columns: true, bom: true }) : [];
+  }
+
+  async function succeeds(command) {
+    const { status, result, message } = await bulkload(command);
+    expect(status, message ?? JSON.stringify(result)).to.equal(0);
+    return result;
+  }
+
+  const newAccount = async (name) =>
+    (await load('Account', 'Name,BillingCity', [`${mark} ${name},Oslo`])).saved[0].sf__Id;
+  const citiesOf = async (id) =>
+    (await query(client, `SELECT BillingCity FROM Account WHERE Id = '${id}'`)).map((each) => each.BillingCity);
 
   const newJob = (api) => api.createJob({ object: 'Account', operation: 'insert', serial: false, hasFiles: false });
   const bodyOf = (...names) =>
@@ -130,6 +144,101 @@ describe('Salesforce', () => {
     const deleted = await load('Contact', 'Id', ids, '--operation delete --no-prompt');
     for (const { state, steps } of [inserted, updated, deleted])
       expect([state, steps[0].lockFailures]).to.deep.equal(['succeeded', 0]);
+  });
+
+  it('gets the same values and the same error texts by REST as by Bulk', async () => {
+    const outcomeBy = async (api) => {
+      const { saved } = await load(
+        'Account',
+        'Name,Site',
+        times(2, (row) => `${mark} ${api} ${row},Here`),
+        `--api ${api}`,
+      );
+      const [changed, refused] = saved.map((row) => row.sf__Id);
+      const rows = [`${changed},#N/A,1500.50,"a, é",`, `${refused},,,,${refused}`];
+      const { steps, failed } = await load(
+        'Account',
+        'Id,Site,AnnualRevenue,Description,ParentId',
+        rows,
+        `--operation update --api ${api}`,
+      );
+      expect([steps[0].api, failed.length]).to.eql([api, 1]);
+      const [record] = await query(
+        client,
+        `SELECT Site, AnnualRevenue, Description FROM Account WHERE Id = '${changed}'`,
+      );
+      return [
+        record.Site,
+        record.AnnualRevenue,
+        record.Description,
+        failed[0].sf__Error.replaceAll(new RegExp(`${refused.slice(0, 15)}\\w*`, 'g'), 'ID'),
+      ];
+    };
+    expect(await outcomeBy('rest')).to.eql(await outcomeBy('bulk1'));
+  });
+
+  it('knows the values that the org has rewritten for those that it sent', async () => {
+    const email = `Same-${mark}@Example.com`;
+    const cells = `${mark} same,${email},"a\r\nb","a\r\nb",${await newAccount('same')}`;
+    const { saved } = await load('Contact', 'LastName,Email,Title,Description,AccountId', [cells]);
+    await succeeds('verify');
+    const { effects } = await load(
+      'Contact',
+      'Id,Email',
+      [`${saved[0].sf__Id},${email}`],
+      '--operation update --skip-unchanged',
+    );
+    expect(effects.unchanged).to.equal(1);
+  });
+
+  it('undoes an update, a delete and an insert', async () => {
+    const { runId, saved } = await load('Account', 'Name,BillingCity', [`${mark} undone,Oslo`]);
+    const id = saved[0].sf__Id;
+    await load('Account', 'Id,BillingCity', [`${id},Bergen`], '--operation update');
+    await succeeds('undo --no-prompt');
+    expect(await citiesOf(id)).to.eql(['Oslo']);
+    await load('Account', 'Id', [id], '--operation delete --no-prompt');
+    await succeeds('undo --no-prompt');
+    expect(await citiesOf(id)).to.eql(['Oslo']);
+    await succeeds(`undo --run-id ${runId} --force --no-prompt`);
+    expect(await citiesOf(id)).to.eql([]);
+  });
+
+  it('saves a duplicate with --allow-duplicates', async function () {
+    const [header, cells] = [
+      'FirstName,LastName,Email,AccountId',
+      `Twin,${mark} twin,twin-${mark}@example.com,${await newAccount('twin')}`,
+    ];
+    await load('Contact', header, [cells]);
+    const { failed } = await load('Contact', header, [cells], '--force --api bulk1');
+    if (failed.length === 0) this.skip();
+    expect((await succeeds('retry --allow-duplicates --force')).rows).to.include({ succeeded: 1, failed: 0 });
+  });
+
+  it('loads a small file in a zip and a large one alone', async () => {
+    const id = await newAccount('files');
+    const sizes = [1000, 11_000_000];
+    for (const size of sizes) writeFileSync(join(folder, `${size}.bin`), randomBytes(size));
+    await load(
+      'Attachment',
+      'Name,ParentId,Body',
+      sizes.map((size) => `${size}.bin,${id},${size}.bin`),
+    );
+    const stored = await query(client, `SELECT BodyLength FROM Attachment WHERE ParentId = '${id}'`);
+    expect(stored.map((file) => file.BodyLength)).to.have.members(sizes);
+  });
+
+  it('exports each record once by either Bulk API', async () => {
+    const { saved } = await load(
+      'Account',
+      'Name',
+      times(3, (row) => `${mark} exported ${row}`),
+    );
+    writeFileSync(join(folder, 'query.soql'), `SELECT Id FROM Account WHERE Name LIKE '${mark} exported%'`);
+    for (const api of ['bulk1', 'bulk2']) {
+      await succeeds(`export -o ${alias} --query-file query.soql --output-file ${api}.csv --api ${api}`);
+      expect(rowsIn(`${api}.csv`).map(({ Id }) => Id)).to.have.members(saved.map((row) => row.sf__Id));
+    }
   });
 
   it('answers the questions about automation and sharing', async () => {
