@@ -18,8 +18,9 @@ export function fieldsOfLine(columns: BatchColumn[], values: string[]): Record<s
   return Object.fromEntries(entries);
 }
 
-/** A number with more digits than a double holds stays text, which the org takes too. */
+/** What is no plain number or checkbox stays text, for the org to read or refuse. So do more digits than a double holds. */
 function typed({ type }: Field, value: string): unknown {
-  if (type === 'boolean') return value === 'true';
-  return NUMBER_TYPES.has(type) && String(Number(value)) === value ? Number(value) : value;
+  if (type === 'boolean') return /^(true|false|1|0)$/i.test(value) ? /^[t1]/i.test(value) : value;
+  const number = Number(value);
+  return NUMBER_TYPES.has(type) && Number.isFinite(number) && String(number) === value ? number : value;
 }

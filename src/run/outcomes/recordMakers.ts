@@ -41,5 +41,10 @@ export function makersOf(
     const cleaned = earlierStep(state, inserted, load);
     for (let row = 0; row < cleaned.rows; row++) claim(cleaned.idOf(row));
   }
+  // A record that the step read before it sent its rows is not their work, however new it is.
+  for (const kept of own.oldValues.filter(({ step }) => step === ownStep && makers.size < createdAt.size)) {
+    const file = own.rowFile(kept);
+    for (let place = 0; place < kept.count; place++) claim(file.at(place).cells[0]);
+  }
   return makers;
 }

@@ -1,4 +1,5 @@
 import { ResumableStop } from '../../model/errors.js';
+import { RowState, stateOf } from '../../model/outcome.js';
 import type { RoundPicker } from '../../rows/rounds/roundPicker.js';
 import type { InFlightBatch } from '../../schedule/inFlightBatch.js';
 import type { StepQueue } from '../../schedule/stepQueue.js';
@@ -94,7 +95,14 @@ export class BatchRunner {
       // The next round sends fewer of the record's rows together.
       return cause === 'final' && rows.length > 1 && picker.splitAfterFailure(rows);
     };
-    settle(context, round.pass.rows, { attempt, ended, results }, willResend);
+    const { byRow } = round.pass.rows.outcomes;
+    settle(context, round.pass.rows, { attempt, ended, results }, (setback) => {
+      const goesAgain = willResend(setback);
+      // The round may end first, and the next takes an unknown row only when told to.
+      for (const row of goesAgain && setback.cause !== 'final' ? setback.rows : [])
+        if (setback.error === undefined || stateOf(byRow[row]) === RowState.unknown) picker.dueAgain.add(row);
+      return goesAgain;
+    });
     if (results.lines.some(({ state }) => state === 'saved')) failures.sawSavedRow();
 
     const { pace } = this.dispatcher.scheduler;

@@ -1,18 +1,28 @@
 import { LostReply, OrgRefusal, ResumableStop } from '../../model/errors.js';
 import { count } from '../../model/text.js';
+import { fieldNamed } from '../../salesforce/describe.js';
 import type { Attempt } from '../../store/journal.js';
 import { CLOCK_SLACK_MS, LATEST_LANDING_MS } from '../landing.js';
 import { messages } from '../messages.js';
 import type { LineResult, TransportHost } from '../transport.js';
 import { type Answer, type Call, finalAnswer } from './call.js';
 import { makeCall } from './makeCall.js';
-import { type Verdict, type Watch, watchOrg } from './watchOrg.js';
+import type { Trace } from './traces.js';
+import { lookInOrg, type Verdict, type Watch, watchOrg } from './watchOrg.js';
 
 /** A call that may have reached the org at `since`, by its clock, and whose reply never came. */
 export type LostCall = { attempt: Attempt; call: Call; since: number };
 
-/** A line without a result, and the answer that is to get it. With `isTouched`, its call may have saved it otherwise. */
-type Doubt = { values: string[]; answer: Answer; line: number; isTouched: boolean };
+type Circumstances = Pick<Watch, 'made' | 'signal' | 'isStopping'> & {
+  /** True if the run takes back lines that are lost every time, to send them another way. */
+  handOver?(reason: string): boolean;
+};
+
+/** A line without a result, and the answer that is to get it. `trace` is what the org last showed of it. */
+type Doubt = { values: string[]; answer: Answer; line: number; trace: Trace };
+
+/** What a line got when it went again. */
+type Repeat = { doubt: Doubt; result: LineResult; orgTime?: number };
 
 const UNKNOWN_ERRORS: Record<Verdict, string> = {
   repeatable: 'row.callLost',
@@ -22,87 +32,131 @@ const UNKNOWN_ERRORS: Record<Verdict, string> = {
   hidden: 'row.callHidden',
 };
 
+/** By then it is likelier the call that breaks than the connection. */
+const REPEATS_BEFORE_HANDING_OVER = 3;
+const KEEPS_BREAKING = 'it breaks off every time';
+/** What a second delete may get, where the first has left nothing in the Recycle Bin. */
+const NO_SUCH_RECORD = /^(INVALID_CROSS_REFERENCE_KEY|NOT_FOUND):/;
+
 /**
  * Learns from the org's records what became of lost calls, and repeats the lines for which that is safe. The calls are
  * judged together, since their lines may be alike. They are all of one pass, and no other call of it is under way.
  */
-export async function settleLostCalls(
-  host: TransportHost,
-  lost: LostCall[],
-  given: Pick<Watch, 'made' | 'signal' | 'isStopping'>,
-): Promise<Answer[]> {
-  const { client, stop } = host;
+export async function settleLostCalls(host: TransportHost, lost: LostCall[], given: Circumstances): Promise<Answer[]> {
+  const { client } = host;
   const answers = lost.map(({ call }) => finalAnswer(call.lines.map(() => ({ state: 'unknown' }))));
   let doubts = lost.flatMap(({ attempt, call: { lines } }, at) =>
     (attempt.hold?.lines ?? [...lines.keys()]).map((line): Doubt => ({
       values: lines[line],
       answer: answers[at],
       line,
-      isTouched: false,
+      trace: { kind: 'none' },
     })),
   );
   const [{ attempt, call }] = lost;
   const sinces = lost.map(({ since }) => since);
   const from = Math.min(...sinces) - CLOCK_SLACK_MS;
   let to = Math.max(...sinces) + LATEST_LANDING_MS;
+  const searchFor = (some: Doubt[]): Watch => ({ ...given, step: attempt.step, call: callOf(call, some), from, to });
 
-  for (let failures = 0, failingSince = 0; doubts.length > 0; failures++) {
-    const search = {
-      ...given,
-      step: attempt.step,
-      call: { ...call, lines: doubts.map(({ values }) => values) },
-      from,
-      to,
-    };
-    const { traces, verdict, isOver } = await watchOrg(host, search);
-    doubts = doubts.filter((doubt, place) => {
-      const trace = traces[place];
-      if (trace.kind === 'saved')
-        decide(doubt, { state: 'saved', id: trace.id, created: trace.created }, trace.orgTime);
-      doubt.isTouched = trace.kind === 'record' && trace.isTouched;
-      return trace.kind !== 'saved';
-    });
-    const mayRepeat = verdict === 'repeatable' && !given.isStopping();
-    for (const answer of answers) {
-      answer.unknownError = messages.getMessage(UNKNOWN_ERRORS[verdict]);
-      answer.isProvisional = verdict === 'repeatable' ? !mayRepeat : !isOver;
+  for (let repeats = 0, failingSince = 0; doubts.length > 0; repeats++) {
+    const { traces, verdict, isOver } = await watchOrg(host, searchFor(doubts));
+    doubts.forEach((doubt, place) => (doubt.trace = traces[place]));
+    for (const doubt of doubts) takeTrace(doubt);
+    doubts = doubts.filter(({ trace }) => trace.kind !== 'saved');
+
+    const isRepeatable = verdict === 'repeatable';
+    const isGivenUp =
+      isRepeatable && repeats >= REPEATS_BEFORE_HANDING_OVER && doubts.length > 0 && given.handOver?.(KEEPS_BREAKING);
+    const goesAgain = isRepeatable && !isGivenUp && !given.isStopping();
+    // Unseen, a repeat could not tell which records the first call made. The run keeps that doubt when it sends them.
+    const mayRepeat = isGivenUp === true || (verdict === 'hidden' && (await hasUniqueKey(host, call)));
+    const unknownError = messages.getMessage(UNKNOWN_ERRORS[verdict]);
+    for (const answer of answers)
+      Object.assign(answer, { unknownError, mayRepeat, isProvisional: isRepeatable ? !goesAgain : !isOver });
+
+    if (!goesAgain) {
+      // A call is one transaction, so one that has saved a line has ended. For an insert a match is too weak a proof of that.
+      const hasEnded = ({ answer }: Doubt): boolean => isRepeatable && repeats === 0 && answer.orgTime !== undefined;
+      for (const doubt of doubts) if (verdict === 'neverLanded' || hasEnded(doubt)) decide(doubt, { state: 'unsent' });
+      if (verdict === 'mayLand') stopUntil(host, to, doubts.length);
+      break;
     }
-    // A call is one transaction, so one that has saved a line has ended. For an insert a match is too weak a proof of that.
-    const hasEnded = ({ answer }: Doubt): boolean =>
-      verdict === 'repeatable' && !mayRepeat && failures === 0 && answer.orgTime !== undefined;
-    for (const doubt of doubts) if (verdict === 'neverLanded' || hasEnded(doubt)) decide(doubt, { state: 'unsent' });
-    if (verdict === 'mayLand') {
-      const minutes = Math.max(Math.ceil((to - client.orgTime) / 60_000), 1);
-      stop.drain(new ResumableStop(messages.createError('error.callMayLand', [count(doubts.length)], [minutes])));
-    }
-    if (!mayRepeat) break;
 
     to = client.orgTime + LATEST_LANDING_MS;
-    doubts = await repeat(host, call, doubts);
+    const repeated = await repeat(host, call, doubts);
+    await takeRepeats(host, call, repeated, searchFor);
+    doubts = doubts.filter((doubt) => !repeated.some((each) => each.doubt === doubt));
     failingSince ||= performance.now();
-    if (doubts.length > 0) await client.backOff(failures, performance.now() - failingSince, 'its replies are lost');
+    if (doubts.length > 0) await client.backOff(repeats, performance.now() - failingSince, 'its replies are lost');
   }
   return answers;
 }
 
-/** Gives the lines that are still in doubt, after another lost reply. */
-async function repeat(host: TransportHost, call: Call, doubts: Doubt[]): Promise<Doubt[]> {
-  const calls = [...Map.groupBy(doubts, ({ answer }) => answer).values()];
-  for (const [at, own] of calls.entries()) {
+const callOf = (call: Call, doubts: Doubt[]): Call => ({ ...call, lines: doubts.map(({ values }) => values) });
+
+async function hasUniqueKey({ schema }: TransportHost, { object, externalId }: Call): Promise<boolean> {
+  const key = externalId === undefined ? undefined : fieldNamed(await schema.describe(object), externalId);
+  return key?.unique === true && key.type !== 'id';
+}
+
+function stopUntil({ client, stop }: TransportHost, orgTime: number, lines: number): void {
+  const minutes = Math.max(Math.ceil((orgTime - client.orgTime) / 60_000), 1);
+  stop.drain(new ResumableStop(messages.createError('error.callMayLand', [count(lines)], [minutes])));
+}
+
+/** Makes each call again with its lines in doubt, until another reply is lost. */
+async function repeat(host: TransportHost, call: Call, doubts: Doubt[]): Promise<Repeat[]> {
+  const repeated: Repeat[] = [];
+  for (const own of Map.groupBy(doubts, ({ answer }) => answer).values()) {
     try {
-      const { lines, orgTime } = await makeCall(host, { ...call, lines: own.map(({ values }) => values) });
-      own.forEach((doubt, place) => decide(doubt, lines[place], orgTime));
+      const { lines, orgTime } = await makeCall(host, callOf(call, own));
+      repeated.push(...own.map((doubt, place) => ({ doubt, result: lines[place], orgTime })));
     } catch (error) {
-      if (error instanceof LostReply) return calls.slice(at).flat();
+      if (error instanceof LostReply) break;
       if (!(error instanceof OrgRefusal)) throw error;
-      for (const doubt of own) decide(doubt, { state: 'unsent' });
+      repeated.push(...own.map((doubt): Repeat => ({ doubt, result: { state: 'unsent' } })));
     }
   }
-  return [];
+  return repeated;
+}
+
+/**
+ * The first call may have made a record that its repeat only updated, or have ended so late that the repeat ran into
+ * it. So the org is asked once more about such lines.
+ */
+async function takeRepeats(
+  host: TransportHost,
+  { operation }: Call,
+  repeated: Repeat[],
+  searchFor: (doubts: Doubt[]) => Watch,
+): Promise<void> {
+  const isPlain = ({ result }: Repeat): boolean =>
+    result.state === 'saved' && (result.created || operation !== 'upsert');
+  const suspects = repeated.filter((each) => !isPlain(each)).map(({ doubt }) => doubt);
+  const found = suspects.length > 0 ? await lookInOrg(host, searchFor(suspects)) : undefined;
+  for (const { doubt, result, orgTime } of repeated) {
+    const [before, now] = [doubt.trace, found?.lines[suspects.indexOf(doubt)]];
+    if (result.state === 'saved') {
+      const wasAnothers = before.kind === 'record' && !before.isTouched;
+      const isNew = now !== undefined && now.kind !== 'none' && now.isNew && !wasAnothers;
+      decide(doubt, { ...result, created: result.created || isNew }, orgTime);
+    } else if (!(operation === 'delete' && result.state === 'failed' && NO_SUCH_RECORD.test(result.error))) {
+      doubt.trace = now ?? before;
+      if (!takeTrace(doubt)) decide(doubt, result, orgTime);
+    }
+  }
+}
+
+/** True if the trace shows the line as saved, which is then its result. */
+function takeTrace(doubt: Doubt): boolean {
+  const { trace } = doubt;
+  if (trace.kind === 'saved') decide(doubt, { state: 'saved', id: trace.id, created: trace.isNew }, trace.orgTime);
+  return trace.kind === 'saved';
 }
 
 /** That a line fails now does not show that it failed then, if its record has been saved since. */
-function decide({ answer, line, isTouched }: Doubt, result: LineResult, orgTime = 0): void {
-  if (result.state === 'saved' || !isTouched) answer.lines[line] = result;
+function decide({ answer, line, trace }: Doubt, result: LineResult, orgTime = 0): void {
+  if (result.state === 'saved' || !(trace.kind === 'record' && trace.isTouched)) answer.lines[line] = result;
   answer.orgTime = Math.max(answer.orgTime ?? 0, orgTime) || undefined;
 }

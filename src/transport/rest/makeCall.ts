@@ -65,7 +65,7 @@ async function answerIn(reply: Reply, { operation, header, lines }: Call): Promi
   const idPlace = header.indexOf('Id');
   const resultOf = ({ id, success, created, errors }: SaveResult, line: number): LineResult => {
     if (success === false) return { state: 'failed', error: asBulkWordsIt(errors?.[0]) };
-    const savedId = id ?? lines[line][idPlace];
+    const savedId = id || lines[line][idPlace];
     if (success !== true || !savedId) throw new LostReply('the reply lacks results');
     return { state: 'saved', id: longId(savedId), created: operation === 'insert' || created === true };
   };

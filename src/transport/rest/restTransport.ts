@@ -23,7 +23,8 @@ export class RestTransport implements Transport {
     const { username } = client.session;
     const load = { object, operation, externalId, assignmentRuleId, allowsDuplicates, username };
     const job = { id: `rest-${step.index}`, step: step.index, api: 'rest', isOpen: false } as const;
-    const series = new CallSeries(this.host, spec.handOver, this.workers, async (lost) => this.settleLost(lost));
+    const handOver = (reason: string): boolean => spec.handOver?.(reason) ?? false;
+    const series = new CallSeries(this.host, handOver, this.workers, async (lost) => this.settleLost(lost, handOver));
     let hasJob = false;
     return async (maker, offered) =>
       series.whenReady((mostRows) => {
@@ -55,7 +56,8 @@ export class RestTransport implements Transport {
     ).values()) {
       // Not before the run waits for them, by when it has said whether it is cancelled.
       let answers: Promise<Answer[]> | undefined;
-      const answerAt = async (place: number): Promise<Answer> => (await (answers ??= this.settleLost(alike)))[place];
+      const answerAt = async (place: number): Promise<Answer> =>
+        (await (answers ??= this.settleLost(alike, () => true)))[place];
       deliveries.push(...alike.map(({ attempt }, place) => this.deliveryOf(attempt, async () => answerAt(place))));
     }
     return Promise.resolve(deliveries);
@@ -82,13 +84,13 @@ export class RestTransport implements Transport {
     return mark === undefined ? undefined : (JSON.parse(mark) as Mark);
   }
 
-  private async settleLost(lost: LostCall[]): Promise<Answer[]> {
+  private async settleLost(lost: LostCall[], handOver: LoadSpec['handOver']): Promise<Answer[]> {
     const { host, stopper } = this;
     const answered = host.journal.unsettled().filter(({ api }) => api === 'rest');
     const lines = answered.flatMap((attempt) => this.markOf(attempt)?.answer?.lines ?? []);
     const made = new Set(lines.flatMap((line) => (line.state === 'saved' ? line.id : [])));
     const isStopping = (): boolean => this.isCancelled || host.stop.reason !== undefined;
-    return settleLostCalls(host, lost, { made, signal: stopper.signal, isStopping });
+    return settleLostCalls(host, lost, { made, signal: stopper.signal, isStopping, handOver });
   }
 
   private deliveryOf(attempt: Attempt, answer: () => Promise<Answer>): Delivery {

@@ -2,6 +2,7 @@ import { holdsFor } from '../../mapping/comparing/holds.js';
 import { type PairedColumn, pairByValues } from '../../mapping/comparing/pairByValues.js';
 import { searchKeyFor } from '../../mapping/comparing/sameValue.js';
 import { whyUncompared } from '../../mapping/comparing/uncompared.js';
+import { unlessRefused } from '../../model/errors.js';
 import { shortId } from '../../model/ids.js';
 import { isPolymorphic } from '../../salesforce/describe.js';
 import { fetchRecords } from '../../salesforce/query/fetchRecords.js';
@@ -14,24 +15,25 @@ import { type Call, columnsOf } from './call.js';
 export type Search = {
   step: number;
   call: Call;
-  userId: string;
   from: number;
   to: number;
   /** Ids that other calls have answered with, and that the run may not have stored yet. */
   made: Set<string>;
 };
 
-/** What the org shows of one line. */
+/** What the org shows of one line. With `isNew` the user made its record in that time, and no known row did. */
 export type Trace =
-  | { kind: 'saved'; id: string; created: boolean; orgTime: number }
-  /** The record that it names exists. With `isTouched` the user has saved it since, and it has only some of the line's values. */
-  | { kind: 'record'; isTouched: boolean }
+  | { kind: 'saved'; id: string; isNew: boolean; orgTime: number }
+  /** The record that it names exists. With `isTouched` it has been saved since, and may be the line's work. */
+  | { kind: 'record'; isTouched: boolean; isNew: boolean }
   | { kind: 'none' };
 
 export type Traces = {
   lines: Trace[];
   /** The user has made records in that time which no line is known to have made. */
   hasUnexplained: boolean;
+  /** The org shows deleted records too. */
+  showsDeleted: boolean;
   /** The lines' key cannot be given to two records. */
   isKeyUnique: boolean;
 };
@@ -40,21 +42,23 @@ export type Traces = {
 const STAMPS = ['Id', 'CreatedDate', 'LastModifiedDate', 'LastModifiedById'];
 
 /** Looks in the org for the lines' work: by their keys, and else by creator, time and values. */
-export async function findTraces(host: TransportHost, search: Search): Promise<Traces> {
-  const { call, userId, from, to } = search;
+export async function findTraces(host: TransportHost, search: Search, userId: string): Promise<Traces> {
+  const { call, from, to } = search;
   const { columns, fields } = await readingOf(host, call);
   const keyColumn = call.operation === 'insert' ? -1 : call.header.indexOf(call.externalId ?? 'Id');
-  const { unexplained, contested } = await newRecords(host, search, fields);
+  const { unexplained, contested, showsDeleted } = await newRecords(host, search, userId, fields);
   const recordsOf = await recordsByKey(host, call, fields, { ...columns[keyColumn], column: keyColumn });
 
   const touchedAt = ([, , stamp, by]: string[]): number | undefined =>
     shortId(by) === shortId(userId) && Date.parse(stamp) >= from && Date.parse(stamp) <= to
       ? Date.parse(stamp)
       : undefined;
-  const saved = (record: string[]): Trace => ({
+  // A line that names its record by Id has not made it.
+  const claim = ([id]: string[], isNamed = false): boolean => unexplained.delete(id) && !isNamed;
+  const saved = (record: string[], isNew: boolean): Trace => ({
     kind: 'saved',
     id: record[0],
-    created: unexplained.delete(record[0]),
+    isNew,
     orgTime: touchedAt(record) ?? Date.parse(record[1]),
   });
   const checks = columns.map(({ field, place }) => ({ place, holds: holdsFor(field) }));
@@ -67,19 +71,23 @@ export async function findTraces(host: TransportHost, search: Search): Promise<T
   const lines = call.lines.map((values): Trace => {
     const [record, rival] = values[keyColumn] ? recordsOf(values[keyColumn]) : [];
     if (!record) return { kind: 'none' };
-    if (touchedAt(record) === undefined) return { kind: 'record', isTouched: false };
     const held = heldOf(values, record);
-    if (!rival && held.every(Boolean)) return saved(record);
-    return { kind: 'record', isTouched: held.some((isHeld) => isHeld !== false) };
+    const isOwn = touchedAt(record) !== undefined;
+    if (isOwn && !rival && held.every(Boolean)) return saved(record, claim(record, call.externalId === 'Id'));
+    // Automation that runs as another user may have saved it again.
+    const isTouched = isOwn
+      ? held.some((isHeld) => isHeld !== false)
+      : Date.parse(record[2]) >= from && held.every(Boolean);
+    return { kind: 'record', isTouched, isNew: unexplained.has(record[0]) };
   });
   const keyless = [...call.lines.keys()].filter((line) => !call.lines[line][keyColumn]);
   const sent = keyless.map((line) => call.lines[line]);
   const anyButId = columns.map((column) => (column.field.type === 'id' ? { field: column.field } : column));
   for (const [place, record] of pairByValues(anyButId, sent, unexplained.values()))
-    lines[keyless[place]] = saved(record);
+    lines[keyless[place]] = saved(record, claim(record));
 
   const { unique = false } = columns[keyColumn]?.field ?? {};
-  return { lines, hasUnexplained: unexplained.size + contested > 0, isKeyUnique: unique };
+  return { lines, hasUnexplained: unexplained.size + contested > 0, showsDeleted, isKeyUnique: unique };
 }
 
 /** No query shows the external Id of a polymorphic parent. */
@@ -99,20 +107,25 @@ async function readingOf(
 /** Deleted ones count, since a line may have made them all the same. */
 async function newRecords(
   host: TransportHost,
-  { step, call: { object, operation }, userId, from, to, made }: Search,
+  { step, call: { object, operation }, from, to, made }: Search,
+  userId: string,
   fields: string[],
-): Promise<{ unexplained: Map<string, string[]>; contested: number }> {
+): Promise<{ unexplained: Map<string, string[]>; contested: number; showsDeleted: boolean }> {
   const unexplained = new Map<string, string[]>();
-  if (operation === 'update') return { unexplained, contested: 0 };
+  if (operation === 'update') return { unexplained, contested: 0, showsDeleted: true };
   const clauses = `WHERE CreatedById = ${soqlText(userId)} AND CreatedDate >= ${soqlTime(from)} AND CreatedDate <= ${soqlTime(to)}`;
-  await streamQuery(host, { object, fields, clauses, count: 0, allRows: true }, (record) => {
-    if (!made.has(record[0])) unexplained.set(record[0], record);
-  });
+  const read = async (allRows: boolean): Promise<boolean> => {
+    await streamQuery(host, { object, fields, clauses, count: 0, allRows }, (record) => {
+      if (!made.has(record[0])) unexplained.set(record[0], record);
+    });
+    return allRows;
+  };
+  const showsDeleted = (await unlessRefused(read(true))) ?? (await read(false));
   const ahead = host.client.clockAheadMs;
   const createdAt = new Map([...unexplained].map(([id, [, stamp]]) => [id, Date.parse(stamp) - ahead]));
   const makers = host.makersOf({ step, object }, createdAt);
   for (const id of makers.keys()) unexplained.delete(id);
-  return { unexplained, contested: [...makers.values()].filter((maker) => maker !== 'savedRow').length };
+  return { unexplained, contested: [...makers.values()].filter((maker) => maker !== 'savedRow').length, showsDeleted };
 }
 
 async function recordsByKey(

@@ -5,7 +5,7 @@ import type { TransportHost } from '../transport.js';
 import type { Call } from './call.js';
 import { findTraces, type Search, type Trace, type Traces } from './traces.js';
 
-export type Watch = Omit<Search, 'userId'> & { signal: AbortSignal; isStopping(): boolean };
+export type Watch = Search & { signal: AbortSignal; isStopping: () => boolean };
 
 /** What holds for the lines that were not found. */
 export type Verdict = 'repeatable' | 'mayLand' | 'neverLanded' | 'unexplained' | 'hidden';
@@ -15,6 +15,16 @@ const FIRST_PAUSE_MS = 50;
 const WAITS = { repeatable: 1 / 12, other: 1 / 2 };
 /** A user who may set these can hide a record from a search by them. */
 const AUDIT_FIELDS = /^(CreatedDate|CreatedById|CreatedBy\..*)$/;
+/** A proxy may date the replies by its own clock, and a laptop may sleep in the middle of a request. */
+const MOST_CLOCK_ERROR_MS = 3_600_000;
+
+/** Undefined where the org will not show the lines' records. */
+export async function lookInOrg(host: TransportHost, search: Search): Promise<Traces | undefined> {
+  const { operation, header, username } = search.call;
+  if (operation === 'delete' || header.some((name) => AUDIT_FIELDS.test(name))) return undefined;
+  const userId = await userIdOf(host.client, username);
+  return userId === undefined ? undefined : unlessRefused(findTraces(host, search, userId));
+}
 
 /** Looks until every line is found, no more can be learned, or the time for waiting is up. */
 export async function watchOrg(
@@ -23,23 +33,23 @@ export async function watchOrg(
 ): Promise<{ traces: Trace[]; verdict: Verdict; isOver: boolean }> {
   const { client } = host;
   const { call } = search;
-  const isSearchable = call.operation !== 'delete' && !call.header.some((name) => AUDIT_FIELDS.test(name));
-  const userId = isSearchable ? await userIdOf(client, call.username) : undefined;
   const startedAt = performance.now();
   let seesAll: boolean | undefined;
   for (let pauseMs = FIRST_PAUSE_MS; ; pauseMs = Math.min(pauseMs * 2, client.patienceMs / 12)) {
     const isOver = client.orgTime > search.to;
-    const found = userId ? await unlessRefused(findTraces(host, { ...search, userId })) : undefined;
+    const found = await lookInOrg(host, search);
     // Where the org will not show a record, a line may have saved it.
     const traces =
-      found?.lines ?? call.lines.map((): Trace => ({ kind: 'record', isTouched: call.operation !== 'delete' }));
+      found?.lines ??
+      call.lines.map((): Trace => ({ kind: 'record', isTouched: call.operation !== 'delete', isNew: false }));
     const saved = traces.filter(({ kind }) => kind === 'saved').length;
 
     let verdict: Verdict;
     if (isRepeatable(call, found)) verdict = 'repeatable';
     else if (found?.hasUnexplained || saved === traces.length) verdict = 'unexplained';
-    else if (!found || !(seesAll ??= await seesAllRecords(client, call.object))) verdict = 'hidden';
-    else verdict = isOver ? 'neverLanded' : 'mayLand';
+    else if (!found?.showsDeleted || !(seesAll ??= await seesAllRecords(client, call.object))) verdict = 'hidden';
+    else if (!isOver) verdict = 'mayLand';
+    else verdict = (await hasLookalikes(host, search, traces)) ? 'unexplained' : 'neverLanded';
 
     const waitMs = client.patienceMs * (verdict === 'repeatable' ? WAITS.repeatable : WAITS.other);
     const isHopeless = verdict === 'unexplained' || (verdict === 'repeatable' ? saved > 0 : !found);
@@ -47,6 +57,15 @@ export async function watchOrg(
       return { traces, verdict, isOver };
     await sleep(pauseMs, undefined, { signal });
   }
+}
+
+/** A record with a missing line's values, stamped outside the time of its call, may be its work all the same. */
+async function hasLookalikes(host: TransportHost, search: Search, traces: Trace[]): Promise<boolean> {
+  const [from, to] = [search.from - MOST_CLOCK_ERROR_MS, search.to + MOST_CLOCK_ERROR_MS];
+  const made = new Set([...search.made, ...traces.flatMap((trace) => (trace.kind === 'saved' ? trace.id : []))]);
+  const lines = search.call.lines.filter((_, line) => traces[line].kind === 'none');
+  const found = await lookInOrg(host, { ...search, call: { ...search.call, lines }, from, to, made });
+  return !found || found.lines.some(({ kind }) => kind === 'saved');
 }
 
 /** Two upserts that run side by side both insert, unless the key is unique. */
