@@ -7,6 +7,7 @@ import { compareEstimates } from './estimates.ts';
 import { HARD_LOADS, type Load, MAIN_LOADS } from './loads.ts';
 import { measureMigration } from './migrationCost.ts';
 import { compareSchedules } from './schedules.ts';
+import { compareSmallPlan } from './smallPlan.ts';
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -32,6 +33,8 @@ const PARTS: Record<string, (() => Promise<void>) | undefined> = {
   estimates: async () => compareEstimates(chosen(MAIN_LOADS), { seed, scale }),
   cost: async () => measureClientCost({ rows, columns, seed, json, withPeers, isChosen }),
   migration: async () => measureMigration({ rows, json }),
+  // Last, since it adds a plugin to sf.
+  small: async () => compareSmallPlan({ seed, rows: Math.ceil(20 * scale), withPeers }),
 };
 
 console.log(`The org is a model. Seed ${seed}, Node ${process.version}, ${cpus().length} x ${cpus()[0].model}.`);

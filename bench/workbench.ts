@@ -1,6 +1,6 @@
 import { closeSync, openSync, writeFileSync } from 'node:fs';
 import { createHome } from '../test/support/harness.js';
-import { install, type Installation } from './installation.ts';
+import { install, installPlugin, type Installation } from './installation.ts';
 
 export type Measured = { code: number; stdout: string; seconds: number; cpuSeconds: number; peakMb: number };
 
@@ -16,6 +16,17 @@ export class Workbench {
       return await work(bench);
     } finally {
       await bench.home.close();
+    }
+  }
+
+  /** Adds a peer's plugin to `sf`, for the rest of this process. False if it does not install. */
+  public addPlugin(name: string): boolean {
+    try {
+      installPlugin(installation as Installation, name);
+      return true;
+    } catch (error) {
+      console.error(`${name} does not install: ${(error as Error).message}`);
+      return false;
     }
   }
 

@@ -25,7 +25,7 @@ export const noStatistics = {
   /** Of calls that save records; the time is in model seconds. */
   mostCallsAtOnce: 0,
   longestCallSeconds: 0,
-  /** In model seconds, as is `lastSaveAt`. */
+  /** When the first batch, or call that saves, arrived. In model seconds, as is `lastSaveAt`. */
   firstBatchAt: undefined as number | undefined,
   lastSaveAt: undefined as number | undefined,
 };

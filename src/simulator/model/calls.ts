@@ -27,6 +27,7 @@ export class Calls {
       refuse('QUERY_TIMEOUT', 'Your request was running for too long.');
     }
     this.running.add(call);
+    statistics.firstBatchAt ??= clock.now;
     statistics.mostCallsAtOnce = Math.max(statistics.mostCallsAtOnce, this.running.size);
     return new Promise((resolve) => {
       workers.transact(chunk, { total: 0, active: 0, apex: 0 }, () => {
