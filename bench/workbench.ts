@@ -30,10 +30,15 @@ export class Workbench {
     }
   }
 
-  public async sf(command: string | string[], expectedCodes = [0]): Promise<Measured> {
+  public async sf(
+    command: string | string[],
+    expectedCodes = [0],
+    extraEnv: Record<string, string> = {},
+  ): Promise<Measured> {
     const args = typeof command === 'string' ? command.split(' ') : command;
     const env = {
       ...installation?.env,
+      ...extraEnv,
       // The tests share one, which users do not have.
       NODE_COMPILE_CACHE: undefined,
       BENCH_USAGE_FILE: this.home.path('usage.json'),

@@ -72,7 +72,7 @@ describe('an org that answers in other ways', () => {
     const page = { status: 404, headers: { 'content-type': 'text/html' }, body: '<html>Not found</html>' };
     const { report } = await loadMemos(
       (call) => (/^\w+ \S*(limits|query|async)/.test(call) ? page : undefined),
-      {},
+      { api: undefined },
       1000,
     );
     expect([report.state, report.steps[0].api]).to.deep.equal(['succeeded', 'bulk2']);

@@ -62,7 +62,7 @@ describe('one-line jobs, trials and result folders', () => {
   it('still reports the run when its folder has been spoiled meanwhile', async () => {
     const org = await start();
     const running = home.bulkload(`${LOAD} --skip-column Junk --output-dir out`);
-    await org.when('addBatch');
+    await org.when('save');
     home.write('out/Account-success.csv', 'mine');
     const { code, json } = await running;
     expect([code, json.result.files, home.read('out/Account-success.csv')]).to.deep.equal([68, undefined, 'mine']);

@@ -29,7 +29,7 @@ describe('run of a plan', () => {
       { object: 'Contact', csv: 'LastName,Ext__c,Account.Ext__c\nC1,C1,A1\nC2,C2,A2\n' },
       { object: 'Account', csv: 'Name,Ext__c\nA1,A1\nA2,A2\n' },
     );
-    const { code, result } = await run();
+    const { code, result } = await run('--api bulk1');
     expect([code, result.rows.succeeded]).to.deep.equal([0, 5]);
     expect(jobsOf(org)).to.deep.equal(['insert Account', 'insert Contact', 'insert Case']);
     expect(links(org, 'Contact', 'AccountId')).to.deep.equal({ C1: 'A1', C2: 'A2' });
@@ -38,7 +38,7 @@ describe('run of a plan', () => {
     const objects = ['Account', 'Contact', 'Case'];
     const idsOf = (object) => ['Id', ...org.records(object).map(({ Id }) => Id)].join('\n');
     writePlan(...objects.map((object) => ({ object, operation: 'delete', csv: idsOf(object) })));
-    expect((await run('--no-prompt')).code).to.equal(0);
+    expect((await run('--no-prompt --api bulk1')).code).to.equal(0);
     expect(jobsOf(org).slice(3)).to.deep.equal(['delete Case', 'delete Contact', 'delete Account']);
     expect(objects.map((object) => org.count(object))).to.deep.equal([0, 0, 0]);
   });
@@ -46,7 +46,7 @@ describe('run of a plan', () => {
   it('has steps that share no locks in the org at the same time', async () => {
     const org = await home.startOrg({ model: { workers: 0 } });
     writePlan({ object: 'Account', csv: 'Name\nA\n' }, { object: 'Project__c', csv: 'Name\nP\n' });
-    const running = run();
+    const running = run('--api bulk1');
     await org.when('addBatch', 2);
     expect(jobsOf(org)).to.have.members(['insert Account', 'insert Project__c']);
     expect(org.statistics().rowsSaved).to.equal(0);
@@ -85,7 +85,7 @@ describe('run of a plan', () => {
         csv: 'No,Name,Main,Up\n1,A1,2,2\n2,A2,,\n',
       },
     );
-    const { code, result } = await run();
+    const { code, result } = await run('--api bulk1');
     expect([code, result.rows.succeeded]).to.deep.equal([0, 6]);
     expect(links(org, 'Contact', 'AccountId')).to.deep.equal({ C1: 'A2', C2: 'A1', C3: 'A1', C4: null });
     expect(links(org, 'Contact', 'ReportsToId')).to.deep.equal({ C1: 'C2', C2: 'C3', C3: null, C4: 'C1' });

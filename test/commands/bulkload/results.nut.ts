@@ -72,7 +72,7 @@ describe('what the commands write and print', () => {
     if (!hasSignals) this.skip();
     const org = await home.startOrg({ speed: 15, model: { workers: 0 } });
     home.write('memos.csv', memoFile(3, addAccounts(org, 1)));
-    const running = home.bulkload(`${LOAD} --json`);
+    const running = home.bulkload(`${LOAD} --api bulk1 --json`);
     await org.when('poll');
     running.child.kill('SIGINT');
     const { code, result } = await running;

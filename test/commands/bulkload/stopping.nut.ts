@@ -31,10 +31,8 @@ describe('stopping, resuming and retrying', () => {
     running.child.kill('SIGKILL');
     await running;
 
-    const [{ result: stopped }, again] = await Promise.all([
-      home.bulkload('status --json'),
-      refusal(`${LOAD} --force`),
-    ]);
+    const { result: stopped } = await home.bulkload('status --json');
+    const again = await refusal(`${LOAD} --force`);
     expect(stopped).to.include({ state: 'stopped', nextCommand: `sf bulkload resume --run-id ${stopped.runId}` });
     expect(stopped.rows.unknown).to.equal(200);
     expect(again.actions[0]).to.include(stopped.nextCommand);
