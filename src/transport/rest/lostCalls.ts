@@ -15,7 +15,7 @@ export type LostCall = { attempt: Attempt; call: Call; since: number };
 
 type Circumstances = Pick<Watch, 'made' | 'signal' | 'isStopping'> & {
   /** True if the run takes back lines that are lost every time, to send them another way. */
-  handOver?(reason: string): boolean;
+  handOver: (reason: string) => boolean;
 };
 
 /** A line without a result, and the answer that is to get it. `trace` is what the org last showed of it. */
@@ -32,9 +32,7 @@ const UNKNOWN_ERRORS: Record<Verdict, string> = {
   hidden: 'row.callHidden',
 };
 
-/** By then it is likelier the call that breaks than the connection. */
-const REPEATS_BEFORE_HANDING_OVER = 3;
-const KEEPS_BREAKING = 'it breaks off every time';
+const KEEPS_BREAKING = 'its replies are lost';
 /** What a second delete may get, where the first has left nothing in the Recycle Bin. */
 const NO_SUCH_RECORD = /^(INVALID_CROSS_REFERENCE_KEY|NOT_FOUND):/;
 
@@ -59,18 +57,16 @@ export async function settleLostCalls(host: TransportHost, lost: LostCall[], giv
   let to = Math.max(...sinces) + LATEST_LANDING_MS;
   const searchFor = (some: Doubt[]): Watch => ({ ...given, step: attempt.step, call: callOf(call, some), from, to });
 
-  for (let repeats = 0, failingSince = 0; doubts.length > 0; repeats++) {
+  for (let repeats = 0, failingSince = 0, isGivenUp = false; doubts.length > 0; repeats++) {
     const { traces, verdict, isOver } = await watchOrg(host, searchFor(doubts));
     doubts.forEach((doubt, place) => (doubt.trace = traces[place]));
     for (const doubt of doubts) takeTrace(doubt);
     doubts = doubts.filter(({ trace }) => trace.kind !== 'saved');
 
     const isRepeatable = verdict === 'repeatable';
-    const isGivenUp =
-      isRepeatable && repeats >= REPEATS_BEFORE_HANDING_OVER && doubts.length > 0 && given.handOver?.(KEEPS_BREAKING);
     const goesAgain = isRepeatable && !isGivenUp && !given.isStopping();
     // Unseen, a repeat could not tell which records the first call made. The run keeps that doubt when it sends them.
-    const mayRepeat = isGivenUp === true || (verdict === 'hidden' && (await hasUniqueKey(host, call)));
+    const mayRepeat = isGivenUp || (verdict === 'hidden' && (await hasUniqueKey(host, call)));
     const unknownError = messages.getMessage(UNKNOWN_ERRORS[verdict]);
     for (const answer of answers)
       Object.assign(answer, { unknownError, mayRepeat, isProvisional: isRepeatable ? !goesAgain : !isOver });
@@ -87,8 +83,11 @@ export async function settleLostCalls(host: TransportHost, lost: LostCall[], giv
     const repeated = await repeat(host, call, doubts);
     await takeRepeats(host, call, repeated, searchFor);
     doubts = doubts.filter((doubt) => !repeated.some((each) => each.doubt === doubt));
-    failingSince ||= performance.now();
-    if (doubts.length > 0) await client.backOff(repeats, performance.now() - failingSince, 'its replies are lost');
+    if (doubts.length === 0) break;
+    const waitedMs = performance.now() - (failingSince ||= performance.now());
+    // The org has answered queries all the while, so it is the call that breaks.
+    isGivenUp = waitedMs >= client.patienceMs && given.handOver(KEEPS_BREAKING);
+    if (!isGivenUp) await client.backOff(repeats, waitedMs, KEEPS_BREAKING);
   }
   return answers;
 }

@@ -84,7 +84,7 @@ export class RestTransport implements Transport {
     return mark === undefined ? undefined : (JSON.parse(mark) as Mark);
   }
 
-  private async settleLost(lost: LostCall[], handOver: LoadSpec['handOver']): Promise<Answer[]> {
+  private async settleLost(lost: LostCall[], handOver: (reason: string) => boolean): Promise<Answer[]> {
     const { host, stopper } = this;
     const answered = host.journal.unsettled().filter(({ api }) => api === 'rest');
     const lines = answered.flatMap((attempt) => this.markOf(attempt)?.answer?.lines ?? []);

@@ -115,12 +115,11 @@ describe('REST in an org with its own ways', () => {
     const org = await home.startOrg();
     const other = await relayTo(home, org, (asked) => (isCall(asked) ? refusal(500, 'UNKNOWN_EXCEPTION') : undefined));
     const step = { externalId: 'Ext__c' };
-    const patient = { patienceSeconds: 3 };
-    expect((await load(other, 'Ext__c,Name\nA1,New', step, patient)).state).to.equal('succeeded');
+    expect((await load(other, 'Ext__c,Name\nA1,New', step)).state).to.equal('succeeded');
 
     const stopped = await load(other, 'Ext__c,Name\nA2,New', { ...step, api: 'rest' });
     expect(stopped.state).to.equal('stopped');
-    const { state } = await engine.resume(home, other, stopped, { ...patient, settings: { api: 'bulk1' } });
+    const { state } = await engine.resume(home, other, stopped, { ...impatient, settings: { api: 'bulk1' } });
     expect([state, org.count('Account')]).to.deep.equal(['succeeded', 2]);
     await undo(home, org);
     expect(org.count('Account')).to.equal(1);

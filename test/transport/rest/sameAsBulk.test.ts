@@ -1,4 +1,5 @@
 import { expect } from 'chai';
+import { fieldsOfLine } from '../../../src/transport/jsonRecord.js';
 import { CallSizer } from '../../../src/transport/rest/callSizer.js';
 import { load } from '../../support/engine.js';
 import { useHome } from '../../support/harness.js';
@@ -61,6 +62,12 @@ describe('a load by REST', () => {
       expect(await outcomeBy('rest', isOn)).to.deep.equal(byBulk);
     });
   }
+
+  it('guesses at no checkbox, and clears no number that JSON cannot hold', () => {
+    const sent = (type, values) => values.map((value) => fieldsOfLine([{ field: { name: 'F', type } }], [value]).F);
+    expect(sent('boolean', ['TRUE', '1', 'false', '0', 'maybe'])).to.deep.equal([true, true, false, false, 'maybe']);
+    expect(sent('double', ['1.5', 'NaN', 'Infinity'])).to.deep.equal([1.5, 'NaN', 'Infinity']);
+  });
 
   it('has few requests in the org at once, and no two that share a lock', async () => {
     const org = await home.startOrg({ speed: 100 });
