@@ -45,7 +45,7 @@ describe('a load by REST', () => {
       const { files, effects } = await load(home, org, content, { ...step, api });
       results.push(
         effects,
-        ...Object.values(files).flatMap((rows) => rows.map(({ sf__Run, sf__OrgId, ...row }) => row)),
+        ...Object.values(files).flatMap((rows) => rows.map((row) => ({ ...row, sf__Run: '', sf__OrgId: '' }))),
       );
     }
     const records = ['Account', 'Memo__c', 'Lead', 'Task'].flatMap((object) => org.records(object));
