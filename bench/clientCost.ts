@@ -82,6 +82,20 @@ const SCENARIOS: Record<string, (scene: Scene) => Promise<void>> = {
     const job = ['--where', 'Name != null', '--set', 'Code__c=x', '--no-prompt'];
     await measure('bulkload run --where --set', ['bulkload', 'run', '-o', 'org', '-s', 'Memo__c', ...job]);
   },
+  async api({ bench, table }) {
+    const load = { steps: [{ object: 'Memo__c', file: 'load.csv' }] };
+    const calls = {
+      analyze: load,
+      plan: load,
+      run: load,
+      writeResults: { folder: 'out' },
+      export: { soql: QUERY, filePath: 'export.csv' },
+      verify: {},
+      undo: { noPrompt: true },
+    };
+    for (const [method, argument] of Object.entries(calls))
+      table.addRuns(`loader.${method}()`, [await bench.api(method, argument)]);
+  },
   async history({ bench, org, options: { rows }, measure }) {
     const inserted = new InsertedRows(new StateFolder(bench.home.stateDir), org.orgId, 'Memo__c');
     for (const run of range(EARLIER_RUNS)) {
@@ -168,7 +182,7 @@ async function setUp(bench: Workbench, { rows, columns, seed }: CostOptions): Pr
 async function stopBeforeSending({ bench, org }: Scene): Promise<void> {
   const { batches } = org.settings.allowances;
   org.configure({ allowances: { batches: 0 } });
-  await bench.sf(`bulkload run ${LOAD}`, [69]);
+  await bench.sf(`bulkload run ${LOAD} --api bulk1`, [69]);
   org.configure({ allowances: { batches } });
 }
 

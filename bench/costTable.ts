@@ -1,4 +1,4 @@
-import { printTable, whole, type Workbench } from './workbench.ts';
+import { type Measured, printTable, whole, type Workbench } from './workbench.ts';
 
 /** Commands that take a second or so, where one run would mostly show noise. */
 export const SHORT = { times: 9 };
@@ -24,8 +24,12 @@ export class CostTable {
     const words = [...(typeof command === 'string' ? command.split(' ') : command), ...this.extraWords];
     const runs = [];
     while (runs.length < times) runs.push(await bench.sf(words));
+    this.addRuns(`sf ${name}`, runs);
+  }
+
+  public addRuns(name: string, runs: Measured[]): void {
     this.add(
-      `\`sf ${name}\``,
+      `\`${name}\``,
       median(runs.map(({ seconds }) => seconds)).toFixed(2),
       median(runs.map(({ cpuSeconds }) => cpuSeconds)).toFixed(2),
       whole(median(runs.map(({ peakMb }) => peakMb))),

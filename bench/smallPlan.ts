@@ -15,8 +15,6 @@ const NOTE_FIELDS: FieldSpec[] = [
 ];
 const ROUND_TRIP_SECONDS = 0.1;
 const TRIES = 3;
-/** It reads the practice org's token from `sf org display`, which otherwise hides it. */
-const FOR_SFDMU = { SF_TEMP_SHOW_SECRETS: 'true' };
 
 /** Writes a contender's files, and gives its command. No two loads share a `tag`, so every row is new. */
 type Prepare = (bench: Workbench, rows: number, tag: string, org: PracticeOrg) => string;
@@ -63,7 +61,8 @@ const sfdmu: Prepare = (bench, rows, tag, org) => {
     operation: 'Upsert',
     externalId: 'Ext__c',
   }));
-  bench.home.write('export.json', JSON.stringify({ objects, promptOnIssuesInCSVFiles: false }));
+  const orgs = [{ name: org.username, instanceUrl: org.url, accessToken: org.token }];
+  bench.home.write('export.json', JSON.stringify({ orgs, objects, promptOnIssuesInCSVFiles: false }));
   return `sfdmu run --sourceusername csvfile --targetusername ${org.username} --noprompt`;
 };
 
@@ -124,7 +123,7 @@ async function timed(
     LEVELS.map(({ object, parent }) => org.records(object).filter((record) => record[parent?.lookup ?? 'Id']).length);
   const before = linked();
   org.resetStatistics();
-  const { seconds } = await bench.sf(command, [0], FOR_SFDMU);
+  const { seconds } = await bench.sf(command);
   if (linked().some((count, level) => count !== before[level] + rows))
     throw new Error(`sf ${command} exited 0, but the org lacks rows or links.`);
   const { firstBatchAt = 0, lastSaveAt = 0, batches, apiCalls } = org.statistics();

@@ -1,8 +1,16 @@
 import { closeSync, openSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { createHome } from '../test/support/harness.js';
 import { install, installPlugin, type Installation } from './installation.ts';
 
 export type Measured = { code: number; stdout: string; seconds: number; cpuSeconds: number; peakMb: number };
+
+const CALL_API = `
+import { Org } from '@salesforce/core';
+import { createLoader } from 'sf-plugin-bulkload';
+const connection = (await Org.create({ aliasOrUsername: 'org' })).getConnection();
+const loader = createLoader({ connection, stateDir: process.env.SF_BULKLOAD_DIR });
+await loader[process.argv[2]](JSON.parse(process.argv[3]));`;
 
 let installation: Installation | undefined;
 
@@ -30,25 +38,30 @@ export class Workbench {
     }
   }
 
-  public async sf(
-    command: string | string[],
-    expectedCodes = [0],
-    extraEnv: Record<string, string> = {},
-  ): Promise<Measured> {
-    const args = typeof command === 'string' ? command.split(' ') : command;
+  public async sf(command: string | string[], expectedCodes = [0]): Promise<Measured> {
+    return this.measured('sf', typeof command === 'string' ? command.split(' ') : command, expectedCodes);
+  }
+
+  /** Runs a script that makes one call of the public API, from beside the installed plugin. */
+  public async api(method: string, argument: object = {}): Promise<Measured> {
+    const script = join((installation as Installation).env.SF_DATA_DIR, 'callApi.mjs');
+    writeFileSync(script, CALL_API);
+    return this.measured('node', [script, method, JSON.stringify(argument)], [0]);
+  }
+
+  private async measured(program: 'sf' | 'node', args: string[], expectedCodes: number[]): Promise<Measured> {
     const env = {
       ...installation?.env,
-      ...extraEnv,
       // The tests share one, which users do not have.
       NODE_COMPILE_CACHE: undefined,
       BENCH_USAGE_FILE: this.home.path('usage.json'),
       NODE_OPTIONS: `--import ${new URL('reportUsage.js', import.meta.url).href}`,
     };
     const startedAt = performance.now();
-    const { code, stdout, stderr } = await this.home.sf(args, { env });
+    const { code, stdout, stderr } = await this.home[program](args, { env });
     const seconds = (performance.now() - startedAt) / 1000;
     if (code === null || !expectedCodes.includes(code))
-      throw new Error(`sf ${args.join(' ')} exited ${code}:\n${stdout.slice(-2000)}${stderr.slice(-2000)}`);
+      throw new Error(`${program} ${args.join(' ')} exited ${code}:\n${stdout.slice(-2000)}${stderr.slice(-2000)}`);
     const usage = JSON.parse(this.home.read('usage.json')) as NodeJS.ResourceUsage;
     return {
       code,

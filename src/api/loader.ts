@@ -1,7 +1,7 @@
 import type { Analysis } from '../analysis/analyze.js';
 import type { TimedBatch } from '../analysis/forecast.js';
 import type { OrgJobs } from '../analysis/orgJobs.js';
-import type { ExportOptions, ExportResult } from '../export/exportQuery.js';
+import type { ExportRequest, ExportResult } from '../export/exportQuery.js';
 import type { ResultRow } from '../results/resultRows.js';
 import type { CleanResult } from '../run/clean.js';
 import { listRuns, type RunList, statusOf } from '../run/findRun.js';
@@ -107,10 +107,10 @@ export class Loader {
   }
 
   /** Streams a query to a file. */
-  public async export(options: Omit<ExportOptions, 'signal'>): Promise<ExportResult> {
-    const { exportQuery } = await import('../export/exportQuery.js');
+  public async export(request: ExportRequest): Promise<ExportResult> {
+    const { exportQuery, withDefaults } = await import('../export/exportQuery.js');
     return this.call(async (host) =>
-      exportQuery((await host.connect()).client, { ...options, signal: host.signal }, host.state),
+      exportQuery((await host.connect()).client, { ...withDefaults(request), signal: host.signal }, host.state),
     );
   }
 

@@ -1,3 +1,4 @@
+import { EOL } from 'node:os';
 import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Messages, SfError } from '@salesforce/core';
@@ -14,7 +15,16 @@ import { SEPARATORS } from '../source/csvLayout.js';
 import { OutputFile } from '../store/outputFile.js';
 import type { StateFolder } from '../store/stateFolder.js';
 import { expandFields } from './expandFields.js';
-import { copiedCsv, jsonArray, LINE_ENDINGS, rewrittenCsv, type Format, type RESULT_FORMATS } from './formats.js';
+import {
+  copiedCsv,
+  jsonArray,
+  LINE_ENDINGS,
+  rewrittenCsv,
+  DEFAULT_CHUNK_SIZE,
+  formatOf,
+  type Format,
+  type RESULT_FORMATS,
+} from './formats.js';
 import { KeptExport } from './keptExport.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
@@ -40,6 +50,19 @@ export type ExportOptions = {
   /** Hears that the export goes on with the job of a stopped one, and when that was started. */
   onResume?(queriedAt: string): void;
 };
+
+/** Only the query and the file must be given. */
+export type ExportRequest = Pick<ExportOptions, 'soql' | 'filePath'> & Partial<Omit<ExportOptions, 'signal'>>;
+
+export const withDefaults = (request: ExportRequest): ExportOptions => ({
+  ...request,
+  api: request.api ?? 'bulk2',
+  allRows: request.allRows ?? false,
+  chunkSize: request.chunkSize ?? DEFAULT_CHUNK_SIZE,
+  format: request.format ?? formatOf(request.filePath),
+  columnDelimiter: request.columnDelimiter ?? 'COMMA',
+  lineEnding: request.lineEnding ?? (EOL === '\r\n' ? 'CRLF' : 'LF'),
+});
 
 export type ExportResult = {
   jobId: string;

@@ -46,3 +46,8 @@ export function jsonArray(): Format {
     end: () => '\n]\n',
   };
 }
+
+export const DEFAULT_CHUNK_SIZE = 100_000;
+
+/** The format of a file for which none is named. */
+export const formatOf = (filePath: string): 'xlsx' | 'csv' => (/\.xlsx$/i.test(filePath) ? 'xlsx' : 'csv');

@@ -25,8 +25,7 @@ describe("an export's pages", () => {
   beforeEach(() => org.configure({ faults: [], quirks: { resultPages: 'clients', maxRecordsPassesPageEnd: true } }));
 
   const exporting = async (from, { signal, ...options } = {}) => {
-    const format = { format: 'csv', columnDelimiter: 'COMMA', lineEnding: 'LF' };
-    const asked = { soql: QUERY, filePath: home.path('out.csv'), api: 'bulk2', ...format, ...options };
+    const asked = { soql: QUERY, filePath: home.path('out.csv'), lineEnding: 'LF', ...options };
     const start = org.requests.length;
     const result = await loaderFor(home, from, { signal }).export(asked);
     const downloads = org.requests.slice(start).filter(({ kind }) => kind === 'results').length;

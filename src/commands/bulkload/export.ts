@@ -1,5 +1,4 @@
 import { readFile } from 'node:fs/promises';
-import { EOL } from 'node:os';
 import { type Connection, Messages } from '@salesforce/core';
 import { Flags, toHelpSection } from '@salesforce/sf-plugins-core';
 import { askerFor } from '../../cli/asking.js';
@@ -9,7 +8,7 @@ import { INTERRUPTED_EXIT_CODE, interruption } from '../../cli/interruption.js';
 import { connectionOf } from '../../cli/runFlags.js';
 import { usageOf } from '../../cli/usage.js';
 import { type ExportResult } from '../../export/exportQuery.js';
-import { RESULT_FORMATS } from '../../export/formats.js';
+import { DEFAULT_CHUNK_SIZE, formatOf, RESULT_FORMATS } from '../../export/formats.js';
 import { createLoader, type DatasetResult, type Loader } from '../../index.js';
 import { BULK_APIS, DELIMITERS } from '../../model/choices.js';
 import { printable } from '../../model/text.js';
@@ -90,7 +89,7 @@ export default class BulkloadExport extends BulkloadCommand<ExportOutcome> {
       description: messages.getMessage('flags.chunk-size.description'),
       min: 1,
       max: 250_000,
-      default: 100_000,
+      default: DEFAULT_CHUNK_SIZE,
     }),
     ...datasetFlags,
   };
@@ -112,8 +111,7 @@ export default class BulkloadExport extends BulkloadCommand<ExportOutcome> {
     if (!metadata.flags['chunk-size']?.setFromDefault && flags.api !== 'bulk1') {
       throw messages.createError('error.chunksNeedBulk1', [], [], BAD_FLAGS_EXIT_CODE);
     }
-    const isWorkbook = metadata.flags['result-format']?.setFromDefault && /\.xlsx$/i.test(filePath);
-    const format = isWorkbook ? 'xlsx' : flags['result-format'];
+    const format = metadata.flags['result-format']?.setFromDefault ? formatOf(filePath) : flags['result-format'];
     if (format !== 'csv' && (flags['column-delimiter'] ?? flags['line-ending'] ?? flags.bom)) {
       throw messages.createError('error.onlyForCsv', [], [], BAD_FLAGS_EXIT_CODE);
     }
@@ -127,8 +125,8 @@ export default class BulkloadExport extends BulkloadCommand<ExportOutcome> {
         allRows: flags['all-rows'],
         chunkSize: flags['chunk-size'],
         format,
-        columnDelimiter: flags['column-delimiter'] ?? 'COMMA',
-        lineEnding: flags['line-ending'] ?? (EOL === '\r\n' ? 'CRLF' : 'LF'),
+        columnDelimiter: flags['column-delimiter'],
+        lineEnding: flags['line-ending'],
         bom: flags.bom,
         waitMinutes: flags.wait && Math.min(flags.wait, LONGEST_WAIT_MINUTES),
         restart: flags.restart,
