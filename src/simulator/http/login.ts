@@ -25,12 +25,13 @@ export const loginRoutes = [
       },
     }),
   ),
-  route('login', 'GET', REST, (_, { version }) =>
-    json(
-      Object.fromEntries(
+  route('login', 'GET', REST, ({ url, id, userId }, { version }) =>
+    json({
+      ...Object.fromEntries(
         ['jobs', 'limits', 'query', 'sobjects'].map((name) => [name, `/services/data/v${version}/${name}`]),
       ),
-    ),
+      identity: `${url}/id/${id}/${userId}`,
+    }),
   ),
   route('login', 'GET', '(?:/services/oauth2/userinfo|/id/*/*)', ({ id, userId, username }) =>
     json({ user_id: userId, organization_id: id, preferred_username: username, username }),

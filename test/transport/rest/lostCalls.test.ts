@@ -2,6 +2,7 @@ import { expect } from 'chai';
 import * as engine from '../../support/engine.js';
 import { useHome } from '../../support/harness.js';
 import { addAccounts, csv, expectOrgToAgree, times } from '../../support/loads.js';
+import { relayTo } from '../../support/relay.js';
 import { snapshot, undo } from '../../undo/support.js';
 
 const TEN_MINUTES_AND_MORE = 700;
@@ -52,6 +53,16 @@ describe('a request by REST whose reply is lost', () => {
     org.passTime(590);
     expect([(await resume(stopped)).state, org.count('Account')]).to.deep.equal(['stopped', 0]);
     expectAllOnce(await resumeLater(stopped), 4);
+  });
+
+  it('goes again for a user whose profile sees all records, where the org tells no more', async () => {
+    await start('dropBefore', { sharingModels: { Account: 'Private' } });
+    const records = [{ Profile: { PermissionsViewAllData: true } }];
+    org = await relayTo(home, org, (asked) => {
+      if (asked.includes('UserPermissionAccess')) return { status: 400, body: '[{"errorCode":"INVALID_TYPE"}]' };
+      return asked.includes('Profile.') ? { status: 200, body: JSON.stringify({ done: true, records }) } : undefined;
+    });
+    expectAllOnce(await resumeLater(await load(names(4))), 4);
   });
 
   it('has its failed rows sent again then, and not its saved ones', async () => {
