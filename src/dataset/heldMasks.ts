@@ -2,9 +2,9 @@ import { hash } from 'node:crypto';
 import { MaskKey } from '../masking/key.js';
 import type { Layout } from '../migration/layout.js';
 import type { HeldMasks } from '../migration/orgs.js';
-import type { OrgFacts } from '../salesforce/orgFacts.js';
 import type { Dataset } from '../model/dataset.js';
 import { shortId } from '../model/ids.js';
+import type { OrgFacts } from '../salesforce/orgFacts.js';
 import type { StateFolder } from '../store/stateFolder.js';
 
 /** It outlasts a change of filter, limit or children, after which a load should still update what it has made. */

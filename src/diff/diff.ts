@@ -1,8 +1,8 @@
 import type { ScratchLoad } from '../analysis/preview.js';
+import type { Uncompared } from '../mapping/comparing/uncompared.js';
 import type { Operation } from '../model/plan.js';
 import type { FieldDifferences } from '../results/differences.js';
 import type { StartListing } from '../results/listing.js';
-import type { Uncompared } from '../mapping/comparing/uncompared.js';
 import { reportOf, type RunReport } from '../run/report.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import type { Cause } from '../store/causes.js';

@@ -1,10 +1,10 @@
+import { isReadable } from '../mapping/comparing/sameValue.js';
 import { isValue } from '../mapping/matchKey.js';
 import { unlessRefused } from '../model/errors.js';
 import { shortId } from '../model/ids.js';
 import { isDelete } from '../model/plan.js';
 import type { FoundRecords } from '../rows/current/currentValues.js';
 import type { RoundRecords } from '../rows/current/roundRecords.js';
-import { isReadable } from '../mapping/comparing/sameValue.js';
 import type { Pass } from '../rows/rounds/pass.js';
 import type { Line, RoundScope, RoundStage } from '../rows/rounds/roundStage.js';
 import type { Column } from '../rows/stepRows.js';

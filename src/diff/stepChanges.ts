@@ -1,10 +1,10 @@
 import { rowBehindStandIn } from '../analysis/standIns.js';
 import { CLEAR } from '../mapping/columns/binding.js';
+import { type Uncompared, whyUncompared } from '../mapping/comparing/uncompared.js';
 import { CREATED, reportedOutcomeOf, RowState, stateOf, UNCHANGED } from '../model/outcome.js';
 import { isDelete } from '../model/plan.js';
 import { Differences } from '../results/differences.js';
 import type { StartListing } from '../results/listing.js';
-import { type Uncompared, whyUncompared } from '../mapping/comparing/uncompared.js';
 import type { RoundRecords } from '../rows/current/roundRecords.js';
 import type { Line, RoundScope, RoundStage } from '../rows/rounds/roundStage.js';
 import type { StepRows } from '../rows/stepRows.js';

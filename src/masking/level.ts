@@ -1,6 +1,6 @@
 import type { MaskLevel } from '../model/masks.js';
-import type { OrgKind } from '../salesforce/orgFacts.js';
 import type { MigrationSelection } from '../model/migration.js';
+import type { OrgKind } from '../salesforce/orgFacts.js';
 
 export type MaskChoice = {
   level: MaskLevel;

@@ -1,7 +1,7 @@
 import type { MaskListing } from '../masking/masker.js';
 import type { MaskLevel } from '../model/masks.js';
-import type { FileSummary } from './files/matchFiles.js';
 import type { OrgFacts } from '../salesforce/orgFacts.js';
+import type { FileSummary } from './files/matchFiles.js';
 
 /** Why a field of the source is not copied. "computed" ones can be written in neither org. */
 export type SkipReason = 'missing' | 'readOnly' | 'binary' | 'unlisted' | 'computed';

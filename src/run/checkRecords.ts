@@ -1,10 +1,10 @@
 import { CLEAR } from '../mapping/columns/binding.js';
+import { isReadable, sameValueFor } from '../mapping/comparing/sameValue.js';
 import { ColumnProfile } from '../mapping/values/columnProfile.js';
 import { refuseDoubts } from '../mapping/values/tableProfile.js';
 import { unlessRefused } from '../model/errors.js';
 import { eachRecord } from '../rows/current/eachRecord.js';
 import { messages } from '../rows/current/messages.js';
-import { isReadable, sameValueFor } from '../mapping/comparing/sameValue.js';
 import type { Column, StepRows } from '../rows/stepRows.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 

@@ -1,6 +1,6 @@
+import { holdsFor } from '../mapping/comparing/holds.js';
 import { unlessRefused } from '../model/errors.js';
 import { longId, shortId } from '../model/ids.js';
-import { holdsFor } from '../mapping/comparing/holds.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import type { ObjectDescribe } from '../salesforce/describe.js';
 import { query, soqlText } from '../salesforce/query.js';

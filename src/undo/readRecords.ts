@@ -1,7 +1,7 @@
+import { isReadable } from '../mapping/comparing/sameValue.js';
 import { draftStatusOf, STATUS_FIELDS } from '../migration/activation.js';
 import { longId } from '../model/ids.js';
 import { hiddenFields } from '../rows/current/access.js';
-import { isReadable } from '../mapping/comparing/sameValue.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import { type Field, fieldNamed, type ObjectDescribe } from '../salesforce/describe.js';
 import { fetchRecords } from '../salesforce/query/fetchRecords.js';

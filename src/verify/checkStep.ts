@@ -1,8 +1,8 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { CLEAR } from '../mapping/columns/binding.js';
+import type { Uncompared } from '../mapping/comparing/uncompared.js';
 import { type Difference, Differences } from '../results/differences.js';
 import type { StartListing } from '../results/listing.js';
-import type { Uncompared } from '../mapping/comparing/uncompared.js';
 import type { StepRows } from '../rows/stepRows.js';
 import type { RecordHistory, RunHistory } from '../run/history/runHistory.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';

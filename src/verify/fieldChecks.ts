@@ -1,7 +1,7 @@
-import { type Uncompared, whyUncompared } from '../mapping/comparing/uncompared.js';
-import { hiddenFields } from '../rows/current/access.js';
 import { holdsFor } from '../mapping/comparing/holds.js';
 import type { SameValue } from '../mapping/comparing/sameValue.js';
+import { type Uncompared, whyUncompared } from '../mapping/comparing/uncompared.js';
+import { hiddenFields } from '../rows/current/access.js';
 import type { StepRows } from '../rows/stepRows.js';
 import type { RecordHistory } from '../run/history/runHistory.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';

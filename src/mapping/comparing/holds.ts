@@ -1,5 +1,5 @@
-import { CLEAR } from '../columns/binding.js';
 import type { Field } from '../../salesforce/describe.js';
+import { CLEAR } from '../columns/binding.js';
 import { type SameValue, sameValueFor } from './sameValue.js';
 
 /** Before a load, a value that the org may rewrite is in doubt, and is sent. After it, that rewriting is no difference. */

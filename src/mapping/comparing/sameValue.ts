@@ -1,9 +1,9 @@
-import { CLEAR } from '../columns/binding.js';
-import { isNumeric } from '../values/numbers.js';
-import { isText } from '../values/suspects.js';
 import { plainDecimal } from '../../model/decimals.js';
 import { looksLikeId, shortId } from '../../model/ids.js';
 import type { Field } from '../../salesforce/describe.js';
+import { CLEAR } from '../columns/binding.js';
+import { isNumeric } from '../values/numbers.js';
+import { isText } from '../values/suspects.js';
 
 /** `sent` is a value as the Bulk API takes it, and `stored` one as a query gives it, where '' is null. */
 export type SameValue = (sent: string, stored: string) => boolean;

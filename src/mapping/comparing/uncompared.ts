@@ -1,5 +1,5 @@
-import { isReadable } from './sameValue.js';
 import type { Field } from '../../salesforce/describe.js';
+import { isReadable } from './sameValue.js';
 
 /** A field about which the org's answer tells nothing. */
 export type Uncompared = { field: string; reason: 'richText' | 'masked' | 'file' | 'unreadable' };

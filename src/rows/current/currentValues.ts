@@ -1,10 +1,10 @@
+import { searchKeyFor } from '../../mapping/comparing/sameValue.js';
 import { withArchived } from '../../salesforce/archived.js';
 import type { ConnectedOrg } from '../../salesforce/connect.js';
 import type { Field, ObjectDescribe } from '../../salesforce/describe.js';
 import { fetchRecords } from '../../salesforce/query/fetchRecords.js';
 import { BucketFile } from '../../store/bucketFile.js';
 import { KeyIndex } from '../keyIndex.js';
-import { searchKeyFor } from '../../mapping/comparing/sameValue.js';
 
 export type CurrentRequest = {
   object: ObjectDescribe;

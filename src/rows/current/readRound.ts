@@ -1,3 +1,4 @@
+import { isReadable } from '../../mapping/comparing/sameValue.js';
 import { OrgRefusal, ResumableStop, unlessRefused } from '../../model/errors.js';
 import { isDelete } from '../../model/plan.js';
 import type { Resolver } from '../references/resolver.js';
@@ -8,7 +9,6 @@ import type { RecordReader } from './currentValues.js';
 import { messages } from './messages.js';
 import { readRecords, recordKeysOf } from './recordKeys.js';
 import { pathOf, RoundRecords } from './roundRecords.js';
-import { isReadable } from '../../mapping/comparing/sameValue.js';
 
 /** Why a round reads its records. */
 export type Reading = {

@@ -1,11 +1,11 @@
 import { CLEAR } from '../../mapping/columns/binding.js';
+import { type SameValue, sameValueFor } from '../../mapping/comparing/sameValue.js';
 import { matchKeyFor } from '../../mapping/matchKey.js';
 import { isPolymorphic } from '../../salesforce/describe.js';
 import type { Line, RoundScope, RoundStage } from '../rounds/roundStage.js';
 import type { Slot } from '../rounds/slots.js';
 import type { FoundRecords } from './currentValues.js';
 import type { RecordKeys } from './recordKeys.js';
-import { type SameValue, sameValueFor } from '../../mapping/comparing/sameValue.js';
 
 /** What a query calls the value that stands in a slot. One type of a polymorphic parent has no such path. */
 export const pathOf = ({ field, name, byExternalId }: Slot): string | undefined =>

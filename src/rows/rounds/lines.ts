@@ -1,12 +1,12 @@
 import { csvLine, parseCsv } from '../../salesforce/csv.js';
 import type { Manifest } from '../../store/journal.js';
 import { BATCH_LIMITS } from '../../transport/bulkApi.js';
+import { fieldsOfLine } from '../../transport/jsonRecord.js';
 import type { Upload } from '../../transport/transport.js';
 import { type Attachments, holdsFile } from './attachments.js';
 import type { Pass } from './pass.js';
 import type { RoundStage, Line } from './roundStage.js';
 import type { Slot } from './slots.js';
-import { fieldsOfLine } from '../../transport/jsonRecord.js';
 
 /** For the zip's own headers. */
 const ZIP_RESERVE = 1000;

@@ -1,8 +1,8 @@
+import { isReadable } from '../../mapping/comparing/sameValue.js';
 import { unlessRefused } from '../../model/errors.js';
 import { readAccess } from '../../rows/current/access.js';
 import { messages } from '../../rows/current/messages.js';
 import { blindNote, unreadableNote } from '../../rows/current/readRound.js';
-import { isReadable } from '../../mapping/comparing/sameValue.js';
 import { mainPass } from '../../rows/rounds/pass.js';
 import type { StepRows } from '../../rows/stepRows.js';
 import type { ConnectedOrg } from '../../salesforce/connect.js';
