@@ -15,8 +15,7 @@ const NEEDED_LOOKUPS =
 const DERIVED_FIELDS = /^OpportunityLineItem\.TotalPrice$/;
 
 /** Every object has them, so listing them as not copied would only hide the others. */
-const SYSTEM_FIELDS =
-  /^(Id|IsDeleted|SystemModstamp|(Created|LastModified)(Date|ById)|Last(Viewed|Referenced)Date)$/;
+const SYSTEM_FIELDS = /^(Id|IsDeleted|SystemModstamp|(Created|LastModified)(Date|ById)|Last(Viewed|Referenced)Date)$/;
 
 /** Which fields of one object are read, and what becomes of each. */
 export type Layout = {
