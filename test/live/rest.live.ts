@@ -130,4 +130,11 @@ describe('sObject Collections', () => {
     const { records } = await query('SELECT PermissionsViewAllData FROM UserPermissionAccess');
     expect(records.map((record) => typeof record.PermissionsViewAllData)).to.eql(['boolean']);
   });
+
+  it("tells the same of the user's profile", async function () {
+    if ((await request('sobjects/Profile/describe')).status === 404) this.skip();
+    const user = await read('Account', await account(), 'CreatedById');
+    const [{ Profile }] = (await query(`SELECT Profile.PermissionsViewAllData FROM User WHERE Id = '${user}'`)).records;
+    expect(Profile.PermissionsViewAllData).to.be.a('boolean');
+  });
 });
