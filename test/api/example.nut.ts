@@ -2,10 +2,10 @@ import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { expect } from 'chai';
 import { inProject, useHome } from '../support/harness.js';
 
-describe('the example in docs/api.md', () => {
+describe('the example in docs/scripting.md', () => {
   const home = useHome();
   const blockOf = (language) =>
-    new RegExp(`^\`\`\`${language}\n(.*?)^\`\`\``, 'ms').exec(readFileSync(inProject('docs/api.md'), 'utf8'))[1];
+    new RegExp(`^\`\`\`${language}\n(.*?)^\`\`\``, 'ms').exec(readFileSync(inProject('docs/scripting.md'), 'utf8'))[1];
 
   it('prints what the page says, and nothing else, in a project that depends on the package', async () => {
     const org = await home.startOrg({}, { alias: 'dev' });

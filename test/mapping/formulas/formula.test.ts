@@ -192,7 +192,7 @@ describe('formulas', () => {
   });
 
   it('has each of its functions in the manual', () => {
-    const page = readFileSync('docs/shaping.md', 'utf8');
+    const page = readFileSync('docs/plans.md', 'utf8');
     expect([...FUNCTIONS.keys()].filter((name) => !page.includes(`\`${name}\``))).to.deep.equal([]);
   });
 });
