@@ -46,8 +46,11 @@ export async function findTraces(host: TransportHost, search: Search, userId: st
   const { call, from, to } = search;
   const { columns, fields } = await readingOf(host, call);
   const keyColumn = call.operation === 'insert' ? -1 : call.header.indexOf(call.externalId ?? 'Id');
+  const key = { ...columns[keyColumn], column: keyColumn };
+  // In this order, so that a record which lands between the two queries is known to be new.
+  const named = await namedRecords(host, call, fields, key);
   const { unexplained, contested, showsDeleted } = await newRecords(host, search, userId, fields);
-  const recordsOf = await recordsByKey(host, call, fields, { ...columns[keyColumn], column: keyColumn });
+  const recordsOf = byKey(key, new Map([...named, ...unexplained]).values());
 
   const touchedAt = ([, , stamp, by]: string[]): number | undefined =>
     shortId(by) === shortId(userId) && Date.parse(stamp) >= from && Date.parse(stamp) <= to
@@ -128,19 +131,24 @@ async function newRecords(
   return { unexplained, contested: [...makers.values()].filter((maker) => maker !== 'savedRow').length, showsDeleted };
 }
 
-async function recordsByKey(
+/** The records that the lines name by their keys, by Id. */
+async function namedRecords(
   host: TransportHost,
   { object, lines }: Call,
   fields: string[],
   { field: by, place, column }: PairedColumn & { column: number },
-): Promise<(key: string) => string[][]> {
-  if (place === undefined) return () => [];
+): Promise<Map<string, string[]>> {
+  const records = new Map<string, string[]>();
+  if (place === undefined) return records;
   const keys = lines.map((values) => values[column]).filter((key) => key !== '');
-  const records: string[][] = [];
-  await fetchRecords(host, { object, by, fields, count: keys.length, values: () => keys }, (each) =>
-    records.push(each),
-  );
-  const keyOf = searchKeyFor(by);
-  const byKey = Map.groupBy(records, (record) => keyOf(record[place]));
-  return (key) => byKey.get(keyOf(key)) ?? [];
+  const request = { object, by, fields, count: keys.length, values: () => keys };
+  await fetchRecords(host, request, (record) => records.set(record[0], record));
+  return records;
+}
+
+function byKey({ field, place }: PairedColumn, records: Iterable<string[]>): (key: string) => string[][] {
+  if (place === undefined) return () => [];
+  const keyOf = searchKeyFor(field);
+  const groups = Map.groupBy(records, (record) => keyOf(record[place]));
+  return (key) => groups.get(keyOf(key)) ?? [];
 }

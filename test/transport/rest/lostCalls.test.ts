@@ -132,6 +132,21 @@ describe('a request by REST whose reply is lost', () => {
     expect([effects.updated, org.record(id).Name]).to.deep.equal([1, 'Changed']);
   });
 
+  for (const nth of [1, 2]) {
+    it(`knows an upsert's record to be new when it lands before query ${nth} of a look`, async () => {
+      const real = await home.startOrg();
+      let [land, queries] = [undefined, 0];
+      org = await relayTo(home, real, async (asked, ask) => {
+        if (land && /FROM(%20|\+)Account/.test(asked) && ++queries === nth) await land();
+        if (land || !asked.includes('composite')) return undefined;
+        land = ask;
+        return { status: 503, body: '' };
+      });
+      const { effects } = await load('Ext__c,Name\nA0,New', { externalId: 'Ext__c' });
+      expect([effects.created, real.count('Account'), real.statistics().rowsSaved]).to.deep.equal([1, 1, 1]);
+    });
+  }
+
   it('waits with an upsert whose key two records could get', async () => {
     const fields = [{ name: 'Loose__c', type: 'string', length: 20, externalId: true }];
     await start('dropBefore', { objects: { Account: { fields } } });
