@@ -138,7 +138,11 @@ async function withKills(home, org, steps, random, pick) {
   };
   await killed('run -o org --force', () => org.when(sending, 5 + Math.floor(random() * 14)));
   // While a request by REST may still land, an undo rightly waits.
-  for (let tries = 0, result; sending === 'save' && result?.rows.unknown !== 0; tries++) {
+  for (
+    let tries = 0, result;
+    sending === 'save' && (!result || (result.state === 'stopped' && result.rows.unknown > 0));
+    tries++
+  ) {
     expect(tries, JSON.stringify([result?.stop, result?.rows])).to.be.below(MOST_STOPS);
     await waitIfTold(org, result);
     ({ result } = await killed('resume'));
