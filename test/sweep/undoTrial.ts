@@ -159,9 +159,12 @@ async function withKills(home, org, steps, random, pick) {
           [sending === 'save' ? 'save' : 'poll', 2],
         ]),
       );
-    const { code, signal, stdout, stderr } = await killed('undo', stops < 4 ? moment : undefined);
+    const { code, signal, stdout, stderr, result } = await killed('undo', stops < 4 ? moment : undefined);
     if (code === 0) return stops;
-    expect(signal ?? code, stdout + stderr).to.be.oneOf(['SIGKILL', 69]);
+    expect(
+      signal ?? code,
+      result ? JSON.stringify(result.steps.flatMap(({ causes }) => causes)) : stdout + stderr,
+    ).to.be.oneOf(['SIGKILL', 69]);
   }
 }
 
