@@ -40,7 +40,8 @@ export async function runUndoTrial(home, seed, { kills = false } = {}) {
   const steps = makePlan(home, org, random, pick);
   const before = snapshot(org);
   org.passTime(5);
-  org.configure({ faults });
+  // A Bulk 2.0 job that is closed for its age is aborted too.
+  org.configure({ faults: faults.filter(({ kind }) => kind !== 'closeJobs' || steps[0].api !== 'bulk2') });
 
   try {
     const stops = await (kills ? withKills(home, org, steps, random, pick) : inProcess(home, org, steps, random));
