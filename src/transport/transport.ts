@@ -47,6 +47,8 @@ export type LoadSpec = {
   hasFiles: boolean;
   /** Saves what a duplicate rule only alerts on. Only REST can. */
   allowsDuplicates?: boolean;
+  /** The run may write to the records of the next batches again. */
+  isWrittenAgain?(): boolean;
   /** Hears that the org will not take the rows by this API. True if they will go by another, so the run need not stop. */
   handOver?(reason: string): boolean;
 };

@@ -124,6 +124,7 @@ async function inProcess(home, org, steps, random) {
   for (; (report = await loader.undo(options())).state !== 'succeeded'; stops++) {
     expect(stops, JSON.stringify(report.stop)).to.be.below(MOST_STOPS);
     expect(report.state, JSON.stringify(report.steps.map(({ causes }) => causes))).to.equal('stopped');
+    await waitIfTold(org, report);
     if (random() < 0.2) await loader.cancel();
   }
   return stops;
@@ -166,6 +167,7 @@ async function withKills(home, org, steps, random, pick) {
       signal ?? code,
       result ? JSON.stringify(result.steps.flatMap(({ causes }) => causes)) : stdout + stderr,
     ).to.be.oneOf(['SIGKILL', 69]);
+    await waitIfTold(org, result);
   }
 }
 

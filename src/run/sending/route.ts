@@ -1,6 +1,7 @@
 import type { Api } from '../../model/plan.js';
 import type { Pass } from '../../rows/rounds/pass.js';
 import type { Selection } from '../../rows/rounds/roundPicker.js';
+import { sameName } from '../../salesforce/describe.js';
 import type { LoadSpec, Send } from '../../transport/transport.js';
 import type { RunContext } from '../context.js';
 import { messages } from '../messages.js';
@@ -26,6 +27,9 @@ export class Route {
   /** Rows that a duplicate rule has stopped, and that REST may save. */
   private readonly alerted: Set<number>;
   private isBulkRefused = false;
+  private rounds = 0;
+  /** After the first round, a record's rows may go a few at a time. */
+  private splitsRecords = false;
 
   private constructor(
     private readonly context: RunContext,
@@ -45,9 +49,17 @@ export class Route {
     return this.pass.rows.step.allowDuplicates === true && !this.spec.hasFiles;
   }
 
+  /** Steps on one object go in the order of the plan. */
+  private readonly isWrittenAgain = (): boolean => {
+    const { index, step } = this.pass.rows;
+    const later = this.context.store.record.plan.steps.slice(index + 1);
+    return this.splitsRecords || later.some(({ object }) => sameName(object, step.object));
+  };
+
   /** Alerted rows go first, in a round of their own. */
   public legFor(due: Selection): Leg {
     const { api, alerted } = this;
+    this.splitsRecords = this.rounds++ > 0 && due.repeats.size > 0;
     const selection = api !== 'rest' && alerted.size > 0 ? within(alerted, due) : undefined;
     if (selection)
       return { selection, api: 'rest', send: this.sendBy('alerted'), isOver: () => false, diverts: () => false };
@@ -68,7 +80,14 @@ export class Route {
       api === 'rest' ? mayLeaveRest && this.leaveRest('note.restRefused', reason) : !api && this.leaveBulk();
     const allowsDuplicates = api === 'rest' && this.allowsDuplicates;
     const send =
-      this.sends.get(String(way)) ?? this.context.transport.open({ ...this.spec, api, allowsDuplicates, handOver });
+      this.sends.get(String(way)) ??
+      this.context.transport.open({
+        ...this.spec,
+        api,
+        allowsDuplicates,
+        handOver,
+        isWrittenAgain: this.isWrittenAgain,
+      });
     this.sends.set(String(way), send);
     return send;
   }

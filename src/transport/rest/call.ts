@@ -10,6 +10,8 @@ export const CALLS_AT_ONCE = 4;
 /** One request to sObject Collections, as the journal keeps it. */
 export type Call = Pick<LoadSpec, 'object' | 'operation' | 'externalId' | 'assignmentRuleId' | 'allowsDuplicates'> & {
   username: string;
+  /** If it landed late, it could overwrite what the run has written to the same records since. */
+  isWrittenAgain: boolean;
   /** As a Bulk batch spells it. */
   header: string[];
   lines: string[][];

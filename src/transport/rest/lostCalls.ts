@@ -55,7 +55,14 @@ export async function settleLostCalls(host: TransportHost, lost: LostCall[], giv
   const sinces = lost.map(({ since }) => since);
   const from = Math.min(...sinces) - CLOCK_SLACK_MS;
   let to = Math.max(...sinces) + LATEST_LANDING_MS;
-  const searchFor = (some: Doubt[]): Watch => ({ ...given, step: attempt.step, call: callOf(call, some), from, to });
+  const searchFor = (some: Doubt[]): Watch => ({
+    ...given,
+    step: attempt.step,
+    call: callOf(call, some),
+    from,
+    to,
+    haveLanded: (traces) => callsAmong(some.filter((_, place) => traces[place].kind === 'saved')) === callsAmong(some),
+  });
 
   for (let repeats = 0, failingSince = 0, isGivenUp = false; doubts.length > 0; repeats++) {
     const { traces, verdict, isOver } = await watchOrg(host, searchFor(doubts));
@@ -91,6 +98,8 @@ export async function settleLostCalls(host: TransportHost, lost: LostCall[], giv
   }
   return answers;
 }
+
+const callsAmong = (doubts: Doubt[]): number => new Set(doubts.map(({ answer }) => answer)).size;
 
 const callOf = (call: Call, doubts: Doubt[]): Call => ({ ...call, lines: doubts.map(({ values }) => values) });
 

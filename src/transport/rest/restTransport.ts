@@ -33,7 +33,7 @@ export class RestTransport implements Transport {
         hasJob = true;
         const rows = offered.slice(0, mostRows);
         const [header, ...lines] = parseCsv(maker.bodyOf(rows));
-        const call: Call = { ...load, header, lines };
+        const call: Call = { ...load, isWrittenAgain: spec.isWrittenAgain?.() ?? false, header, lines };
         const attempt = journal.begin(job, maker.manifestOf(rows), Buffer.from(JSON.stringify(call)));
         const answering = series.answerTo(attempt, call);
         return { delivery: this.deliveryOf(attempt, async () => answering), unsent: offered.slice(mostRows) };

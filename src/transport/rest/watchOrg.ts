@@ -5,7 +5,12 @@ import type { TransportHost } from '../transport.js';
 import type { Call } from './call.js';
 import { findTraces, type Search, type Trace, type Traces } from './traces.js';
 
-export type Watch = Search & { signal: AbortSignal; isStopping: () => boolean };
+export type Watch = Search & {
+  signal: AbortSignal;
+  isStopping: () => boolean;
+  /** Whether the traces show that each of the lines' calls has landed. */
+  haveLanded: (traces: Trace[]) => boolean;
+};
 
 /** What holds for the lines that were not found. */
 export type Verdict = 'repeatable' | 'mayLand' | 'neverLanded' | 'unexplained' | 'hidden';
@@ -29,7 +34,7 @@ export async function lookInOrg(host: TransportHost, search: Search): Promise<Tr
 /** Looks until every line is found, no more can be learned, or the time for waiting is up. */
 export async function watchOrg(
   host: TransportHost,
-  { signal, isStopping, ...search }: Watch,
+  { signal, isStopping, haveLanded, ...search }: Watch,
 ): Promise<{ traces: Trace[]; verdict: Verdict; isOver: boolean }> {
   const { client } = host;
   const { call } = search;
@@ -43,9 +48,10 @@ export async function watchOrg(
       found?.lines ??
       call.lines.map((): Trace => ({ kind: 'record', isTouched: call.operation !== 'delete', isNew: false }));
     const saved = traces.filter(({ kind }) => kind === 'saved').length;
+    const mayOverwrite = call.isWrittenAgain && call.operation !== 'delete' && !isOver && !haveLanded(traces);
 
     let verdict: Verdict;
-    if (isRepeatable(call, found)) verdict = 'repeatable';
+    if (isRepeatable(call, found)) verdict = mayOverwrite ? 'mayLand' : 'repeatable';
     else if (found?.hasUnexplained || saved === traces.length) verdict = 'unexplained';
     else if (!found?.showsDeleted || !(seesAll ??= await seesAllRecords(client, call.object))) verdict = 'hidden';
     else if (!isOver) verdict = 'mayLand';

@@ -147,6 +147,26 @@ describe('a request by REST whose reply is lost', () => {
     });
   }
 
+  it('holds back a later step on the same records while it may still land', async () => {
+    const real = await home.startOrg();
+    const [id] = addAccounts(real, 1);
+    let land;
+    org = await relayTo(home, real, (asked, ask) => {
+      if (land || !asked.includes('composite')) return undefined;
+      land = ask;
+      return { status: 503, body: '' };
+    });
+    const step = (name) => ({ name, object: 'Account', operation: 'update', content: `Id,Name\n${id},${name}` });
+    const stopped = await engine.loadPlan(home, org, [step('first'), step('second')], impatient);
+    expect(stopped.stop?.reason).to.equal('CallMayLand');
+    await land();
+    expect([(await resume(stopped)).state, real.record(id).Name, real.saves(id)]).to.deep.equal([
+      'succeeded',
+      'second',
+      2,
+    ]);
+  });
+
   it('waits with an upsert whose key two records could get', async () => {
     const fields = [{ name: 'Loose__c', type: 'string', length: 20, externalId: true }];
     await start('dropBefore', { objects: { Account: { fields } } });
