@@ -138,8 +138,14 @@ export class Bulk2 implements BulkApi {
     await fetch('/successfulResults', rowsProcessed - rowsFailed, countsAddUp);
     await fetch('/failedResults', rowsFailed, countsAddUp);
     // A job that may still run lists as unprocessed the very rows that it is saving.
-    const restIsUnsent = !mayStillRun && !refusal && state !== 'completed' && echoed === rowsProcessed;
-    if (!mayStillRun && !restIsUnsent && echoed < batch.lines) await fetch('/unprocessedrecords', 0, false);
+    const agrees = !mayStillRun && !refusal && state !== 'completed' && echoed === rowsProcessed;
+    const [reached, earlierRefusal] = [echoed, refusal];
+    if (!mayStillRun && echoed < batch.lines && !(agrees && reached === 0)) {
+      await fetch('/unprocessedrecords', agrees ? batch.lines - reached : 0, false);
+      if (agrees) refusal = earlierRefusal;
+    }
+    // A count that is too low can agree with a file that is cut short, so it is believed only where the org lists no rest.
+    const restIsUnsent = agrees && echoed === reached;
 
     const all = <T>(part: (file: EchoFile) => T[]): T[] => ([] as T[]).concat(...files.map(part));
     const results = all((file) => file.results);
