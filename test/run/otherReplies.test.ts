@@ -92,6 +92,18 @@ describe('an org that answers in other ways', () => {
     expect([report.state, report.rows.unknown]).to.deep.equal(['partial', 100]);
   });
 
+  it('sends no row again when the low count of a failed Bulk 2.0 job agrees with a file that is cut short', async () => {
+    const answer = async (call, ask) => {
+      if (!call.includes('successfulResults')) return undefined;
+      const lines = (await ask()).body.split('\n');
+      return { status: 200, body: `${lines.slice(0, 1 + 25).join('\n')}\n` };
+    };
+    const faults = [{ kind: 'failBatch', nth: 1, afterRows: 50, report: 'lowCount' }];
+    const { org, other, accounts } = await start(answer, { faults });
+    const { files } = await load(other, memoFile(75, accounts), { api: 'bulk2' });
+    expect([files.unknown.length, org.count('Memo__c')]).to.deep.equal([25, 75]);
+  });
+
   it('believes the result files of a failed Bulk 2.0 job that counts no rows', async () => {
     const answer = async (call, ask) => {
       if (!/^GET \S+\/ingest\/\w+ /.test(call)) return undefined;

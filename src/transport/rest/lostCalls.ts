@@ -1,5 +1,7 @@
 import { LostReply, OrgRefusal, ResumableStop } from '../../model/errors.js';
+import { longId } from '../../model/ids.js';
 import { count } from '../../model/text.js';
+import { deletedAmong } from '../../salesforce/deletedRecords.js';
 import { fieldNamed } from '../../salesforce/describe.js';
 import type { Attempt } from '../../store/journal.js';
 import { CLOCK_SLACK_MS, LATEST_LANDING_MS } from '../landing.js';
@@ -88,6 +90,7 @@ export async function settleLostCalls(host: TransportHost, lost: LostCall[], giv
 
     to = client.orgTime + LATEST_LANDING_MS;
     const repeated = await repeat(host, call, doubts);
+    if (call.operation === 'delete') await creditDeleted(host, call, repeated);
     await takeRepeats(host, call, repeated, searchFor);
     doubts = doubts.filter((doubt) => !repeated.some((each) => each.doubt === doubt));
     if (doubts.length === 0) break;
@@ -127,6 +130,15 @@ async function repeat(host: TransportHost, call: Call, doubts: Doubt[]): Promise
     }
   }
   return repeated;
+}
+
+/** A repeat may fail for a passing cause before it finds that the first call has deleted the record. */
+async function creditDeleted({ client, schema }: TransportHost, { object }: Call, repeated: Repeat[]): Promise<void> {
+  const unsaved = repeated.filter(({ result }) => result.state !== 'saved');
+  const idOf = ({ doubt }: Repeat): string => doubt.values[0];
+  const isDeleted = await deletedAmong(client, await schema.describe(object), unsaved.map(idOf));
+  for (const each of unsaved)
+    if (isDeleted(idOf(each))) each.result = { state: 'saved', id: longId(idOf(each)), created: false };
 }
 
 /**

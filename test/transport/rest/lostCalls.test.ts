@@ -167,6 +167,20 @@ describe('a request by REST whose reply is lost', () => {
     ]);
   });
 
+  it('knows that it has deleted a record although its repeat fails, so that undo brings it back', async () => {
+    const real = await home.startOrg();
+    const ids = addAccounts(real, 1);
+    const busy = JSON.stringify([{ success: false, errors: [{ statusCode: 'SERVER_UNAVAILABLE', message: 'Busy.' }] }]);
+    let calls = 0;
+    org = await relayTo(home, real, async (asked, ask) => {
+      if (!asked.startsWith('DELETE') || ++calls > 2) return undefined;
+      return calls === 1 ? { ...(await ask()), status: 503 } : { status: 200, body: busy };
+    });
+    const { effects } = await load(csv('Id', ids), { operation: 'delete' });
+    await undo(home, org);
+    expect([effects.deleted, calls, real.count('Account')]).to.deep.equal([1, 2, 1]);
+  });
+
   it('waits with an upsert whose key two records could get', async () => {
     const fields = [{ name: 'Loose__c', type: 'string', length: 20, externalId: true }];
     await start('dropBefore', { objects: { Account: { fields } } });
