@@ -85,10 +85,13 @@ describe('REST in an org with its own ways', () => {
 
   it('does not call a lost delete failed because its record is no longer known', async () => {
     const org = await losing('serverErrorAfter');
+    org.configure({ quirks: { purgedRowsShown: false } });
     let calls = 0;
-    const other = await relayTo(home, org, (asked) =>
-      isCall(asked) && calls++ > 0 ? allFailed(asked, { statusCode: 'INVALID_CROSS_REFERENCE_KEY' }) : undefined,
-    );
+    const other = await relayTo(home, org, (asked) => {
+      if (!isCall(asked) || calls++ === 0) return undefined;
+      org.emptyRecycleBin();
+      return allFailed(asked, { statusCode: 'INVALID_CROSS_REFERENCE_KEY' });
+    });
     const { rows } = await load(other, csv('Id', addAccounts(org, 2)), { operation: 'delete' });
     expect([rows.failed, rows.unknown, org.count('Account')]).to.deep.equal([0, 2, 0]);
   });
