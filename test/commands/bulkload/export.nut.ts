@@ -224,32 +224,44 @@ describe('bulkload export', () => {
     expect(chunks.json.actions.join()).to.contain('--api bulk1');
   });
 
-  it('streams two million records in less memory than they take', async () => {
+  it('puts a page that its heap could not hold on disk as it arrives', async () => {
     const [header, line] = ['"Id","Description"\n', `"001000000000abcAAA","${'x'.repeat(176)}"\n`];
-    const server = await serveOnePage(header, line, 2_000_000);
+    const exports = join(home.stateDir, 'exports');
+    const bytesOnDisk = () =>
+      globSync('*/*', { cwd: exports }).reduce(
+        (sum, name) => sum + (statSync(join(exports, name), { throwIfNoEntry: false })?.size ?? 0),
+        0,
+      );
+    const tenth = Buffer.from(line.repeat(200_000));
+    // An export that held the page back would wait here for good.
+    async function* page() {
+      yield header;
+      for (let sent = 0; sent < 10; sent++) {
+        while (bytesOnDisk() < sent * tenth.length) await sleep(20);
+        yield tenth;
+      }
+    }
+    const server = await serveOnePage(page, 2_000_000);
     const url = `http://127.0.0.1:${server.address().port}`;
     const huge = { username: 'huge@example.com', orgId: org.orgId, apiVersion: org.apiVersion, url };
     home.logIn(huge, { alias: 'huge', refreshable: false, token: 'token' });
-    home.write('peak.cjs', "process.on('exit', () => console.error(`peak ${process.resourceUsage().maxRSS} KB`));");
-    const env = { NODE_OPTIONS: '--max-old-space-size=256 --require ./peak.cjs' };
+    const env = { NODE_OPTIONS: '--max-old-space-size=256' };
 
-    const { result, stderr } = await exporting('huge.csv', '', { alias: 'huge', env }).finally(() => server.close());
+    const { result } = await exporting('huge.csv', '', { alias: 'huge', env }).finally(() => server.close());
     expect(result.totalSize).to.equal(2_000_000);
     expect(statSync(home.path('huge.csv')).size).to.equal(header.length + 400_000_000);
-    expect(Number(/peak (\d+) KB/.exec(stderr)[1])).to.be.below(300_000);
   });
 });
 
 /** An org whose every query job is complete, and has one page that is made up as it is sent. */
-async function serveOnePage(header, line, count) {
-  const thousandLines = Buffer.from(line.repeat(1000));
+async function serveOnePage(page, count) {
   const server = createServer((request, response) => {
     if (!request.url.includes('/results')) {
       response.end(JSON.stringify({ id: '750000000000001AAA', state: 'JobComplete', numberRecordsProcessed: count }));
       return;
     }
     response.writeHead(200, { 'content-type': 'text/csv', 'sforce-locator': 'null', 'sforce-numberofrecords': count });
-    Readable.from([header, ...Array(count / 1000).fill(thousandLines)]).pipe(response);
+    Readable.from(page()).pipe(response);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   return server;
