@@ -23,6 +23,7 @@ export class BucketFile {
   /** The bytes of each row that is larger than a block, by its position. */
   private readonly large = new Map<number, number>();
   private readonly kept = new Map<number, Buffer>();
+  private readonly cursor = new RowCursor();
 
   public constructor(
     private readonly path: string,
@@ -62,7 +63,7 @@ export class BucketFile {
   public at(place: number): { cells: string[]; number: number } {
     const start = (place * ALIGNMENT) % BLOCK_BYTES;
     const bytes = this.blockAt(place * ALIGNMENT - start);
-    const cursor = new RowCursor(bytes.toString('utf8', start, bytes.indexOf(ROW_END_BYTE, start) + 1));
+    const cursor = this.cursor.open(bytes.toString('utf8', start, bytes.indexOf(ROW_END_BYTE, start) + 1));
     return { cells: cursor.read(), number: cursor.number };
   }
 

@@ -18,14 +18,14 @@ import { renamePatiently } from './windowsFiles.js';
 
 /** A file has all its hashes' high halves, then their low halves, and then their rows. Mostly only the first are read. */
 export const ENTRY_WORDS = 3;
-const BLOCK_WORDS = 1 << 15;
+export const BLOCK_WORDS = 1 << 15;
 const WORDS_AHEAD = 256;
 const HASH_FILE = /^(?<runId>.+)\.(?<step>\d+)\.hashes$/;
 
 export type StepOfRun = { runId: string; step: number };
 
 export type StoredHashes = {
-  /** In pieces. Each is valid until the next. */
+  /** In pieces of at most `BLOCK_WORDS`. Each is valid until the next. */
   highs(): Iterable<Uint32Array>;
   lowAt(place: number): number;
   rowAt(place: number): number;

@@ -72,6 +72,7 @@ export async function writeRowFile(
 export class RowFile {
   private descriptor?: number;
   private offsets?: LineOffsets;
+  private readonly cursor = new RowCursor();
   /** The rows that `at` read last. */
   private window = { first: 0, end: 0, bytes: Buffer.alloc(0) };
 
@@ -122,7 +123,7 @@ export class RowFile {
       this.window = { first: row, end, bytes };
     }
     const start = offsets.startOf(row) - offsets.startOf(this.window.first);
-    const cursor = new RowCursor(this.window.bytes.toString('utf8', start, start + offsets.lengthOf(row)));
+    const cursor = this.cursor.open(this.window.bytes.toString('utf8', start, start + offsets.lengthOf(row)));
     return { row, cells: cursor.read(), line: cursor.number };
   }
 
@@ -172,8 +173,9 @@ export class RowFile {
 }
 
 function* cursorsIn(block: Buffer): Generator<RowCursor> {
+  const cursor = new RowCursor();
   for (let start = 0, end; start < block.length; start = end) {
     end = block.indexOf(ROW_END_BYTE, Math.min(start + TEXT_BYTES, block.length - 1)) + 1;
-    yield new RowCursor(block.toString('utf8', start, end));
+    yield cursor.open(block.toString('utf8', start, end));
   }
 }

@@ -21,20 +21,26 @@ export function cellsJoiner(columns: number): (cells: string[]) => string {
 /** A stored row is its cells and then a number. */
 export const rowText = (cellsText: string, number: number): string => cellsText + CELL_END + number + ROW_END;
 
-/** Reads rows one after another from a text that ends with a whole one. */
+const ZERO = '0'.charCodeAt(0);
+
+/** Reads rows one after another from texts that end with a whole one. */
 export class RowCursor {
   /** That of the row which was read last. */
   public number = 0;
+  private text = '';
   private at = 0;
   private columns = 0;
-  private readonly hasEscapes: boolean;
-
-  public constructor(private readonly text: string) {
-    this.hasEscapes = text.includes(ESCAPE);
-  }
+  private hasEscapes = false;
 
   public get isAtEnd(): boolean {
     return this.at >= this.text.length;
+  }
+
+  public open(text: string): this {
+    this.text = text;
+    this.at = 0;
+    this.hasEscapes = text.includes(ESCAPE);
+    return this;
   }
 
   public skip(): void {
@@ -43,13 +49,18 @@ export class RowCursor {
 
   public read(): string[] {
     const { text } = this;
-    const end = text.indexOf(ROW_END, this.at);
+    let { at } = this;
+    const end = text.indexOf(ROW_END, at);
+    let cellsEnd = end - 1;
+    let number = 0;
+    for (let unit = 1, digit; (digit = text.charCodeAt(cellsEnd) - ZERO) >= 0; cellsEnd--, unit *= 10)
+      number += digit * unit;
     const cells = new Array<string>(this.columns);
     let column = 0;
-    for (let cut; (cut = text.indexOf(CELL_END, this.at)) < end && cut >= 0; this.at = cut + 1)
-      cells[column++] = text.slice(this.at, cut);
+    for (let cut = 0; cut >= 0 && at <= cellsEnd; at = cut + 1)
+      cells[column++] = text.slice(at, (cut = text.indexOf(CELL_END, at)));
     if (column !== this.columns) cells.length = this.columns = column;
-    this.number = Number(text.slice(this.at, end));
+    this.number = number;
     this.at = end + 1;
     return this.hasEscapes ? cells.map(unescape) : cells;
   }

@@ -1,9 +1,9 @@
-import { ENTRY_WORDS, type StoredHashes } from '../../store/insertedRows.js';
+import { BLOCK_WORDS, ENTRY_WORDS, type StoredHashes } from '../../store/insertedRows.js';
 import type { RowHashes } from './rowHashes.js';
 
-/** A hash's first bits choose a word of the filter, and its last ones choose three bits in that word. */
+/** A hash's first bits choose a word of the filter, and its last ones choose two bits in that word. */
 const [FEWEST_WORD_BITS, MOST_WORD_BITS] = [12, 22];
-const bitsOf = (high: number): number => (1 << high) | (1 << (high >>> 5)) | (1 << (high >>> 8));
+const bitsOf = (high: number): number => (1 << high) | (1 << (high >>> 5));
 
 /** The filter lets few hashes through, so a table of their first 16 bits says where the next one is. */
 const TABLE_SHIFT = 16;
@@ -60,10 +60,11 @@ export class HashIndex {
     const filter = (this.filter ??= filterOf(highs));
     const starts = (this.starts ??= startsOf(highs, TABLE_SHIFT, 1 << 16));
     const found: EqualRows = { places: [], earlierRows: [] };
+    const room = new Int32Array(BLOCK_WORDS);
     let at = 0;
     let first = 0;
     for (const block of earlier.highs()) {
-      for (let entry = -1; (entry = nextThrough(filter, block, entry + 1)) < block.length;) {
+      for (const entry of placesThrough(filter, block, room)) {
         const high = block[entry];
         at = Math.max(at, starts[high >>> TABLE_SHIFT]);
         while (at < size && highs[at] < high) at++;
@@ -81,21 +82,23 @@ export class HashIndex {
 }
 
 function filterOf(highs: Uint32Array): Int32Array {
-  const wordBits = Math.min(Math.max(32 - Math.clz32(highs.length), FEWEST_WORD_BITS), MOST_WORD_BITS);
+  const wordBits = Math.min(Math.max(33 - Math.clz32(highs.length), FEWEST_WORD_BITS), MOST_WORD_BITS);
   const filter = new Int32Array(1 << wordBits);
-  for (const high of highs) filter[high >>> (32 - wordBits)] |= bitsOf(high);
+  for (let at = 0; at < highs.length; at++) filter[highs[at] >>> (32 - wordBits)] |= bitsOf(highs[at]);
   return filter;
 }
 
-/** The next place whose hash the filter lets through. It runs for every row that was ever inserted. */
-function nextThrough(filter: Int32Array, highs: Uint32Array, from: number): number {
+/** The places whose hashes the filter lets through. It runs for every row that was ever inserted, so it has no branch. */
+function placesThrough(filter: Int32Array, highs: Uint32Array, room: Int32Array): Int32Array {
   const shift = Math.clz32(filter.length) + 1;
-  let at = from;
-  for (; at < highs.length; at++) {
+  let count = 0;
+  for (let at = 0, { length } = highs; at < length; at++) {
     const high = highs[at];
-    if ((~filter[high >>> shift] & bitsOf(high)) === 0) break;
+    const word = filter[high >>> shift];
+    room[count] = at;
+    count += (word >>> high) & (word >>> (high >>> 5)) & 1;
   }
-  return at;
+  return room.subarray(0, count);
 }
 
 /** Where the keys with each digit would start, if they were in the order of that digit. */
