@@ -48,25 +48,3 @@ export class OutcomeList {
     this.ids.push(id.length === ID_LENGTH ? id : NO_ID);
   }
 }
-
-/** The record Ids of a step's rows. */
-export class IdTable {
-  private readonly bytes: Buffer;
-
-  public constructor(rows: number) {
-    this.bytes = Buffer.alloc(rows * ID_LENGTH);
-  }
-
-  public take(rows: ArrayLike<number>, idText: string): void {
-    const ids = Buffer.from(idText, 'latin1');
-    for (let place = 0; place < rows.length; place++) {
-      const [from, to] = [place * ID_LENGTH, rows[place] * ID_LENGTH];
-      if (ids[from] > 32) for (let index = 0; index < ID_LENGTH; index++) this.bytes[to + index] = ids[from + index];
-    }
-  }
-
-  public of(row: number): string {
-    const start = row * ID_LENGTH;
-    return this.bytes[start] === 0 ? '' : this.bytes.toString('latin1', start, start + ID_LENGTH);
-  }
-}

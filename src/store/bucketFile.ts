@@ -7,6 +7,8 @@ const BLOCK_BYTES = 1 << 14;
 const BLOCKS_KEPT = 512;
 /** Rows start at multiples of this, so that a place in 32 GB fits 32 bits. */
 const ALIGNMENT = 8;
+/** Every place is greater than this. */
+export const MOST_BUCKETS = BLOCK_BYTES / ALIGNMENT - 1;
 
 type OpenBlock = { position: number; bytes: Buffer; filled: number };
 
@@ -18,8 +20,8 @@ export class BucketFile {
   private descriptor?: number;
   private readonly join: (cells: string[]) => string;
   private open: Array<OpenBlock | undefined> = [];
-  /** The first block stays empty, so that no place is 0. */
-  private size = BLOCK_BYTES;
+  /** The first block stays empty, so that no place is small. */
+  private readonly bucketOfBlock = [0];
   /** The bytes of each row that is larger than a block, by its position. */
   private readonly large = new Map<number, number>();
   private readonly kept = new Map<number, Buffer>();
@@ -36,22 +38,26 @@ export class BucketFile {
   /** Gives the row's place. */
   public append(bucket: number, cells: string[], number: number): number {
     const text = rowText(this.join(cells), number);
-    let block = (this.open[bucket] ??= { position: this.reserve(1), bytes: Buffer.alloc(BLOCK_BYTES), filled: 0 });
+    let block = (this.open[bucket] ??= { position: this.reserve(bucket), bytes: Buffer.alloc(BLOCK_BYTES), filled: 0 });
     // A character takes at most three bytes.
     const mostBytes = block.filled + text.length * 3 <= BLOCK_BYTES ? 0 : Buffer.byteLength(text);
     if (mostBytes > BLOCK_BYTES) {
-      const position = this.reserve(Math.ceil(mostBytes / BLOCK_BYTES));
+      const position = this.reserve(bucket, Math.ceil(mostBytes / BLOCK_BYTES));
       this.large.set(position, mostBytes);
       this.write(Buffer.from(text), position);
       return position / ALIGNMENT;
     }
     if (block.filled + mostBytes > BLOCK_BYTES) {
       this.write(block.bytes, block.position);
-      block = this.open[bucket] = { position: this.reserve(1), bytes: block.bytes, filled: 0 };
+      block = this.open[bucket] = { position: this.reserve(bucket), bytes: block.bytes, filled: 0 };
     }
     const place = (block.position + block.filled) / ALIGNMENT;
     block.filled += Math.ceil(block.bytes.write(text, block.filled) / ALIGNMENT) * ALIGNMENT;
     return place;
+  }
+
+  public bucketAt(place: number): number {
+    return this.bucketOfBlock[Math.floor((place * ALIGNMENT) / BLOCK_BYTES)];
   }
 
   /** Before the first row is read. */
@@ -74,9 +80,10 @@ export class BucketFile {
     rmSync(this.path, { force: true });
   }
 
-  private reserve(blocks: number): number {
-    this.size += blocks * BLOCK_BYTES;
-    return this.size - blocks * BLOCK_BYTES;
+  private reserve(bucket: number, blocks = 1): number {
+    const position = this.bucketOfBlock.length * BLOCK_BYTES;
+    for (let block = 0; block < blocks; block++) this.bucketOfBlock.push(bucket);
+    return position;
   }
 
   private write(bytes: Buffer, position: number): void {

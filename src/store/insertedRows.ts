@@ -2,6 +2,7 @@ import {
   closeSync,
   existsSync,
   fstatSync,
+  fsyncSync,
   openSync,
   readdirSync,
   readFileSync,
@@ -63,7 +64,7 @@ export class InsertedRows {
   }
 
   public saveHashes(step: StepOfRun, entries: Uint32Array): void {
-    this.write(this.pathOf(step, 'hashes'), entries);
+    this.write(this.pathOf(step, 'hashes'), [entries]);
   }
 
   public readHashes<T>(step: StepOfRun, use: (hashes: StoredHashes) => T): T {
@@ -93,7 +94,7 @@ export class InsertedRows {
     }
   }
 
-  public saveIds(step: StepOfRun, ids: Buffer): void {
+  public saveIds(step: StepOfRun, ids: Iterable<Buffer>): void {
     this.write(this.pathOf(step, 'ids'), ids);
   }
 
@@ -110,10 +111,16 @@ export class InsertedRows {
     return join(this.folder, `${runId}.${step}.${kind}`);
   }
 
-  private write(path: string, content: NodeJS.ArrayBufferView): void {
+  private write(path: string, pieces: Iterable<NodeJS.ArrayBufferView>): void {
     const partial = `${path}.${process.pid}.partial`;
     try {
-      writeFileSync(partial, content, { mode: OWNER_ONLY.file, flush: true });
+      const descriptor = openSync(partial, 'w', OWNER_ONLY.file);
+      try {
+        for (const piece of pieces) writeFileSync(descriptor, piece);
+        fsyncSync(descriptor);
+      } finally {
+        closeSync(descriptor);
+      }
       renamePatiently(partial, path);
     } finally {
       rmSync(partial, { force: true });

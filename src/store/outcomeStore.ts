@@ -5,7 +5,6 @@ import {
   RowState,
   stateOf,
   hasRecord,
-  IdTable,
   OutcomeList,
   OUTCOME_VALUES,
   UNCHANGED,
@@ -15,6 +14,7 @@ import {
 } from '../model/outcome.js';
 import { type Cause, tallyCauses } from './causes.js';
 import { type Database, fromBlob, inTransaction, toBlob } from './database.js';
+import { IdTable } from './idTable.js';
 import { parseStored } from './storedJson.js';
 
 export const OUTCOME_TABLES = `

@@ -20,8 +20,8 @@ export async function enterRun(
   client: OrgClient,
 ): Promise<string[]> {
   const times = history.steps.map(({ index }) => timesOfRows(run, index));
-  const lacksEvidence = ({ step, index }: RunHistory['steps'][number]): boolean =>
-    step.undo === false || !times[index].some(Boolean);
+  const lacksEvidence = ({ step, index, outcomes }: RunHistory['steps'][number]): boolean =>
+    step.undo === false || !outcomes.byRow.some((_, row) => times[index](row) > 0);
   const wholeSteps = await orgTimesOfSteps(
     run.journal,
     client,
@@ -29,7 +29,7 @@ export async function enterRun(
   );
   // The step's end stands in for a row whose own time was not kept.
   const timeOf = ({ step: { rows }, row }: RecordHistory['mentions'][number]): number =>
-    times[rows.index][row] ||
+    times[rows.index](row) ||
     (rows.outcomes.byRow[row] & UNCHANGED ? 0 : atTheLatest(wholeSteps.get(rows.index)?.to ?? 0));
 
   const lostFields = new Set<string>();

@@ -9,19 +9,22 @@ const ROWS_IN_A_TURN = 20_000;
 export const atTheLatest = (time: number): number => (time > 0 && time % 1000 === 0 ? time + 999 : time);
 
 /** For each row of a step, the time of the org's clock by which it had been saved for the last time, or 0. */
-export function timesOfRows(store: RunStore, step: number): Float64Array {
-  const times = new Float64Array(store.record.steps[step].rows?.count ?? 0);
-  for (const { rows, orgTime } of store.journal.saveTimes(step))
-    for (const row of rows) times[row] = Math.max(times[row], atTheLatest(orgTime));
-  return times;
+export function timesOfRows(store: RunStore, step: number): (row: number) => number {
+  const times = [0];
+  const places = new Uint32Array(store.record.steps[step].rows?.count ?? 0);
+  for (const { rows, orgTime } of store.journal.saveTimes(step)) {
+    const place = times.push(atTheLatest(orgTime)) - 1;
+    for (const row of rows) if (times[place] > times[places[row]]) places[row] = place;
+  }
+  return (row) => times[places[row]];
 }
 
 /** Notes when `store` last saved each record. */
 export async function addSaveTimes(records: RecordStore, store: RunStore): Promise<void> {
   for (const step of store.record.steps.keys()) {
-    const times = timesOfRows(store, step);
+    const timeOf = timesOfRows(store, step);
     await eachSavedRow(store, step, (id, row) =>
-      records.run('UPDATE record SET savedAt = ?1 WHERE id = ?2 AND savedAt < ?1', times[row], id),
+      records.run('UPDATE record SET savedAt = ?1 WHERE id = ?2 AND savedAt < ?1', timeOf(row), id),
     );
   }
 }

@@ -16,7 +16,8 @@ export class RunHistory {
   public readonly steps: StepRows[];
 
   private readonly firstRows: number[] = [];
-  private readonly byId: KeyIndex;
+  /** For each row, 1 + the one before it that names the same record. Absent while none does. */
+  private readonly earlier?: Uint32Array;
   /** Marks the last row of each record. */
   private readonly isLast: Uint8Array;
 
@@ -28,20 +29,23 @@ export class RunHistory {
       total += count;
     }
     this.isLast = new Uint8Array(total);
-    this.byId = new KeyIndex(total, (number) => {
+    const keyOf = (number: number): string => {
       const [step, row] = this.placeOf(number);
       return shortId(step.idOf(row));
-    });
+    };
+    // Each row of an insert makes a record of its own.
+    const byId = this.steps.every(({ step }) => step.operation === 'insert') ? undefined : new KeyIndex(total, keyOf);
     histories.forEach((step, index) => {
       for (let row = 0, number = this.firstRows[index]; row < step.rows.count; row++, number++) {
         if (!step.writes.counts(row)) continue;
-        const id = step.idOf(row);
-        if (id !== '') this.byId.add(shortId(id), number);
         this.isLast[number] = 1;
-        const earlier = this.byId.earlier?.[number];
+        const id = byId && step.idOf(row);
+        if (id) byId.add(shortId(id), number);
+        const earlier = byId?.earlier?.[number];
         if (earlier) this.isLast[earlier - 1] = 0;
       }
     });
+    this.earlier = byId?.earlier;
   }
 
   /** A run that never got to hold all its rows has sent nothing, and has no steps here. */
@@ -58,7 +62,7 @@ export class RunHistory {
     for (const [step, first] of this.chosen(only)) {
       for (const { cells, line, row } of step.rows.file.each((each) => this.isLast[first + each] === 1)) {
         const mentions: Mention[] = [{ step, cells, line, row }];
-        for (let number = first + row, link; (link = this.byId.earlier?.[number]); number = link - 1) {
+        for (let number = first + row, link; (link = this.earlier?.[number]); number = link - 1) {
           const [earlier, earlierRow] = this.placeOf(link - 1);
           mentions.push({ step: earlier, ...earlier.rows.file.at(earlierRow) });
         }

@@ -11,27 +11,29 @@ const [IN_FLIGHT, WAS_IN_DOUBT] = [1, 2];
 
 /** Which rows of a step were written, or may have been, and with which old values. A few bytes a row are in memory. */
 export class StepWrites {
+  private readonly outcomes: Uint8Array;
   private readonly marks: Uint8Array;
   private readonly files: Array<OldValues & { file: RowFile; first: number }> = [];
   /** Entries are numbered from 1 through all the step's files. These give each row's last, and each entry's forerunner. */
   private readonly lastEntry: Uint32Array;
   private readonly entryBefore: Uint32Array;
   private readonly wasUsed: Uint8Array;
-  /** For a row that was written with no old values, the commit that tells so. */
-  private readonly blindCommits: Uint32Array;
+  /** For a row that was written with no old values, the commit that tells so. An insert has no use for it. */
+  private readonly blindCommits?: Uint32Array;
 
   private constructor(
     private readonly store: RunStore,
     private readonly step: number,
   ) {
-    const { length } = store.outcomes(step).byRow;
+    this.outcomes = store.outcomes(step).byRow;
+    const { length } = this.outcomes;
     let entries = 1;
     for (const kept of store.oldValues.filter((each) => each.step === step)) {
       this.files.push({ ...kept, file: store.rowFile(kept), first: entries });
       entries += kept.count;
     }
     this.marks = new Uint8Array(length);
-    this.blindCommits = new Uint32Array(length);
+    this.blindCommits = store.record.plan.steps[step].operation === 'insert' ? undefined : new Uint32Array(length);
     this.lastEntry = new Uint32Array(entries > 1 ? length : 0);
     this.entryBefore = new Uint32Array(entries);
     this.wasUsed = new Uint8Array(entries);
@@ -45,12 +47,12 @@ export class StepWrites {
 
   /** The row's record has its values, or may have. */
   public counts(row: number): boolean {
-    const outcome = this.store.outcomes(this.step).byRow[row];
+    const outcome = this.outcomes[row];
     return !(outcome & SKIPPED) && (hasRecord(outcome) || this.isUncertain(row));
   }
 
   public isUncertain(row: number): boolean {
-    return stateOf(this.store.outcomes(this.step).byRow[row]) === RowState.unknown || (this.marks[row] & IN_FLIGHT) > 0;
+    return stateOf(this.outcomes[row]) === RowState.unknown || (this.marks[row] & IN_FLIGHT) > 0;
   }
 
   /** It may have been saved by a batch whose results were never seen, even if a later one has settled it. */
@@ -60,7 +62,7 @@ export class StepWrites {
 
   /** Zero unless the row was written without old values. */
   public blindCommitOf(row: number): number {
-    return this.blindCommits[row];
+    return this.blindCommits?.[row] ?? 0;
   }
 
   /** Oldest first. */
@@ -85,7 +87,8 @@ export class StepWrites {
       while (waiting.length > 0 && waiting[0].afterCommit < commit) {
         const [{ file, first }] = waiting.splice(0, 1);
         await file.scan((_, place, row) => {
-          this.entryBefore[first + place] = this.lastEntry[row];
+          // Memory that is never written takes no room, and most rows are read once.
+          if (this.lastEntry[row] > 0) this.entryBefore[first + place] = this.lastEntry[row];
           this.lastEntry[row] = first + place;
         });
       }
@@ -117,13 +120,14 @@ export class StepWrites {
       if (!(outcome & UNCHANGED)) this.noteWrite(row, commit);
     } else if (stateOf(before) === RowState.unknown && !(outcome & UNLINKED)) {
       // A doubt ends in this way only on proof that the row was not saved.
-      this.marks[row] = this.blindCommits[row] = 0;
+      this.marks[row] = 0;
+      if (this.blindCommits) this.blindCommits[row] = 0;
       for (let entry = this.lastEntry[row]; entry > 0; entry = this.entryBefore[entry]) this.wasUsed[entry] = 0;
     }
   }
 
   private noteWrite(row: number, commit: number): void {
     if (this.lastEntry[row] > 0) this.wasUsed[this.lastEntry[row]] = 1;
-    else this.blindCommits[row] ||= commit;
+    else if (this.blindCommits) this.blindCommits[row] ||= commit;
   }
 }

@@ -90,10 +90,8 @@ async function readerFor(
   const fields = asked.filter((field, at) => asked.findIndex((other) => sameName(field, other)) === at);
   const columns = asked.map((field) => fields.findIndex((other) => sameName(field, other)));
   const respell = await respeller(schema, object, fields);
-  const onRow: OnRecord = (cells) => {
-    respell(cells);
-    onRecord(fields.length === asked.length ? cells : columns.map((column) => cells[column]));
-  };
+  const spread = (cells: string[]): string[] => columns.map((column) => cells[column]);
+  const onRow: OnRecord = (cells) => onRecord(fields.length === asked.length ? respell(cells) : spread(respell(cells)));
   return { fields, reader: new RowReader(client, fields, onRow, allRows, isPassing) };
 }
 
