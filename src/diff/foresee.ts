@@ -2,6 +2,7 @@ import { isReadable } from '../mapping/comparing/sameValue.js';
 import { isValue } from '../mapping/matchKey.js';
 import { unlessRefused } from '../model/errors.js';
 import { shortId } from '../model/ids.js';
+import { listOf } from '../model/listOf.js';
 import { isDelete } from '../model/plan.js';
 import type { FoundRecords } from '../rows/current/currentValues.js';
 import type { RoundRecords } from '../rows/current/roundRecords.js';
@@ -36,7 +37,7 @@ export async function findHolders(
         .each(isDue)
         .map(({ cells }) => column.valueOf(cells, -1))
         .filter(isValue)
-        .map((value) => [value]);
+        .map((value) => listOf(value));
     const request = { object, by: [column.field], fields: [], count, keys, path: `${path}.${holders.size}` };
     const found = await unlessRefused(planned.read(org, request));
     if (found) holders.set(column.field, found);

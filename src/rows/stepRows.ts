@@ -62,8 +62,9 @@ export class StepRows {
   public laterSteps: StepRows[] = [];
   /** Why a row that the org has saved still counts as failed. */
   public shortfallOf?: (row: number) => string | undefined;
+  /** Key fields in which no value repeats. */
+  public distinct: string[];
 
-  private readonly distinct: string[];
   private readonly fieldKeys = new Map<Column, RowKey>();
   private readonly indexes = new Map<RowKey, KeyIndex>();
 

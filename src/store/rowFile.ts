@@ -12,7 +12,13 @@ const ROWS_AHEAD = 64;
 const TEXT_BYTES = 1024;
 
 /** `line` is where the row starts in the user's file. */
-export type StoredRow = { cells: string[]; line: number; row: number };
+export class StoredRow {
+  public constructor(
+    public readonly row: number,
+    public readonly cells: string[],
+    public readonly line: number,
+  ) {}
+}
 
 /** Writes a row file: for each row its cells, and then its line number. */
 export class RowWriter {
@@ -105,7 +111,7 @@ export class RowFile {
     for (const block of this.blocks()) {
       for (const cursor of cursorsIn(block)) {
         for (; !cursor.isAtEnd; row++) {
-          if (isWanted(row)) yield { row, cells: cursor.read(), line: cursor.number };
+          if (isWanted(row)) yield new StoredRow(row, cursor.read(), cursor.number);
           else cursor.skip();
         }
       }
@@ -124,7 +130,7 @@ export class RowFile {
     }
     const start = offsets.startOf(row) - offsets.startOf(this.window.first);
     const cursor = this.cursor.open(this.window.bytes.toString('utf8', start, start + offsets.lengthOf(row)));
-    return { row, cells: cursor.read(), line: cursor.number };
+    return new StoredRow(row, cursor.read(), cursor.number);
   }
 
   public isAscii(): boolean {

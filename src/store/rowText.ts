@@ -29,7 +29,8 @@ export class RowCursor {
   public number = 0;
   private text = '';
   private at = 0;
-  private columns = 0;
+  /** As wide as the last row. */
+  private blank: string[] = [];
   private hasEscapes = false;
 
   public get isAtEnd(): boolean {
@@ -55,11 +56,14 @@ export class RowCursor {
     let number = 0;
     for (let unit = 1, digit; (digit = text.charCodeAt(cellsEnd) - ZERO) >= 0; cellsEnd--, unit *= 10)
       number += digit * unit;
-    const cells = new Array<string>(this.columns);
+    const cells = this.blank.slice();
     let column = 0;
     for (let cut = 0; cut >= 0 && at <= cellsEnd; at = cut + 1)
       cells[column++] = text.slice(at, (cut = text.indexOf(CELL_END, at)));
-    if (column !== this.columns) cells.length = this.columns = column;
+    if (column !== this.blank.length) {
+      cells.length = column;
+      this.blank = cells.map(() => '');
+    }
     this.number = number;
     this.at = end + 1;
     return this.hasEscapes ? cells.map(unescape) : cells;

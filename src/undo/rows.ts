@@ -28,12 +28,12 @@ function planOf(step: Step, header: string[], cells: string[], verdict?: Verdict
 /** Several columns ask about one row in turn, so the last answer is kept. */
 function plannerFor(records: RecordStore, step: Step, header: string[]): (cells: string[]) => RowPlan {
   const hasVerdicts = records.get('SELECT 1 FROM verdict') !== undefined;
-  let last = { id: '', plan: PLAIN };
+  let [lastId, lastPlan] = ['', PLAIN];
   return (cells) => {
     const [id] = cells;
-    if (id !== last.id)
-      last = { id, plan: planOf(step, header, cells, hasVerdicts ? records.verdictOf(id) : undefined) };
-    return last.plan;
+    if (id !== lastId) lastPlan = planOf(step, header, cells, hasVerdicts ? records.verdictOf(id) : undefined);
+    lastId = id;
+    return lastPlan;
   };
 }
 
@@ -71,6 +71,7 @@ export function adaptSteps(records: RecordStore, steps: StepRows[]): void {
     const { step, header, identity } = rows;
     const isRestore = kindOf(step) === 'restore';
     rows.waitsFor = steps.slice(0, rows.index).filter((earlier) => !isRestore || kindOf(earlier.step) !== 'restore');
+    rows.distinct = ['Id'];
     const planFor = plannerFor(records, step, header);
     const holderOf = step.operation === 'delete' && hasMoves ? holders(records, restores) : undefined;
     for (const column of rows.columns) {

@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { CLEAR } from '../mapping/columns/binding.js';
 import type { Uncompared } from '../mapping/comparing/uncompared.js';
+import { listOf } from '../model/listOf.js';
 import { type Difference, Differences } from '../results/differences.js';
 import type { StartListing } from '../results/listing.js';
 import type { StepRows } from '../rows/stepRows.js';
@@ -78,7 +79,7 @@ export async function checkStep(
     return !record ? 'missing' : isSame ? 'same' : 'different';
   };
 
-  const keys = (): Iterable<string[]> => history.ids(rows.index).map((id) => [id]);
+  const keys = (): Iterable<string[]> => history.ids(rows.index).map((id) => listOf(id));
   await withRecords(org, rows, { fields: checks.names, count: rows.count, keys }, async (current) => {
     let seen = 0;
     for (const record of history.records(rows.index)) {

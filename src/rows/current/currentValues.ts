@@ -1,4 +1,5 @@
 import { searchKeyFor } from '../../mapping/comparing/sameValue.js';
+import { listOf } from '../../model/listOf.js';
 import { withArchived } from '../../salesforce/archived.js';
 import type { ConnectedOrg } from '../../salesforce/connect.js';
 import type { Field, ObjectDescribe } from '../../salesforce/describe.js';
@@ -34,7 +35,7 @@ export class CurrentValues {
 
   private readonly textOf: (key: string[]) => string;
   private readonly keyTextOf: (record: string[]) => string;
-  private readonly places: RecordPlaces;
+  private places: RecordPlaces;
   private readonly file: BucketFile;
 
   private constructor({ by, fields, count, path }: CurrentRequest) {
@@ -64,11 +65,11 @@ export class CurrentValues {
   /** The records with `key`. Each is its Id and then its fields. */
   public find(key: string[]): string[][] {
     const text = this.textOf(key);
-    const found: string[][] = [];
+    const found = listOf<string[]>();
     for (let next = this.places.lastOf(text); next > 0;) {
       const { cells, number: before } = this.file.at(next);
       // Keys may share a place, and two queries may have given one record.
-      if (this.keyTextOf(cells) === text && !found.some(([id]) => id === cells[0])) found.push(cells);
+      if (this.keyTextOf(cells) === text && !hasId(found, cells[0])) found.push(cells);
       next = found.length < MOST_FOUND ? before : 0;
     }
     return found;
@@ -76,6 +77,8 @@ export class CurrentValues {
 
   public dispose(): void {
     this.file.remove();
+    // A round's stages may outlive their records.
+    this.places = new RecordPlaces(0, this.file);
   }
 
   /** A query cannot list null, so each key is asked for by the most telling of its values that is not blank. */
@@ -109,6 +112,8 @@ export class CurrentValues {
     }
   }
 }
+
+const hasId = (records: string[][], id: string): boolean => records.some((record) => record[0] === id);
 
 /** A key that this many records share names none of them, so the rest need not be read. */
 const MOST_FOUND = 50;

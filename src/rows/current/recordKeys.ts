@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { valueField } from '../../mapping/columns/binding.js';
 import { isValue, matchKeyFor } from '../../mapping/matchKey.js';
 import type { BadCell } from '../../mapping/values/badCell.js';
+import { listOf } from '../../model/listOf.js';
 import type { ConnectedOrg } from '../../salesforce/connect.js';
 import type { Field } from '../../salesforce/describe.js';
 import type { Resolver } from '../references/resolver.js';
@@ -55,7 +56,7 @@ export function recordKeysOf(pass: Pass, resolvers: Map<Column, Resolver>): Reco
     by: [field],
     of(cells, row) {
       const value = identity.valueOf(cells, row);
-      return isValue(value) ? [value] : undefined;
+      return isValue(value) ? listOf(value) : undefined;
     },
     // Unlike a query, an upsert minds the case of a key that is not unique.
     meant: ([value], found, columns) =>

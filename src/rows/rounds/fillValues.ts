@@ -52,9 +52,10 @@ export function fillingValues(
     return false;
   };
 
+  const blank = slots.map(() => '');
   const take = (line: Line): boolean => {
     const { row, cells } = line;
-    const values = (line.values = new Array<string>(slots.length));
+    const values = (line.values = blank.slice());
     for (let place = 0; place < values.length; place++) {
       const valueOf = plainValues[place];
       if (valueOf) {

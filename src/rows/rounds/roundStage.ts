@@ -7,25 +7,30 @@ import type { Selection } from './roundPicker.js';
 import { slotsOf, type Slot } from './slots.js';
 
 /** One line of a batch, on its way through a round's stages. */
-export type Line = {
-  /** The first row that it carries, with its cells and its place in the user's file. */
-  row: number;
-  cells: string[];
-  fileLine: number;
+export class Line {
   /** One for each slot. */
-  values: string[];
+  public values: string[];
   /** All its rows, for a record that the file names more than once. */
-  carried?: number[];
+  public carried?: number[];
   /** It goes without some lookups, which the second pass fills in. */
-  isUnlinked: boolean;
+  public isUnlinked = false;
   /** Where the round has read its records: those that the line's key names. Absent if it has no key, or a faulty one. */
-  matches?: string[][];
-  keyFault?: KeyFault;
+  public matches?: string[][];
+  public keyFault?: KeyFault;
   /** The one of them: its Id, and then its fields. */
-  record?: string[];
+  public record?: string[];
   /** The same, or else one whose key differs only in case, which some orgs may take for it. */
-  likelyRecord?: string[];
-};
+  public likelyRecord?: string[];
+
+  /** Takes the first row that it carries, with its cells and its place in the user's file. */
+  public constructor(
+    public row: number,
+    public cells: string[],
+    public fileLine: number,
+  ) {
+    this.values = cells;
+  }
+}
 
 /** Takes a round's lines, and fills in, fails or settles some. */
 export type RoundStage = {
@@ -76,17 +81,7 @@ export async function passThrough(
 ): Promise<Uint32Array> {
   let count = 0;
   await pass.rows.file.scan((cells, row, fileLine) => {
-    const line: Line = {
-      row,
-      cells,
-      fileLine,
-      values: cells,
-      carried: undefined,
-      isUnlinked: false,
-      matches: undefined,
-      record: undefined,
-      likelyRecord: undefined,
-    };
+    const line = new Line(row, cells, fileLine);
     for (const stage of stages) if (!stage.take(line)) return;
     selection.firstRows[count++] = row;
   }, isFirst);

@@ -2,7 +2,7 @@ import { CREATED, UNCHANGED } from '../../model/outcome.js';
 import { isDelete } from '../../model/plan.js';
 import { type Field, fieldNamed, type ObjectDescribe } from '../../salesforce/describe.js';
 import { oldValueIn, wasSent } from '../../store/oldValueFile.js';
-import type { StoredRow } from '../../store/rowFile.js';
+import { StoredRow } from '../../store/rowFile.js';
 import type { StepHistory } from './stepHistory.js';
 import type { Reading } from './writes.js';
 
@@ -17,7 +17,14 @@ export type FieldHistory = {
 };
 
 /** A row that names the record. */
-export type Mention = StoredRow & { step: StepHistory };
+export class Mention extends StoredRow {
+  public constructor(
+    public readonly step: StepHistory,
+    { row, cells, line }: StoredRow,
+  ) {
+    super(row, cells, line);
+  }
+}
 
 /** What a run did to one record, or may have done. Its step, row and line are those of the last row that names it. */
 export class RecordHistory {

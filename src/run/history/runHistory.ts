@@ -1,11 +1,12 @@
 import { shortId } from '../../model/ids.js';
+import { listOf } from '../../model/listOf.js';
 import { KeyIndex } from '../../rows/keyIndex.js';
 import type { StepRows } from '../../rows/stepRows.js';
 import type { ConnectedOrg } from '../../salesforce/connect.js';
 import type { RunStore } from '../../store/runStore.js';
 import { openSteps } from '../openSteps.js';
 import type { PlanProvider } from '../planProvider.js';
-import { type Mention, RecordHistory } from './recordHistory.js';
+import { Mention, RecordHistory } from './recordHistory.js';
 import { StepHistory } from './stepHistory.js';
 
 export type { RecordHistory } from './recordHistory.js';
@@ -60,11 +61,12 @@ export class RunHistory {
   /** Each record once, under the last row that names it: of one step, or of all. */
   public *records(only?: number): Generator<RecordHistory> {
     for (const [step, first] of this.chosen(only)) {
-      for (const { cells, line, row } of step.rows.file.each((each) => this.isLast[first + each] === 1)) {
-        const mentions: Mention[] = [{ step, cells, line, row }];
+      for (const stored of step.rows.file.each((each) => this.isLast[first + each] === 1)) {
+        const { row } = stored;
+        const mentions = listOf(new Mention(step, stored));
         for (let number = first + row, link; (link = this.earlier?.[number]); number = link - 1) {
           const [earlier, earlierRow] = this.placeOf(link - 1);
-          mentions.push({ step: earlier, ...earlier.rows.file.at(earlierRow) });
+          mentions.push(new Mention(earlier, earlier.rows.file.at(earlierRow)));
         }
         yield new RecordHistory(step.idOf(row), mentions.reverse());
       }

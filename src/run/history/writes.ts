@@ -1,3 +1,4 @@
+import { listOf } from '../../model/listOf.js';
 import { hasRecord, RowState, SKIPPED, stateOf, UNCHANGED, UNLINKED } from '../../model/outcome.js';
 import { rowsOfLine } from '../../store/journal.js';
 import type { OldValues } from '../../store/oldValueFile.js';
@@ -67,7 +68,7 @@ export class StepWrites {
 
   /** Oldest first. */
   public readingsOf(row: number): Reading[] {
-    const readings: Reading[] = [];
+    const readings = listOf<Reading>();
     for (let entry = this.lastEntry[row]; entry > 0; entry = this.entryBefore[entry]) {
       if (!this.wasUsed[entry]) continue;
       const { file, first, fields, afterCommit } = this.files.findLast(

@@ -38,7 +38,7 @@ export class RowReader {
     const records = (lines: Buffer): void => {
       hasRows = true;
       // Row by row: rows that are held until the piece ends outlive the young generation, and swell the heap.
-      eachCsvRow(lines, (cells) => this.onRecord(this.isPassing ? cells : cells.map(detached)));
+      eachCsvRow(lines, (cells) => this.onRecord(this.isPassing ? cells.slice() : cells.map(detached)));
     };
     try {
       job = await Bulk2Query.start(this.client, soql, { allRows: this.allRows });
