@@ -34,6 +34,8 @@ export class QueryJobFailure extends SfError {
 const SHORTEST_PAUSE_MS = 20;
 const LONGEST_PAUSE_MS = 5000;
 const PAUSE_SHARE_OF_WAIT = 0.25;
+/** A pause of over a second is a smaller share, since much of it would be lost. */
+const LONG_PAUSES = { fromMs: 1000, share: 0.05 };
 
 /** Asks until there is an answer. Every poll is an API call, so the pauses grow with the time waited. */
 export async function poll<T>(ask: () => Promise<T | undefined>, waiting: Waiting = {}): Promise<T> {
@@ -49,6 +51,10 @@ export async function poll<T>(ask: () => Promise<T | undefined>, waiting: Waitin
     }
     signal?.throwIfAborted();
     // No pause crosses a multiple of the longest, so the end is never seen later than by polling at that fixed rate.
-    pauseMs = Math.min(waitedMs * PAUSE_SHARE_OF_WAIT, LONGEST_PAUSE_MS - (waitedMs % LONGEST_PAUSE_MS));
+    pauseMs = Math.min(
+      waitedMs * PAUSE_SHARE_OF_WAIT,
+      Math.max(LONG_PAUSES.fromMs, waitedMs * LONG_PAUSES.share),
+      LONGEST_PAUSE_MS - (waitedMs % LONGEST_PAUSE_MS),
+    );
   }
 }
