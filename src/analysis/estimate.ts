@@ -68,7 +68,7 @@ function callsFor(batches: TimedBatch[], msPerRow: number): number {
 
 /** Each step's rows, and then the second passes. */
 async function passesOf({ steps, allowances }: Preview): Promise<Array<ForecastStep & { step: number }>> {
-  const allRows = steps.reduce((sum, { rows }) => sum + rows.count, 0);
+  const allRows = steps.reduce((sum, { round }) => sum + round.work.rows.length, 0);
   const passOf = (
     step: number,
     work: Work,

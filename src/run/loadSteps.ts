@@ -32,7 +32,7 @@ export async function loadSteps(
   const isTrial = first !== undefined && steps.some((rows) => unsentRows(rows) > first);
   const shape = {
     allowances,
-    pendingRows: pendingRows(store),
+    rowsToSend: pendingRows(store),
     hasSeveralSteps: steps.length > 1,
     first: isTrial ? first : undefined,
   };

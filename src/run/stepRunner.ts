@@ -25,7 +25,8 @@ import { trialRows, within } from './trial.js';
 /** What all steps of a run share. */
 export type RunShape = {
   allowances: Allowances;
-  pendingRows: number;
+  /** The run's pending rows as it began, less those that turn out to need no sending. They share its batches. */
+  rowsToSend: number;
   hasSeveralSteps: boolean;
   /** In a trial, the most rows of each step. */ first?: number;
 };
@@ -96,6 +97,7 @@ export class StepRunner {
         run: store,
         keepLines: () => new WireFile(store.pathOf(`step-${rows.index}.wire`), rows.count),
       });
+      this.shape.rowsToSend -= leg.selection.firstRows.length - round.work.rows.length;
       try {
         await this.sendRound(round, leg, this.enqueue(round, leg, this.picker));
       } finally {
@@ -107,7 +109,11 @@ export class StepRunner {
   private enqueue(round: Round, { api }: Leg, picker: RoundPicker): StepMemory {
     const { rows, shape } = this;
     const { work, bytes } = round;
-    const size = { lines: work.rows.length, bytes, share: Math.min(work.rows.length / shape.pendingRows, 1) };
+    const size = {
+      lines: work.rows.length,
+      bytes,
+      share: Math.min(work.rows.length / Math.max(shape.rowsToSend, 1), 1),
+    };
     const allowances = api === 'rest' ? { ...shape.allowances, batches: undefined } : shape.allowances;
     const limits = batchLimits(onApi(rows.step, api), size, allowances, this.memory?.batchesSent);
     if (this.memory) {

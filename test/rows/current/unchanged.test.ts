@@ -37,6 +37,20 @@ describe('skipping unchanged rows', () => {
     expect(report.files.succeeded.slice(0, 5).map((row) => row.sf__Id)).to.deep.equal(ids);
   });
 
+  it('spreads the changed rows over as many batches as if the file had no others', async () => {
+    const firstBatchOf = async (unchanged) => {
+      const org = await home.startOrg({ allowances: { batches: 700 } });
+      org.insert(
+        'Account',
+        times(unchanged, (at) => ({ Name: 'Same', Ext__c: `S${at}` })),
+      );
+      const lines = [...times(unchanged, (at) => `S${at},Same`), ...times(12_000, (at) => `N${at},New`)];
+      await load(home, org, csv('Ext__c,Name', lines), { ...skipping, object: 'Account' });
+      return org.jobs().find(({ operation }) => operation === 'upsert').batches[0].processed;
+    };
+    expect([await firstBatchOf(0), await firstBatchOf(12_000)]).to.deep.equal([200, 200]);
+  });
+
   it('sends nothing for a hierarchy that is as the file has it, second pass included', async () => {
     const org = await home.startOrg();
     const circle = csv('Ext__c,Name,Parent__r.Ext__c,Account__c', []);
