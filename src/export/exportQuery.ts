@@ -7,7 +7,7 @@ import { OrgOutage, OrgRefusal } from '../model/errors.js';
 import type { BulkApiName } from '../model/plan.js';
 import type { OrgClient } from '../salesforce/client.js';
 import { OrgSchema } from '../salesforce/describe.js';
-import { Bulk1Query } from '../salesforce/query/bulk1Query.js';
+import { Bulk1Query, type Bulk1QueryOptions } from '../salesforce/query/bulk1Query.js';
 import { Bulk2Query, type Bulk2QueryOptions } from '../salesforce/query/bulk2Query.js';
 import type { QueryJob } from '../salesforce/query/queryJob.js';
 import type { CsvSink } from '../salesforce/query/resultFile.js';
@@ -96,12 +96,12 @@ export async function exportQuery(
   try {
     const soql = await unlessStopped(expandFields(typed, new OrgSchema(client)));
     const { orgId, username, apiVersion } = client.session;
-    const identity = [orgId, username, apiVersion, soql, bulk2Options(options), resolve(filePath)];
-    kept = state && api !== 'bulk1' ? KeptExport.open(state, identity) : undefined;
+    const identity = [orgId, username, apiVersion, soql, api, jobOptions(options), resolve(filePath)];
+    kept = state && KeptExport.open(state, identity);
     job = await unlessStopped(startJob(client, soql, options, kept));
     const resumedFrom = job.id === kept?.earlier?.jobId ? kept.earlier.queriedAt : undefined;
     if (resumedFrom) options.onResume?.(resumedFrom);
-    if (job instanceof Bulk2Query && kept?.begin(job.id, file.partialPath)) job.shelf = kept;
+    if (kept?.begin(job.id, file.partialPath)) job.shelf = kept;
     const totalSize = await unlessStopped(download(job, file, options));
     file.complete();
     return { jobId: job.id, totalSize, filePath, ...(resumedFrom && { resumedFrom }) };
@@ -119,18 +119,17 @@ export async function exportQuery(
   }
 }
 
-const bulk2Options = ({ allRows, format, columnDelimiter, lineEnding }: ExportOptions): Bulk2QueryOptions => ({
-  allRows,
-  ...(format === 'csv' && { columnDelimiter, lineEnding }),
-});
+const jobOptions = (options: ExportOptions): Bulk1QueryOptions & Bulk2QueryOptions => {
+  const { allRows, chunkSize, format, columnDelimiter, lineEnding } = options;
+  return { allRows, chunkSize, ...(format === 'csv' && { columnDelimiter, lineEnding }) };
+};
 
 async function startJob(client: OrgClient, soql: string, options: ExportOptions, kept?: KeptExport): Promise<QueryJob> {
-  const { api, allRows, chunkSize, restart } = options;
-  if (api === 'bulk1') return Bulk1Query.start(client, soql, { allRows, chunkSize });
-  const earlier = kept?.earlier && (await Bulk2Query.find(client, kept.earlier.jobId));
-  if (earlier && kept?.isRecent && !restart) return earlier;
+  const Query = options.api === 'bulk1' ? Bulk1Query : Bulk2Query;
+  const earlier = kept?.earlier && (await Query.find(client, kept.earlier.jobId, soql));
+  if (earlier && kept?.isRecent && !options.restart) return earlier;
   await earlier?.discard();
-  return Bulk2Query.start(client, soql, bulk2Options(options));
+  return Query.start(client, soql, jobOptions(options));
 }
 
 async function download(job: QueryJob, file: OutputFile, options: ExportOptions): Promise<number> {

@@ -107,6 +107,47 @@ describe("an export's pages", () => {
     expect(one.jobId).not.to.equal(other.jobId);
   });
 
+  describe('on Bulk API v1', () => {
+    const chunked = { api: 'bulk1', chunkSize: 50 };
+    const isFile = (asked) => /\/result\/\w+/.test(asked);
+
+    it('come side by side and keep their order', async () => {
+      const third = Promise.withResolvers();
+      const firstLast = await relayTo(home, org, async (asked, ask) => {
+        if (!isFile(asked)) return undefined;
+        const reply = await ask();
+        if (reply.body.includes('"Account 100"')) third.resolve();
+        if (reply.body.includes('"Account 0"')) await third.promise;
+        return reply;
+      });
+      expect((await exporting(firstLast, chunked)).names).to.deep.equal(NAMES);
+    });
+
+    for (const isDropped of [false, true]) {
+      it(isDropped ? 'are not used once the org has dropped the job' : 'are used again after a stop', async () => {
+        const [stopper, fetched] = [new AbortController(), []];
+        const relay = await relayTo(home, org, async (asked, ask) => {
+          if (!isFile(asked)) return undefined;
+          const reply = await ask();
+          fetched.push(...parse(reply.body).flat().slice(1));
+          return !stopper.signal.aborted && reply.body.includes('"Account 200"') ? new Promise(() => {}) : reply;
+        });
+        const stopped = exporting(relay, { ...chunked, signal: stopper.signal }).catch((error) => error);
+        while (globSync('exports/*/*.page', { cwd: home.stateDir }).length < 4 || !fetched.includes('Account 200'))
+          await sleep(5);
+        stopper.abort(new Error('stop'));
+        expect((await stopped).message).to.equal('stop');
+
+        fetched.length = 0;
+        if (isDropped) org.configure({ faults: [{ kind: 'purgeJobs', on: 'poll', nth: 1 }] });
+        const result = await exporting(relay, chunked);
+        expect(result.names).to.deep.equal(NAMES);
+        expect(fetched).to.have.members(NAMES.slice(isDropped ? 0 : 200));
+        expect('resumedFrom' in result).to.equal(!isDropped);
+      });
+    }
+  });
+
   describe('after a stop', () => {
     const exports = () => join(home.stateDir, 'exports');
     const kept = (pattern) => globSync(pattern, { cwd: exports() }).map((name) => join(exports(), name));

@@ -1,9 +1,11 @@
 import { Messages } from '@salesforce/core';
-import { LostReply, OrgRefusal } from '../../model/errors.js';
+import { LostReply, OrgRefusal, unlessRefused } from '../../model/errors.js';
 import type { OrgClient, Request } from '../client.js';
 import { asText } from '../reply.js';
 import { jobInfoXml, readXml } from '../xml.js';
 import { outlineOf } from './outline.js';
+import { type Page, type PageShelf, scratchShelf } from './pageFile.js';
+import { PagesAhead } from './pagesAhead.js';
 import { poll, QueryJobFailure, type QueryJob, type Waiting } from './queryJob.js';
 import { ResultFile, type CsvSink } from './resultFile.js';
 
@@ -26,7 +28,10 @@ const jobRequest = (path: string, children: Record<string, string>, headers?: Re
 
 /** A Bulk API v1 query. With PK chunking, the org sets its batch aside and adds one for each range of Ids. */
 export class Bulk1Query implements QueryJob {
+  public shelf: PageShelf = scratchShelf;
   private queryBatchId = '';
+  /** The records of each batch that has finished, and is not empty. */
+  private readonly totals = new Map<string, number>();
   private readonly readBatchIds = new Set<string>();
   private isRead = false;
 
@@ -53,13 +58,33 @@ export class Bulk1Query implements QueryJob {
     }
   }
 
+  /** A job that an earlier process started, unless the org has dropped it, or it is not plain how far it has got. */
+  public static async find(client: OrgClient, id: string, soql: string): Promise<Bulk1Query | undefined> {
+    const job = new Bulk1Query(client, id, (await outlineOf(soql)).fields);
+    const batches = (await unlessRefused(job.batches())) ?? [];
+    const own = batches.length === 1 ? batches : batches.filter(({ state }) => state === 'NotProcessed');
+    const isSound = own.length === 1 && batches.every(({ state }) => state !== 'Failed');
+    if (!isSound || (await job.abandonedState())) return void (await job.discard());
+    job.queryBatchId = own[0].id;
+    return job;
+  }
+
+  /** Each batch is a page, and those that have finished are downloaded side by side. */
   public async read(sink: CsvSink, waiting?: Waiting): Promise<number> {
+    const fetchPage = async (id: string, to: CsvSink): Promise<Page> => ({ records: await this.readBatch(id, to) });
+    const ahead = new PagesAhead(this.shelf, fetchPage, sink.onArrival);
     let records = 0;
-    while (!this.isRead) {
-      for (const batch of await poll(async () => this.readyBatches(), waiting)) {
-        records += await this.readBatch(batch, sink);
-        this.readBatchIds.add(batch.id);
+    try {
+      while (!this.isRead) {
+        const ready = await poll(async () => this.readyBatches(), waiting);
+        for (const id of this.totals.keys()) ahead.want(id);
+        for (const { id } of ready) {
+          if (this.totals.has(id)) records += (await ahead.read(id, sink)).records;
+          this.readBatchIds.add(id);
+        }
       }
+    } finally {
+      ahead.close();
     }
     if (records === 0) sink.header?.(Buffer.from(`"${this.fields.join('","')}"\n`));
     return records;
@@ -75,15 +100,21 @@ export class Bulk1Query implements QueryJob {
     this.queryBatchId = (await ask<BatchInfo>(this.client, { method: 'POST', ...request }, 'batchInfo')).id;
   }
 
+  private async batches(): Promise<BatchInfo[]> {
+    type List = { batchInfo?: BatchInfo | BatchInfo[] };
+    const request = { path: `job/${this.id}/batch`, insists: true };
+    return [(await ask<List>(this.client, request, 'batchInfoList')).batchInfo ?? []].flat();
+  }
+
+  /** The job's state, if it will give no more records. */
+  private async abandonedState(): Promise<string | undefined> {
+    const { state } = await ask<JobInfo>(this.client, { path: `job/${this.id}`, insists: true }, 'jobInfo');
+    return state === 'Aborted' || state === 'Failed' ? state : undefined;
+  }
+
   /** The finished batches that come next in the org's order, or undefined when the next one is still to finish. */
   private async readyBatches(): Promise<BatchInfo[] | undefined> {
-    type List = { batchInfo?: BatchInfo | BatchInfo[] };
-    const { batchInfo = [] } = await ask<List>(
-      this.client,
-      { path: `job/${this.id}/batch`, insists: true },
-      'batchInfoList',
-    );
-    const batches = [batchInfo].flat();
+    const batches = await this.batches();
     const queryBatch = batches.find(({ id }) => id === this.queryBatchId);
     if (!queryBatch) return undefined;
 
@@ -91,22 +122,24 @@ export class Bulk1Query implements QueryJob {
     const failed = parts.find(({ state }) => state === 'Failed' || state === 'NotProcessed');
     if (failed) throw new QueryJobFailure(this.id, failed.state, failed.stateMessage);
 
+    // The file of an empty batch holds a sentence, not CSV.
+    for (const { id, state, numberRecordsProcessed } of parts)
+      if (state === 'Completed' && Number(numberRecordsProcessed) !== 0)
+        this.totals.set(id, Number(numberRecordsProcessed));
     const unread = parts.filter(({ id }) => !this.readBatchIds.has(id));
     const running = unread.findIndex(({ state }) => state !== 'Completed');
     if (running >= 0) return running > 0 ? unread.slice(0, running) : undefined;
 
     // An abort sets the query's batch aside too, which must not pass for a query that found nothing.
-    const { state } = await ask<JobInfo>(this.client, { path: `job/${this.id}`, insists: true }, 'jobInfo');
-    if (state === 'Aborted' || state === 'Failed') throw new QueryJobFailure(this.id, state, queryBatch.stateMessage);
+    const state = await this.abandonedState();
+    if (state) throw new QueryJobFailure(this.id, state, queryBatch.stateMessage);
     this.isRead = true;
     return unread;
   }
 
-  private async readBatch(batch: BatchInfo, sink: CsvSink): Promise<number> {
-    const total = Number(batch.numberRecordsProcessed);
-    // The file of an empty batch holds a sentence, not CSV.
-    if (total === 0) return 0;
-    const path = `job/${this.id}/batch/${batch.id}/result`;
+  private async readBatch(batchId: string, sink: CsvSink): Promise<number> {
+    const total = this.totals.get(batchId) as number;
+    const path = `job/${this.id}/batch/${batchId}/result`;
     const { result = [] } = await ask<{ result?: string | string[] }>(
       this.client,
       { path, insists: true },

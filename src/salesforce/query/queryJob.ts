@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Messages, SfError } from '@salesforce/core';
+import type { PageShelf } from './pageFile.js';
 import type { CsvSink } from './resultFile.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
@@ -16,6 +17,8 @@ export type Waiting = {
 /** A query that the org runs in the background, through either Bulk API. */
 export type QueryJob = {
   id: string;
+  /** Where its pages wait for their turn. */
+  shelf: PageShelf;
   /** Waits for the job, gives `sink` each record once, and resolves to their number. */
   read(sink: CsvSink, waiting?: Waiting): Promise<number>;
   /** Stops the job if it still runs, and frees what it holds. Never fails, since the org drops old jobs by itself. */
