@@ -62,6 +62,8 @@ export class StepRows {
   public laterSteps: StepRows[] = [];
   /** Why a row that the org has saved still counts as failed. */
   public shortfallOf?: (row: number) => string | undefined;
+  /** It had saved no record when this process opened it. */
+  public readonly isFresh: boolean;
   /** Key fields in which no value repeats. */
   public distinct: string[];
 
@@ -78,6 +80,7 @@ export class StepRows {
   ) {
     const { formats, plain, clearing, distinct, hasCurrencySigns, layout, toCompare, sheet } = profileOf(parts.stored);
     this.distinct = distinct;
+    this.isFresh = outcomes.tally.withRecord === 0;
     this.sheet = sheet;
     this.header = parts.stored.header;
     const bindings = hasCurrencySigns ? withRowCurrency(parts.bindings, step, object) : parts.bindings;

@@ -1,4 +1,5 @@
 import { ResumableStop } from '../model/errors.js';
+import { mainPass } from '../rows/rounds/pass.js';
 import type { StepRows } from '../rows/stepRows.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import { readAllowances } from '../salesforce/limits.js';
@@ -16,6 +17,7 @@ import { shortAllowance } from './preflight.js';
 import { readSources } from './readSources.js';
 import { forgetInsertedRows } from './repeats/remember.js';
 import { reportOf, type RunReport } from './report.js';
+import { chooseApi } from './sending/chooseApi.js';
 
 export type DriveOptions = {
   /** The run stops after this long, and can be resumed. */
@@ -115,7 +117,11 @@ async function readAndLoad(
     checkStepName(store.record.plan, untilStep);
   }
   const steps = await openSteps(store, org.schema, provider);
-  const allowances = await readAllowances(org.client);
+  // Choosing a small step's API may ask what kind of org this is, which need not wait for the allowances.
+  const [allowances] = await Promise.all([
+    readAllowances(org.client),
+    ...steps.map(async (rows) => chooseApi(mainPass(rows), org)),
+  ]);
   if (isReading) await admit(store, org, steps, host);
 
   const shortage = isNew ? await shortAllowance(steps, org, allowances) : undefined;

@@ -35,6 +35,7 @@ export type PlanProvider = {
 /** The steps are those of the run's plan. Each reads its file, unless `sources` has its rows by its place in the plan. */
 export const plannedSteps = (sources: Array<ProvidedStep['open'] | undefined> = []): PlanProvider => ({
   async provide({ store: { record }, org }, read) {
+    await org.schema.fetchAhead(record.plan.steps.map(({ object }) => object));
     for (const [index, step] of record.plan.steps.entries())
       if (!record.steps[index].rows) await useRealNames(step, org.schema);
     await read(

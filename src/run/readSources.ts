@@ -1,5 +1,4 @@
 import { copyFileSync, existsSync } from 'node:fs';
-import pLimit from 'p-limit';
 import { isExport } from '../mapping/columns/exportedColumns.js';
 import { mapColumns } from '../mapping/columns/mapColumns.js';
 import { clockOf } from '../mapping/shaping/shaping.js';
@@ -10,7 +9,6 @@ import { mappingCopy } from './openSteps.js';
 import type { PlanProvider, ProvidedStep, ReadingRun } from './planProvider.js';
 import { copyTables } from './tableCopies.js';
 
-const DESCRIBES_AT_ONCE = 4;
 const UNBOUND = { bindings: [], warnings: [], notes: [] };
 
 /** Copies into the run each of the provider's sources that it does not hold yet. */
@@ -21,8 +19,7 @@ export async function readSources(run: ReadingRun, provider: PlanProvider, onEve
     record.steps = provided.map(({ step }, index) => (step === record.plan.steps[index] ? record.steps[index] : {}));
     record.plan.steps = provided.map(({ step }) => step);
 
-    // Side by side, since in a small plan these round trips are much of the time.
-    await pLimit(DESCRIBES_AT_ONCE).map(provided, async ({ step }) => org.schema.find(step.object));
+    await org.schema.fetchAhead(provided.map(({ step }) => step.object));
 
     // Every header is checked before any source is read, so that a mistake in the last one shows at once.
     const opened = [];

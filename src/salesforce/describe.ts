@@ -1,4 +1,5 @@
 import { Messages } from '@salesforce/core';
+import pLimit from 'p-limit';
 import { distance } from 'fastest-levenshtein';
 import { OrgRefusal, unlessRefused } from '../model/errors.js';
 import type { OrgClient } from './client.js';
@@ -86,6 +87,8 @@ export function nearestNames(typed: string, names: string[]): string[] {
     .map(({ name }) => name);
 }
 
+const DESCRIBES_AT_ONCE = 4;
+
 /** An org's objects and fields, each fetched once. */
 export class OrgSchema {
   private readonly describes = new Map<string, Promise<ObjectDescribe>>();
@@ -109,6 +112,11 @@ export class OrgSchema {
   /** Undefined when the org has no such object, or hides it from this user. */
   public async find(name: string): Promise<ObjectDescribe | undefined> {
     return unlessRefused(this.fetch(name));
+  }
+
+  /** Describes objects side by side, since in a small plan these round trips are much of the time. */
+  public async fetchAhead(names: string[]): Promise<void> {
+    await pLimit(DESCRIBES_AT_ONCE).map(names, async (name) => this.find(name));
   }
 
   /** Also finds the one object whose name differs by a namespace. */

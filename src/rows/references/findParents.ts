@@ -1,10 +1,13 @@
 import { isValue } from '../../mapping/matchKey.js';
+import type { ConnectedOrg } from '../../salesforce/connect.js';
+import type { ObjectDescribe } from '../../salesforce/describe.js';
 import type { RoundScope } from '../rounds/roundStage.js';
 import type { Column } from '../stepRows.js';
 import { findsRecords, savedAmong, findExistingParents } from './existingParents.js';
 import { keptParents } from './keptParents.js';
-import { findInOrg } from './orgLookup.js';
+import { findInOrg, type Matches } from './orgLookup.js';
 import { type Resolver, resolverFor, type StandIn } from './resolver.js';
+import { justSavedParents } from './savedParents.js';
 
 /** Looks up the parents that a round's rows name, and that the org cannot resolve itself. */
 export async function findParents(
@@ -32,9 +35,9 @@ export async function findParents(
 
   const resolvers = new Map<Column, Resolver>();
   for (const column of columns) {
-    const { lookup, field } = column;
+    const { lookup } = column;
     const values = asking.find((each) => each.column === column)?.values;
-    const inOrg = lookup && values && (await findInOrg(org, object, field, lookup, values));
+    const inOrg = lookup && values && (await findByField(org, object, column, values));
     const existing = !lookup && values ? await findExistingParents(org, column, values) : undefined;
     const resolve = await resolverFor(column, { inOrg, existing, standIn });
     const kept = inOrg && (await keptParents(org, pass.rows, column, inOrg, isDue));
@@ -44,4 +47,16 @@ export async function findParents(
     );
   }
   return resolvers;
+}
+
+async function findByField(
+  org: ConnectedOrg,
+  child: ObjectDescribe,
+  column: Column,
+  values: Set<string>,
+): Promise<Matches> {
+  const saved = await justSavedParents(column, values);
+  for (const value of saved.keys()) values.delete(value);
+  const inOrg = await findInOrg(org, child, column.field, column.lookup as NonNullable<Column['lookup']>, values);
+  return (value) => (saved.has(value) ? [saved.get(value) as string] : inOrg(value));
 }

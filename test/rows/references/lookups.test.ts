@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { load } from '../../support/engine.js';
+import { load, loadPlan, resume } from '../../support/engine.js';
 import { useHome } from '../../support/harness.js';
 import { addAccounts, csv } from '../../support/loads.js';
 
@@ -23,6 +23,36 @@ describe('lookups', () => {
       .and.include(ids[1])
       .and.include(ids[2]);
     expect(files.failed[1].sf__Error).to.include('no Account has this Name');
+  });
+
+  describe('to parents that the plan has saved', () => {
+    const steps = [
+      { name: 'firms', object: 'Account', content: csv('Ext__c,Name', ['N1,New']) },
+      { content: csv('Name,Account__r.Ext__c', ['A,n1', 'B,A0']) },
+    ];
+    const parentsIn = (org) => org.records('Memo__c').map(({ Name, Account__c }) => [Name, Account__c]);
+
+    it('asks the org only for the others', async () => {
+      const org = await home.startOrg();
+      const [old] = addAccounts(org, 1);
+      await loadPlan(home, org, steps);
+      expect(parentsIn(org)).to.have.deep.members([
+        ['A', org.records('Account').at(-1).Id],
+        ['B', old],
+      ]);
+      const asked = org.requests.flatMap(({ url }) => decodeURIComponent(url).match(/Ext__c IN \(.*\)/) ?? []);
+      expect(asked).to.deep.equal(["Ext__c IN ('A0')"]);
+    });
+
+    it('asks for all after a stop, in which a parent may have been replaced', async () => {
+      const org = await home.startOrg();
+      addAccounts(org, 1);
+      const stopped = await loadPlan(home, org, steps, { untilStep: 'firms' });
+      org.delete('Account', [org.records('Account').at(-1).Id]);
+      const [other] = org.insert('Account', [{ Name: 'Other', Ext__c: 'N1' }]);
+      await resume(home, org, stopped);
+      expect(parentsIn(org)).to.deep.include(['A', other]);
+    });
   });
 
   it('clears a lookup that other rows give by external Id', async () => {
