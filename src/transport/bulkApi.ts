@@ -86,18 +86,22 @@ export const isUnknownJob = (error: unknown): boolean =>
   error instanceof OrgRefusal &&
   (error.status === 404 || error.status === 410 || /^(InvalidJob|NOT_FOUND|Gone)$/i.test(error.errorCode));
 
-/** The rows of a result file. The org may refuse one in which no rows are `expected`, for having none to give. */
-export const orRefusal = async <T>(
-  file: Promise<T[]>,
-  expected: number,
-): Promise<{ rows: T[]; refusal?: OrgRefusal }> =>
-  file.then(
-    (rows) => ({ rows }),
+/** It was aborted before it began. The time bears the count out, which alone may be too low. */
+export const wasAbortedIdle = ({ state, rowsProcessed, processingMs }: BatchStatus): boolean =>
+  state === 'aborted' && rowsProcessed + processingMs === 0;
+
+/** The file of a batch that ended early may truly be short, so it is believed in the end. */
+export const MOST_SHORT_READS = 4;
+
+/** A result file, or why the org does not give it. */
+export type Reading<T> = { file?: T; refusal?: OrgRefusal };
+
+export const orRefusal = async <T>(reading: Promise<T>): Promise<Reading<T>> =>
+  reading.then(
+    (file) => ({ file }),
     (error: unknown) => {
       if (!(error instanceof OrgRefusal)) throw error;
-      const isForbidden =
-        error.status === 403 || /^(ExceededQuota|InvalidUser|FeatureNotEnabled)$/.test(error.errorCode);
-      return { rows: [], refusal: expected > 0 || isForbidden ? error : undefined };
+      return { refusal: error };
     },
   );
 

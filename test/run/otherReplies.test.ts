@@ -92,16 +92,64 @@ describe('an org that answers in other ways', () => {
     expect([report.state, report.rows.unknown]).to.deep.equal(['partial', 100]);
   });
 
-  it('sends no row again when the low count of a failed Bulk 2.0 job agrees with a file that is cut short', async () => {
-    const answer = async (call, ask) => {
-      if (!call.includes('successfulResults')) return undefined;
-      const lines = (await ask()).body.split('\n');
-      return { status: 200, body: `${lines.slice(0, 1 + 25).join('\n')}\n` };
-    };
-    const faults = [{ kind: 'failBatch', nth: 1, afterRows: 50, report: 'lowCount' }];
-    const { org, other, accounts } = await start(answer, { faults });
-    const { files } = await load(other, memoFile(75, accounts), { api: 'bulk2' });
-    expect([files.unknown.length, org.count('Memo__c')]).to.deep.equal([25, 75]);
+  describe('a batch that ends early, with a count that is too low and a result file that is cut to match', () => {
+    const firstLines = ({ body }, rows) => ({ status: 200, body: body.split(/(?<=\n)/, 1 + rows).join('') });
+    const noAccess = refusal('INVALIDJOBSTATE', 'Not now');
+
+    /** The org saves `saved` of 75 rows, and counts `counted`. `alter` gets its other replies. */
+    async function loadMiscounted(api, { saved, counted, state = 'Failed' }, alter) {
+      let first;
+      const answer = async (call, ask) => {
+        if (!call.startsWith('GET ') || !call.includes((first ??= /^GET \S+\/(750\w+)/.exec(call)?.[1])))
+          return undefined;
+        const reply = await ask();
+        const body = reply.body
+          .replace(new RegExp(`(?<=numberRecordsProcessed(>|":))${saved}\\b`), counted)
+          .replace(/(?<=state(>|":"))Failed/, state);
+        return alter(call, reply) ?? { status: reply.status, body };
+      };
+      const faults = [{ kind: 'failBatch', nth: 1, afterRows: saved }];
+      const { org, other, accounts } = await start(answer, { faults, speed: 100 });
+      const { files } = await load(other, memoFile(75, accounts), { api });
+      return { unknown: files.unknown.length, records: org.count('Memo__c') };
+    }
+    const cutTo = (rows) => (call, reply) => (call.includes('successfulResults') ? firstLines(reply, rows) : undefined);
+
+    for (const [saved, counted] of [
+      [50, 25],
+      [50, 0],
+      [75, 25],
+      [75, 0],
+    ]) {
+      it(`sends again only what Bulk 2.0 lists as unprocessed, with ${saved} saved and ${counted} counted`, async () => {
+        const got = await loadMiscounted('bulk2', { saved, counted }, cutTo(counted));
+        expect(got).to.deep.equal({ unknown: saved - counted, records: 75 });
+      });
+    }
+
+    it('sends no row again while Bulk 2.0 refuses that list', async () => {
+      const alter = (call, reply) => (call.includes('unprocessed') ? noAccess : cutTo(25)(call, reply));
+      const got = await loadMiscounted('bulk2', { saved: 50, counted: 25 }, alter);
+      expect(got).to.deep.equal({ unknown: 50, records: 50 });
+    });
+
+    it('reads the file of Bulk v1 again, which has no such list', async () => {
+      let reads = 0;
+      const alter = (call, reply) => (call.includes('/result') && reads++ === 0 ? firstLines(reply, 25) : undefined);
+      const got = await loadMiscounted('bulk1', { saved: 50, counted: 25 }, alter);
+      expect(got).to.deep.equal({ unknown: 25, records: 50 });
+    });
+
+    it('does not take any refusal of that file for proof that no row was reached', async () => {
+      const alter = (call) => (call.includes('/result') ? noAccess : undefined);
+      const got = await loadMiscounted('bulk1', { saved: 50, counted: 0 }, alter);
+      expect(got).to.deep.equal({ unknown: 75, records: 50 });
+    });
+
+    it('reads the file of an aborted batch that has taken time', async () => {
+      const got = await loadMiscounted('bulk1', { saved: 50, counted: 0, state: 'NotProcessed' }, () => undefined);
+      expect(got).to.deep.equal({ unknown: 25, records: 50 });
+    });
   });
 
   it('believes the result files of a failed Bulk 2.0 job that counts no rows', async () => {

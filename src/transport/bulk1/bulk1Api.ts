@@ -1,7 +1,6 @@
 import { createHash } from 'node:crypto';
 import { XMLParser } from 'fast-xml-parser';
 import { LostReply, OrgRefusal } from '../../model/errors.js';
-import { longId } from '../../model/ids.js';
 import type { OrgClient } from '../../salesforce/client.js';
 import { csvLine, parseReply } from '../../salesforce/csv.js';
 import { asBytes, asText, type ReplyReader } from '../../salesforce/reply.js';
@@ -13,14 +12,14 @@ import {
   GONE,
   isUnknownJob,
   type JobSpec,
-  orRefusal,
   type ResultFiles,
   type SentBatch,
   statusOf,
-  UNKNOWN,
   UNSENT,
+  wasAbortedIdle,
 } from '../bulkApi.js';
 import type { LineResult } from '../transport.js';
+import { fetchResults } from './resultFile.js';
 import { isZip, rowsIn } from './zipBatch.js';
 
 type BatchInfo = Record<string, string>;
@@ -132,23 +131,8 @@ export class Bulk1 implements BulkApi {
   }
 
   public async results({ jobId, batchId, lines }: BatchRef & SentBatch, status: BatchStatus): Promise<ResultFiles> {
-    const isWhole = status.state === 'completed';
-    if (status.state === 'aborted' && status.rowsProcessed === 0)
-      return { lines: new Array<LineResult>(lines).fill(UNSENT) };
-
-    const path = this.client.async(`job/${jobId}/batch/${batchId}/result`);
-    let shortReads = 0;
-    const read: ReplyReader<LineResult[]> = async (reply) => {
-      const results = resultsIn(await asBytes(reply));
-      const isShort = results.length < (isWhole ? lines : status.rowsProcessed);
-      // The file of a failed batch may truly be short, so that one is believed in the end.
-      if (isShort && (isWhole || ++shortReads < 4)) throw new LostReply('a result file is cut short');
-      return results.length > lines ? [] : results;
-    };
-    const file = this.client.send({ path, insists: true }, read);
-    const { rows, refusal } = await orRefusal(file, isWhole ? lines : status.rowsProcessed);
-    const rest = !isWhole && !refusal && rows.length === status.rowsProcessed ? UNSENT : UNKNOWN;
-    return { lines: Array.from({ length: lines }, (_, line) => rows[line] ?? rest), refusal };
+    if (wasAbortedIdle(status)) return { lines: new Array<LineResult>(lines).fill(UNSENT) };
+    return fetchResults(this.client, this.client.async(`job/${jobId}/batch/${batchId}/result`), lines, status);
   }
 
   public async close(jobId: string): Promise<void> {
@@ -193,23 +177,3 @@ export class Bulk1 implements BulkApi {
 const idIn = (batchText: string): string => /<id>\s*(\w+)/.exec(batchText)?.[1] ?? '';
 
 const digest = (body: string | Buffer): Buffer => createHash('sha256').update(body).digest();
-
-const SAVED_LINE = /"(\w{18})","true","(true|false)",""\r?\n/y;
-
-/** Most files hold only saved rows, which are all alike. The CSV parser takes over at the first line that is not. */
-function resultsIn(file: Buffer): LineResult[] {
-  const text = file.toString('latin1');
-  const results: LineResult[] = [];
-  let position = (SAVED_LINE.lastIndex = text.indexOf('\n') + 1 || text.length);
-  for (let match; (match = SAVED_LINE.exec(text)); position = SAVED_LINE.lastIndex) {
-    results.push({ state: 'saved', id: match[1], created: match[2] === 'true' });
-  }
-  return results.concat(parseReply(file.subarray(position)).map(resultOf));
-}
-
-function resultOf([id, success, created, error]: string[]): LineResult {
-  if (success === 'true')
-    return { state: 'saved', id: id.length === 15 ? longId(id) : id, created: created === 'true' };
-  if (success !== 'false' || !error) throw new LostReply('a result file is cut short');
-  return { state: 'failed', error };
-}

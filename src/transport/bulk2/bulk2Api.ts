@@ -3,7 +3,7 @@ import { LostReply, OrgRefusal, unlessRefused } from '../../model/errors.js';
 import type { OrgClient } from '../../salesforce/client.js';
 import { parseCsv } from '../../salesforce/csv.js';
 import { jobPages } from '../../salesforce/jobList.js';
-import { asBytes, asText } from '../../salesforce/reply.js';
+import { asText } from '../../salesforce/reply.js';
 import {
   type BatchRef,
   type BatchStatus,
@@ -11,17 +11,16 @@ import {
   GONE,
   isUnknownJob,
   type JobSpec,
-  orRefusal,
   type ResultFiles,
   type SentBatch,
   statusOf,
-  UNKNOWN,
   UNSENT,
 } from '../bulkApi.js';
 import type { LineResult } from '../transport.js';
-import { EchoFile } from './echoFile.js';
-import { type LineKeys, lineKeysOf, matchByKey, tellingKeysOf } from './lineKeys.js';
-import { confusableLines, matchEchoes } from './matchResults.js';
+import { fetchJobFiles } from './jobFiles.js';
+import { type LineKeys, lineKeysOf, tellingKeysOf } from './lineKeys.js';
+import { resultsOfLines } from './lineResults.js';
+import { confusableLines } from './matchResults.js';
 
 type JobInfo = Parameters<typeof statusOf>[1] & { id: string; state: string; errorMessage?: string };
 
@@ -113,52 +112,16 @@ export class Bulk2 implements BulkApi {
   }
 
   public async results(batch: BatchRef & SentBatch, status: BatchStatus, keyColumn?: string): Promise<ResultFiles> {
-    const { rowsProcessed, rowsFailed, state, mayStillRun } = status;
+    const { rowsProcessed, state, mayStillRun } = status;
     if (state === 'aborted' && !mayStillRun && rowsProcessed === 0 && batch.abortedWhile === 'open')
       return { lines: new Array<LineResult>(batch.lines).fill(UNSENT) };
 
     const keys = this.keysOfJobs.get(batch.jobId) ?? (keyColumn ? lineKeysOf(batch.evidence(), keyColumn) : undefined);
     this.keysOfJobs.delete(batch.jobId);
 
-    const countsAddUp = state === 'completed' && rowsProcessed === batch.lines;
-    const files: EchoFile[] = [];
-    let echoed = 0;
-    let refusal: OrgRefusal | undefined;
-    const fetch = async (name: string, expected: number, isWhole: boolean): Promise<void> => {
-      if (isWhole && expected === 0) return;
-      const reading = this.echoFile(this.pathOf(batch.jobId, name), keys?.column, expected, isWhole);
-      const got = await orRefusal(
-        reading.then((file) => [file]),
-        expected,
-      );
-      files.push(...got.rows);
-      echoed += got.rows.at(0)?.results.length ?? 0;
-      refusal ??= got.refusal;
-    };
-    await fetch('/successfulResults', rowsProcessed - rowsFailed, countsAddUp);
-    await fetch('/failedResults', rowsFailed, countsAddUp);
-    // A job that may still run lists as unprocessed the very rows that it is saving.
-    const agrees = !mayStillRun && !refusal && state !== 'completed' && echoed === rowsProcessed;
-    const [reached, earlierRefusal] = [echoed, refusal];
-    if (!mayStillRun && echoed < batch.lines && !(agrees && reached === 0)) {
-      await fetch('/unprocessedrecords', agrees ? batch.lines - reached : 0, false);
-      if (agrees) refusal = earlierRefusal;
-    }
-    // A count that is too low can agree with a file that is cut short, so it is believed only where the org lists no rest.
-    const restIsUnsent = agrees && echoed === reached;
-
-    const all = <T>(part: (file: EchoFile) => T[]): T[] => ([] as T[]).concat(...files.map(part));
-    const results = all((file) => file.results);
-    const matchByValues = (): Array<number | undefined> => {
-      const [header, ...lines] = parseCsv(batch.evidence());
-      const echoes = all((file) => file.cellsOf(header));
-      return matchEchoes(lines, echoes, header.indexOf(keyColumn ?? ''));
-    };
-    const hashes = all((file) => file.hashes);
-    const matches = (keys && matchByKey(keys, hashes)) ?? matchByValues();
-    const allMatched = matches.filter((echo) => echo !== undefined).length === echoed;
-    const rest = restIsUnsent && allMatched ? UNSENT : UNKNOWN;
-    return { lines: matches.map((echo) => (echo === undefined ? rest : results[echo])), refusal };
+    const job = { path: this.pathOf(batch.jobId), lines: batch.lines, status, keyColumn: keys?.column };
+    const files = await fetchJobFiles(this.client, job);
+    return { lines: resultsOfLines(batch, files, keys, keyColumn), refusal: files.refusal };
   }
 
   public async close(jobId: string): Promise<void> {
@@ -179,21 +142,6 @@ export class Bulk2 implements BulkApi {
       if (error instanceof OrgRefusal) return false;
       throw error;
     }
-  }
-
-  private async echoFile(
-    path: string,
-    key: string | undefined,
-    expected: number,
-    mustBeWhole: boolean,
-  ): Promise<EchoFile> {
-    let shortReads = 0;
-    return this.client.send({ path, headers: { accept: 'text/csv' }, insists: true }, async (reply) => {
-      const file = new EchoFile(await asBytes(reply), key);
-      if (file.results.length < expected && (mustBeWhole || ++shortReads < 4))
-        throw new LostReply('a result file is cut short');
-      return file;
-    });
   }
 
   private async listStates(): Promise<Map<string, string>> {
