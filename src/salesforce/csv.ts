@@ -2,6 +2,8 @@ import { csvParseRows } from 'd3-dsv';
 import { LostReply } from '../model/errors.js';
 
 const QUOTE = 0x22;
+const BEFORE_OPENING_QUOTES = [...Buffer.from('",\r\n')];
+const BOM_BYTES = 3;
 const NEEDS_QUOTES = /[",\r\n]|^\s|\s$/;
 
 const csvCell = (cell: string): string => (NEEDS_QUOTES.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell);
@@ -12,6 +14,27 @@ export function csvLine(cells: string[]): string {
   for (let column = 1; column < cells.length; column++) line += `,${csvCell(cells[column])}`;
   // An empty line is no row at all.
   return line === '' ? '""\n' : `${line}\n`;
+}
+
+/** A cell as `csvLine` writes it, and the rest of its line. */
+const OWN_CELL = '(?:(?:"[^"]*")+|[^,"\\n]*)';
+const OWN_REST = '[^"\\n]*(?:"[^"]*"[^"\\n]*)*(?:\\n|$)';
+
+/** The first of some lines that `csvLine` wrote. */
+export const headerOf = (lines: string): string[] => csvParseRows(new RegExp(OWN_REST).exec(lines)?.[0] ?? '')[0];
+
+/**
+ * Visits one column below the header of lines that `csvLine` wrote, and never of a reply. It passes over the other cells
+ * without making them. False if `visit` gave false, which ends it.
+ */
+export function eachCellIn(lines: string, column: number, visit: (cell: string) => boolean): boolean {
+  const line = new RegExp(`(?:${OWN_CELL},){${column}}(${OWN_CELL})${OWN_REST}`, 'y');
+  line.test(lines);
+  while (line.lastIndex < lines.length) {
+    const [, cell] = line.exec(lines) as RegExpExecArray;
+    if (!visit(cell.startsWith('"') ? cell.slice(1, -1).replaceAll('""', '"') : cell)) return false;
+  }
+  return true;
 }
 
 type OnRow = (cells: string[]) => void;
@@ -53,8 +76,13 @@ const collecting =
 export const parseCsv = collecting(eachCsvRow);
 export const parseReply = collecting(eachReplyRow);
 
+/** Counts back only to the last quote that follows text, since that one can only be inside a quoted cell. */
 function endsInQuotes(file: Buffer): boolean {
   let quotes = 0;
-  for (let at = 0; at < file.length; at++) if (file[at] === QUOTE) quotes++;
+  for (let at = file.length - 1; at >= 0; at--) {
+    if (file[at] !== QUOTE) continue;
+    quotes++;
+    if (at > BOM_BYTES && !BEFORE_OPENING_QUOTES.includes(file[at - 1])) return quotes % 2 === 0;
+  }
   return quotes % 2 === 1;
 }

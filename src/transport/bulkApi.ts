@@ -1,6 +1,6 @@
 import { OrgRefusal } from '../model/errors.js';
 import type { Attempt, Journal } from '../store/journal.js';
-import type { BatchCounts, LineResult, LoadSpec } from './transport.js';
+import type { BatchCounts, LineResult, LineResults, LoadSpec } from './transport.js';
 
 /** Salesforce's limits on one batch. Bulk 2.0 gets the same, so that each job is one batch inside the org. */
 export const BATCH_LIMITS = { rows: 10_000, bytes: 10_000_000 };
@@ -51,7 +51,7 @@ export const sentBatch = (journal: Journal, attempt: Attempt): SentBatch => ({
 });
 
 /** `refusal` is why the org did not give a file that it may still hold. */
-export type ResultFiles = { lines: LineResult[]; refusal?: OrgRefusal };
+export type ResultFiles = { lines: LineResults; refusal?: OrgRefusal };
 
 /** Bulk API v1 and Bulk API 2.0 as `BulkTransport` sees them: batches whose boundaries the client sets. */
 export type BulkApi = {
@@ -59,7 +59,7 @@ export type BulkApi = {
 
   createJob(spec: JobSpec): Promise<string>;
   /** Splits off the lines of `body` whose results could be taken for another line's. They must go in another batch. */
-  confusableLines(body: Buffer): Set<number>;
+  confusableLines(body: Buffer, keyColumn?: string): Set<number>;
   /** What must be on disk before `body` is sent, so that the batch and its results can be recognised later. */
   evidenceOf(body: Buffer): Buffer;
   /** Gives the batch's Id. After `OrgRefusal` or `OrgOutage` the org does not have the batch; after any other error it may. */

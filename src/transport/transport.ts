@@ -100,9 +100,11 @@ export type LineResult =
   | { state: 'unsent' }
   | { state: 'unknown' };
 
+/** One result for each line. An array will do. Those of a large batch are made as they are asked for. */
+export type LineResults = { readonly length: number; at(line: number): LineResult | undefined };
+
 export type BatchResults = {
-  /** One for each line. */
-  lines: LineResult[];
+  lines: LineResults;
   /** The error of the unknown lines' rows. */
   unknownError: string;
   /** The org may yet say what became of the unknown lines, so the attempt is kept for `recover`. */

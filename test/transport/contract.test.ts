@@ -10,7 +10,7 @@ import { Journal, JOURNAL_TABLES } from '../../src/store/journal.js';
 import { apisOfSteps, deleteFromOrg, hasWorkInOrg, openTransport } from '../../src/transport/transports.js';
 import { connectTo } from '../support/engine.js';
 import { useHome } from '../support/harness.js';
-import { csv } from '../support/loads.js';
+import { csv, times } from '../support/loads.js';
 
 const NAMES = ['one', 'bad', 'two', 'two'];
 const ROWS = [...NAMES.keys()];
@@ -59,7 +59,8 @@ for (const api of APIS) {
     async function resultsOf(transport, delivery) {
       const ending = delivery.untilEnded();
       while (transport.needsPolling) await transport.poll();
-      return (await ending).results();
+      const { lines, ...results } = await (await ending).results();
+      return { ...results, lines: times(lines.length, (line) => lines.at(line)) };
     }
     async function resultsAnHourLater() {
       const clock = sinon.useFakeTimers({ toFake: ['Date'], now: Date.now() + 3_600_000, shouldAdvanceTime: true });

@@ -3,7 +3,7 @@ import { isDelete } from '../../model/plan.js';
 import { linkingError } from '../../rows/rounds/roundOutcomes.js';
 import type { StepRows } from '../../rows/stepRows.js';
 import { type Attempt, rowsOfLine } from '../../store/journal.js';
-import type { BatchResults, EndedBatch, LineResult } from '../../transport/transport.js';
+import type { BatchResults, EndedBatch, LineResult, LineResults } from '../../transport/transport.js';
 import type { RunContext } from '../context.js';
 import { messages } from '../messages.js';
 import type { RetryCause } from './retryPolicy.js';
@@ -29,7 +29,7 @@ export function settle(
   const outcomes = rows.outcomes.byRow;
   const [unlinked, wereHeld] = [new Set(manifest.unlinked), new Set(hold?.lines)];
   const isRepeatable = manifest.isLinking || !mayMakeRecordTwice(rows);
-  const isHeld = results.isProvisional && results.lines.some(({ state }) => state === 'unknown');
+  const isHeld = results.isProvisional && hasLine(results, 'unknown');
   const causeOf = (result: LineResult): Setback['cause'] => {
     if (result.state === 'failed') return result.mayBeAnothers ? 'smaller' : kindOf(result.error);
     if (result.state === 'unsent') return ended.hasStalled && !stop.reason ? 'stalled' : 'unreached';
@@ -40,10 +40,10 @@ export function settle(
   const heldLines: number[] = [];
   let [failed, lockFailures] = [0, 0];
 
-  (hold ? inStoredPlaces(results.lines, attempt, rows) : results.lines).forEach((given, line) => {
-    const firstRow = manifest.rows[line];
+  const lines = hold ? inStoredPlaces(results.lines, attempt, rows) : results.lines;
+  manifest.rows.forEach((firstRow, line) => {
     const carried = rowsOfLine(manifest, firstRow);
-    let result = asUserSeesIt(given, rows, carried[0]);
+    let result = asUserSeesIt(lines.at(line) as LineResult, rows, carried[0]);
     if (result.state === 'failed') failed++;
     if (result.state === 'failed' && kindOf(result.error) === 'lock') lockFailures++;
     if (hold && !carried.some(isUnknown)) return;
@@ -77,6 +77,11 @@ export function settle(
   rows.outcomes.commit(list, () => store.journal.end(attempt, figures, isHeld ? heldLines : undefined));
 }
 
+export function hasLine({ lines }: BatchResults, state: LineResult['state']): boolean {
+  for (let line = 0; line < lines.length; line++) if (lines.at(line)?.state === state) return true;
+  return false;
+}
+
 export const mayMakeRecordTwice = ({ step: { operation }, identity }: StepRows): boolean =>
   operation === 'insert' || (operation === 'upsert' && identity?.field.name === 'Id');
 
@@ -86,8 +91,8 @@ function errorOf(result: LineResult, { message }: EndedBatch): string | undefine
 }
 
 /** Equal lines may get each other's results on a second reading. A row keeps the record that it was given first. */
-function inStoredPlaces(given: LineResult[], { manifest }: Attempt, { outcomes }: StepRows): LineResult[] {
-  const lines = [...given];
+function inStoredPlaces(given: LineResults, { manifest }: Attempt, { outcomes }: StepRows): LineResult[] {
+  const lines = manifest.rows.map((_, line) => given.at(line) as LineResult);
   const lineOfId = new Map(manifest.rows.map((row, line) => [outcomes.idOf(row), line]));
   const placeOf = (result: LineResult): number | undefined =>
     result.state === 'saved' ? lineOfId.get(result.id) : undefined;

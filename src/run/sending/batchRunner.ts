@@ -11,7 +11,7 @@ import { messages } from '../messages.js';
 import type { FailureWatch } from '../outcomes/failureWatch.js';
 import type { HiddenLocks } from '../outcomes/hiddenLocks.js';
 import type { RetryCause, RetryPolicy } from '../outcomes/retryPolicy.js';
-import { readResults, type Setback, settle } from '../outcomes/settle.js';
+import { hasLine, readResults, type Setback, settle } from '../outcomes/settle.js';
 import type { Round } from '../prepareRound.js';
 import type { Dispatcher } from './dispatcher.js';
 import type { Leg } from './route.js';
@@ -103,7 +103,7 @@ export class BatchRunner {
         if (setback.error === undefined || stateOf(byRow[row]) === RowState.unknown) picker.dueAgain.add(row);
       return goesAgain;
     });
-    if (results.lines.some(({ state }) => state === 'saved')) failures.sawSavedRow();
+    if (hasLine(results, 'saved')) failures.sawSavedRow();
 
     const { pace } = this.dispatcher.scheduler;
     const now = performance.now();

@@ -87,7 +87,7 @@ export class Sender {
 
   private async post(
     open: OpenJob,
-    { operation, serial }: LoadSpec,
+    { operation, serial, externalId }: LoadSpec,
     maker: BatchMaker,
     offered: number[],
   ): Promise<Posted> {
@@ -95,11 +95,12 @@ export class Sender {
     const api = this.apis[open.job.api];
     let body = maker.bodyOf(offered);
     // Lines with an Id are told apart by it.
-    const confusable = operation === 'insert' || operation === 'upsert' ? api.confusableLines(body) : new Set<number>();
-    const [firstConfusable = Infinity] = confusable;
-    const waits = (line: number): boolean => (serial ? line >= firstConfusable : confusable.has(line));
-    const rows = offered.filter((_, line) => !waits(line));
-    const unsent = offered.filter((_, line) => waits(line));
+    const makesRecords = operation === 'insert' || operation === 'upsert';
+    const { rows, unsent } = setApart(
+      offered,
+      makesRecords ? api.confusableLines(body, externalId) : new Set(),
+      serial,
+    );
     if (unsent.length > 0) body = maker.bodyOf(rows);
 
     const attempt = journal.begin(open.job, maker.manifestOf(rows), api.evidenceOf(body));
@@ -125,4 +126,12 @@ export class Sender {
       return { unsent: offered };
     }
   }
+}
+
+/** Leaves the confusable lines for a later batch, and in a serial load all lines after them. */
+function setApart(offered: number[], confusable: Set<number>, serial: boolean): { rows: number[]; unsent: number[] } {
+  if (confusable.size === 0) return { rows: offered, unsent: [] };
+  const [first] = confusable;
+  const waits = (line: number): boolean => (serial ? line >= first : confusable.has(line));
+  return { rows: offered.filter((_, line) => !waits(line)), unsent: offered.filter((_, line) => waits(line)) };
 }

@@ -1,7 +1,7 @@
 import { LostReply } from '../../model/errors.js';
 import { longId } from '../../model/ids.js';
 import type { OrgClient } from '../../salesforce/client.js';
-import { parseReply } from '../../salesforce/csv.js';
+import { eachReplyRow } from '../../salesforce/csv.js';
 import { asBytes, type ReplyReader } from '../../salesforce/reply.js';
 import {
   type BatchStatus,
@@ -12,6 +12,7 @@ import {
   UNKNOWN,
   UNSENT,
 } from '../bulkApi.js';
+import { ResultList } from '../resultList.js';
 import type { LineResult } from '../transport.js';
 
 /** The results of a batch that has ended. The file is in the order of the lines, and ends where the org stopped. */
@@ -23,25 +24,26 @@ export async function fetchResults(
 ): Promise<ResultFiles> {
   const isWhole = state === 'completed';
   let shortReads = 0;
-  const read: ReplyReader<LineResult[]> = async (reply) => {
-    const results = resultsIn(await asBytes(reply));
+  const read: ReplyReader<ResultList> = async (reply) => {
+    const results = resultsIn(await asBytes(reply), lines);
     const isShort = results.length < (isWhole ? lines : rowsProcessed);
     if (isShort && (isWhole || ++shortReads < MOST_SHORT_READS)) throw new LostReply('a result file is cut short');
     return results;
   };
-  const fetch = async (): Promise<Reading<LineResult[]>> => orRefusal(client.send({ path, insists: true }, read));
-  const agrees = ({ file }: Reading<LineResult[]>): boolean =>
+  const fetch = async (): Promise<Reading<ResultList>> => orRefusal(client.send({ path, insists: true }, read));
+  const agrees = ({ file }: Reading<ResultList>): boolean =>
     !isWhole && file?.length === rowsProcessed && rowsProcessed < lines;
 
   let reading = await fetch();
   // A count that is too low can agree with a file that was cut on its way, and v1 has no list of the rest.
   if (agrees(reading)) reading = await fetch();
-  const { file = [], refusal } = reading;
+  const { file, refusal } = reading;
   // The org's words are "Records not processed".
   const hasNoFile = !isWhole && rowsProcessed === 0 && refusal?.errorCode === 'InvalidBatch';
-  const [results, rest] = [file.length > lines ? [] : file, hasNoFile || agrees(reading) ? UNSENT : UNKNOWN];
+  const rest = hasNoFile || agrees(reading) ? UNSENT : UNKNOWN;
+  const results = file && file.length <= lines ? file : undefined;
   return {
-    lines: Array.from({ length: lines }, (_, line) => results[line] ?? rest),
+    lines: { length: lines, at: (line) => results?.at(line) ?? rest },
     refusal: hasNoFile ? undefined : refusal,
   };
 }
@@ -49,14 +51,15 @@ export async function fetchResults(
 const SAVED_LINE = /"(\w{18})","true","(true|false)",""\r?\n/y;
 
 /** Most files hold only saved rows, which are all alike. The CSV parser takes over at the first line that is not. */
-function resultsIn(file: Buffer): LineResult[] {
+function resultsIn(file: Buffer, lines: number): ResultList {
   const text = file.toString('latin1');
-  const results: LineResult[] = [];
+  const results = new ResultList(lines);
   let position = (SAVED_LINE.lastIndex = text.indexOf('\n') + 1 || text.length);
   for (let match; (match = SAVED_LINE.exec(text)); position = SAVED_LINE.lastIndex) {
     results.push({ state: 'saved', id: match[1], created: match[2] === 'true' });
   }
-  return results.concat(parseReply(file.subarray(position)).map(resultOf));
+  eachReplyRow(file.subarray(position), (cells) => results.push(resultOf(cells)));
+  return results;
 }
 
 function resultOf([id, success, created, error]: string[]): LineResult {

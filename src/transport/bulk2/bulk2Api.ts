@@ -41,7 +41,7 @@ export class Bulk2 implements BulkApi {
   private listPages = 1;
   /** Jobs that this process has not asked to start. */
   private readonly neverStarted = new Set<string>();
-  /** What was learnt in parsing a body, kept by job until its results come, so that it is parsed only once. */
+  /** What was learnt in reading a body, kept by job until its results come, so that it is read only once. */
   private readonly keysOfBodies = new WeakMap<Buffer, LineKeys>();
   private readonly keysOfJobs = new Map<string, LineKeys | undefined>();
 
@@ -59,8 +59,8 @@ export class Bulk2 implements BulkApi {
     return (await this.client.json<JobInfo>({ method: 'POST', path: this.client.rest('jobs/ingest'), json })).id;
   }
 
-  public confusableLines(body: Buffer): Set<number> {
-    const keys = tellingKeysOf(body);
+  public confusableLines(body: Buffer, keyColumn?: string): Set<number> {
+    const keys = tellingKeysOf(body, keyColumn);
     if (!keys) return confusableLines(parseCsv(body));
     this.keysOfBodies.set(body, keys);
     return new Set();

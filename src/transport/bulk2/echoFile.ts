@@ -2,22 +2,24 @@ import { hashText } from '../../model/hash.js';
 import { longId } from '../../model/ids.js';
 import { eachReplyRow, parseCsv } from '../../salesforce/csv.js';
 import { UNSENT } from '../bulkApi.js';
-import type { LineResult } from '../transport.js';
+import { ResultList } from '../resultList.js';
 
 const placeIn = (names: string[], name: string): number =>
   names.findIndex((each) => each.toLowerCase() === name.toLowerCase());
 
 /** One of a job's result files, whose rows echo the lines that were sent. Most batches need only a key of each echo. */
 export class EchoFile {
-  public readonly results: LineResult[] = [];
+  public readonly results: ResultList;
   /** That of each row's cell in the key column. */
   public readonly hashes: number[] = [];
 
   /** Throws `LostReply` for a file that breaks off inside a row. */
   public constructor(
     private readonly bytes: Buffer,
+    expected: number,
     keyColumn = '',
   ) {
+    this.results = new ResultList(expected);
     let [id, created, error, key] = [-1, -1, -1, -1];
     let isHeader = true;
     eachReplyRow(bytes, (cells) => {

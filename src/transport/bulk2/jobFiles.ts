@@ -58,7 +58,7 @@ async function fetchFile(
 ): Promise<EchoFile> {
   let shortReads = 0;
   return client.send({ path: `${path}/${name}`, headers: { accept: 'text/csv' }, insists: true }, async (reply) => {
-    const file = new EchoFile(await asBytes(reply), keyColumn);
+    const file = new EchoFile(await asBytes(reply), expected, keyColumn);
     if (file.results.length < expected && (isWhole || ++shortReads < MOST_SHORT_READS))
       throw new LostReply('a result file is cut short');
     return file;

@@ -1,50 +1,40 @@
 import { hashText } from '../../model/hash.js';
-import { eachCsvRow } from '../../salesforce/csv.js';
+import { eachCellIn, headerOf } from '../../salesforce/csv.js';
 import { tellingText } from './matchResults.js';
 
 /** One column of a batch, in four bytes a line. */
 export type LineKeys = { column: string; hashes: Int32Array };
 
-type Candidate = { column: string; place: number; seen: Set<number>; hashes: number[] };
-
 /** A column that repeats itself mostly does so within these lines. */
 const TRIAL_LINES = 200;
+/** After so many columns that repeat only later, the batch more likely has equal lines than a key. */
+const MOST_LONG_TRIALS = 8;
 
 /** Undefined if the batch lacks the column. */
 export function lineKeysOf(body: Buffer, column: string): LineKeys | undefined {
+  const text = body.toString();
+  const place = headerOf(text).indexOf(column);
+  if (place < 0) return undefined;
   const hashes: number[] = [];
-  let place: number | undefined;
-  eachCsvRow(body, (cells) => {
-    if (place === undefined) place = cells.indexOf(column);
-    else if (place >= 0) hashes.push(hashText(cells[place]));
-  });
-  return place === -1 ? undefined : { column, hashes: new Int32Array(hashes) };
+  eachCellIn(text, place, (cell) => hashes.push(hashText(cell)) > 0);
+  return { column, hashes: new Int32Array(hashes) };
 }
 
-/** The keys of a column in which no two lines are alike. Most batches have one, and mostly the first that seems so. */
-export function tellingKeysOf(body: Buffer): LineKeys | undefined {
-  const first = tellingKeys(body, TRIAL_LINES);
-  return first.keys ?? (first.hadOthers ? tellingKeys(body, Infinity).keys : undefined);
-}
-
-/** After `trialLines`, only the first column that is still in the running is looked at. */
-function tellingKeys(body: Buffer, trialLines: number): { keys?: LineKeys; hadOthers: boolean } {
-  let candidates: Candidate[] | undefined;
-  let [line, hadOthers] = [0, false];
-  eachCsvRow(body, (cells) => {
-    if (!candidates) {
-      candidates = cells.map((column, place) => ({ column, place, seen: new Set(), hashes: [] }));
-      return;
-    }
-    if (line++ === trialLines) hadOthers = candidates.splice(1).length > 0;
-    candidates = candidates.filter(({ place, seen, hashes }) => {
-      const text = tellingText(cells[place]);
-      hashes.push(hashText(cells[place]));
-      return text !== undefined && seen.add(hashText(text)).size === line;
+/** The keys of a column in which no two lines are alike. Most batches have one, and `likely` is tried first. */
+export function tellingKeysOf(body: Buffer, likely?: string): LineKeys | undefined {
+  const text = body.toString();
+  const header = headerOf(text);
+  let longTrials = 0;
+  for (const column of header.toSorted((one, other) => Number(other === likely) - Number(one === likely))) {
+    const [seen, hashes] = [new Set<number>(), [] as number[]];
+    const isTelling = eachCellIn(text, header.indexOf(column), (cell) => {
+      const telling = tellingText(cell);
+      return telling !== undefined && seen.add(hashText(telling)).size === hashes.push(hashText(cell));
     });
-  });
-  const found = candidates?.at(0);
-  return { keys: found && { column: found.column, hashes: new Int32Array(found.hashes) }, hadOthers };
+    if (isTelling) return { column, hashes: new Int32Array(hashes) };
+    if (hashes.length > TRIAL_LINES && ++longTrials === MOST_LONG_TRIALS) break;
+  }
+  return undefined;
 }
 
 /**

@@ -1,6 +1,6 @@
 import { type Field, fieldNamed, type OrgSchema } from '../../salesforce/describe.js';
 import type { BatchColumn } from '../jsonRecord.js';
-import type { BatchResults, LoadSpec } from '../transport.js';
+import type { BatchResults, LineResult, LoadSpec } from '../transport.js';
 
 /** Salesforce's limit. */
 export const ROWS_IN_A_CALL = 200;
@@ -18,7 +18,7 @@ export type Call = Pick<LoadSpec, 'object' | 'operation' | 'externalId' | 'assig
 };
 
 /** What became of a call's lines. `orgTime` is when it had ended, by the org's clock. */
-export type Answer = BatchResults & { orgTime?: number };
+export type Answer = Omit<BatchResults, 'lines'> & { lines: LineResult[]; orgTime?: number };
 
 export const finalAnswer = (lines: Answer['lines'], orgTime?: number): Answer => ({
   lines,

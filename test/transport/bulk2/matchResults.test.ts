@@ -34,6 +34,11 @@ describe("matching Bulk 2.0's echoes to lines by a key", () => {
     expect(tellingKeysOf(body('a,#N/A', '" a",'))).to.equal(undefined);
   });
 
+  it("tries the load's own key first, but does not take it on trust", () => {
+    expect(tellingKeysOf(body('a,k', 'b,l'), 'Key').column).to.equal('Key');
+    expect(tellingKeysOf(body('a,1', 'b,1.0'), 'Key').column).to.equal('A');
+  });
+
   it('pairs them off in any order', () => {
     expect(match(['a', 'A', 'b'], ['b', 'a', 'A'])).to.deep.equal([1, 2, 0]);
   });
