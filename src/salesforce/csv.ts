@@ -1,9 +1,6 @@
 import { csvParseRows } from 'd3-dsv';
 import { LostReply } from '../model/errors.js';
 
-const QUOTE = 0x22;
-const BEFORE_OPENING_QUOTES = [...Buffer.from('",\r\n')];
-const BOM_BYTES = 3;
 const NEEDS_QUOTES = /[",\r\n]|^\s|\s$/;
 
 const csvCell = (cell: string): string => (NEEDS_QUOTES.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell);
@@ -37,16 +34,21 @@ export function eachCellIn(lines: string, column: number, visit: (cell: string) 
   return true;
 }
 
+/** Text is best for a large reply: many large buffers make V8 sweep its whole heap, where text dies young. */
+type Csv = Buffer | string;
+
+const textOf = (csv: Csv): string => (typeof csv === 'string' ? csv : new TextDecoder().decode(csv));
+
 type OnRow = (cells: string[]) => void;
 
 /** Visits the rows of well-formed CSV, such as a batch's body or a query's results, and holds none. */
-export function eachCsvRow(bytes: Buffer, visit: OnRow): void {
+export function eachCsvRow(csv: Csv, visit: OnRow): void {
   let [width, blanks] = [0, 0];
   // In a single column an empty line is a row, which only a later row can show.
   const visitBlanks = (): void => {
     for (; blanks > 0; blanks--) if (width <= 1) visit(['']);
   };
-  csvParseRows(new TextDecoder().decode(bytes), (cells) => {
+  csvParseRows(textOf(csv), (cells) => {
     if (cells.length === 1 && cells[0] === '') return void blanks++;
     if (cells.length !== (width ||= cells.length)) throw new Error('The org sent CSV that is not well formed.');
     visitBlanks();
@@ -56,10 +58,11 @@ export function eachCsvRow(bytes: Buffer, visit: OnRow): void {
 }
 
 /** The same for a whole file that the org sent. One that breaks off inside a row is fetched again. */
-export function eachReplyRow(file: Buffer, visit: OnRow): void {
+export function eachReplyRow(file: Csv, visit: OnRow): void {
+  const text = textOf(file);
   try {
-    if (endsInQuotes(file)) throw new Error('A quote is left open.');
-    eachCsvRow(file, visit);
+    if (endsInQuotes(text)) throw new Error('A quote is left open.');
+    eachCsvRow(text, visit);
   } catch {
     throw new LostReply('a result file is cut short');
   }
@@ -67,9 +70,9 @@ export function eachReplyRow(file: Buffer, visit: OnRow): void {
 
 const collecting =
   (eachRow: typeof eachCsvRow) =>
-  (bytes: Buffer): string[][] => {
+  (csv: Csv): string[][] => {
     const rows: string[][] = [];
-    eachRow(bytes, (cells) => rows.push(cells));
+    eachRow(csv, (cells) => rows.push(cells));
     return rows;
   };
 
@@ -77,12 +80,12 @@ export const parseCsv = collecting(eachCsvRow);
 export const parseReply = collecting(eachReplyRow);
 
 /** Counts back only to the last quote that follows text, since that one can only be inside a quoted cell. */
-function endsInQuotes(file: Buffer): boolean {
+function endsInQuotes(text: string): boolean {
   let quotes = 0;
-  for (let at = file.length - 1; at >= 0; at--) {
-    if (file[at] !== QUOTE) continue;
+  for (let at = text.length - 1; at >= 0; at--) {
+    if (text[at] !== '"') continue;
     quotes++;
-    if (at > BOM_BYTES && !BEFORE_OPENING_QUOTES.includes(file[at - 1])) return quotes % 2 === 0;
+    if (at > 0 && !'",\r\n'.includes(text[at - 1])) return quotes % 2 === 0;
   }
   return quotes % 2 === 1;
 }

@@ -2,7 +2,7 @@ import { LostReply } from '../../model/errors.js';
 import { longId } from '../../model/ids.js';
 import type { OrgClient } from '../../salesforce/client.js';
 import { eachReplyRow } from '../../salesforce/csv.js';
-import { asBytes, type ReplyReader } from '../../salesforce/reply.js';
+import { asText, type ReplyReader } from '../../salesforce/reply.js';
 import {
   type BatchStatus,
   MOST_SHORT_READS,
@@ -25,7 +25,7 @@ export async function fetchResults(
   const isWhole = state === 'completed';
   let shortReads = 0;
   const read: ReplyReader<ResultList> = async (reply) => {
-    const results = resultsIn(await asBytes(reply), lines);
+    const results = resultsIn(await asText(reply), lines);
     const isShort = results.length < (isWhole ? lines : rowsProcessed);
     if (isShort && (isWhole || ++shortReads < MOST_SHORT_READS)) throw new LostReply('a result file is cut short');
     return results;
@@ -51,14 +51,13 @@ export async function fetchResults(
 const SAVED_LINE = /"(\w{18})","true","(true|false)",""\r?\n/y;
 
 /** Most files hold only saved rows, which are all alike. The CSV parser takes over at the first line that is not. */
-function resultsIn(file: Buffer, lines: number): ResultList {
-  const text = file.toString('latin1');
+function resultsIn(text: string, lines: number): ResultList {
   const results = new ResultList(lines);
   let position = (SAVED_LINE.lastIndex = text.indexOf('\n') + 1 || text.length);
   for (let match; (match = SAVED_LINE.exec(text)); position = SAVED_LINE.lastIndex) {
     results.push({ state: 'saved', id: match[1], created: match[2] === 'true' });
   }
-  eachReplyRow(file.subarray(position), (cells) => results.push(resultOf(cells)));
+  eachReplyRow(text.slice(position), (cells) => results.push(resultOf(cells)));
   return results;
 }
 

@@ -15,14 +15,14 @@ export class EchoFile {
 
   /** Throws `LostReply` for a file that breaks off inside a row. */
   public constructor(
-    private readonly bytes: Buffer,
+    private readonly text: string,
     expected: number,
     keyColumn = '',
   ) {
     this.results = new ResultList(expected);
     let [id, created, error, key] = [-1, -1, -1, -1];
     let isHeader = true;
-    eachReplyRow(bytes, (cells) => {
+    eachReplyRow(text, (cells) => {
       if (isHeader) {
         [id, created, error, key] = ['sf__Id', 'sf__Created', 'sf__Error', keyColumn].map((name) =>
           placeIn(cells, name),
@@ -39,7 +39,7 @@ export class EchoFile {
 
   /** Each row's echoed cells, in the order of `header`. */
   public cellsOf(header: string[]): string[][] {
-    const [names = [], ...rows] = parseCsv(this.bytes);
+    const [names = [], ...rows] = parseCsv(this.text);
     const columns = header.map((name) => placeIn(names, name));
     return rows.map((row) => columns.map((column) => row[column] ?? ''));
   }

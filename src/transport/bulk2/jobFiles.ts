@@ -1,6 +1,6 @@
 import { LostReply, type OrgRefusal } from '../../model/errors.js';
 import type { OrgClient } from '../../salesforce/client.js';
-import { asBytes } from '../../salesforce/reply.js';
+import { asText } from '../../salesforce/reply.js';
 import { isBatchQuota } from '../bulk/batchErrors.js';
 import { type BatchStatus, MOST_SHORT_READS, orRefusal, wasAbortedIdle } from '../bulkApi.js';
 import { EchoFile } from './echoFile.js';
@@ -58,7 +58,7 @@ async function fetchFile(
 ): Promise<EchoFile> {
   let shortReads = 0;
   return client.send({ path: `${path}/${name}`, headers: { accept: 'text/csv' }, insists: true }, async (reply) => {
-    const file = new EchoFile(await asBytes(reply), expected, keyColumn);
+    const file = new EchoFile(await asText(reply), expected, keyColumn);
     if (file.results.length < expected && (isWhole || ++shortReads < MOST_SHORT_READS))
       throw new LostReply('a result file is cut short');
     return file;
