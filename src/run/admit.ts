@@ -1,4 +1,5 @@
 import { planLocks } from '../locks/lockPlan.js';
+import { RowState } from '../model/outcome.js';
 import { type Plan } from '../model/plan.js';
 import { mainPass } from '../rows/rounds/pass.js';
 import type { StepRows } from '../rows/stepRows.js';
@@ -11,6 +12,8 @@ import type { Host } from './host.js';
 import { messages } from './messages.js';
 import { refuseTooFewBatches } from './preflight.js';
 import { RepeatGuard } from './repeats/guard.js';
+import { refuseUnfitApi } from './sending/chooseApi.js';
+import { versionFault } from './sending/duplicates.js';
 import { assignmentRuleId } from './sending/loadSpec.js';
 
 export function checkStepName({ steps }: Plan, name: string | undefined): void {
@@ -24,6 +27,7 @@ export async function admit(store: RunStore, org: ConnectedOrg, steps: StepRows[
   const guard = await RepeatGuard.check(store, org, steps);
   refuseTooFewBatches(steps);
   for (const rows of steps) {
+    refuseUnsendable(rows, org);
     await assignmentRuleId(rows, org.client);
     await refuseSuspectColumns(rows, org);
     if (rows.step.lockOn) await planLocks(mainPass(rows), org, false);
@@ -40,4 +44,12 @@ export async function admit(store: RunStore, org: ConnectedOrg, steps: StepRows[
     await confirmChanges(steps, org, host, store.record.consent.noPrompt);
   }
   await guard.claim(() => (store.record.phase = 'loading'));
+}
+
+function refuseUnsendable(rows: StepRows, org: ConnectedOrg): void {
+  if (!rows.outcomes.byRow.includes(RowState.pending)) return;
+  const pass = mainPass(rows);
+  refuseUnfitApi(pass);
+  const fault = versionFault(pass, org);
+  if (fault) throw fault;
 }

@@ -1,6 +1,7 @@
 import type { Scheduler } from '../schedule/scheduler.js';
 import type { LiveFigures } from '../store/runRecord.js';
 import type { RunStore } from '../store/runStore.js';
+import { usedRest } from '../transport/jobsOfRun.js';
 import type { StepRunner } from './stepRunner.js';
 
 /** A run with fewer rows says more about chance than about the org. */
@@ -47,13 +48,12 @@ export class Meter {
   public saveSpeeds(runners: StepRunner[]): void {
     const { pace } = this.scheduler;
     const timeline = this.store.journal.timeline();
-    const byRest = new Set(this.store.journal.jobs().flatMap(({ api, step }) => (api === 'rest' ? step : [])));
     for (const { rows, queue } of runners) {
       const batches = timeline.filter(({ step, lockFailures }) => step === rows.index && lockFailures === 0);
       const sum = (figure: 'rows' | 'processingMs'): number =>
         batches.reduce((total, batch) => total + batch[figure], 0);
       // Estimates are of Bulk batches, about which calls by REST say little.
-      if (!queue || byRest.has(rows.index) || sum('rows') < FEWEST_ROWS_TO_LEARN_FROM) continue;
+      if (!queue || usedRest(this.store.journal, rows.index) || sum('rows') < FEWEST_ROWS_TO_LEARN_FROM) continue;
       this.store.state.index.saveSpeed(
         { orgId: this.store.record.org.id, object: rows.object.name, operation: rows.step.operation },
         {

@@ -13,12 +13,12 @@ import { messages } from './messages.js';
 import { FailureWatch } from './outcomes/failureWatch.js';
 import { HiddenLocks } from './outcomes/hiddenLocks.js';
 import { RetryPolicy } from './outcomes/retryPolicy.js';
-import { isDuplicate } from './outcomes/rowErrors.js';
 import type { Setback } from './outcomes/settle.js';
 import { prepareRound, type Round } from './prepareRound.js';
 import { BatchRunner, type StepMemory } from './sending/batchRunner.js';
 import { onApi } from './sending/chooseApi.js';
 import type { Dispatcher } from './sending/dispatcher.js';
+import { isAllowedDuplicate } from './sending/duplicates.js';
 import { type Leg, Route } from './sending/route.js';
 import { trialRows, within } from './trial.js';
 
@@ -62,7 +62,7 @@ export class StepRunner {
 
   /** Whether a line of an earlier process's batch goes again. It then starts afresh, in the first round. */
   public takesBack({ rows, cause, error }: Setback): boolean {
-    const mayBeAllowed = this.rows.step.allowDuplicates === true && isDuplicate(error ?? '');
+    const mayBeAllowed = error !== undefined && isAllowedDuplicate(mainPass(this.rows), this.context.org, error);
     const goesAgain = cause !== 'final' || mayBeAllowed || (error !== undefined && rows.length > 1);
     const isInDoubt = (row: number): boolean =>
       error === undefined || stateOf(this.rows.outcomes.byRow[row]) === RowState.unknown;

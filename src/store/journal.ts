@@ -65,7 +65,7 @@ export type JournalTotals = Record<
 >;
 
 /** For a batch whose end nobody has seen. */
-const LONGEST_BATCH_MS = 3_600_000;
+const UNSEEN_BATCH_MS = 3_600_000;
 
 /** Every job and batch of a run. An attempt is on disk before it is sent. */
 export class Journal {
@@ -209,7 +209,7 @@ export class Journal {
   /** One of the run's batches was in the org at some time between these. */
   public hadBatchBetween(from: number, to: number): boolean {
     const select = 'SELECT 1 FROM attempt WHERE sentAt < ? AND coalesce(endedAt, sentAt + ?) > ? LIMIT 1';
-    return this.database.prepare(select).get(to, LONGEST_BATCH_MS, from) !== undefined;
+    return this.database.prepare(select).get(to, UNSEEN_BATCH_MS, from) !== undefined;
   }
 
   /** The batches that have ended, in the order in which they were sent. */

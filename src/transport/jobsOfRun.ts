@@ -8,6 +8,9 @@ export const isBulk = (api: JobApi): api is BulkApiName => api === 'bulk1' || ap
 export const hasWorkInOrg = (journal: Journal): boolean =>
   journal.hasOpenAttempts || journal.jobs().some(({ isOpen }) => isOpen);
 
+export const usedRest = (journal: Journal, step: number): boolean =>
+  journal.jobs().some((job) => job.step === step && job.api === 'rest');
+
 /** For each step, by its index, the Bulk API that it last used, or else REST. An undelete or an upload has no choice. */
 export function apisOfSteps(journal: Journal): Map<number, Api> {
   const apis = new Map<number, Api>();

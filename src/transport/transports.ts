@@ -5,8 +5,7 @@ import { BulkTransport } from './bulk/bulkTransport.js';
 import { Bulk1 } from './bulk1/bulk1Api.js';
 import { Bulk2 } from './bulk2/bulk2Api.js';
 import type { BulkApis } from './bulkApi.js';
-import { isBulk } from './jobsOfRun.js';
-import { messages } from './messages.js';
+import { isBulk, usedRest } from './jobsOfRun.js';
 import { RestTransport } from './rest/restTransport.js';
 import { Router } from './router.js';
 import { UndeleteTransport } from './soap/undeleteTransport.js';
@@ -24,13 +23,8 @@ export function openTransport(host: TransportHost): Transport {
   return new Router({ bulk1: bulk, bulk2: bulk, rest: new RestTransport(host), soap, upload }, apiFor);
 }
 
-/** Throws for a load that the chosen API cannot do. */
-function apiFor({ step, operation, hasFiles, api = 'bulk1' }: LoadSpec): JobApi {
-  if (hasFiles && api !== 'bulk1') throw messages.createError('error.filesNeedBulk1', [step.name], [api]);
-  if (operation === 'hardDelete' && api === 'rest')
-    throw messages.createError('error.hardDeleteNeedsBulk', [step.name]);
-  return operation === 'undelete' ? 'soap' : hasFiles ? 'upload' : api;
-}
+const apiFor = ({ operation, hasFiles, api = 'bulk1' }: LoadSpec): JobApi =>
+  operation === 'undelete' ? 'soap' : hasFiles ? 'upload' : api;
 
 /** When the batches of each of `steps` were in the org, by its own clock. It keeps them for a week. */
 export async function orgTimesOfSteps(
@@ -55,7 +49,7 @@ export async function orgTimesOfSteps(
 
 /** A call leaves no record of itself in the org, so its start is worked out from when it was answered. */
 function timesOfCalls(journal: Journal, step: number): { from: number; to: number } | undefined {
-  if (!journal.jobs().some((job) => job.step === step && job.api === 'rest')) return undefined;
+  if (!usedRest(journal, step)) return undefined;
   const answers = Float64Array.from(journal.saveTimes(step), ({ orgTime }) => orgTime).sort();
   const first = journal.timeline().find((batch) => batch.step === step);
   if (!first || answers.length === 0) return undefined;

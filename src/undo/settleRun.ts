@@ -7,10 +7,8 @@ import { openSteps } from '../run/openSteps.js';
 import type { ReadingRun } from '../run/planProvider.js';
 import type { RunStore } from '../store/runStore.js';
 import { hasWorkInOrg } from '../transport/jobsOfRun.js';
+import { LONGEST_BATCH_MS } from '../transport/landing.js';
 import { messages } from './messages.js';
-
-/** An aborted batch may go on saving rows for this long. */
-const LONGEST_BATCH_MS = 15 * 60_000;
 
 /**
  * Waits for the batches that a stopped run has left in the org, and sends nothing more. They are not aborted: the

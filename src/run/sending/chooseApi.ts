@@ -3,6 +3,7 @@ import { holdsFile } from '../../rows/rounds/attachments.js';
 import type { Pass } from '../../rows/rounds/pass.js';
 import type { ConnectedOrg } from '../../salesforce/connect.js';
 import { factsOf } from '../../salesforce/orgFacts.js';
+import { messages } from '../../transport/messages.js';
 import { CALLS_AT_ONCE, ROWS_IN_A_CALL } from '../../transport/rest/call.js';
 import { mayMakeRecordTwice } from '../outcomes/settle.js';
 
@@ -12,8 +13,18 @@ const FIRST_REST_VERSION = 46;
 const tunesBatches = ({ serial, batchSize, maxParallel, maxBatches }: Step): boolean =>
   serial === true || (batchSize ?? maxParallel ?? maxBatches) !== undefined;
 
-const needsBulk = ({ operation, columns }: Pass): boolean =>
-  operation === 'hardDelete' || operation === 'undelete' || columns.some(({ field }) => holdsFile(field));
+export const hasFiles = ({ columns }: Pass): boolean => columns.some(({ field }) => holdsFile(field));
+
+const needsBulk = (pass: Pass): boolean =>
+  pass.operation === 'hardDelete' || pass.operation === 'undelete' || hasFiles(pass);
+
+/** Throws for a pass that the named API cannot do. */
+export function refuseUnfitApi(pass: Pass): void {
+  const { name, api = 'bulk1' } = pass.rows.step;
+  if (hasFiles(pass) && api !== 'bulk1') throw messages.createError('error.filesNeedBulk1', [name], [api]);
+  if (pass.operation === 'hardDelete' && api === 'rest')
+    throw messages.createError('error.hardDeleteNeedsBulk', [name]);
+}
 
 /**
  * The API by which a pass starts, or undefined for whichever Bulk API the org takes. A small step is spared the Bulk

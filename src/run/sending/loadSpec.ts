@@ -1,5 +1,4 @@
 import { looksLikeId } from '../../model/ids.js';
-import { holdsFile } from '../../rows/rounds/attachments.js';
 import type { Pass } from '../../rows/rounds/pass.js';
 import type { StepRows } from '../../rows/stepRows.js';
 import type { OrgClient } from '../../salesforce/client.js';
@@ -7,11 +6,10 @@ import { sameName } from '../../salesforce/describe.js';
 import { query, soqlText } from '../../salesforce/query.js';
 import type { LoadSpec } from '../../transport/transport.js';
 import { messages } from '../messages.js';
+import { hasFiles } from './chooseApi.js';
 
-export async function loadSpecOf(
-  { rows, operation, identity, isLinking, columns }: Pass,
-  client: OrgClient,
-): Promise<LoadSpec> {
+export async function loadSpecOf(pass: Pass, client: OrgClient): Promise<LoadSpec> {
+  const { rows, operation, identity, isLinking } = pass;
   return {
     step: { index: rows.index, name: rows.step.name },
     object: rows.object.name,
@@ -19,7 +17,7 @@ export async function loadSpecOf(
     externalId: operation === 'upsert' ? identity?.field.name : undefined,
     assignmentRuleId: isLinking ? undefined : await assignmentRuleId(rows, client),
     serial: rows.step.serial === true,
-    hasFiles: columns.some(({ field }) => holdsFile(field)),
+    hasFiles: hasFiles(pass),
   };
 }
 

@@ -7,7 +7,8 @@ import type { RunContext } from '../context.js';
 import { messages } from '../messages.js';
 import { isDuplicate, isGovernorLimit } from '../outcomes/rowErrors.js';
 import { within } from '../trial.js';
-import { chooseApi } from './chooseApi.js';
+import { chooseApi, refuseUnfitApi } from './chooseApi.js';
+import { allowsDuplicates, isAllowedDuplicate, versionFault } from './duplicates.js';
 import { loadSpecOf } from './loadSpec.js';
 
 /** One round's rows, and the way they go. */
@@ -37,16 +38,18 @@ export class Route {
     private readonly spec: LoadSpec,
     private api: Api | undefined,
   ) {
-    this.alerted = new Set(this.allowsDuplicates ? pass.rows.outcomes.rowsLastFailedWith(isDuplicate) : []);
+    this.alerted = new Set(
+      allowsDuplicates(pass, context.org) ? pass.rows.outcomes.rowsLastFailedWith(isDuplicate) : [],
+    );
   }
 
   public static async of(context: RunContext, pass: Pass): Promise<Route> {
     const { org } = context;
+    // A resume or a retry may change what was admitted. It cannot change the API version, so that must not stop it.
+    refuseUnfitApi(pass);
+    const fault = versionFault(pass, org);
+    if (fault) context.store.note(fault.message);
     return new Route(context, pass, await loadSpecOf(pass, org.client), await chooseApi(pass, org));
-  }
-
-  private get allowsDuplicates(): boolean {
-    return this.pass.rows.step.allowDuplicates === true && !this.spec.hasFiles;
   }
 
   /** Steps on one object go in the order of the plan. */
@@ -65,7 +68,7 @@ export class Route {
       return { selection, api: 'rest', send: this.sendBy('alerted'), isOver: () => false, diverts: () => false };
     const diverts = (rows: number[], error: string): boolean => {
       if (api === 'rest') return isGovernorLimit(error) && this.leaveRest('note.governorLimit');
-      if (!this.allowsDuplicates || !isDuplicate(error)) return false;
+      if (!isAllowedDuplicate(this.pass, this.context.org, error)) return false;
       for (const row of rows) alerted.add(row);
       return true;
     };
@@ -78,13 +81,12 @@ export class Route {
     const mayLeaveRest = way !== 'alerted' && this.pass.rows.step.api === undefined;
     const handOver = (reason: string): boolean =>
       api === 'rest' ? mayLeaveRest && this.leaveRest('note.restRefused', reason) : !api && this.leaveBulk();
-    const allowsDuplicates = api === 'rest' && this.allowsDuplicates;
     const send =
       this.sends.get(String(way)) ??
       this.context.transport.open({
         ...this.spec,
         api,
-        allowsDuplicates,
+        allowsDuplicates: api === 'rest' && allowsDuplicates(this.pass, this.context.org),
         handOver,
         isWrittenAgain: this.isWrittenAgain,
       });

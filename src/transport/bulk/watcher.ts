@@ -1,10 +1,8 @@
 import type { InFlightBatch, Progress } from '../../schedule/inFlightBatch.js';
 import type { Attempt } from '../../store/journal.js';
 import { type BatchStatus, type BulkApis, GONE, sentBatch } from '../bulkApi.js';
+import { LONGEST_BATCH_MS } from '../landing.js';
 import type { TransportHost } from '../transport.js';
-
-/** Salesforce ends a batch after ten minutes at most, and does not take up that of an aborted job again. */
-const LONGEST_BATCH_MS = 15 * 60_000;
 
 type Watched = PromiseWithResolvers<BatchStatus> & {
   flight?: InFlightBatch;

@@ -1,6 +1,7 @@
 import type { LimitFunction } from 'p-limit';
 import { LostReply, OrgOutage, OrgRefusal } from '../../model/errors.js';
 import type { Attempt } from '../../store/journal.js';
+import { UNSENT } from '../bulkApi.js';
 import { messages } from '../messages.js';
 import type { LineResult, LoadSpec, TransportHost } from '../transport.js';
 import { type Answer, type Call, finalAnswer } from './call.js';
@@ -10,8 +11,6 @@ import { asBulkWordsIt, makeCall } from './makeCall.js';
 
 /** The journal's mark of a call that may have reached the org. Nobody can fetch its answer again, so that is kept too. */
 export type Mark = { since: number; answer?: Answer };
-
-const UNSENT: LineResult = { state: 'unsent' };
 
 /** The calls of one pass of a step. After a lost reply it makes no more until it knows what that call did. */
 export class CallSeries {

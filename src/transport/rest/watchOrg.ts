@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { unlessRefused } from '../../model/errors.js';
 import { seesAllRecords, userIdOf } from '../../salesforce/currentUser.js';
+import { setsAuditFields } from '../auditFields.js';
 import type { TransportHost } from '../transport.js';
 import type { Call } from './call.js';
 import { findTraces, type Search, type Trace, type Traces } from './traces.js';
@@ -18,15 +19,13 @@ export type Verdict = 'repeatable' | 'mayLand' | 'neverLanded' | 'unexplained' |
 const FIRST_PAUSE_MS = 50;
 /** As shares of the patience: how long a call is given to end before it is repeated, and before the run stops for it. */
 const WAITS = { repeatable: 1 / 12, other: 1 / 2 };
-/** A user who may set these can hide a record from a search by them. */
-const AUDIT_FIELDS = /^(CreatedDate|CreatedById|CreatedBy\..*)$/;
 /** A proxy may date the replies by its own clock, and a laptop may sleep in the middle of a request. */
 const MOST_CLOCK_ERROR_MS = 3_600_000;
 
 /** Undefined where the org will not show the lines' records. */
 export async function lookInOrg(host: TransportHost, search: Search): Promise<Traces | undefined> {
   const { operation, header, username } = search.call;
-  if (operation === 'delete' || header.some((name) => AUDIT_FIELDS.test(name))) return undefined;
+  if (operation === 'delete' || setsAuditFields(header)) return undefined;
   const userId = await userIdOf(host.client, username);
   return userId === undefined ? undefined : unlessRefused(findTraces(host, search, userId));
 }

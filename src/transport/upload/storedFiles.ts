@@ -5,6 +5,7 @@ import { userIdOf } from '../../salesforce/currentUser.js';
 import { contentPath, FILE_OBJECTS } from '../../salesforce/files.js';
 import { query, type QueryRecord, soqlText, soqlTime } from '../../salesforce/query.js';
 import type { Reply } from '../../salesforce/reply.js';
+import { setsAuditFields } from '../auditFields.js';
 import { CLOCK_SLACK_MS } from '../landing.js';
 import type { Upload } from '../transport.js';
 import { digestOf } from './uploadCall.js';
@@ -33,8 +34,7 @@ export class StoredFiles {
     const { object, fields, file } = sent;
     const { size, marks } = FILE_OBJECTS[object];
     const given = marks.filter((name) => typeof fields[name] === 'string');
-    // A user who may set audit fields can hide a record from a search by them.
-    if (['CreatedDate', 'CreatedById', 'CreatedBy'].some((name) => name in fields)) return undefined;
+    if (setsAuditFields(Object.keys(fields))) return undefined;
     const userId = await (this.userId ??= userIdOf(this.client));
     const conditions = [
       `${size} = ${file.bytes}`,

@@ -44,6 +44,28 @@ describe('the API of a step', () => {
     expect((await load(home, org, content, step)).steps[0].api).to.equal('bulk1');
   });
 
+  it('refuses a later step that its API cannot do before any step loads', async () => {
+    const org = await home.startOrg({ permissions: { hardDelete: true } });
+    const [id] = addAccounts(org, 1);
+    home.write('note.txt', 'A note');
+    const file = { object: 'Attachment', content: 'Name,Body,ParentId\nnote.txt,note.txt,' + id };
+    for (const [later, name] of [
+      [
+        { object: 'Account', content: csv('Id', [id]), operation: 'hardDelete', api: 'rest' },
+        'HardDeleteNeedsBulkError',
+      ],
+      [{ ...file, api: 'rest' }, 'FilesNeedBulk1Error'],
+      [{ ...file, api: 'bulk2' }, 'FilesNeedBulk1Error'],
+    ]) {
+      const first = {
+        name: 'first',
+        object: later.object === 'Account' ? 'Account' : 'Project__c',
+        content: 'Name\nA',
+      };
+      expect([(await errorOf(loadPlan(home, org, [first, later]))).name, writesTo(org)]).to.deep.equal([name, []]);
+    }
+  });
+
   it('becomes REST for an object that Bulk refuses, unless Bulk was asked for', async () => {
     const org = await home.startOrg({ objects: { Project__c: { bulk: false } } });
     const asked = await errorOf(load(home, org, names(450), { object: 'Project__c', api: 'bulk1' }));
@@ -109,6 +131,16 @@ describe('the API of a step', () => {
       const again = await retry(home, org, first, { settings: { allowDuplicates: true } });
       expect([errorsOf(again), writesTo(org).length - before, callsTo(org)]).to.deep.equal([['block'], 1, 1]);
       expect([org.count('Account'), again.notes.join().includes('That rule blocks')]).to.deep.equal([302, true]);
+    });
+
+    it('refuses the flag on an API version without it, and lets a run that has begun go on', async () => {
+      const org = Object.create(await start(), { apiVersion: { value: '51.0' } });
+      const refused = await errorOf(load(home, org, content(300), { object: 'Account', allowDuplicates: true }));
+      expect([refused.name, writesTo(org)]).to.deep.equal(['DuplicatesNeedVersionError', []]);
+      const first = await load(home, org, content(300), { object: 'Account' });
+      const again = await retry(home, org, first, { settings: { allowDuplicates: true } });
+      expect([again.state, errorsOf(again), callsTo(org)]).to.deep.equal(['partial', ['alert', 'block'], 0]);
+      expect(again.notes).to.include(refused.message);
     });
 
     for (const api of ['bulk1', 'bulk2', 'rest']) {
