@@ -1,6 +1,6 @@
 import { OrgRefusal } from '../model/errors.js';
 import type { Attempt, Journal } from '../store/journal.js';
-import type { BatchCounts, LineResult, LoadSpec } from './transport.js';
+import type { BatchCounts, LineResult, LineResults, LoadSpec } from './transport.js';
 
 /** Salesforce's limits on one batch. Bulk 2.0 gets the same, so that each job is one batch inside the org. */
 export const BATCH_LIMITS = { rows: 10_000, bytes: 10_000_000 };
@@ -51,7 +51,7 @@ export const sentBatch = (journal: Journal, attempt: Attempt): SentBatch => ({
 });
 
 /** `refusal` is why the org did not give a file that it may still hold. */
-export type ResultFiles = { lines: LineResult[]; refusal?: OrgRefusal };
+export type ResultFiles = { lines: LineResults; refusal?: OrgRefusal };
 
 /** Bulk API v1 and Bulk API 2.0 as `BulkTransport` sees them: batches whose boundaries the client sets. */
 export type BulkApi = {
@@ -59,7 +59,7 @@ export type BulkApi = {
 
   createJob(spec: JobSpec): Promise<string>;
   /** Splits off the lines of `body` whose results could be taken for another line's. They must go in another batch. */
-  confusableLines(body: Buffer): Set<number>;
+  confusableLines(body: Buffer, keyColumn?: string): Set<number>;
   /** What must be on disk before `body` is sent, so that the batch and its results can be recognised later. */
   evidenceOf(body: Buffer): Buffer;
   /** Gives the batch's Id. After `OrgRefusal` or `OrgOutage` the org does not have the batch; after any other error it may. */
@@ -86,18 +86,22 @@ export const isUnknownJob = (error: unknown): boolean =>
   error instanceof OrgRefusal &&
   (error.status === 404 || error.status === 410 || /^(InvalidJob|NOT_FOUND|Gone)$/i.test(error.errorCode));
 
-/** The rows of a result file. The org may refuse one in which no rows are `expected`, for having none to give. */
-export const orRefusal = async <T>(
-  file: Promise<T[]>,
-  expected: number,
-): Promise<{ rows: T[]; refusal?: OrgRefusal }> =>
-  file.then(
-    (rows) => ({ rows }),
+/** It was aborted before it began. The time bears the count out, which alone may be too low. */
+export const wasAbortedIdle = ({ state, rowsProcessed, processingMs }: BatchStatus): boolean =>
+  state === 'aborted' && rowsProcessed + processingMs === 0;
+
+/** The file of a batch that ended early may truly be short, so it is believed in the end. */
+export const MOST_SHORT_READS = 4;
+
+/** A result file, or why the org does not give it. */
+export type Reading<T> = { file?: T; refusal?: OrgRefusal };
+
+export const orRefusal = async <T>(reading: Promise<T>): Promise<Reading<T>> =>
+  reading.then(
+    (file) => ({ file }),
     (error: unknown) => {
       if (!(error instanceof OrgRefusal)) throw error;
-      const isForbidden =
-        error.status === 403 || /^(ExceededQuota|InvalidUser|FeatureNotEnabled)$/.test(error.errorCode);
-      return { rows: [], refusal: expected > 0 || isForbidden ? error : undefined };
+      return { refusal: error };
     },
   );
 
