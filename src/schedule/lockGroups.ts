@@ -18,7 +18,7 @@ export function sortIntoBuckets(rows: Uint32Array, buckets: number, bucketOf: (r
 export type LockGroups = {
   count: number;
   shared: SharedKeys;
-  heaviestKey: number[];
+  heaviestKey: Uint32Array;
   lockGroupOf: (row: number) => number;
 };
 
@@ -49,7 +49,7 @@ export function numberLockGroups(work: Work): LockGroups {
     if (key >= 0 && lockGroupOfSet[sets.find(key)] < 0) lockGroupOfSet[sets.find(key)] = count++;
   }
   const lockGroupOfKey = lockGroupOfSet.map((_, key) => lockGroupOfSet[sets.find(key)]);
-  const heaviestKey = new Array<number>(count).fill(0);
+  const heaviestKey = new Uint32Array(count);
   lockGroupOfKey.forEach(
     (lockGroup, key) => (heaviestKey[lockGroup] = Math.max(heaviestKey[lockGroup], shared.weights[key])),
   );

@@ -11,15 +11,19 @@ export class SharedKeys {
 
   public constructor(private readonly work: Work) {
     const { table } = this;
+    let count = 0;
     for (const row of work.rows) {
       for (let column = 0; column < work.keys.length; column++) {
         const key = work.keys[column][row];
-        if (this.isNewInRow(row, column)) table.set(key, table.get(key) + 1);
+        if (!this.isNewInRow(row, column)) continue;
+        const weight = table.get(key) + 1;
+        table.set(key, weight);
+        if (weight === 2) count++;
       }
     }
-    const weights: number[] = [];
-    table.changeValues((weight) => (weight > 1 ? weights.push(weight) : 0));
-    this.weights = Uint32Array.from(weights);
+    this.weights = new Uint32Array(count);
+    let numbered = 0;
+    table.changeValues((weight) => (weight > 1 ? ((this.weights[numbered] = weight), ++numbered) : 0));
   }
 
   /** The number of the row's key in that column, or -1 when it has none that is shared. */
