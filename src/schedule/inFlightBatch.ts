@@ -10,6 +10,8 @@ export class InFlightBatch {
   public state: Progress['state'] = 'queued';
   public acceptedAt?: number;
   public startedAt?: number;
+  /** When it was last seen to wait for its start. */
+  public waitedUntil = -Infinity;
   public rowsProcessed = 0;
   public processingMs = 0;
 
@@ -33,11 +35,16 @@ export class InFlightBatch {
 
   /** The least time until it ends, erring early. */
   public soonestEndInMs(now: number, pickUpMs: number): number {
-    const msPerRow = (this.queue.msPerRow ?? 0) * 0.8;
-    const wholeMs = this.rows.length * msPerRow;
-    if (this.startedAt === undefined) return Math.max((this.acceptedAt ?? now) + pickUpMs - now, 0) + wholeMs;
+    const usualMs = (this.expectedMs ?? 0) * 0.8;
+    if (this.startedAt === undefined) return Math.max((this.acceptedAt ?? now) + pickUpMs - now, 0) + usualMs;
+    // It may have started right after the last look that showed it waiting.
+    const soonestStart = Math.min(this.startedAt, Math.max(this.waitedUntil, this.cutAt + pickUpMs));
+    if (this.rowsProcessed === 0) return soonestStart + usualMs - now;
+    const ownMsPerRow = Math.min(this.processingMs / this.rowsProcessed, this.queue.msPerRow ?? 0) * 0.9;
     // The count moves a chunk at a time, and not every org shows it before the end.
-    if (this.rowsProcessed > 0) return (this.rows.length - this.rowsProcessed - CHUNK_ROWS) * msPerRow;
-    return this.startedAt + wholeMs - now;
+    return Math.max(
+      (this.rows.length - this.rowsProcessed - CHUNK_ROWS) * ownMsPerRow,
+      soonestStart + this.rows.length * ownMsPerRow - now,
+    );
   }
 }

@@ -66,7 +66,8 @@ export class Scheduler {
   /** Takes in one look at the org, which was asked for at `askedAt`. */
   public observe(progress: Iterable<[InFlightBatch, Progress]>, now: number, askedAt = now): void {
     for (const [batch, { state, rowsProcessed, processingMs }] of progress) {
-      if (batch.startedAt === undefined && state !== 'queued') {
+      if (state === 'queued') batch.waitedUntil = askedAt;
+      else if (batch.startedAt === undefined) {
         batch.startedAt = now - processingMs;
         // Not from when it was accepted: a busy client hears of that late, and would take the org for quicker than it is.
         this.pace.sawStart(batch.startedAt - batch.cutAt);
@@ -98,7 +99,7 @@ export class Scheduler {
       soonestEndMs = Math.min(soonestEndMs, batch.soonestEndInMs(now, this.pace.pickUpMs));
       shortestMs = Math.min(shortestMs, batch.expectedMs ?? 0);
     }
-    const eagerMs = Math.max(this.pace.pickUpMs / 4, shortestMs / 200, (now - this.lastChangeAt) / 5);
+    const eagerMs = Math.max(this.leastPollMs(now, shortestMs), shortestMs / 200);
     const delayMs = this.isStocked ? shortestMs / 4 : Math.min(soonestEndMs, shortestMs / 2);
     this.lastPollMs = Math.min(Math.max(delayMs, eagerMs, SHORTEST_POLL_MS), LONGEST_POLL_MS);
     return this.lastPollMs;
@@ -106,6 +107,17 @@ export class Scheduler {
 
   public nextRetryAt(now: number): number {
     return Math.min(...this.queues.map((queue) => queue.backlog.nextRetryAt(now)));
+  }
+
+  /** Looks grow rarer while nothing changes. `shortestMs` is what the shortest batch in flight should take. */
+  private leastPollMs(now: number, shortestMs: number): number {
+    const { pickUpMs, busiest } = this.pace;
+    const stillMs = now - this.lastChangeAt;
+    const rowsWaitForKeys = this.inFlight.size <= busiest && this.queues.some(({ backlog }) => backlog.rowsLeft > 0);
+    if (!rowsWaitForKeys) return Math.max(pickUpMs / 4, stillMs / 5);
+    // No batch is queued to fill a worker's time, so each late look adds to the whole, and most where batches are short.
+    const closeMs = Math.max(Math.min(shortestMs / 20, pickUpMs / 4), pickUpMs / 12);
+    return Math.max(closeMs, stillMs / 20, (stillMs - shortestMs) / 5);
   }
 
   /** From the end of one batch to the start of the one that it made room for. */
