@@ -1,5 +1,7 @@
 import { KeyDeck } from './keyDeck.js';
 import type { OversizedGroup } from './keyPartitions.js';
+import { RoundGap } from './roundGap.js';
+import { foretell, widthAfter } from './roundWidth.js';
 import {
   type BatchLimits,
   CHUNK_ROWS,
@@ -13,8 +15,10 @@ import {
 /** Numbers that a deck may hold, at four bytes each. */
 const LARGEST_DECK = 15_000_000;
 const WIDEST = 96;
-/** Later rounds find fewer rows than the first: about this share, on the whole. */
-const LATER_SHARE = 0.6;
+/** What it costs that a round lasts as long as its largest hand. */
+const UNEVEN_HANDS = 1.1;
+/** Deals after the first, to find the width of the first round. */
+const TRIAL_DEALS = 2;
 /** Rounds for which the org's workers are taken to be as few as when batches last waited for one. */
 const SATURATED_ROUNDS = 12;
 
@@ -31,19 +35,23 @@ export function dealtRounds(
   const { rows, columns, shared } = oversized;
   if (shared.weights.reduce((sum, weight) => sum + weight * columns, 0) > LARGEST_DECK) return undefined;
   const deck = new KeyDeck(oversized);
-  let width = Math.ceil(Math.min(fixed.width * 1.7, USUAL_WORKERS, parallel));
-  let hands = deck.deal(width, mostRows);
-  let [rowsLeft, batchesLeft, saturatedFor] = [rows.length, budget, 0];
+  let [rowsLeft, batchesLeft, saturatedFor, widest] = [rows.length, budget, 0, 0];
+  const usual = { rowsLeft, batchesLeft, workers: Math.min(USUAL_WORKERS, parallel), gapRows: GAP_ROWS, mostRows };
+  let last = deck.deal(usual.workers);
+  for (let trial = 0; trial < TRIAL_DEALS && widthAfter(last, usual) !== last.width; trial++)
+    last = deck.deal(widthAfter(last, usual));
+  const gap = new RoundGap();
 
-  const roundAfter = (before: RowGroup[]): RowGroup[] => {
+  const roundAfter = (before: RowGroup[], hands: Uint32Array[]): RowGroup[] => {
     const after = before.map(({ partitions }) => partitions[0]);
     const round = hands.map((hand) => ({
       rows: hand,
       partitions: [{ rowsLeft: hand.length }],
       turn: { after, rowsBehind: rowsLeft },
     }));
-    rowsLeft -= rowsIn(hands);
+    for (const hand of hands) rowsLeft -= hand.length;
     batchesLeft -= hands.length;
+    widest = Math.max(widest, hands.length);
     const deal = (terms: DealTerms): RowGroup[] | undefined =>
       round.some((group) => group.rows.length > 0) ? undefined : nextAfter(round, terms);
     return rowsLeft === 0 ? round : [...round, { rows: deck.rowsLeft, partitions: [], deal }];
@@ -51,26 +59,30 @@ export function dealtRounds(
 
   const nextAfter = (round: RowGroup[], terms: DealTerms): RowGroup[] => {
     saturatedFor = terms.isSaturated ? SATURATED_ROUNDS : saturatedFor - 1;
-    const workers = Math.min(saturatedFor > 0 ? terms.workers : WIDEST, terms.parallel);
+    // A round that is wider than the org takes twice as long, so they widen only while all of one has run at once.
+    const known = Math.max(terms.workers, USUAL_WORKERS);
+    const hoped = terms.workers < widest ? known : WIDEST;
+    const workers = Math.min(saturatedFor > 0 ? terms.workers : hoped, terms.parallel);
     // An org this narrow is kept busy by fixed partitions, whose batches need not wait for a whole round.
-    const isNarrow = workers < fixed.width * 0.8;
+    const isNarrow = workers < Math.min(fixed.width, USUAL_WORKERS) * 0.8;
     // Tiny batches would take a deal, and so a pass over all rows, for every few of them.
     if (isNarrow || terms.mostRows < CHUNK_ROWS) return fixed.groupsOf(deck.rowsLeft, Math.max(batchesLeft, 1));
 
-    // Narrower rounds have larger batches. They cost least in all when a batch runs a little longer than it waits.
-    const wanted = Math.max((terms.gapRows ?? GAP_ROWS) * 1.2, CHUNK_ROWS * 0.75, rowsLeft / Math.max(batchesLeft, 1));
-    const expected = (rowsIn(hands) / width) * (rowsLeft / (rowsLeft + rowsIn(hands)));
-    const fitting = width * Math.min((expected / Math.min(wanted, terms.mostRows)) ** (1 / columns), 1.25);
-    width = rowsLeft <= wanted ? 1 : Math.max(Math.min(Math.round(fitting), workers), 1);
+    const gapRows = gap.measure(terms, last.handRows);
+    let width = widthAfter(last, { rowsLeft, batchesLeft, workers, gapRows, mostRows: terms.mostRows });
     // A single hand always has rows.
-    while ((hands = deck.deal(width, terms.mostRows)).length === 0) width = Math.ceil(width / 2);
-    return roundAfter(round);
+    while ((last = deck.deal(width)).handRows === 0) width = Math.ceil(width / 2);
+    // Batches that may find no worker are short, since the round would wait for them.
+    const hands = deck.take((hand) => Math.min(terms.mostRows, hand < known ? Infinity : Math.ceil(gapRows)));
+    return roundAfter(round, hands);
   };
 
+  if (last.handRows === 0) return undefined;
+  const { rounds, handRows } = foretell(last, usual);
   const busiestKey = shared.weights.reduce((most, weight) => Math.max(most, weight));
-  const rounds = rows.length / (rowsIn(hands) * LATER_SHARE);
-  const rowsInTurn = rounds * GAP_ROWS + Math.max((rows.length / Math.max(hands.length, 1)) * 1.1, busiestKey * 1.5);
-  return rounds * hands.length <= budget * 1.25 ? { groups: roundAfter([]), rowsInTurn } : undefined;
+  const hands = deck.take(() => mostRows);
+  return {
+    groups: roundAfter([], hands),
+    rowsInTurn: rounds * GAP_ROWS + Math.max(handRows * UNEVEN_HANDS, busiestKey * 1.5),
+  };
 }
-
-const rowsIn = (hands: Uint32Array[]): number => hands.reduce((sum, { length }) => sum + length, 0);

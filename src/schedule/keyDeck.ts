@@ -1,8 +1,12 @@
 import type { OversizedGroup } from './keyPartitions.js';
 import { sortIntoBuckets } from './lockGroups.js';
+import type { Deal } from './roundWidth.js';
+import { scramble } from './scramble.js';
 
-/** More find few further rows. */
-const PASSES = 3;
+/** Passes over the keys in one deal. It makes as many as this much work allows, which is some hundredths of a second. */
+const PASSES = { least: 4, most: 40, work: 4_000_000 };
+/** In the first pass, what draws a key to a hand, as a share of a row that it completes there. */
+const PULL = { ofLinkedKey: 0.15, ofChance: 2 };
 /** A round lasts as long as its largest hand, so rows beyond this share of the mean stay for a later one. */
 const LARGEST_SHARE = 1.03;
 
@@ -19,7 +23,8 @@ export class KeyDeck {
   private readonly starts: Uint32Array;
   private readonly ends: Uint32Array;
   private readonly handOf: Uint8Array;
-  private deals = 0;
+  private width = 1;
+  private draws = 0;
 
   public constructor(private readonly oversized: OversizedGroup) {
     const { rows, shared, columns } = oversized;
@@ -56,20 +61,29 @@ export class KeyDeck {
     return rows;
   }
 
-  /** Takes the rows of `width` hands, of which no two share a key, and none has more than `mostRows`. */
-  public deal(width: number, mostRows: number): Uint32Array[] {
-    const { handOf, isTaken } = this;
-    this.deals++;
-    handOf.forEach((_, key) => (handOf[key] = scramble(key, this.deals) % width));
+  /** Deals the keys into `width` hands. Their rows stay in the deck until they are taken. */
+  public deal(width: number): Deal {
+    const { handOf, columns } = this;
+    this.width = width;
+    this.draws++;
+    handOf.forEach((_, key) => (handOf[key] = scramble(key, -this.draws) % width));
     const sizes = new Int32Array(width);
     for (const place of this.rowsInHands()) sizes[this.handOfRow(place)]++;
-    for (let pass = 0; pass < PASSES; pass++) this.moveKeys(sizes);
+    const passWork = this.left.length * columns * (columns - 1) + handOf.length * width;
+    const passes = Math.min(Math.max(Math.round(PASSES.work / passWork), PASSES.least), PASSES.most);
+    for (let pass = passes - 1; pass >= 0; pass--) this.moveKeys(sizes, pass / (passes - 1));
+    const handRows = sizes.reduce((sum, size) => sum + size) / width;
+    return { columns, width, rowsLeft: this.left.length, handRows };
+  }
 
+  /** Takes the rows of the last deal's hands, of which no two share a key, and none has more than its `mostRows`. */
+  public take(mostRows: (hand: number) => number): Uint32Array[] {
+    const { width, isTaken } = this;
     const dealt = this.rowsInHands();
     const even = dealt.length === this.left.length ? Infinity : Math.ceil((dealt.length / width) * LARGEST_SHARE);
     const { rows: places, starts } = sortIntoBuckets(dealt, width, (place) => this.handOfRow(place));
     const hands = Array.from({ length: width }, (_, hand) =>
-      places.subarray(starts[hand], Math.min(starts[hand + 1], starts[hand] + Math.min(even, mostRows))),
+      places.subarray(starts[hand], Math.min(starts[hand + 1], starts[hand] + Math.min(even, mostRows(hand)))),
     );
     for (const hand of hands) for (const place of hand) isTaken[place] = 1;
     this.dropTaken();
@@ -90,27 +104,43 @@ export class KeyDeck {
     return hand;
   }
 
-  /** Moves each key to where it completes most rows. They count for more in a small hand, which keeps the hands even. */
-  private moveKeys(sizes: Int32Array): void {
+  /**
+   * Moves each key to where it completes most rows. They count for more in a small hand, which keeps the hands even.
+   * While there is `heat`, a row's other keys draw it even where they complete nothing, and so does chance: or else most
+   * keys would stay near where they fell.
+   */
+  private moveKeys(sizes: Int32Array, heat: number): void {
     const { links, starts, ends, handOf, columns } = this;
     const gains = new Int32Array(sizes.length);
+    const near = new Int32Array(sizes.length);
+    const [pull, chance] = [heat * PULL.ofLinkedKey, (heat * PULL.ofChance) / 2 ** 24];
+    const draw = ++this.draws * sizes.length;
     for (let key = 0; key < handOf.length; key++) {
       if (starts[key] === ends[key]) continue;
-      gains.fill(0);
       for (let link = starts[key], end = ends[key]; link < end; link += columns) {
         const hand = handOf[links[link + 1]];
-        let other = 2;
-        while (other < columns && handOf[links[link + other]] === hand) other++;
-        if (other === columns) gains[hand]++;
+        let apart = 0;
+        for (let other = 2; other < columns; other++) {
+          const otherHand = handOf[links[link + other]];
+          apart |= otherHand ^ hand;
+          near[otherHand]++;
+        }
+        near[hand]++;
+        if (apart === 0) gains[hand]++;
       }
       sizes[handOf[key]] -= gains[handOf[key]];
-      for (let hand = 0, best = 0; hand < sizes.length; hand++) {
-        if (gains[hand] === 0) continue;
+      let bestGain = 0;
+      for (let hand = 0, best = -1; hand < sizes.length; hand++) {
         const size = sizes[hand] + gains[hand] / 2 + 5;
-        const worth = gains[hand] / (size * size);
-        if (worth > best) [best, handOf[key]] = [worth, hand];
+        const worth = (gains[hand] + pull * near[hand] + chance * scramble(key, draw + hand)) / (size * size);
+        if (worth > best) {
+          best = worth;
+          bestGain = gains[hand];
+          handOf[key] = hand;
+        }
+        gains[hand] = near[hand] = 0;
       }
-      sizes[handOf[key]] += gains[handOf[key]];
+      sizes[handOf[key]] += bestGain;
     }
   }
 
@@ -128,10 +158,4 @@ export class KeyDeck {
       ends[key] = end;
     }
   }
-}
-
-/** Stands in for chance, so that one load is always scheduled in one way. */
-function scramble(key: number, deal: number): number {
-  const mixed = Math.imul(key ^ Math.imul(deal, 0x9e3779b1), 0x85ebca6b);
-  return Math.imul(mixed ^ (mixed >>> 15), 0xc2b2ae35) >>> 8;
 }

@@ -71,7 +71,9 @@ export class StepQueue {
       workers: pace.busiest,
       isSaturated: pace.isSaturated(now),
       parallel: this.parallelLimit,
-      gapRows: this.msPerRow ? gapMs / this.msPerRow : undefined,
+      now,
+      gapMs,
+      msPerRow: this.msPerRow,
       mostRows: this.sizes(pace.workers, gapMs, Infinity).most,
     }));
   }

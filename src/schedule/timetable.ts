@@ -1,3 +1,4 @@
+import { evenOut, type Pairs } from './evenOut.js';
 import type { OversizedGroup } from './keyPartitions.js';
 import { sortIntoBuckets } from './lockGroups.js';
 import { GAP_ROWS, type KeyPartition, type Layout, type RowGroup, USUAL_WORKERS } from './work.js';
@@ -9,9 +10,6 @@ const DESIGNS_TRIED = 3;
 
 /** The number of a row's batch, from the ranks of its two keys. Batches are numbered round by round. */
 type Design = { batches: number; batchOf(one: number, other: number): number };
-
-/** The row's two keys, or -1, and each key's rank by weight among those of its object. */
-type Pairs = { keys: Int32Array; rankOf: Uint32Array };
 
 /**
  * Lays out rows with two locking columns in rounds that leave no partition idle. Batches that are chosen one at a time
@@ -26,12 +24,15 @@ export function bestTimetable(oversized: OversizedGroup, objects: number[][], bu
   // Rounds cost least in all when a batch runs about as long as it waits.
   const widths = widthsUpTo(Math.min(Math.sqrt(rows.length / GAP_ROWS) + 1, USUAL_WORKERS * 2));
   const designs = objects.length > 1 ? widths.map(twoObjects) : widths.filter(turnsEvenly).flatMap(oneObjectDesigns);
-  return designs
+  const best = designs
     .filter(({ batches }) => batches <= budget)
     .slice(-DESIGNS_TRIED)
-    .map((design) => layOut(rows, pairs, design))
+    .map((design) => ({ design, rowsInTurn: layOut(rows, pairs, design).rowsInTurn }))
     .sort((one, other) => one.rowsInTurn - other.rowsInTurn)
-    .at(0);
+    .at(0)?.design;
+  if (!best) return undefined;
+  evenOut(pairs, objects, best.batches, batchOfPlace(pairs, best));
+  return layOut(rows, pairs, best);
 }
 
 /** In each round, each partition of one object meets the next one of the other. */
@@ -79,14 +80,19 @@ const turnsEvenly = (width: number): boolean => widthsUpTo(SIDES - 1).every((fac
 
 const modulo = (value: number, by: number): number => ((value % by) + by) % by;
 
-/** Each batch waits only for the last ones before it that had its keys. */
-function layOut(rows: Uint32Array, { keys, rankOf }: Pairs, design: Design): Layout {
+function batchOfPlace({ keys, rankOf }: Pairs, design: Design): (place: number) => number {
   // A row that lacks a key may go with any partition in its place.
   const rankAt = (at: number): number => (keys[at] < 0 ? at >> 1 : rankOf[keys[at]]);
+  return (place) => design.batchOf(rankAt(place * 2), rankAt(place * 2 + 1));
+}
+
+/** Each batch waits only for the last ones before it that had its keys. */
+function layOut(rows: Uint32Array, pairs: Pairs, design: Design): Layout {
+  const { keys, rankOf } = pairs;
   const { rows: places, starts } = sortIntoBuckets(
     rows.map((_, place) => place),
     design.batches,
-    (place) => design.batchOf(rankAt(place * 2), rankAt(place * 2 + 1)),
+    batchOfPlace(pairs, design),
   );
   const lastOfKey = new Int32Array(rankOf.length).fill(-1);
   const ends: number[] = [];

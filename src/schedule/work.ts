@@ -53,7 +53,15 @@ export type RowGroup = {
 };
 
 /** What is known of the org and the step when a round is dealt. */
-export type DealTerms = { workers: number; isSaturated: boolean; parallel: number; gapRows?: number; mostRows: number };
+export type DealTerms = {
+  workers: number;
+  isSaturated: boolean;
+  parallel: number;
+  now: number;
+  gapMs: number;
+  msPerRow?: number;
+  mostRows: number;
+};
 
 /** One way to cut up an oversized group. In a usual org it takes as long as one worker needs for `rowsInTurn`. */
 export type Layout = { groups: RowGroup[]; rowsInTurn: number };

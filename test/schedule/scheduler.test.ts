@@ -152,6 +152,11 @@ describe('Scheduler', () => {
       [1, 400],
       [2, 200],
     ];
+    const lightColumn = [
+      [0, 10_000],
+      [1, 3000],
+      [2, 1000],
+    ];
 
     it('keeps a small junction in step', () =>
       expect(
@@ -159,15 +164,42 @@ describe('Scheduler', () => {
           [0, 500],
           [1, 200],
         ]),
-      ).to.be.below(3.3));
+      ).to.be.below(3));
+    it('keeps every worker busy with a large junction', () =>
+      expect(
+        timeOf(500_000, [
+          [0, 5000],
+          [1, 2000],
+        ]),
+      ).to.be.below(1.1));
     it('pairs the keys of one object in few rounds', () =>
       expect(
         timeOf(200_000, [
           [0, 2000],
           [0, 2000],
         ]),
-      ).to.be.below(2));
-    it('deals three columns afresh', () => expect(timeOf(100_000, threeColumns)).to.be.below(5.8));
+      ).to.be.below(1.9));
+    it('deals three columns afresh', () => expect(timeOf(100_000, threeColumns)).to.be.below(4.8));
+    it('deals the keys of a junction afresh when each has few rows', () =>
+      expect(
+        timeOf(50_000, [
+          [0, 2500],
+          [1, 1000],
+        ]),
+      ).to.be.below(2.1));
+    it('deals three columns afresh when one has light keys', () =>
+      expect(timeOf(100_000, lightColumn)).to.be.below(2.3));
+    it('widens its rounds in a wider org', () =>
+      expect(
+        timeOf(
+          100_000,
+          [
+            [0, 9000],
+            [1, 9000],
+          ],
+          60,
+        ),
+      ).to.be.below(3.3));
     it('keeps a narrow org busy with three columns', () => expect(timeOf(100_000, threeColumns, 4)).to.be.below(1.25));
   });
 
