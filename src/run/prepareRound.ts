@@ -118,6 +118,7 @@ export async function prepareRound(
     const { lockColumns, possibleLocks } = await collector.finish(org);
     const work = { rows: firstRows, keys: lockColumns.map(({ keys }) => keys), bytesOf: lines.bytesOf };
     adoptHarmlessLocks(work, possibleLocks, locks.automation);
+    lines.gather(work.keys);
     return { pass, work, bytes: lines.bytes, lockColumns, possibleLocks, lines };
   } catch (error) {
     oldValues?.discard();

@@ -1,12 +1,13 @@
 import { unlessRefused } from '../model/errors.js';
 import { CREATED } from '../model/outcome.js';
 import { KeyIndex } from '../rows/keyIndex.js';
-import { LONGEST_BATCH_MS, makersOf } from '../run/outcomes/recordMakers.js';
+import { makersOf } from '../run/outcomes/recordMakers.js';
 import { withArchived } from '../salesforce/archived.js';
 import { userIdOf } from '../salesforce/currentUser.js';
 import { fieldNamed } from '../salesforce/describe.js';
 import { streamQuery } from '../salesforce/query/streamQuery.js';
 import { soqlText, soqlTime } from '../salesforce/query.js';
+import { LONGEST_BATCH_MS } from '../transport/landing.js';
 import { orgTimesOfSteps } from '../transport/transports.js';
 import type { ProofScope } from './proofs.js';
 

@@ -16,6 +16,7 @@ export type LineKeeper = {
   /** Rows come in rising order. */
   append(row: number, values: string[]): void;
   seal(): void;
+  gather?(keys: Int32Array[]): void;
   bytesOf(row: number): number;
   join(header: string, rows: number[]): Buffer;
   remove(): void;
@@ -60,6 +61,11 @@ export class Lines implements RoundStage {
   public seal(rows: Uint32Array): void {
     this.kept.seal();
     for (const row of rows) this.bytes.all += this.bytesOf(row);
+  }
+
+  /** Keeps together the lines that will share a batch, since they have the same lock keys. */
+  public gather(keys: Int32Array[]): void {
+    if (!this.pass.rows.step.serial) this.kept.gather?.(keys);
   }
 
   public readonly bytesOf = (row: number): number => {

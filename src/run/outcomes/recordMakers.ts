@@ -5,8 +5,6 @@ import { LONGEST_BATCH_MS } from '../../transport/landing.js';
 import type { Maker } from '../../transport/transport.js';
 import { earlierStep } from '../repeats/earlierStep.js';
 
-export { LONGEST_BATCH_MS };
-
 /** The org tells its time, and stamps its records, to the second. */
 const GRAIN_MS = 1000;
 
