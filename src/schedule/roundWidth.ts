@@ -11,11 +11,15 @@ const NARROWING = 0.8;
 const MOST_GROWTH = 1.25;
 /** A round saves most rows a second when its batches run for this share of the gap for each column. */
 const RUN_SHARE = 0.3;
+/** A round's width, as a multiple of the mean width of the rounds from it on. */
+const EARLY_SHARE = 1.25;
 
 /** Wider rounds have smaller batches, and so spend more of their time and of the budget on gaps. */
 export function widthAfter(last: Deal, { rowsLeft, batchesLeft, workers, gapRows, mostRows }: RoundTerms): number {
   const fastest = Math.min(gapRows * last.columns * RUN_SHARE, rowsLeft / 4);
-  const wanted = Math.min(Math.max(fastest, rowsLeft / Math.max(batchesLeft, 1)), mostRows);
+  // Where the budget needs larger batches, they cost least in the wide rounds, which come first.
+  const beyond = Math.max(rowsLeft / Math.max(batchesLeft, 1) - fastest, 0);
+  const wanted = Math.min(fastest + beyond * EARLY_SHARE, mostRows);
   if (rowsLeft <= Math.max(wanted, gapRows / 2)) return 1;
   const growth = (handRowsAfter(last, rowsLeft, last.width) / wanted) ** (1 / (STEEPNESS * last.columns));
   return Math.max(Math.min(Math.round(last.width * Math.min(growth, MOST_GROWTH)), workers), 1);
