@@ -113,9 +113,11 @@ export class Scheduler {
   private leastPollMs(now: number, shortestMs: number): number {
     const { pickUpMs, busiest } = this.pace;
     const stillMs = now - this.lastChangeAt;
-    const rowsWaitForKeys = this.inFlight.size <= busiest && this.queues.some(({ backlog }) => backlog.rowsLeft > 0);
+    const running = this.inFlight.values().reduce((count, { state }) => count + Number(state === 'running'), 0);
+    const hasIdleWorkers = !this.isStocked && (running < busiest || this.inFlight.size <= busiest);
+    const rowsWaitForKeys = hasIdleWorkers && this.queues.some(({ backlog }) => backlog.rowsLeft > 0);
     if (!rowsWaitForKeys) return Math.max(pickUpMs / 4, stillMs / 5);
-    // No batch is queued to fill a worker's time, so each late look adds to the whole, and most where batches are short.
+    // Workers are idle meanwhile, so each late look adds to the whole, and most where batches are short.
     const closeMs = Math.max(Math.min(shortestMs / 20, pickUpMs / 4), pickUpMs / 12);
     return Math.max(closeMs, stillMs / 20, (stillMs - shortestMs) / 5);
   }
