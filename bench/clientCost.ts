@@ -96,6 +96,13 @@ const SCENARIOS: Record<string, (scene: Scene) => Promise<void>> = {
     for (const [method, argument] of Object.entries(calls))
       table.addRuns(`loader.${method}()`, [await bench.api(method, argument)]);
   },
+  async 'api upsert'({ bench, table }) {
+    const step = { object: 'Memo__c', file: 'load.csv', operation: 'upsert', externalId: 'Ext__c' };
+    table.addRuns('loader.run() (upsert, all records new)', [await bench.api('run', { steps: [step] })]);
+    table.addRuns('loader.diff()', [await bench.api('diff', { steps: [step] })]);
+    const skipping = { steps: [{ ...step, skipUnchanged: true }] };
+    table.addRuns('loader.run() (skipUnchanged, nothing changed)', [await bench.api('run', skipping)]);
+  },
   async history({ bench, org, options: { rows }, measure }) {
     const inserted = new InsertedRows(new StateFolder(bench.home.stateDir), org.orgId, 'Memo__c');
     for (const run of range(EARLIER_RUNS)) {

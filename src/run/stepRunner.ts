@@ -108,7 +108,8 @@ export class StepRunner {
 
   private enqueue(round: Round, { api }: Leg, picker: RoundPicker): StepMemory {
     const { rows, shape } = this;
-    const { work, bytes } = round;
+    const { bytes } = round;
+    const work = { ...round.work, mayReorder: true };
     const size = {
       lines: work.rows.length,
       bytes,

@@ -17,7 +17,9 @@ export function groupRows(work: Work, limits: BatchLimits): RowGroup[] {
   if (limits.serial) return [chain(work.rows.slice())];
 
   const { count, shared, heaviestKey, lockGroupOf } = numberLockGroups(work);
-  const { rows, starts } = sortIntoBuckets(work.rows, count + 1, lockGroupOf);
+  const { rows: sorted, starts } = sortIntoBuckets(work.rows, count + 1, lockGroupOf);
+  const rows = work.mayReorder ? work.rows : sorted;
+  rows.set(sorted);
   const bundleRows = Math.max(Math.min(CHUNK_ROWS, limits.rows), rows.length / MOST_BUNDLES);
   const groups: RowGroup[] = [];
   let bundleStart = 0;

@@ -2,6 +2,8 @@
 export type Work = {
   /** In file order. */
   rows: Uint32Array;
+  /** Nobody needs that order again, so the scheduler may keep its own in the same memory. */
+  mayReorder?: boolean;
   /** One array for each locking column, indexed by row. Equal values are one record, and 0 is none. */
   keys: Int32Array[];
   bytesOf(row: number): number;
