@@ -22,6 +22,7 @@ export class HashIndex {
   private filter?: Int32Array;
   private starts?: Uint32Array;
 
+  /** Uses up `hashes`, whose memory it sorts in. */
   public constructor({ hashes, isNew }: RowHashes) {
     let size = 0;
     for (let row = 0; row < isNew.length; row++) size += isNew[row];
@@ -30,14 +31,17 @@ export class HashIndex {
     const [highs, lows, rows] = [0, 1, 2].map((part) => this.entries.subarray(part * size, (part + 1) * size));
     [this.highs, this.lows, this.rows] = [highs, lows, rows];
     for (let row = 0, at = 0; row < isNew.length; row++) {
+      const high = hashes[row * 2];
+      hashes[row] = hashes[row * 2 + 1];
       if (!isNew[row]) continue;
-      highs[at] = hashes[row * 2];
+      highs[at] = high;
       rows[at++] = row;
     }
-    sortByKeys(highs, rows, lows);
+    const freed = new Uint32Array(hashes.buffer, hashes.byteOffset + isNew.length * 4, size);
+    sortByKeys([highs, rows], [lows, freed]);
     for (let place = 0; place < size; place++) {
       const row = rows[place];
-      const low = hashes[row * 2 + 1] >>> 0;
+      const low = hashes[row] >>> 0;
       // Now and then two rows share the high half alone.
       let at = place;
       for (; at > 0 && highs[at - 1] === highs[place] && lows[at - 1] > low; at--) {
@@ -110,8 +114,7 @@ function startsOf(keys: Uint32Array, shift: number, digits: number): Uint32Array
 }
 
 /** A radix sort, several times as fast as the engine's own. Equal keys keep their order. */
-function sortByKeys(keys: Uint32Array, values: Uint32Array, spareKeys: Uint32Array): void {
-  const spareValues = new Uint32Array(keys.length);
+function sortByKeys([keys, values]: Uint32Array[], [spareKeys, spareValues]: Uint32Array[]): void {
   const passes = [
     [keys, values, spareKeys, spareValues],
     [spareKeys, spareValues, keys, values],
