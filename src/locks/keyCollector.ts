@@ -36,7 +36,7 @@ export class KeyCollector implements RoundStage {
   private readonly fromValues: Array<{ place: number; column: KeyColumn }> = [];
   private readonly fromCells: Array<{ place: number; column: KeyColumn }>;
   private readonly current = new Map<string, KeyColumn>();
-  private fromRecord: Array<{ place: number; column: KeyColumn }> = [];
+  private fromRecord: Array<{ place: number; column: KeyColumn; named?: KeyColumn }> = [];
   private readonly locksAnything: (values: string[]) => boolean = () => true;
 
   public constructor(
@@ -78,15 +78,18 @@ export class KeyCollector implements RoundStage {
   }
 
   public readFrom(records: RoundRecords): void {
+    // Most records keep their parents, which only an analysis needs to hear.
+    const namedOf = (name: string): KeyColumn | undefined => (this.plan.keepsNames ? undefined : this.named.get(name));
     this.fromRecord = [...this.current]
-      .map(([name, column]) => ({ place: records.placeOf(name), column }))
+      .map(([name, column]) => ({ place: records.placeOf(name), column, named: namedOf(name) }))
       .filter(({ place }) => place >= 0);
   }
 
   public take({ row, values, cells, likelyRecord }: Line): boolean {
     if (this.locksAnything(values)) for (const { place, column } of this.fromValues) column.set(row, values[place]);
     for (const { place, column } of this.fromCells) column.set(row, shownText(cells[place]));
-    if (likelyRecord) for (const { place, column } of this.fromRecord) column.set(row, likelyRecord[place]);
+    if (likelyRecord)
+      for (const { place, column, named } of this.fromRecord) column.set(row, likelyRecord[place], named);
     return true;
   }
 

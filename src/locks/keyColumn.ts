@@ -18,9 +18,11 @@ export class KeyColumn {
     if (options.scope) this.scope = hashText(options.scope);
   }
 
-  public set(row: number, value: string): void {
+  /** A key that the row has in `known` already is left out. */
+  public set(row: number, value: string, known?: KeyColumn): void {
     if (!isValue(value)) return;
     const key = this.scope === undefined ? keyOfId(value) : keyOfValue(this.scope, value);
+    if (key === known?.keys[row]) return;
     this.keys[row] = key;
     this.isEmpty = false;
     if (this.names && !this.names.has(key)) this.names.set(key, value);
