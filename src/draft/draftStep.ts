@@ -1,5 +1,6 @@
 import { refusalOf } from '../analysis/refusal.js';
 import type { ColumnFault } from '../mapping/columns/columnFaults.js';
+import { columnIndex } from '../mapping/columns/mapping.js';
 import { isValue } from '../mapping/matchKey.js';
 import type { StepDraft } from '../model/plan.js';
 import { quoted } from '../model/quoted.js';
@@ -35,17 +36,26 @@ export class DraftStep {
     public readonly object: ObjectDescribe,
     public readonly file: DataFile,
     public readonly columns: DraftColumn[],
-  ) {}
+  ) {
+    // What is stated may be shared with other steps, and spelled otherwise than in this file's header.
+    const stated = Object.entries(step.columns ?? {});
+    delete step.columns;
+    for (const [name, target] of stated) this.state({ [file.header[columnIndex(file.header, name)] ?? name]: target });
+  }
 
   public get name(): string {
     return this.step.name ?? this.step.object;
   }
 
+  public state(columns: NonNullable<StepDraft['columns']>): void {
+    // With no prototype, a column may be named __proto__.
+    Object.assign((this.step.columns ??= Object.create(null) as typeof columns), columns);
+  }
+
   /** Takes `settings` into the step, and keeps the message that says why. */
   public infer({ columns, ...settings }: Partial<StepDraft>, key: string, ...tokens: string[]): void {
     Object.assign(this.step, settings);
-    // With no prototype, a column may be named __proto__.
-    if (columns) Object.assign((this.step.columns ??= Object.create(null) as typeof columns), columns);
+    if (columns) this.state(columns);
     this.inferences.push({ text: messages.getMessage(key, tokens), needsLook: key.startsWith('look.') });
   }
 

@@ -1,11 +1,11 @@
 import { ColumnFault } from '../mapping/columns/columnFaults.js';
 import { personFlagPlace } from '../mapping/columns/conditionalColumns.js';
-import { isWritable } from '../mapping/columns/matchColumn.js';
+import { isWritable, matchColumn } from '../mapping/columns/matchColumn.js';
 import { resolveTarget } from '../mapping/columns/resolveTarget.js';
 import { isValue } from '../mapping/matchKey.js';
 import { isDelete } from '../model/plan.js';
 import { quoted } from '../model/quoted.js';
-import { type Field, isRequired, type OrgSchema, sameName } from '../salesforce/describe.js';
+import { type Field, isRequired, type ObjectDescribe, type OrgSchema, sameName } from '../salesforce/describe.js';
 import { RESULT_ID } from '../source/csvFile.js';
 import { type DraftColumn, type DraftStep, isStated, listed, lookupPath, MOST_NAMED, skipping } from './draftStep.js';
 import { settleRivalColumns } from './rivalColumns.js';
@@ -31,6 +31,7 @@ export async function inferColumns(draft: DraftStep): Promise<void> {
   if (isDelete(operation) || step.mapping) return;
   const personFlag = personFlagPlace(file.header, object);
   const otherUses = [step.key, step.idColumn, RESULT_ID, ...(step.lockOn ?? [])];
+  const keys = fieldsCalled([step.matchOn ?? step.externalId ?? []].flat(), object);
   const open = columns.filter(
     (column) => column.place !== personFlag && column.field?.type !== 'id' && !isStated(draft, column),
   );
@@ -40,7 +41,7 @@ export async function inferColumns(draft: DraftStep): Promise<void> {
     loaded = [],
   } = Object.groupBy(open, ({ field }) => {
     if (!field) return 'unmatched';
-    return isWritable(field, operation) || sameName(field.name, step.externalId ?? '') ? 'loaded' : 'readOnly';
+    return isWritable(field, operation) || keys.includes(field) ? 'loaded' : 'readOnly';
   });
 
   const linked = columns.filter((column) => isStated(draft, column) && step.columns?.[column.name]);
@@ -56,6 +57,9 @@ export async function inferColumns(draft: DraftStep): Promise<void> {
   skipAll(draft, readOnly, 'column.readOnly');
   if (operation === 'insert' && unmatched.length > 0) markUnfilled(draft);
 }
+
+const fieldsCalled = (names: string[], object: ObjectDescribe): Field[] =>
+  names.flatMap((name) => matchColumn(name, object).map(({ field }) => field));
 
 function skipAll(draft: DraftStep, columns: DraftColumn[], key: string): void {
   const names = columns.map(({ name }) => name);
@@ -86,6 +90,9 @@ const isFilledBySomeColumn = ({ columns }: DraftStep, field: Field): boolean =>
 
 /** A file with an old system's headers has its values in columns that only the user can place. */
 function markUnfilled(draft: DraftStep): void {
-  const missing = draft.object.fields.filter((field) => isRequired(field) && !isFilledBySomeColumn(draft, field));
+  const set = fieldsCalled(Object.keys(draft.step.constants ?? {}), draft.object);
+  const missing = draft.object.fields.filter(
+    (field) => isRequired(field) && !set.includes(field) && !isFilledBySomeColumn(draft, field),
+  );
   if (missing.length > 0) draft.mark('todo.required', missing.map(({ name }) => name).join(', '));
 }

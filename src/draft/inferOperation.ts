@@ -7,22 +7,24 @@ import type { OrgClient } from '../salesforce/client.js';
 import type { Field } from '../salesforce/describe.js';
 import { queryCount, soqlText } from '../salesforce/query.js';
 import { shownText } from '../source/typedCell.js';
-import { type DraftColumn, type DraftStep, isFilled } from './draftStep.js';
+import { type DraftColumn, type DraftStep, isFilled, isStated } from './draftStep.js';
 import { stemsOf } from './listFiles.js';
 import { messages } from './messages.js';
 
 const IDS_TRIED = 200;
 
 /** The column of the records' own Ids, unless it is empty. */
-export const idColumnOf = ({ columns, object }: DraftStep): DraftColumn | undefined =>
+export const idColumnOf = ({ columns, object }: Pick<DraftStep, 'columns' | 'object'>): DraftColumn | undefined =>
   columns.find(({ name, values }) => namesId(name, object) && values.some(isValue));
 
 export async function inferOperation(draft: DraftStep, client: OrgClient): Promise<void> {
-  const { step, columns } = draft;
+  const { step, object, columns } = draft;
   if (step.operation ?? step.externalId) return;
+  if (step.matchOn) return draft.infer({ operation: 'upsert' }, 'operation.match', step.matchOn.join(', '));
   if (step.idColumn) return draft.infer({ operation: 'update' }, 'operation.update', quoted(step.idColumn));
 
-  const ids = idColumnOf(draft);
+  const open = columns.filter((column) => !isStated(draft, column));
+  const ids = idColumnOf({ object, columns: open });
   if (ids && columns.length === 1) throw messages.createError('error.onlyIds', [step.file]);
   const isKnown = ids && (await orgHasSome(draft, ids, client));
   // The name may as well be "do not delete". But rows that were meant to go must not be inserted either.
@@ -36,7 +38,7 @@ export async function inferOperation(draft: DraftStep, client: OrgClient): Promi
       : draft.infer({ operation: 'upsert', externalId: 'Id' }, 'operation.upsertById', quoted(ids.name));
   }
 
-  const keys = columns.filter((column) => column.field?.externalId && isFilled(column));
+  const keys = open.filter((column) => column.field?.externalId && isFilled(column));
   const key =
     keys.find(({ field }) => field?.unique) ?? (keys.length > 0 ? await neverRepeating(draft, keys) : undefined);
   if (!key) return draft.infer({ operation: 'insert' }, 'operation.insert');

@@ -1,7 +1,7 @@
 import { isValue } from '../mapping/matchKey.js';
 import { quoted } from '../model/quoted.js';
 import { DistinctKeys } from '../rows/distinctKeys.js';
-import { type DraftColumn, type DraftStep, isStated, lookupPath } from './draftStep.js';
+import { type DraftColumn, type DraftStep, lookupPath } from './draftStep.js';
 import { adopt, LEAST_SHARE, type Link, linksTo } from './links.js';
 
 type Match = { link: Link; isUnique: boolean; isExact: boolean };
@@ -12,7 +12,7 @@ export async function linkByName(drafts: DraftStep[]): Promise<void> {
   for (const parent of drafts) {
     const key = parent.columns.find(({ field }) => field?.nameField && field.createable);
     const links = key ? drafts.flatMap((child) => linksTo(child, parent, [key])) : [];
-    const open = links.filter(({ child, column }) => !isStated(child, column) && column.values.some(isValue));
+    const open = links.filter(({ column }) => column.values.some(isValue));
     if (key && open.length > 0) matches.push(...(await matchNames(parent, key, open)));
   }
 

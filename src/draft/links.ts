@@ -1,7 +1,7 @@
 import { isValue } from '../mapping/matchKey.js';
 import { quoted } from '../model/quoted.js';
 import type { Field } from '../salesforce/describe.js';
-import { bare, type DraftColumn, type DraftStep, isFilled } from './draftStep.js';
+import { bare, type DraftColumn, type DraftStep, isFilled, isStated } from './draftStep.js';
 
 /** `column` of `child` may fill `field` by naming rows of `parent` by their `key`. */
 export type Link = { child: DraftStep; column: DraftColumn; field: Field; parent: DraftStep; key: DraftColumn };
@@ -17,6 +17,7 @@ export function linksTo(child: DraftStep, parent: DraftStep, keys: DraftColumn[]
   const unfilled = lookups.filter((field) => !child.columns.some((column) => column.field === field));
   const parentNames = child === parent ? ['parent', 'manager'] : [parent.object.name, parent.object.label];
   return child.columns.flatMap((column) => {
+    if (isStated(child, column)) return [];
     const fields = column.field
       ? lookups.filter((field) => field.name === column.target)
       : fieldsNamedBy(column, unfilled, parentNames);

@@ -1,5 +1,6 @@
 import { closeSync, openSync, readdirSync, readSync, statSync } from 'node:fs';
 import { join, parse, resolve } from 'node:path';
+import { encodingOf } from '../plan/writtenText.js';
 import { sheetsOf } from '../source/openFile.js';
 import { messages } from './messages.js';
 
@@ -44,7 +45,8 @@ function holdsRows(path: string): boolean {
   const start = Buffer.alloc(JSON_HEAD_BYTES);
   const descriptor = openSync(path, 'r');
   try {
-    return JSON_ROWS.test(start.toString('utf8', 0, readSync(descriptor, start)));
+    const length = readSync(descriptor, start);
+    return JSON_ROWS.test(new TextDecoder(encodingOf(start)).decode(start.subarray(0, length)));
   } finally {
     closeSync(descriptor);
   }

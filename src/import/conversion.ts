@@ -74,7 +74,7 @@ export class Conversion {
     const step = {
       ...own,
       ...settings,
-      columns: Object.assign(Object.create(null) as NonNullable<StepDraft['columns']>, own.columns, settings.columns),
+      columns: { ...own.columns, ...settings.columns },
       constants: (own.constants ?? settings.constants) && { ...own.constants, ...settings.constants },
     };
     const file = await openStepFile(stepWithDefaults(step, process.cwd()), step.file, org.schema);

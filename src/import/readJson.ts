@@ -1,4 +1,5 @@
 import { readFile } from 'node:fs/promises';
+import { writtenText } from '../plan/writtenText.js';
 import { messages } from './messages.js';
 
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
@@ -10,7 +11,7 @@ export async function readJson(path: string, reviver?: Parameters<typeof JSON.pa
     throw messages.createError('error.unreadable', [path, error.code]);
   });
   try {
-    return JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(bytes), reviver);
+    return JSON.parse(writtenText(bytes), reviver);
   } catch (error) {
     throw messages.createError('error.notJson', [
       path,

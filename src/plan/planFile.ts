@@ -7,6 +7,7 @@ import { type ColumnDetails, type Plan, planSchema, type Step, stepSchema, type 
 import { quoted } from '../model/quoted.js';
 import { printable } from '../model/text.js';
 import { checkWhereStep } from './whereStep.js';
+import { writtenText } from './writtenText.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'planFile');
@@ -26,9 +27,7 @@ export async function readPlanFile(given: string): Promise<Plan> {
   let json: unknown;
   try {
     if (statSync(given).isDirectory()) path = join(given, DEFAULT_PLAN_FILE);
-    const bytes = await readFile(path);
-    // Windows PowerShell writes UTF-16.
-    json = JSON.parse(new TextDecoder(bytes[0] === 0xff ? 'utf-16le' : 'utf-8').decode(bytes));
+    json = JSON.parse(writtenText(await readFile(path)));
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === 'ENOENT') throw messages.createError('error.noPlan', [path]);
     throw messages.createError('error.unreadablePlan', [path, printable((error as Error).message)]);

@@ -13,11 +13,11 @@ describe('drafting from a folder', () => {
     org = await home.startOrg();
   });
 
-  async function draftOf(files) {
+  async function draftOf(files, settings = {}) {
     const folder = `folder${folders++}`;
     for (const [name, content] of Object.entries(files)) home.write(`${folder}/${name}`, content);
     const connected = connectTo(org);
-    const draft = await draftSteps([home.path(folder)], {}, connected);
+    const draft = await draftSteps([home.path(folder)], settings, connected);
     const outline = await new CallHost({ stateDir: home.stateDir }).call((host) => checkDraft(draft, connected, host));
     const steps = JSON.parse(JSON.stringify([...draft.steps.map(({ step }) => step), ...draft.stubs]));
     return {
@@ -192,5 +192,62 @@ describe('drafting from a folder', () => {
     const stem = `accounts ${'é'.repeat(115)}`;
     const { steps } = await draftOf({ [`${stem}1.csv`]: 'Name\nA\n', [`${stem}2.csv`]: 'Name\nB\n' });
     expect(steps.map(({ name }) => name)).to.deep.equal([stem.slice(0, 50), `${stem.slice(0, 50)}-2`]);
+  });
+
+  describe('what the flags state', () => {
+    const accounts = 'Id,Name,Notes\n001000000000zzz,Acme,x\n';
+
+    it("keeps each file's columns to its own step", async () => {
+      const { Account, Contact } = await draftOf(
+        { 'Account.csv': 'Name,Title,Notes\nAcme,x,y\n', 'Contact.csv': 'LastName,Title,Notes\nA,Chief,y\n' },
+        { columns: { Notes: null } },
+      );
+      expect(Account.columns).to.deep.equal({ Notes: null, Title: null });
+      expect(Contact.columns).to.deep.equal({ Notes: null });
+    });
+
+    it('skips a column that is named in another letter case', async () => {
+      const { Contact } = await draftOf(
+        { 'Contact.csv': 'LastName,First Name\nA,B\n' },
+        { columns: { 'first name': null } },
+      );
+      expect(Contact.columns).to.deep.equal({ 'First Name': null });
+    });
+
+    it('neither links a skipped column nor finds records by one', async () => {
+      const [id] = org.insert('Contact', [{ LastName: 'Here' }]);
+      const columns = { Id: null, Ext__c: null, AccountId: null };
+      const { Contact } = await draftOf(
+        { 'Account.csv': accounts, 'Contact.csv': `Id,LastName,Ext__c,AccountId\n${id},A,C1,001000000000zzz\n` },
+        { columns },
+      );
+      expect(Contact).to.deep.include({ operation: 'insert', columns }).and.not.have.property('todo');
+    });
+
+    it('lets a constant fill a required field', async () => {
+      const { Contact } = await draftOf({ 'Contact.csv': 'FirstName,Notes\nA,x\n' }, { constants: { lastname: 'B' } });
+      expect(Contact).not.to.have.property('todo');
+    });
+
+    it('upserts by the fields to match on', async () => {
+      const { Contact } = await draftOf({ 'Contact.csv': 'LastName,Ext__c\nA,C1\n' }, { matchOn: ['LastName'] });
+      expect(Contact).to.include({ operation: 'upsert' }).and.not.have.any.keys('todo', 'externalId');
+    });
+
+    it('keeps a read-only column that is matched on', async () => {
+      const { Case } = await draftOf(
+        { 'Case.csv': 'CaseNumber,Subject\n00001000,A\n' },
+        { operation: 'update', matchOn: ['casenumber'] },
+      );
+      expect(Case).not.to.have.any.keys('todo', 'columns');
+    });
+  });
+
+  it('takes a JSON file that Windows PowerShell wrote', async () => {
+    const { steps } = await draftOf({
+      'Account.csv': 'Name\nAcme\n',
+      'Contact.json': Buffer.from('\ufeff[{"LastName":"A"}]', 'utf16le'),
+    });
+    expect(steps.map(({ object }) => object)).to.deep.equal(['Account', 'Contact']);
   });
 });

@@ -57,4 +57,12 @@ describe('a plan file', () => {
     expect((await read({ ...step, name: 'a'.repeat(220) })).steps).to.have.length(1);
     expect((await refusal(read({ ...step, name: '客'.repeat(74) }))).name).to.equal('LongStepNameError');
   });
+
+  it('is read in UTF-16, and refused in an encoding whose letters would be lost', async () => {
+    const constants = { Site: 'Köln' };
+    const text = JSON.stringify({ steps: [{ ...step, constants }] });
+    const reading = (bytes) => readPlanFile(home.write('plan.json', bytes));
+    expect((await reading(Buffer.from(`\ufeff${text}`, 'utf16le'))).steps[0].constants).to.deep.equal(constants);
+    expect((await refusal(reading(Buffer.from(text, 'latin1')))).message).to.include('not valid for encoding utf-8');
+  });
 });

@@ -22,7 +22,7 @@ export async function settleLookups(child: FileStep, steps: FileStep[], conversi
     );
     if (columns.length === 0) continue;
     const names = columns.map(({ name }) => name);
-    Object.assign((draft.step.columns ??= {}), skipping(names));
+    draft.state(skipping(names));
     if (!child.fields.includes(field)) conversion.tellOf(names, draft.name, 'files.unselected');
     else if (field.createable || field.updateable) await settle({ child, field, columns }, steps, conversion);
   }
@@ -31,7 +31,7 @@ export async function settleLookups(child: FileStep, steps: FileStep[], conversi
 async function settle(lookup: Lookup, steps: FileStep[], conversion: Conversion): Promise<void> {
   const { child, field, columns } = lookup;
   const { draft, entry, tables } = child;
-  const stated = (draft.step.columns ??= {});
+
   const values = new Map<DraftColumn, Set<string>>();
   for (const column of columns) values.set(column, await valuesIn(draft, column));
   const filled = columns.filter((column) => values.get(column)?.size);
@@ -49,22 +49,20 @@ async function settle(lookup: Lookup, steps: FileStep[], conversion: Conversion)
     const joined = /\.(\$\$.*)/.exec(column.name)?.[1];
     if (joined && field.name === 'RecordTypeId') {
       const table = Object.fromEntries([...own].map((value) => [value, recordTypeName(value)]));
-      stated[column.name] = { field: 'RecordType.DeveloperName', values: table };
-      return;
+      return draft.state({ [column.name]: { field: 'RecordType.DeveloperName', values: table } });
     }
     if (joined ?? isId(column)) {
       const links = await linksFor({ child: draft, column, field }, joined ?? 'Id', own, parents);
       if (links) return adopt(links);
     } else if (column.target ?? entry.pins.has(field.name.toLowerCase())) {
-      stated[column.name] =
-        column.target ?? lookupPath(field, parentsOf(field, entry)[0], column.name.replace(/^\w+\./, ''));
-      return;
+      const by = column.name.replace(/^\w+\./, '');
+      return draft.state({ [column.name]: column.target ?? lookupPath(field, parentsOf(field, entry)[0], by) });
     }
   }
 
   const names = filled.map(({ name }) => quoted(name)).join(', ');
   const blank = columns.find(({ target }) => target);
-  if (filled.length === 0 && blank) stated[blank.name] = blank.target as string;
+  if (filled.length === 0 && blank) draft.state({ [blank.name]: blank.target as string });
   else if (filled.every(isId) && parents.length === 0)
     conversion.tellOf(
       filled.map(({ name }) => name),

@@ -52,7 +52,6 @@ export async function fileStepOf(
   }
   tellOfMatching(entry, draft.step, conversion);
 
-  const columns = (draft.step.columns ??= {});
   const unselected: string[] = [];
   for (const column of draft.columns.filter((each) => !isStated(draft, each))) {
     const name = renamed(column.name);
@@ -64,14 +63,14 @@ export async function fileStepOf(
     if (!field || field.type === 'reference') continue;
     const table = tables.get(column.name.toLowerCase());
     if (field.type === 'id') {
-      if (step.operation !== 'update' || key.length > 0) columns[column.name] = null;
+      if (step.operation !== 'update' || key.length > 0) draft.state(skipping([column.name]));
     } else if (!fields.includes(field)) unselected.push(column.name);
-    else if (table) columns[column.name] = { field: field.name, ...table };
+    else if (table) draft.state({ [column.name]: { field: field.name, ...table } });
     // A key that nobody may write would be skipped as read-only.
     else if (target ?? (!field.createable && key.some((part) => part.field === field)))
-      columns[column.name] = field.name;
+      draft.state({ [column.name]: field.name });
   }
-  Object.assign(columns, skipping(unselected));
+  draft.state(skipping(unselected));
   conversion.tellOf(unselected, object.name, 'files.unselected');
   for (const name of tables.keys())
     if (!draft.columns.some((column) => sameName(column.name, name)))
