@@ -1,5 +1,6 @@
 import { CLEAR } from '../mapping/columns/binding.js';
 import { parseBoolean } from '../mapping/values/booleans.js';
+import { isNumeric, PLAIN_NUMBER, readNumber } from '../mapping/values/numbers.js';
 import type { Layout } from '../migration/layout.js';
 import { longId, looksLikeId } from '../model/ids.js';
 import { quoted } from '../model/quoted.js';
@@ -33,6 +34,7 @@ export const readersOf = (table: DatasetTable, layout: Layout, subset: Subset, o
     const [first] = columns;
     if (name === 'PersonContactId')
       return (cells) => nameIn(cells[first.place]) && keyedId('Contact', nameIn(cells[first.place]));
+    if (isNumeric(first.field) && !table.step.decimalSeparator) return numberReader(table, first);
     if (first.field.type !== 'reference') return (cells) => valueIn(cells[first.place], first, table.object.name);
 
     const blanks = ['', CLEAR, ...(table.step.nullTokens ?? [])];
@@ -48,6 +50,18 @@ export const readersOf = (table: DatasetTable, layout: Layout, subset: Subset, o
       return filled.length > 0 ? filled[0].find(cells, line) : '';
     };
   });
+
+/** An export writes a point. Where a spreadsheet has saved commas, 1,125 would pass for a thousand times as much. */
+const numberReader =
+  ({ step, object }: DatasetTable, column: TableColumn): Reader =>
+  (cells, line) => {
+    const cell = valueIn(cells[column.place], column, object.name);
+    const [withPoint, withComma] = PLAIN_NUMBER.test(cell.trim())
+      ? []
+      : (readNumber(cell.trim(), column.field)?.readings ?? []);
+    if (withComma === undefined || withComma === withPoint) return cell;
+    throw messages.createError('error.whichSeparator', [step.file, line, quoted(column.header), quoted(cell)]);
+  };
 
 /** Gives the subset's Id of the record that a lookup's cell names. */
 function finderOf(table: DatasetTable, column: TableColumn, subset: Subset, objects: string[]): Reader {

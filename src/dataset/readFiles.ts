@@ -1,4 +1,5 @@
 import { basename, dirname } from 'node:path';
+import { columnIndex } from '../mapping/columns/mapping.js';
 import { BadCell } from '../mapping/values/badCell.js';
 import type { Attachment, Document, Files } from '../migration/files/findFiles.js';
 import { messages } from '../migration/files/messages.js';
@@ -49,7 +50,10 @@ async function rowsIn(list: string): Promise<Array<{ row: FileRow; line: number 
   const table = await openCsvFile(list);
   const rows: Array<{ row: FileRow; line: number }> = [];
   await table.read((cells, line) => {
-    const entries = FILE_COLUMNS.map((column) => [column, unescapeFormula(cells[table.header.indexOf(column)] ?? '')]);
+    const entries = FILE_COLUMNS.map((column) => [
+      column,
+      unescapeFormula(cells[columnIndex(table.header, column)] ?? ''),
+    ]);
     rows.push({ row: Object.fromEntries(entries) as FileRow, line });
   });
   return rows;

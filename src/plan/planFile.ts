@@ -79,7 +79,7 @@ function defaultOperation({ externalId, matchOn, where }: WrittenStep): Step['op
 
 type Columns = NonNullable<Step['columns']>;
 
-const hasDetails = (target: Columns[string]): target is ColumnDetails =>
+export const hasDetails = (target: Columns[string]): target is ColumnDetails =>
   typeof target === 'object' && target !== null && !Array.isArray(target);
 
 const withTablePaths = (columns: Columns, pathOf: (path: string) => string): Columns =>

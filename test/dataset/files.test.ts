@@ -52,4 +52,11 @@ describe('a dataset with files', () => {
       [],
     );
   });
+
+  it("reads the list's header in any letter case", async () => {
+    await write();
+    home.write('seed/files.csv', home.read('seed/files.csv').replace('Title', 'title').replace('Path', 'PATH'));
+    expect((await load()).state).to.equal('succeeded');
+    expect(filesOfRecords(dev)).to.deep.equal(filesOfRecords(prod));
+  });
 });

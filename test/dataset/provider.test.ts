@@ -215,4 +215,17 @@ describe('loading a dataset', () => {
       expect(column(dev, 'Case', 'ContactId')).to.deep.equal(column(dev, 'Contact', 'Id'));
     });
   }
+
+  it('stops at a number that a spreadsheet may have saved with a decimal comma', async () => {
+    await startOrgs();
+    prod.insert('Account', [{ Name: 'Acme', AnnualRevenue: 1.125 }]);
+    await seed.export(prod, selection('Account'));
+    seed.edit('Account', ([row]) => (row.AnnualRevenue = '1,125'));
+    expect(await refusalOf(seed.run(dev))).to.include(
+      'line 2, column "AnnualRevenue": "1,125" may have a decimal comma',
+    );
+    seed.editSteps(([step]) => (step.decimalSeparator = ','));
+    await seed.load(dev);
+    expectSame('Account', 'AnnualRevenue');
+  });
 });

@@ -1,6 +1,7 @@
 import { NUMBER_TYPES } from '../../model/decimals.js';
 import type { ColumnDetails, Step } from '../../model/plan.js';
 import { quoted } from '../../model/quoted.js';
+import { hasDetails } from '../../plan/planFile.js';
 import { EXACT, textFor } from '../../source/typedCell.js';
 import { type Binding, CLEAR } from '../columns/binding.js';
 import { BadCell } from '../values/badCell.js';
@@ -11,9 +12,7 @@ import { messages } from './shapingMessages.js';
 
 /** The columns of which the step says more than their field. */
 export const detailedColumns = ({ columns = {} }: Step): Array<[string, ColumnDetails]> =>
-  Object.entries(columns).flatMap(([column, target]) =>
-    target && typeof target === 'object' && !Array.isArray(target) ? [[column, target]] : [],
-  );
+  Object.entries(columns).flatMap(([column, target]) => (hasDetails(target) ? [[column, target]] : []));
 
 /** Reads the text that a table looks up: one cell, or those of joined columns. */
 export function keyReader(step: Step, header: string[], places: number[]): (cells: string[]) => string {
@@ -24,6 +23,9 @@ export function keyReader(step: Step, header: string[], places: number[]): (cell
 /** A plan's 0.5 is a half, and says nothing of how the file writes its numbers. Only 1.500 has two readings. */
 const exactIfClear = (text: string): string =>
   text.includes('.') && PLAIN_NUMBER.test(text) && !/^-?[1-9]\d{0,2}\.\d{3}$/.test(text) ? text + EXACT : text;
+
+/** Nobody can see how an accent is encoded, or that a space does not break. */
+const asSeen = (text: string): string => text.normalize().replaceAll('\u00A0', ' ');
 
 /** What a column's values become: by its table, if it has one, and by its default. */
 export class ValueTable {
@@ -40,13 +42,15 @@ export class ValueTable {
     const { values, otherwise, keepOthers } = details;
     const choices = Number(otherwise !== undefined) + Number(keepOthers === true);
     if (choices > (values ? 1 : 0)) throw messages.createError('error.others', [step.name, quoted(column)]);
-    this.entries = values ? new Map(Object.entries(values).map(([key, value]) => [key.trim(), value])) : undefined;
+    this.entries = values
+      ? new Map(Object.entries(values).map(([key, value]) => [asSeen(key.trim()), value]))
+      : undefined;
   }
 
   /** The row's value, if the table has no entry for it. */
   public lacks(cells: string[]): string | undefined {
     const key = this.keyOf(cells);
-    return this.entries?.has(key) === false && key !== '' && key !== CLEAR ? key : undefined;
+    return this.entries?.has(asSeen(key)) === false && key !== '' && key !== CLEAR ? key : undefined;
   }
 
   /** `read` gives the cell as a field of `type` would take it without the table. */
@@ -56,7 +60,7 @@ export class ValueTable {
     const forBlank = stated(this.details.default ?? '');
     return (cells) => {
       const key = this.keyOf(cells);
-      const entry = this.entries?.get(key);
+      const entry = this.entries?.get(key) ?? this.entries?.get(asSeen(key));
       if (entry !== undefined) return stated(textFor(type, entry)) || forBlank;
       const own = read(cells);
       if (key === '' || own.trim() === '') return forBlank || own;

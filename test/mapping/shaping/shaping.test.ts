@@ -47,6 +47,12 @@ describe('shaping', () => {
       expect(report.files.succeeded.map(({ Kind }) => Kind)).to.deep.equal([' W ', '']);
     });
 
+    it('finds a value whose accents or spaces are encoded otherwise', async () => {
+      const values = { 'Geo\u0308ffnet': 'Open', 'In Arbeit': 'Busy' };
+      await load(home, org, 'Name,Kind\na,Ge\u00f6ffnet\nb,In\u00a0Arbeit', kind({ values, otherwise: 'Other' }));
+      expect(deals('Body__c').map(String)).to.have.members(['a,Open', 'b,Busy']);
+    });
+
     for (const [details, x] of [
       [{ otherwise: 'Other' }, 'Other'],
       [{ keepOthers: true }, 'X'],
