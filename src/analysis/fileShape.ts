@@ -3,6 +3,7 @@ import { detached } from '../model/detached.js';
 import { looksLikeId, shortId } from '../model/ids.js';
 import type { Step } from '../model/plan.js';
 import { duration } from '../model/text.js';
+import { hasDetails } from '../plan/planFile.js';
 import { sameName } from '../salesforce/describe.js';
 import { type FileFormat, openFile } from '../source/openFile.js';
 import type { RowSource } from '../source/rowSource.js';
@@ -76,10 +77,11 @@ const isId = (value: string): boolean => looksLikeId(value) && value.includes('0
 
 function namesLookup(column: string, { columns, lockOn = [] }: FileStep): boolean {
   const target = columns && Object.hasOwn(columns, column) ? columns[column] : column;
-  const names = [target ?? []].flat();
+  if (hasDetails(target) && target.from) return true;
+  const names = [(hasDetails(target) ? (target.field ?? column) : target) ?? []].flat();
   return (
     lockOn.some((name) => sameName(name, column)) ||
-    names.some((name) => typeof name !== 'string' || LOOKUP_HEADER.test(name.replace(/(?<=[a-z])I[dD]$/, ' id')))
+    names.some((name) => LOOKUP_HEADER.test(name.replace(/(?<=[a-z])I[dD]$/, ' id')))
   );
 }
 

@@ -1,4 +1,4 @@
-import { existsSync, statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import { openStepFile } from '../mapping/columns/openStepFile.js';
 import { useRealNames } from '../mapping/columns/realNames.js';
@@ -11,7 +11,7 @@ import { inferColumns, matchColumns } from './inferColumns.js';
 import { inferLinks } from './inferLinks.js';
 import { inferObject } from './inferObject.js';
 import { inferOperation } from './inferOperation.js';
-import { listFiles, tablesIn } from './listFiles.js';
+import { isFolder, listFiles, tablesIn } from './listFiles.js';
 import { messages } from './messages.js';
 import { nameApart } from './stepNames.js';
 import { todoFrom } from './todo.js';
@@ -30,8 +30,7 @@ export type Draft = {
 export async function draftSteps(paths: string[], settings: Partial<StepDraft>, org: ConnectedOrg): Promise<Draft> {
   const tables = [];
   for (const file of listFiles(paths)) tables.push(...(await tablesIn(file, settings.sheet)));
-  const isOneFile =
-    tables.length === 1 && paths.length === 1 && !statSync(paths[0], { throwIfNoEntry: false })?.isDirectory();
+  const isOneFile = tables.length === 1 && paths.length === 1 && !isFolder(paths[0]);
   const draft: Draft = { steps: [], stubs: [], warnings: [], isOneFile };
   // A mistake in a flag is not for the plan to record.
   if (settings.object) await org.schema.describe(settings.object);

@@ -14,10 +14,12 @@ const JSON_ROWS = /^\s*(?:\[\s*\{(?!\s*"sobject")|\{[^[]*"records"\s*:\s*\[|\{.*
 
 export type DraftTable = { file: string; sheet?: string };
 
+export const isFolder = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isDirectory() === true;
+
 /** The given files, and the files of rows directly in the given folders, in the order of their names. */
 export function listFiles(paths: string[]): string[] {
   const files = paths.flatMap((path) => {
-    if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) return path;
+    if (!isFolder(path)) return path;
     const names = readdirSync(path).filter((name) => DATA_FILE.test(name) && holdsRows(join(path, name)));
     if (names.length === 0) throw messages.createError('error.noFiles', [path]);
     return names.sort(new Intl.Collator('en', { numeric: true }).compare).map((name) => join(path, name));
@@ -25,12 +27,10 @@ export function listFiles(paths: string[]): string[] {
   return [...new Set(files.map((file) => resolve(file)))];
 }
 
-const stemOf = (file: string): string => parse(file).name;
-
 /** The names that may tell what a table holds, the likelier first. */
 export const stemsOf = ({ file, sheet }: DraftTable): string[] => [
   ...(sheet && !UNNAMED_SHEET.test(sheet) ? [sheet] : []),
-  stemOf(file),
+  parse(file).name,
 ];
 
 /** A file, or each sheet of a workbook. One that cannot be read is listed whole, and fails when it is opened. */

@@ -44,9 +44,10 @@ export function migrationNotes(summary: MigrationSummary): string[] {
     ...summary.missingRecordTypes.map(({ object, name, records }) =>
       messages.getMessage('note.recordType', [object, name, count(records)]),
     ),
-    ...replacedOwners.map(({ object, owner, reason, records }) =>
-      messages.getMessage(`note.owner.${reason}`, [object, owner, fallbackOwner, count(records)]),
-    ),
+    ...[...Map.groupBy(replacedOwners, ({ owner, reason }) => `${reason} ${owner}`).values()].map((ofOwner) => {
+      const counts = ofOwner.map(({ object, records }) => `${object} ${count(records)}`).join(', ');
+      return messages.getMessage(`note.owner.${ofOwner[0].reason}`, [ofOwner[0].owner, fallbackOwner, counts]);
+    }),
     ...skewed.map(({ object, records }) => messages.getMessage('note.skew', [object, fallbackOwner, count(records)])),
     ...summary.emptiedReferences.map(({ object, field, records }) =>
       messages.getMessage('note.emptied', [object, field, count(records)]),

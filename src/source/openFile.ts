@@ -1,3 +1,4 @@
+import { quoted } from '../model/quoted.js';
 import { type CsvOptions, openCsvFile } from './csvFile.js';
 import type { Delimiter } from './csvLayout.js';
 import { firstBytes, openText } from './csvText.js';
@@ -21,6 +22,7 @@ export async function openFile(path: string, options: FileOptions = {}): Promise
   const whileUnchanged = await guardAgainstChange(path);
   const file = await whileUnchanged(async (): Promise<DataFile> => {
     const format = await formatOf(path);
+    if (options.sheet && format !== 'xlsx') throw messages.createError('error.noSheets', [path, quoted(options.sheet)]);
     if (format === 'csv') return { ...(await openCsvFile(path, options)), format };
     if (format === 'xlsx')
       return { ...(await (await import('./xlsx/xlsxFile.js')).openXlsxFile(path, options)), format };

@@ -173,3 +173,16 @@ describe('views', () => {
     expect(timelineChart('Batches', batches, ['Account']).source.length).to.be.below(60_000);
   });
 });
+
+describe('skew in a file alone', () => {
+  it('takes a column for a lookup by its field or its parent step, not by its table of values', async () => {
+    const columns = {
+      Kind: { field: 'Type', values: { a: 'A' } },
+      Firm: { from: 'Account' },
+      Boss: { field: 'OwnerId' },
+    };
+    const read = async (onRow) => [2, 3].forEach((line) => onRow(['a', 'b', 'c'], line));
+    const { findings } = await skewInFile({ name: 'Case', columns }, { header: Object.keys(columns), read });
+    expect(findings.map(({ evidence }) => evidence.field)).to.deep.equal(['Firm', 'Boss']);
+  });
+});

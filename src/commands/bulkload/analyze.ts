@@ -1,10 +1,11 @@
-import { type Connection, Messages } from '@salesforce/core';
+import { type Connection, Messages, type Org } from '@salesforce/core';
 import { Flags } from '@salesforce/sf-plugins-core';
 import { type Analysis } from '../../analysis/analyze.js';
 import { analyzeFiles, type FileAnalysis, type FileStep } from '../../analysis/fileShape.js';
 import { isAtLeast, SEVERITIES } from '../../analysis/finding.js';
 import { replaceFlag, askerFor } from '../../cli/asking.js';
 import { BulkloadCommand } from '../../cli/bulkloadCommand.js';
+import { commandLine } from '../../cli/commandLine.js';
 import { type LoadFlags, loadFlags, stepSettings } from '../../cli/loadFlags.js';
 import { planFromFlags } from '../../cli/planFromFlags.js';
 import { reportFlag } from '../../cli/reportFlag.js';
@@ -12,7 +13,7 @@ import { connectionOf } from '../../cli/runFlags.js';
 import { withStandardInput } from '../../cli/standardInput.js';
 import { usageOf } from '../../cli/usage.js';
 import { whileReading } from '../../cli/whileReading.js';
-import { type DraftTable, listFiles, stemsOf, tablesIn } from '../../draft/listFiles.js';
+import { type DraftTable, isFolder, listFiles, stemsOf, tablesIn } from '../../draft/listFiles.js';
 import { createLoader } from '../../index.js';
 import type { Plan } from '../../model/plan.js';
 import { analysisText } from '../../output/analysisView.js';
@@ -62,6 +63,9 @@ export default class BulkloadAnalyze extends BulkloadCommand<AnalyzeResult> {
     }, flags.force);
     if (folder) this.log(`\n${result.sharingFiles?.instructions ?? messages.getMessage('info.noSharingFiles')}`);
     if (report) this.log(`\n${messages.getMessage('info.wrote', [report])}`);
+    const hasErrors = analysis.findings.some(({ severity }) => severity === 'error');
+    const lead = hasErrors ? `${messages.getMessage('info.mendFirst')}\n` : '';
+    this.log(`\n${lead}${messages.getMessage('info.next', [nextCommand(flags, analysis)])}`);
     if (least && analysis.findings.some(({ severity }) => isAtLeast(severity, least))) {
       this.log(`\n${messages.getMessage('info.failed', [least])}`);
       process.exitCode = 1;
@@ -74,6 +78,16 @@ export default class BulkloadAnalyze extends BulkloadCommand<AnalyzeResult> {
     const { timeline, ...analysis } = await whileReading(this, org, async (loader) => loader.analyze(load));
     return { analysis, page: () => analysisReport(analysis, timeline) };
   }
+}
+
+/** The same load for `run`. Without an org, it is still to be analyzed in one, or to be planned if it lacks its objects. */
+function nextCommand(flags: LoadFlags & { 'target-org'?: Org }, { steps }: Found['analysis']): string {
+  const load = Object.fromEntries(
+    Object.entries(flags).filter(([name]) => name in loadFlags || name === 'api-version'),
+  );
+  const isWhole = !flags.file || (flags.sobject && steps.length === 1 && !isFolder(flags.file[0]));
+  const org = flags['target-org'];
+  return commandLine(org ? 'run' : isWhole ? 'analyze' : 'plan', { 'target-org': org ?? 'ORG', ...load });
 }
 
 async function planOfFiles(flags: LoadFlags): Promise<Plan> {

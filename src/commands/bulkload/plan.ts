@@ -1,9 +1,10 @@
-import { Messages, type Org } from '@salesforce/core';
+import { Messages } from '@salesforce/core';
 import { Flags } from '@salesforce/sf-plugins-core';
 import type { PlanOutcome } from '../../api/plan.js';
 import { BulkloadCommand } from '../../cli/bulkloadCommand.js';
+import { commandLine } from '../../cli/commandLine.js';
 import { loadFlags, stepSettings } from '../../cli/loadFlags.js';
-import { type MigrationFlags, migrationFlags, migrationFromFlags } from '../../cli/migrationFlags.js';
+import { migrationFlags, migrationFromFlags } from '../../cli/migrationFlags.js';
 import { loadFromFlags } from '../../cli/planFromFlags.js';
 import { connectionOf } from '../../cli/runFlags.js';
 import { refuseStandardInput } from '../../cli/standardInput.js';
@@ -13,9 +14,7 @@ import type { Migration } from '../../model/plan.js';
 import { printable } from '../../model/text.js';
 import { inferencesText } from '../../output/inferencesView.js';
 import { migrationText } from '../../output/migrationView.js';
-import { orgName } from '../../output/orgName.js';
 import { planText } from '../../output/planView.js';
-import { shellWord } from '../../output/shellWord.js';
 import { DEFAULT_PLAN_FILE } from '../../plan/planFile.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
@@ -76,7 +75,9 @@ export default class BulkloadPlan extends BulkloadCommand<PlanResult> {
     this.log(`${textOf(outcome)}\n`);
     if (written) this.log(messages.getMessage('info.wrote', [printable(planFile)]));
     if ('todo' in outcome) this.log(messages.getMessage('info.finishFirst'));
-    if (written || hasPlanFile) this.log(messages.getMessage('info.next', [nextCommand(flags)]));
+    const { 'target-org': target, 'source-org': source, plan } = flags;
+    const next = commandLine(source ? 'run' : 'analyze', { 'target-org': target, 'source-org': source, plan });
+    if (written || hasPlanFile) this.log(messages.getMessage('info.next', [next]));
     return { planFile, written, ...outcome };
   }
 }
@@ -84,15 +85,4 @@ export default class BulkloadPlan extends BulkloadCommand<PlanResult> {
 function textOf(outcome: PlanOutcome): string {
   if ('migration' in outcome) return migrationText(outcome.migration);
   return 'todo' in outcome ? inferencesText(outcome.inferences, outcome.todo) : planText(outcome, outcome.inferences);
-}
-
-function nextCommand({
-  plan,
-  'target-org': org,
-  'source-org': source,
-}: MigrationFlags & { 'target-org': Org }): string {
-  const flag = (name: string, value?: string): string => (value ? ` --${name} ${shellWord(value)}` : '');
-  const nameOf = (each?: Org): string | undefined => each && orgName(each.getUsername() ?? '');
-  const orgs = flag('target-org', nameOf(org)) + flag('source-org', nameOf(source));
-  return `sf bulkload ${source ? 'run' : 'analyze'}${orgs}${flag('plan', plan)}`;
 }

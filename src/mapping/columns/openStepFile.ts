@@ -1,9 +1,7 @@
 import { isDelete, type Step } from '../../model/plan.js';
-import { quoted } from '../../model/quoted.js';
 import type { OrgSchema } from '../../salesforce/describe.js';
 import { type DataFile, openFile } from '../../source/openFile.js';
 import { RESULT_ID } from '../../source/resultColumns.js';
-import { messages } from './columnMessages.js';
 import { goesById } from './idColumn.js';
 import { columnIndex, statedMapping } from './mapping.js';
 import { matchColumn } from './matchColumn.js';
@@ -17,12 +15,10 @@ export async function openStepFile(
 ): Promise<DataFile> {
   const [object, mapping] = await Promise.all([schema.describe(step.object), statedMapping(step)]);
   const named = [...mapping.columns.map(({ column }) => column), step.idColumn ?? [], step.key ?? []].flat();
-  const file = await openFile(path, {
+  return openFile(path, {
     ...step,
     onlyCreated: isDelete(step.operation),
     isColumnName: (text) => columnIndex(named, text) >= 0 || matchColumn(text, object).length > 0,
     keepResultId: keepResultId ?? (goesById(step) || columnIndex(named, RESULT_ID) >= 0),
   });
-  if (step.sheet && file.format !== 'xlsx') throw messages.createError('error.noSheets', [path, quoted(step.sheet)]);
-  return file;
 }

@@ -135,6 +135,24 @@ describe('analyze', () => {
       expect(found(offline, 'NO_SKEW').heaviest[0]).to.include({ name: 'A1', rows: 9950 });
       expect(org.statistics().apiCalls).to.equal(0);
     });
+
+    it('refuses a sheet of a CSV file without an org too', async () => {
+      const { json } = await home.bulkload('analyze -f memos.csv --sheet Memos --json');
+      expect(json.name).to.equal('NoSheetsError');
+    });
+
+    it('names the next command, with the flags that describe the load', async () => {
+      home.write('one.csv', 'Name,Account__r.Ext__c,Notes\nM,Nobody,x\n');
+      const next = async (flags) =>
+        (await home.bulkload(`analyze -f one.csv${flags}`)).stdout.trim().split('\n').at(-1);
+      expect(await next('')).to.equal('Next: sf bulkload plan --target-org ORG --file one.csv');
+      expect(await next(' -s Memo__c')).to.equal(
+        'Next: sf bulkload analyze --target-org ORG --file one.csv --sobject Memo__c',
+      );
+      expect(await next(' -o org -s Memo__c --skip-column Notes --serial --report one.html')).to.equal(
+        'Next: sf bulkload run --target-org org --file one.csv --sobject Memo__c --skip-column Notes --serial',
+      );
+    });
   });
 
   describe('owner changes under private sharing', () => {

@@ -207,8 +207,8 @@ describe('migrating between two orgs', () => {
     expect(report.rows.failed).to.equal(1);
     expect(report.notes).to.include.members([
       'Case: the target has no record type Rare, so its records fail. Records: 1.',
-      'Case: the target has no owner Night, so stand-in@example.com stands in. Records: 1.',
-      `Case: the owner ${only(prod, 'User', { Alias: 'user2' }).Username} is inactive in the target, so stand-in@example.com stands in. Records: 1.`,
+      'The target has no owner Night, so stand-in@example.com stands in. Records: Case 1.',
+      `The owner ${only(prod, 'User', { Alias: 'user2' }).Username} is inactive in the target, so stand-in@example.com stands in. Records: Case 1.`,
     ]);
 
     const [deployed] = dev.insert('RecordType', [{ Name: 'Rare', DeveloperName: 'Rare', SobjectType: 'Case' }]);
