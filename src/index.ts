@@ -1,10 +1,11 @@
 export type { Analysis } from './analysis/analyze.js';
 export type { DiffOptions, DiffResult, VerifyOptions, VerifyResult } from './api/compare.js';
 export type { DatasetRequest, DatasetResult } from './api/dataset.js';
+export type { DraftRequest } from './api/draft.js';
 export type { LoaderOptions, Question } from './api/host.js';
 export type { Load, LoadStep } from './api/load.js';
 export { createLoader, type Loader } from './api/loader.js';
-export type { DraftRequest, PlanOutcome } from './api/plan.js';
+export type { PlanOutcome } from './api/plan.js';
 export type { ResultsRequest, WrittenResults } from './api/results.js';
 export type { UndoOptions } from './api/undo.js';
 export type { ExportResult } from './export/exportQuery.js';

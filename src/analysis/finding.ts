@@ -64,7 +64,7 @@ export const byWeight = (findings: Finding[]): Finding[] =>
 
 export const percent = (share: number): string => `${Math.round(share * 100)}%`;
 
-const MOST_LISTED = 5;
+export const MOST_LISTED = 5;
 
 export const listed = (items: string[], total = items.length): string =>
   items.slice(0, MOST_LISTED).join(', ') + (total > MOST_LISTED ? ` ${say('andMore', total - MOST_LISTED)}` : '');

@@ -10,9 +10,10 @@ import type { ResumeOptions, RetryOptions, RunOptions } from '../run/runs.js';
 import type { OpenOutput } from '../store/outputSet.js';
 import type { DiffOptions, DiffResult, VerifyOptions, VerifyResult } from './compare.js';
 import type { DatasetRequest, DatasetResult } from './dataset.js';
+import type { DraftRequest } from './draft.js';
 import { CallHost, type LoaderOptions } from './host.js';
 import type { Load } from './load.js';
-import type { DraftRequest, PlanOutcome } from './plan.js';
+import type { PlanOutcome } from './plan.js';
 import type { FolderCheck } from './resultFolder.js';
 import type { ResultsRequest, WrittenResults } from './results.js';
 import type { CleanRequest } from './runs.js';
@@ -24,7 +25,7 @@ export class Loader {
 
   /** Writes a plan file for some files, a migration or another tool's file, and tells what it would do. */
   public async draft(request: DraftRequest): Promise<PlanOutcome> {
-    return this.call(async (host) => (await import('./plan.js')).draftPlan(host, request));
+    return this.call(async (host) => (await import('./draft.js')).draftPlan(host, request));
   }
 
   /** Tells a load's order, size and time. It changes nothing. */
@@ -97,7 +98,7 @@ export class Loader {
 
   /** Rejects now for what would keep `writeResults` from writing to a folder after a long load. */
   public async checkResultFolder(check: FolderCheck): Promise<void> {
-    return (await import('./resultFolder.js')).checkResultFolder(check, this.options);
+    return this.call(async ({ state }) => (await import('./resultFolder.js')).checkResultFolder(state, check));
   }
 
   /** Writes the files that `fill` opens, all or none. One that somebody has edited is replaced only with consent. */

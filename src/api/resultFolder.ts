@@ -7,7 +7,6 @@ import { isAsARunHasIt } from '../results/unmarkedResults.js';
 import { digestOfFile, KnownOutputs } from '../store/knownOutputs.js';
 import { Output } from '../store/outputSet.js';
 import type { StateFolder } from '../store/stateFolder.js';
-import { CallHost, type LoaderOptions } from './host.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'resultFolder');
@@ -22,26 +21,24 @@ export type FolderCheck = {
   takesCorrections?: boolean;
 };
 
-/** Rejects now for what would keep `writeResults` from writing to the folder after a long load. */
-export const checkResultFolder = async (
+export async function checkResultFolder(
+  state: StateFolder,
   { folder, steps, takesCorrections }: FolderCheck,
-  options: LoaderOptions = {},
-): Promise<void> =>
-  new CallHost(options).call(async ({ state }) => {
-    const tryToWrite = (name: string): void => new Output(join(folder, name), { flag: '--output-dir' }).discard();
-    tryToWrite(resultFileName('any', 'succeeded'));
-    const edited: string[] = [];
-    for (const outcome of OUTCOMES) {
-      for (const step of steps ?? stepsIn(folder, outcome)) {
-        const name = resultFileName(step, outcome);
-        tryToWrite(name);
-        if (takesCorrections && (outcome === 'failed' || outcome === 'unprocessed')) continue;
-        if (await isEdited(state, join(folder, name), step, outcome)) edited.push(join(folder, name));
-      }
+): Promise<void> {
+  const tryToWrite = (name: string): void => new Output(join(folder, name), { flag: '--output-dir' }).discard();
+  tryToWrite(resultFileName('any', 'succeeded'));
+  const edited: string[] = [];
+  for (const outcome of OUTCOMES) {
+    for (const step of steps ?? stepsIn(folder, outcome)) {
+      const name = resultFileName(step, outcome);
+      tryToWrite(name);
+      if (takesCorrections && (outcome === 'failed' || outcome === 'unprocessed')) continue;
+      if (await isEdited(state, join(folder, name), step, outcome)) edited.push(join(folder, name));
     }
-    if (edited.length > 0)
-      throw messages.createError('error.editedOutput', [edited.join(', ')]).setData({ paths: edited });
-  });
+  }
+  if (edited.length > 0)
+    throw messages.createError('error.editedOutput', [edited.join(', ')]).setData({ paths: edited });
+}
 
 function stepsIn(folder: string, outcome: ReportedOutcome): string[] {
   const ending = resultFileName('', outcome);

@@ -1,4 +1,4 @@
-const BAD_FLAGS_EXIT_CODE = 2;
+export const BAD_FLAGS_EXIT_CODE = 2;
 
 /** How oclif starts the message of whatever a flag's parser throws. */
 const PARSING = /^Parsing --(\S+)/;

@@ -3,12 +3,12 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { Messages } from '@salesforce/core';
+import { BAD_FLAGS_EXIT_CODE } from './badFlags.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'sources');
 
 const STANDARD_INPUT = '-';
-const BAD_FLAGS_EXIT_CODE = 2;
 
 /**
  * Puts a copy of standard input in the place of "-", since a file is read more than once. The copy lasts as long as the

@@ -1,3 +1,4 @@
+import { lookupNamed } from '../mapping/columns/matchColumn.js';
 import type { Layouts } from '../migration/layout.js';
 import type { HeldRecords } from '../migration/orgs.js';
 import { MATCHED_OBJECTS } from '../migration/template.js';
@@ -36,7 +37,7 @@ export function fetcherOf(subset: Subset, layouts: () => Layouts): HeldRecords['
   const valueAt = (id: string, [name, ...rest]: string[]): string => {
     const layout = layouts().known.get(subset.find(id)?.object ?? '');
     if (!layout) return name === 'Id' ? id : (setupRowIn(id)?.[name] ?? '');
-    const lookup = layout.source.fields.find(({ relationshipName }) => sameName(relationshipName ?? '', name));
+    const lookup = lookupNamed(layout.source, name);
     const [row] = subset.rows('id = ?', id);
     const cell =
       (row as typeof row | undefined)?.cells[layout.read.indexOf(rest.length > 0 && lookup ? lookup.name : name)] ?? '';

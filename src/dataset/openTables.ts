@@ -1,4 +1,5 @@
 import { columnIndex } from '../mapping/columns/mapping.js';
+import { lookupNamed } from '../mapping/columns/matchColumn.js';
 import { openStepFile } from '../mapping/columns/openStepFile.js';
 import { fieldOf } from '../migration/template.js';
 import type { ColumnDetails, Step } from '../model/plan.js';
@@ -92,7 +93,7 @@ function fieldFor(step: Step, name: string, target: ObjectDescribe): Pick<TableC
     if (named) return { field, kind: named.kind };
   }
   const relationship = /([^:.]+)\./.exec(name)?.[1];
-  if (plain ?? (relationship && target.fields.some((field) => sameName(field.relationshipName ?? '', relationship))))
+  if (plain ?? (relationship && lookupNamed(target, relationship)))
     throw messages.createError('error.foreignColumn', [step.file, quoted(name)]);
   return { field: standIn(target, name) };
 }

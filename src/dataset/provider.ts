@@ -5,7 +5,7 @@ import { claimOrgs, keepRecordMap } from '../migration/history.js';
 import { migrationNotes, migrationRisks } from '../migration/notes.js';
 import type { MigrationHost } from '../migration/provider.js';
 import type { MigrationScan } from '../migration/scan.js';
-import { stepsOf } from '../migration/steps.js';
+import { asProvided, type SourcedStep, stepsOf } from '../migration/steps.js';
 import type { Dataset } from '../model/dataset.js';
 import type { Step } from '../model/plan.js';
 import type { PlanProvider, ProvidedStep, ReadingRun } from '../run/planProvider.js';
@@ -65,10 +65,7 @@ async function provide(
     ];
     // A preview only counts the files.
     const fileSteps = isPreview ? [] : (await fileStepsOf(scan, store.pathOf('files'))).steps;
-    await read([
-      ...providedSteps(scan, tables, warnings),
-      ...fileSteps.map(({ step, source }) => ({ step, open: async () => Promise.resolve(source), isRegular: true })),
-    ]);
+    await read([...writtenSteps(scan, tables, warnings), ...fileSteps].map(asProvided));
     if (!isPreview) rememberKey(scan, dataset);
   });
   store.save();
@@ -78,7 +75,7 @@ const tableOf = (tables: DatasetTable[], name: string): DatasetTable =>
   tables.find(({ object }) => object.name === name) as DatasetTable;
 
 /** A migration's steps, with the file and the lines that a person would look for. */
-const providedSteps = (scan: MigrationScan, tables: DatasetTable[], warnings: string[]): ProvidedStep[] =>
+const writtenSteps = (scan: MigrationScan, tables: DatasetTable[], warnings: string[]): SourcedStep[] =>
   stepsOf(scan).map(({ step, source }, index) => {
     const written = tableOf(tables, step.object).step;
     const kept = Object.entries(written).filter(([key, value]) => KEPT_KEYS.includes(key) && value !== undefined);
@@ -88,9 +85,5 @@ const providedSteps = (scan: MigrationScan, tables: DatasetTable[], warnings: st
       warnings: index === 0 ? warnings : [],
       read: async (onRow) => source.read((cells) => onRow(cells, lineOf(scan.subset, cells[0]))),
     };
-    return {
-      step: { ...step, ...(Object.fromEntries(kept) as Partial<Step>) },
-      open: async () => Promise.resolve(rows),
-      isRegular: true,
-    };
+    return { step: { ...step, ...(Object.fromEntries(kept) as Partial<Step>) }, source: rows };
   });

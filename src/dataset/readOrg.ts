@@ -6,11 +6,11 @@ import { fetchBy, type MigrationContext } from '../migration/context.js';
 import { Layouts } from '../migration/layout.js';
 import { standardBookOf } from '../migration/priceBooks.js';
 import { readSubset } from '../migration/readSubset.js';
+import { fieldsIn } from '../migration/setupRecords.js';
 import { checkTemplate } from '../migration/template.js';
 import { unlessRefused } from '../model/errors.js';
 import type { Migration } from '../model/plan.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
-import { fieldNamed } from '../salesforce/describe.js';
 import { factsOf } from '../salesforce/orgFacts.js';
 import { removeFolder, scratchFolder } from '../store/folders.js';
 import { RecordMap } from '../store/recordMap.js';
@@ -41,10 +41,8 @@ export async function withRecordsOf<T>(
   const layouts = new Layouts(template, orgs, { masking, readsKeysOnly: false });
   const folder = scratchFolder();
   // The map is empty, so that nothing but the data decides which roots are chosen.
-  const [map, subset] = [
-    new RecordMap(new StateFolder(folder), 'org', 'folder'),
-    new Subset(join(folder, 'subset.db')),
-  ];
+  const map = new RecordMap(new StateFolder(folder), 'org', 'folder');
+  const subset = new Subset(join(folder, 'subset.db'));
   const context = { ...orgs, template, layouts, masking, subset, map, onReading };
   try {
     await readSubset(context);
@@ -63,11 +61,10 @@ async function namesIn({ source, subset }: MigrationContext): Promise<ReadOrg['n
   const names: ReadOrg['names'] = new Map();
   for (const kind of NAMED_KINDS) {
     const ids = subset.ids('object = ?', kind.object);
-    const describe = ids.count > 0 ? await source.schema.find(kind.object) : undefined;
-    if (!describe) continue;
-    const fields = ['Id', ...kind.fields.filter((name) => fieldNamed(describe, name))];
+    if (ids.count === 0 || !(await source.schema.find(kind.object))) continue;
+    const { fields, rowOf } = await fieldsIn(source, kind.object, kind);
     const reading = fetchBy(source, { object: kind.object, by: 'Id', fields }, ids, (cells) => {
-      const name = kind.nameOf(Object.fromEntries(fields.map((field, place) => [field, cells[place]])));
+      const name = kind.nameOf(rowOf(cells));
       if (name && subset.find(cells[0])) names.set(cells[0], { kind, name });
     });
     // A case that names no business hours gets the default ones.

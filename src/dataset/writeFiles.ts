@@ -63,14 +63,8 @@ function rowsOf({ subset }: ReadOrg, files: Files, written: Set<StoredFile>): Ar
 
 /** What an earlier export wrote of files that this one lacks. */
 export function staleFilesOf(folder: string, files: Files | undefined): string[] {
-  const [own, kept] = [
-    join(folder, FILE_FOLDER),
-    new Set(
-      Object.values(files ?? {})
-        .flat()
-        .map(fileNameOf),
-    ),
-  ];
+  const own = join(folder, FILE_FOLDER);
+  const kept = new Set(files && [...files.documents, ...files.attachments].map(fileNameOf));
   const stale = (existsSync(own) ? readdirSync(own) : []).filter(
     (name) => NAMED_BY_EXPORT.test(name) && !kept.has(name),
   );

@@ -1,6 +1,6 @@
 import { ColumnFault } from '../mapping/columns/columnFaults.js';
 import { personFlagPlace } from '../mapping/columns/conditionalColumns.js';
-import { isWritable, matchColumn } from '../mapping/columns/matchColumn.js';
+import { isWritable, lookupNamed, matchColumn } from '../mapping/columns/matchColumn.js';
 import { resolveTarget } from '../mapping/columns/resolveTarget.js';
 import { isValue } from '../mapping/matchKey.js';
 import { isDelete } from '../model/plan.js';
@@ -78,8 +78,7 @@ function skipUnmatched(draft: DraftStep, columns: DraftColumn[]): void {
 
   const lost = others.filter(({ name, values }) => {
     const [, relationship] = /^(\w+)\.\$\$/.exec(name) ?? [];
-    const lookup =
-      relationship && draft.object.fields.find(({ relationshipName }) => relationshipName === relationship);
+    const lookup = relationship && lookupNamed(draft.object, relationship);
     return lookup && values.some(isValue) && !isFilledBySomeColumn(draft, lookup);
   });
   if (lost.length > 0) draft.mark('todo.joinedLookup', listed(lost.map(({ name }) => name)));

@@ -1,7 +1,7 @@
 import type { z } from 'zod';
+import { didYouMean } from '../mapping/columns/columnFaults.js';
 import { nearestNames } from '../salesforce/describe.js';
 import type { Conversion } from './conversion.js';
-import { messages } from './messages.js';
 import { isRecord } from './readJson.js';
 
 /** `others` deals with a key that the schema lacks, and says whether it knew it. */
@@ -25,8 +25,8 @@ export function knownKeys<Schema extends z.ZodObject>(
       if (error) conversion.refuse(here, 'because', error.issues[0].message);
       else known[key] = data ?? undefined;
     } else if (!others?.(key, value, here)) {
-      const [near] = nearestNames(key, [...Object.keys(schema.shape), ...names]);
-      conversion.refuse(here, 'unknownKey', near ? ` ${messages.getMessage('info.didYouMean', [near])}` : '');
+      const near = nearestNames(key, [...Object.keys(schema.shape), ...names]);
+      conversion.refuse(here, 'unknownKey', didYouMean(near.slice(0, 1)));
     }
   }
   return known as Partial<z.output<Schema>>;

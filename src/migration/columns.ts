@@ -1,8 +1,7 @@
 import { CLEAR } from '../mapping/columns/binding.js';
 import { hasRecord } from '../model/outcome.js';
-import type { Column, RowKey, StepRows } from '../rows/stepRows.js';
-import type { OrgSchema } from '../salesforce/describe.js';
-import { linkToDocuments } from './files/linkToDocuments.js';
+import type { Column, StepRows } from '../rows/stepRows.js';
+import { type ObjectDescribe, type OrgSchema } from '../salesforce/describe.js';
 import { adaptStatusSteps } from './statusSteps.js';
 import { fieldOf } from './template.js';
 
@@ -22,9 +21,9 @@ export async function adaptColumns(steps: StepRows[], schema: OrgSchema): Promis
   for (const column of steps.flatMap(({ columns }) => columns)) {
     if (TEXT_TYPES.test(column.field.type)) keepAsItIs(column);
     else if (column.column.endsWith(PERSON_SUFFIX)) await findByAccount(column, schema);
+    else if (column.field.name === 'ContentDocumentId') await findByVersion(column, schema);
   }
   await adaptStatusSteps(steps);
-  await linkToDocuments(steps, schema);
 }
 
 /** An org's text is data, even where it looks like a spreadsheet's error or a picklist's label. */
@@ -36,20 +35,33 @@ function keepAsItIs(column: Column): void {
   };
 }
 
-/** No result tells the Id of a new person account's contact, so the org is asked once the account is saved. */
+/** No result tells the Id of a new person account's contact. */
 async function findByAccount(column: Column, schema: OrgSchema): Promise<void> {
   const [{ rows }] = column.parents;
   const place = rows.header.indexOf(PERSON_CONTACT_KEY);
-  const key: RowKey = { of: (cells) => cells[place], match: (value) => value };
-  const accounts = await rows.indexBy(key);
-  const contact = await schema.describe('Contact');
-  const contactOf = column.valueOf.bind(column);
+  column.parents = [{ rows, key: { of: (cells) => cells[place], match: (value) => value } }];
+  await findBySavedId(column, column.parents[0], await schema.describe('Contact'), 'AccountId');
+}
 
-  column.parents = [{ rows, key }];
-  column.lookup = { object: contact, by: fieldOf(contact, 'AccountId') };
+/** A link names the row that uploads its file, and no result tells that file's document. */
+async function findByVersion(column: Column, schema: OrgSchema): Promise<void> {
+  const parent = column.parents.find(({ rows }) => rows.object.name === 'ContentVersion');
+  if (parent) await findBySavedId(column, parent, await schema.describe('ContentDocument'), 'LatestPublishedVersionId');
+}
+
+/** Once the row that `column` names is saved, the org is asked for the record of `object` that has its Id in `by`. */
+async function findBySavedId(
+  column: Column,
+  { rows, key }: Column['parents'][number],
+  object: ObjectDescribe,
+  by: string,
+): Promise<void> {
+  const index = await rows.indexBy(key);
+  const keyOf = column.valueOf.bind(column);
+  column.lookup = { object, by: fieldOf(object, by) };
   column.valueOf = (cells, row) => {
-    const value = contactOf(cells, row);
-    const account = typeof value === 'string' ? accounts.last(value) : -1;
-    return account >= 0 && hasRecord(rows.outcomes.byRow[account]) ? rows.outcomes.idOf(account) : value;
+    const value = keyOf(cells, row);
+    const parent = typeof value === 'string' ? index.last(key.match(value)) : -1;
+    return parent >= 0 && hasRecord(rows.outcomes.byRow[parent]) ? rows.outcomes.idOf(parent) : value;
   };
 }

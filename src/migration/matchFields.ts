@@ -1,9 +1,10 @@
 import { randomBytes } from 'node:crypto';
+import { lookupNamed } from '../mapping/columns/matchColumn.js';
 import { matchKeyFor } from '../mapping/matchKey.js';
 import { INVALID } from '../masking/invalidated.js';
 import { MaskKey } from '../masking/key.js';
 import { withArchived } from '../salesforce/archived.js';
-import { type Field, fieldNamed, type ObjectDescribe, sameName } from '../salesforce/describe.js';
+import { type Field, fieldNamed, type ObjectDescribe } from '../salesforce/describe.js';
 import { streamQuery } from '../salesforce/query/streamQuery.js';
 import { fetchBy, type MigrationContext } from './context.js';
 import type { Layout } from './layout.js';
@@ -21,7 +22,7 @@ export async function partsOf({ source }: MigrationContext, object: string, path
       let [owner, prefix] = [await source.schema.describe(object), ''];
       const steps = path.split('.');
       for (const step of steps.slice(0, -1)) {
-        const lookup = owner.fields.find(({ relationshipName }) => sameName(relationshipName ?? '', step));
+        const lookup = lookupNamed(owner, step);
         if (!lookup) throw selectionMessages.createError('error.notALookup', [object, path, step], [], 2);
         [owner, prefix] = [await source.schema.describe(lookup.referenceTo.at(-1) as string), `${prefix}${step}.`];
       }

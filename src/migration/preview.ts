@@ -44,13 +44,8 @@ async function storageFit(scan: MigrationScan): Promise<StorageFit> {
   // What the other roots bring does not grow with the limit.
   if (others.length > 0) spreadRanks(subset);
   const eachMb = storageOf('isCopied AND rank IS NOT 0') / roots;
-  const largestLimit =
-    eachMb > 0
-      ? Math.min(available, roots + Math.floor((leftMb - neededMb) / eachMb))
-      : Number.isFinite(available)
-        ? available
-        : roots;
-  return { neededMb, leftMb, largestLimit, isEstimate: true };
+  const most = Math.min(available, eachMb > 0 ? roots + Math.floor((leftMb - neededMb) / eachMb) : Infinity);
+  return { neededMb, leftMb, largestLimit: Number.isFinite(most) ? most : roots, isEstimate: true };
 }
 
 /** A record's rank is that of the first root to bring it: as a child, and then as a parent that is required. */

@@ -12,7 +12,7 @@ import { migrationNotes, migrationRisks } from './notes.js';
 import { refuseSameOrg } from './orgs.js';
 import { rememberRoots } from './roots.js';
 import { withScan } from './scan.js';
-import { stepsOf } from './steps.js';
+import { asProvided, stepsOf } from './steps.js';
 import type { MigrationSummary } from './summary.js';
 
 export type MigrationQuestion = { type: 'migration'; summary: MigrationSummary };
@@ -61,13 +61,7 @@ async function provide(
     if (!record.consent.noPrompt) await ask(summary, confirm && (async () => confirm({ type: 'migration', summary })));
     const files = await fileStepsOf(scan, store.pathOf('files'));
     record.notes = [...migrationNotes(summary), ...files.notes];
-    await read(
-      [...stepsOf(scan), ...files.steps].map(({ step, source: rows }) => ({
-        step,
-        open: async () => Promise.resolve(rows),
-        isRegular: true,
-      })),
-    );
+    await read([...stepsOf(scan), ...files.steps].map(asProvided));
     rememberRoots(scan);
   });
   store.save();

@@ -13,7 +13,8 @@ export type SetupRecordMatch = {
   name: string;
   target?: string;
   isInactive?: boolean;
-  isPersonType?: boolean; /** The target's default stands in. */
+  isPersonType?: boolean;
+  /** The target's default stands in. */
   isDefault?: boolean;
 };
 
@@ -125,11 +126,12 @@ async function matchKind(
   });
 }
 
-async function fieldsIn(
+/** The Id and those of the fields that the org has. */
+export async function fieldsIn(
   { schema }: ConnectedOrg,
   object: string,
-  kind: Kind,
-): Promise<{ fields: string[]; rowOf(cells: string[]): Row }> {
+  kind: Pick<Kind, 'fields'>,
+): Promise<{ fields: string[]; rowOf: (cells: string[]) => Row }> {
   const describe = await schema.describe(object);
   const fields = ['Id', ...kind.fields.filter((name) => fieldNamed(describe, name))];
   return { fields, rowOf: (cells) => Object.fromEntries(fields.map((name, place) => [name, cells[place]])) as Row };

@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Step } from '../model/plan.js';
 import { remembering } from '../model/remembering.js';
+import type { ProvidedStep } from '../run/planProvider.js';
 import type { Field } from '../salesforce/describe.js';
 import type { RowSource } from '../source/rowSource.js';
 import { asCell, PERSON_CONTACT_KEY, PERSON_SUFFIX } from './columns.js';
@@ -11,7 +12,7 @@ import type { MigrationScan } from './scan.js';
 import { ACTIVATED_OBJECTS, DRAFT_SUFFIX, SOURCE_SUFFIX, STATUS_SUFFIX } from './statusSteps.js';
 
 /** The first column of every step. It is not named Id, so that a target's Id is never taken for a source's. */
-const SOURCE_KEY = 'Source Id';
+export const SOURCE_KEY = 'Source Id';
 
 /** Standard prices go before the others. Steps on one object run in the order of the plan. */
 const KINDS = ['-standard', '', '-person'];
@@ -20,7 +21,7 @@ const KINDS = ['-standard', '', '-person'];
 const ROWS_IN_A_TURN = 5000;
 
 type Row = { cells: string[]; target: string | null };
-type SourcedStep = { step: Step; source: RowSource };
+export type SourcedStep = { step: Step; source: RowSource };
 type StepColumn = { header: string; target?: NonNullable<Step['columns']>[string]; cellOf(row: Row): string };
 
 const SOURCE_ID: StepColumn = { header: SOURCE_KEY, target: null, cellOf: ({ cells }) => cells[0] };
@@ -38,6 +39,12 @@ export function stepsOf(scan: MigrationScan): SourcedStep[] {
   );
   return [...statusSteps(scan, DRAFT_SUFFIX), ...saves, ...statusSteps(scan, STATUS_SUFFIX)];
 }
+
+export const asProvided = ({ step, source }: SourcedStep): ProvidedStep => ({
+  step,
+  open: async () => Promise.resolve(source),
+  isRegular: true,
+});
 
 function statusSteps(scan: MigrationScan, suffix: string): SourcedStep[] {
   const condition = suffix === DRAFT_SUFFIX ? 'isReopened' : 'setsStatus';

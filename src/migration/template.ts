@@ -1,3 +1,4 @@
+import { didYouMean } from '../mapping/columns/columnFaults.js';
 import { type Root, rootsOf, withRoots } from '../model/migration.js';
 import type { Migration } from '../model/plan.js';
 import {
@@ -60,12 +61,7 @@ export async function checkTemplate(migration: Migration, orgs: Orgs): Promise<T
       return [object.name, { ...setting, ...(matchOn && { matchOn }) }] as const;
     }),
   );
-  return {
-    ...migration,
-    roots,
-    children,
-    objects: Object.fromEntries(settings),
-  };
+  return { ...migration, roots, children, objects: Object.fromEntries(settings) };
 }
 
 /** What to write to the plan file as its "migration": `migration`, with each child's lookups and each object's fields. */
@@ -84,12 +80,8 @@ export async function draftMigration(migration: Migration, orgs: Orgs): Promise<
 export function fieldOf(object: ObjectDescribe, name: string): Field {
   const field = fieldNamed(object, name);
   if (field) return field;
-  const near = nearestNames(
-    name,
-    object.fields.map((each) => each.name),
-  );
-  const hint = near.length > 0 ? ` ${messages.getMessage('info.didYouMean', [near.join(' or ')])}` : '';
-  throw messages.createError('error.unknownField', [object.name, name, hint]);
+  const names = object.fields.map((each) => each.name);
+  throw messages.createError('error.unknownField', [object.name, name, didYouMean(nearestNames(name, names))]);
 }
 
 /** A person's whole name is made by the org, of parts that are copied, and perhaps masked. */

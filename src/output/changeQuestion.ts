@@ -5,14 +5,13 @@ import type { Cascade } from '../rows/cascade.js';
 import type { Change, ChangeQuestion } from '../run/consent.js';
 import { counted } from './counted.js';
 import { messages } from './messages.js';
-import { orgName } from './orgName.js';
+import { orgNames } from './orgName.js';
 
 /** Beside an Id, it fits 80 columns. */
 const LONGEST_NAME = 55;
 
 export function changeQuestionText({ org, steps }: ChangeQuestion): string {
-  const names = new Set([orgName(org.username), org.username, org.instanceUrl]);
-  return [messages.getMessage('delete.org', [[...names].join(', ')]), ...steps.flatMap(changeLines)].join('\n');
+  return [messages.getMessage('delete.org', [orgNames(org)]), ...steps.flatMap(changeLines)].join('\n');
 }
 
 function changeLines({ object, rows, isHard, cascades, where, examples = [], sets }: Change): string[] {

@@ -11,3 +11,7 @@ export async function learnAliases(typed: string[]): Promise<void> {
 
 /** For this computer's screen and commands. What is stored or sent on has the username, since an alias can move. */
 export const orgName = (username: string): string => aliasOf.get(username) ?? username;
+
+/** All that tells an org from another, for a question about it. */
+export const orgNames = ({ username, instanceUrl }: { username: string; instanceUrl: string }): string =>
+  [...new Set([orgName(username), username, instanceUrl])].join(', ');

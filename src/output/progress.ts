@@ -58,8 +58,8 @@ export class ProgressView {
   public trouble(reason: string): void {
     const now = performance.now();
     const text = messages.getMessage('progress.trouble', [printable(reason)]);
-    if (!this.stages && now - this.lastTrouble.at > LOG_EVERY_MS) this.screen.log(text);
-    else if (!this.stages) return;
+    if (!this.stages && now - this.lastTrouble.at <= LOG_EVERY_MS) return;
+    if (!this.stages) this.screen.log(text);
     this.lastTrouble = { reason: text, at: now };
   }
 

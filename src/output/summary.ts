@@ -1,4 +1,5 @@
 import chalk from 'chalk';
+import { isDelete } from '../model/plan.js';
 import { count, duration, printable, shortened } from '../model/text.js';
 import type { RunReport, RunState, StepReport } from '../run/report.js';
 import type { Cause } from '../store/causes.js';
@@ -64,7 +65,7 @@ export const skippedText = ({ skipped }: RunReport['rows']): string =>
 
 /** What a success is in these steps: a key of the messages. */
 export function successOf(steps: StepReport[]): 'saved' | 'deleted' | 'done' {
-  const deletes = steps.filter(({ operation }) => operation === 'delete' || operation === 'hardDelete').length;
+  const deletes = steps.filter(({ operation }) => isDelete(operation)).length;
   return deletes === 0 ? 'saved' : deletes === steps.length ? 'deleted' : 'done';
 }
 

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { type ReportedOutcome } from '../model/outcome.js';
 import { RESULT_COLUMNS, RESULT_SUFFIXES, resultFileName } from '../model/resultFile.js';
+import { placeOf, RESULT_ID } from '../source/resultColumns.js';
 import { keptText } from '../source/typedCell.js';
 import { OWNER_ONLY } from '../store/database.js';
 import { type OpenOutput } from '../store/outputSet.js';
@@ -31,7 +32,7 @@ async function fillStep(
   const step = store.record.plan.steps[index].name;
   const [resultOf, rowFile] = [resultsOfStep(store, index), store.rowFile(stored)];
   // The input may itself be a result file, whose Ids go on in the same column.
-  const inputId = stored.header.findIndex((name) => name.toLowerCase() === 'sf__id');
+  const inputId = placeOf(stored.header, RESULT_ID);
   const header = [...stored.header.filter((_, column) => column !== inputId), ...RESULT_COLUMNS];
   // Excel reads a file without the mark in the computer's own code page, which only ASCII survives.
   const mark = rowFile.isAscii() && /^[ -~]*$/.test(header.join('')) ? '' : '\ufeff';

@@ -2,10 +2,9 @@ import { reportedOutcomeOf } from '../../model/outcome.js';
 import { isAboutParent } from '../../rows/references/resolver.js';
 import type { StepRows } from '../../rows/stepRows.js';
 import { type Cause, causeOf } from '../../store/causes.js';
-import { type Finding, finding, listed, say } from '../finding.js';
+import { type Finding, finding, listed, MOST_LISTED, say } from '../finding.js';
 import type { StepPreview } from '../preview.js';
 
-const SAMPLE_LINES = 5;
 const MOST_ROWS_SAMPLED = 20_000;
 
 /** The rows that would fail before they are sent, by cause, and the keys that repeat. */
@@ -37,7 +36,7 @@ function sampleLines({ outcomes, file, count }: StepRows): Map<string, string[]>
     if (reportedOutcomeOf(outcomes.byRow[row]) !== 'failed') continue;
     const cause = causeOf(outcomes.errorOf(row));
     const samples = lines.get(cause) ?? [];
-    if (samples.length < SAMPLE_LINES) lines.set(cause, [...samples, String(file.at(row).line)]);
+    if (samples.length < MOST_LISTED) lines.set(cause, [...samples, String(file.at(row).line)]);
     seen++;
   }
   return lines;
@@ -57,7 +56,7 @@ function duplicates({ step, file, identity }: StepRows, groups: number[][]): Fin
   return [...kinds].map(([code, some]) => {
     const rows = some.reduce((sum, group) => sum + group.length - 1, 0);
     const details = some.slice(0, 3).map((group) => {
-      const lines = group.slice(0, SAMPLE_LINES).map((row) => String(file.at(row).line));
+      const lines = group.slice(0, MOST_LISTED).map((row) => String(file.at(row).line));
       return say('data.sameKey', listed(lines, group.length));
     });
     const about = { step: step.name, evidence: { keys: some.length, rows }, details };

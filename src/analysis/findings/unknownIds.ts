@@ -4,12 +4,10 @@ import { unlessRefused } from '../../model/errors.js';
 import type { ConnectedOrg } from '../../salesforce/connect.js';
 import { type Field, fieldNamed } from '../../salesforce/describe.js';
 import { fetchRecords } from '../../salesforce/query/fetchRecords.js';
-import { type Finding, finding, listed, say } from '../finding.js';
+import { type Finding, finding, listed, MOST_LISTED, say } from '../finding.js';
 import type { Lookup, Target } from '../lookups.js';
 import type { StepPreview } from '../preview.js';
 import { idsByObject } from '../recordNames.js';
-
-const SAMPLE_LINES = 5;
 
 /** Parents given by Id that the org does not have. A run leaves these for the org to refuse. */
 export async function unknownIdFindings(
@@ -37,7 +35,7 @@ export async function unknownIdFindings(
   if (missing.size === 0) return [];
 
   const orphans = rowsWhere(round.work.rows, (row) => missing.has(named.keys[row]));
-  const lines = [...orphans.subarray(0, SAMPLE_LINES)].map((row) => String(rows.file.at(row).line));
+  const lines = [...orphans.subarray(0, MOST_LISTED)].map((row) => String(rows.file.at(row).line));
   const example = named.names?.get(named.keys[orphans[0]]) ?? '';
   return [
     finding('MISSING_PARENTS', 'error', [orphans.length, rows.count], {

@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { type Connection, Messages } from '@salesforce/core';
 import { Flags, toHelpSection } from '@salesforce/sf-plugins-core';
 import { askerFor } from '../../cli/asking.js';
+import { BAD_FLAGS_EXIT_CODE } from '../../cli/badFlags.js';
 import { BulkloadCommand } from '../../cli/bulkloadCommand.js';
 import { datasetFlags, selectionFromFlags } from '../../cli/datasetFlags.js';
 import { INTERRUPTED_EXIT_CODE, interruption } from '../../cli/interruption.js';
@@ -18,7 +19,6 @@ import { datasetText } from '../../output/datasetView.js';
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'bulkload.export');
 
-const BAD_FLAGS_EXIT_CODE = 2;
 /** The longest that a timer can run, about 24 days. */
 const LONGEST_WAIT_MINUTES = 35_000;
 

@@ -1,5 +1,6 @@
 import { basename, dirname, resolve } from 'node:path';
 import { z } from 'zod';
+import { lookupNamed } from '../../mapping/columns/matchColumn.js';
 import { quoted } from '../../model/quoted.js';
 import { fieldNamed, type ObjectDescribe, sameName } from '../../salesforce/describe.js';
 import { type Conversion, stepName } from '../conversion.js';
@@ -81,7 +82,7 @@ export class TreeReader {
     table.rows.push(row);
     for (const [key, value] of Object.entries(values)) {
       const children = object.childRelationships.find(({ relationshipName }) => sameName(relationshipName ?? '', key));
-      const lookup = object.fields.find(({ relationshipName }) => sameName(relationshipName ?? '', key));
+      const lookup = lookupNamed(object, key);
       const name = fieldNamed(object, key)?.name ?? lookup?.relationshipName;
       if (name && !Object.hasOwn(row, name)) row[name] = value;
       else if (name) conversion.refuse(`${place}.${key}`, 'repeatedField');

@@ -1,7 +1,7 @@
 import { isPolymorphic, type ObjectDescribe, sameName } from '../../salesforce/describe.js';
 import type { RowSource } from '../../source/rowSource.js';
 import { ColumnFault } from './columnFaults.js';
-import { isWritable } from './matchColumn.js';
+import { isWritable, lookupNamed } from './matchColumn.js';
 import type { Target } from './resolveTarget.js';
 
 /** An org wrote this header: it has the Id, and only API names, each in quotes. Nobody types one so. */
@@ -34,7 +34,7 @@ export function readOnlyColumns<T extends Resolved>(columns: T[], object: Object
       return target !== best || strength(target) === 0;
     }
     const [first, ...rest] = column.split('.');
-    const field = object.fields.find(({ relationshipName }) => sameName(relationshipName ?? '', first));
+    const field = lookupNamed(object, first);
     if (!field || rest.length === 0) return false;
     if (rest.length > 1 || !field.updateable || target.isUnsearchable) return true;
     return isPolymorphic(field) && (fromExport || targets.some((each) => each.field === field && !each.lookup));

@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import type { Step } from '../../model/plan.js';
+import { hasDetails } from '../../plan/planFile.js';
 import { sameName } from '../../salesforce/describe.js';
 import { messages } from './columnMessages.js';
 
@@ -11,8 +12,7 @@ export type Mapping = { columns: ColumnRule[]; constants: ConstantRule[] };
 /** What the step and its .sdl file say. Where both name a column, the step wins. */
 export async function statedMapping(step: Step): Promise<Mapping> {
   const columns = Object.entries(step.columns ?? {}).map(([column, target]): ColumnRule => {
-    if (target === null) return { column, targets: [] };
-    if (typeof target === 'string' || Array.isArray(target)) return { column, targets: [target].flat() };
+    if (!hasDetails(target)) return { column, targets: [target ?? []].flat() };
     return {
       column,
       targets: [target.field ?? column].flat(),

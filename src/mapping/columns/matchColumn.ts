@@ -59,6 +59,10 @@ export function matchColumn(name: string, object: ObjectDescribe, anyNamespace =
     .map((field) => ({ field, parent: { object: path.object, by: path.by } }));
 }
 
+/** The lookup that a path such as Account.Name starts with. */
+export const lookupNamed = ({ fields }: ObjectDescribe, relationship: string): Field | undefined =>
+  fields.find(({ relationshipName }) => sameName(relationshipName ?? '', relationship));
+
 export const isWritable = (field: Field, operation: Operation): boolean =>
   (field.createable && operation !== 'update') || (field.updateable && operation !== 'insert');
 

@@ -19,20 +19,16 @@ export async function resolveTarget(
   schema: OrgSchema,
 ): Promise<Target | ColumnFault> {
   const matches = matchColumn(name, object);
-  if (matches.length !== 1) return notOneField(name, object, matches);
+  const fields = matches.map(({ field }) => field);
+  if (matches.length !== 1) return notOneField(name, object, fields);
   const [{ field, parent }] = matches;
   if (!parent || (sameName(parent.by, 'Id') && !parent.object)) return { field };
 
   const parentObject = await parentOf(field, parent, schema);
   if (parentObject instanceof ColumnFault) return parentObject;
-  const fields = matchFields(parent.by, parentObject);
-  if (fields.length !== 1)
-    return notOneField(
-      parent.by,
-      parentObject,
-      fields.map((each) => ({ field: each })),
-    );
-  const [by] = fields;
+  const keys = matchFields(parent.by, parentObject);
+  if (keys.length !== 1) return notOneField(parent.by, parentObject, keys);
+  const [by] = keys;
   if (by.type === 'id') return { field };
   if (by.filterable === false)
     return new ColumnFault(() => messages.getMessage('fault.notSearchable', [parentObject.name, by.name]), true);
@@ -41,11 +37,11 @@ export async function resolveTarget(
   return { field, lookup: { object: parentObject, by, ...(orQueue && { orQueue }) } };
 }
 
-function notOneField(name: string, object: ObjectDescribe, matches: ColumnMatch[]): ColumnFault {
+function notOneField(name: string, object: ObjectDescribe, fields: Field[]): ColumnFault {
   return new ColumnFault(() =>
-    matches.length === 0
+    fields.length === 0
       ? messages.getMessage('fault.unknown', [object.name, quoted(name), didYouMean(nearestColumns(name, object))])
-      : messages.getMessage('fault.ambiguous', [matches.map(({ field }) => field.name).join(' or ')]),
+      : messages.getMessage('fault.ambiguous', [fields.map((field) => field.name).join(' or ')]),
   );
 }
 

@@ -1,8 +1,6 @@
-import { zoneNamed } from '../values/times.js';
+import { DAY, zoneNamed } from '../values/times.js';
 import { oneOf, signature, whole } from './signatures.js';
 import { type Builder, Decimal, refuseCount, type Scope } from './term.js';
-
-export const DAY = 86_400_000;
 
 /** Gives the day on which an instant falls in the run's time zone. */
 export function dayFinder({ clock }: Scope): (time: number) => number {

@@ -1,5 +1,6 @@
 import { BadCell } from '../values/badCell.js';
-import { DAY } from './dateFunctions.js';
+
+import { DAY } from '../values/times.js';
 import { areEqual, LOGIC } from './logicFunctions.js';
 import { oneOf, signature, whole } from './signatures.js';
 import { alike, type Builder, Decimal, Mistake, nameOf, type Value } from './term.js';

@@ -1,18 +1,15 @@
 import { DATE_FORMATS, DECIMAL_SEPARATORS } from '../../model/choices.js';
-import type { Field } from '../../salesforce/describe.js';
 import { numberIn } from '../../source/typedCell.js';
 import { messages } from '../shaping/shapingMessages.js';
 import { BadCell, type Converter } from '../values/badCell.js';
 import { readDate } from '../values/dates.js';
 import { dateConverter, dateTimeConverter } from '../values/moments.js';
-import { numberConverter, PLAIN_NUMBER, readNumber } from '../values/numbers.js';
+import { ANY_NUMBER, numberConverter, PLAIN_NUMBER, readNumber } from '../values/numbers.js';
 import type { Readings } from '../values/readings.js';
 import { readMoment } from '../values/times.js';
 import { dayFinder } from './dateFunctions.js';
 import { faultOf, oneOf, signature, withinLimits } from './signatures.js';
 import { type Builder, type Call, Decimal, refuseCount, type Term, type Type, typed, type Value } from './term.js';
-
-const ANY_NUMBER = { type: 'double' } as Field;
 
 /** How the texts that a call reads are written: as the step says of its columns, or as all of them together show. */
 function formatFor<Format extends string>(

@@ -1,6 +1,7 @@
 import { DATE_FORMATS, DECIMAL_SEPARATORS } from '../../model/choices.js';
 import type { Step } from '../../model/plan.js';
 import { quoted } from '../../model/quoted.js';
+import { count } from '../../model/text.js';
 import { type Field, isRequired } from '../../salesforce/describe.js';
 import type { FileFormat } from '../../source/openFile.js';
 import type { RowSource } from '../../source/rowSource.js';
@@ -99,19 +100,13 @@ export class ColumnProfile {
     const decimalSeparator = this.step.decimalSeparator ?? this.settleSeparator(doubts);
     if (this.zoneless && !this.step.timeZone) doubts.push(this.doubt('noZone', [this.at(this.zoneless)]));
     const mixed = this.mixedCurrencies();
-    if (mixed)
-      doubts.push(
-        this.doubt(
-          'mixedCurrencies',
-          mixed.map((example) => this.at(example)),
-        ),
-      );
+    if (mixed) doubts.push(this.doubt('mixedCurrencies', mixed));
 
-    const warnings = [...this.remarks].map(([remark, { count, ...first }]) =>
+    const warnings = [...this.remarks].map(([remark, first]) =>
       messages.getMessage(`warning.${remark === 'clears' && this.source.format === 'json' ? 'nullClears' : remark}`, [
         this.step.file,
         quoted(this.binding.column),
-        count.toLocaleString('en-US'),
+        count(first.count),
         remark === 'clears' || remark === 'emptyRequired' ? first.line : this.at(first),
       ]),
     );
@@ -123,13 +118,8 @@ export class ColumnProfile {
     const newValues = this.newValues?.listed();
     const tokens = [this.step.file, quoted(this.binding.column), this.field.name, newValues];
     const isPlain = this.isAllPlain && (!this.pointIsSettled || decimalSeparator === '.');
-    return {
-      format,
-      isPlain,
-      doubts,
-      warnings,
-      notes: newValues ? [messages.getMessage('note.newValues', tokens)] : [],
-    };
+    const notes = newValues ? [messages.getMessage('note.newValues', tokens)] : [];
+    return { format, isPlain, doubts, warnings, notes };
   }
 
   private lookClosely(text: string, line: number): void {
@@ -187,11 +177,17 @@ export class ColumnProfile {
   /** One cell shows no pattern, however short the file is. */
   public tooManySuspects(): Doubt[] {
     const found = [...this.suspects];
-    const total = found.reduce((sum, [, { count }]) => sum + count, 0);
+    const total = found.reduce((sum, [, first]) => sum + first.count, 0);
     if (total < 2 || total <= this.rows * MOST_SUSPECT) return [];
     return found.map(([{ kind, reason }, first]) => {
-      const [count, rows] = [first.count, this.rows].map((number) => number.toLocaleString('en-US'));
-      const tokens = [this.step.file, quoted(this.binding.column), count, rows, this.at(first), reason];
+      const tokens = [
+        this.step.file,
+        quoted(this.binding.column),
+        count(first.count),
+        count(this.rows),
+        this.at(first),
+        reason,
+      ];
       const problem = messages.getMessage('doubt.suspect', tokens);
       return { problem, action: messages.getMessage(`doubt.suspect.${kind}`) };
     });
@@ -209,11 +205,12 @@ export class ColumnProfile {
     return undefined;
   }
 
-  private mixedCurrencies(): Example[] | undefined {
+  private mixedCurrencies(): string[] | undefined {
     // Without a check against the org's one currency, each row has its own.
     if (this.field.type === 'currency' && !this.binding.checkCurrencies) return undefined;
     for (const [one, first] of this.currencies) {
-      for (const [other, second] of this.currencies) if (!mayBeSameCurrency(one, other)) return [first, second];
+      for (const [other, second] of this.currencies)
+        if (!mayBeSameCurrency(one, other)) return [this.at(first), this.at(second)];
     }
     return undefined;
   }

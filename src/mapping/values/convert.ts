@@ -21,7 +21,7 @@ export const SPREADSHEET_ERROR =
 /** Gives the unquoted Bulk API value of a cell: '' leaves the field alone, and #N/A clears it. */
 export function converterFor(binding: Binding, step: Step, formats: ColumnFormats): Converter {
   const { blank, clear } = emptyValues(binding, step);
-  const format = { ...formatsOf(step), ...formats[binding.column] };
+  const format = { dateFormat: step.dateFormat, decimalSeparator: step.decimalSeparator, ...formats[binding.column] };
   const convert = typedConverter(binding, step, format);
   // The org trims what it saves, so a key with spaces around it is the same key.
   const keepsSpaces = !convert && !binding.lookup && !binding.fromSteps && !isKey(binding, step);
@@ -47,8 +47,6 @@ export function converterFor(binding: Binding, step: Step, formats: ColumnFormat
   const plain = new PlainCells(binding, format);
   return (raw) => (plain.has(raw) ? raw : convertAny(raw));
 }
-
-const formatsOf = ({ dateFormat, decimalSeparator }: Step): ColumnFormat => ({ dateFormat, decimalSeparator });
 
 function emptyValues(binding: Binding, step: Step): Record<'blank' | 'clear', string | BadCell> {
   const { field } = binding;

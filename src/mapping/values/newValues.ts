@@ -1,4 +1,5 @@
 import { quoted } from '../../model/quoted.js';
+import { count } from '../../model/text.js';
 import type { Field } from '../../salesforce/describe.js';
 import type { Converter } from './badCell.js';
 import { multiPicklistConverter, picklistConverter } from './picklists.js';
@@ -30,17 +31,17 @@ export class NewValues {
     for (const value of this.field.type === 'picklist' ? [converted] : converted.split(';')) {
       if (value === '' || this.known.has(value)) continue;
       this.total++;
-      const count = this.counts.get(value) ?? 0;
-      if (count > 0 || this.counts.size < MOST_COUNTED) this.counts.set(value, count + 1);
+      const times = this.counts.get(value) ?? 0;
+      if (times > 0 || this.counts.size < MOST_COUNTED) this.counts.set(value, times + 1);
     }
   }
 
   /** The commonest first, each with its count. Empty if there are none. */
   public listed(): string {
     const shown = [...this.counts].sort((one, other) => other[1] - one[1]).slice(0, MOST_SHOWN);
-    const items = shown.map(([value, count]) => `${quoted(value)} (${count.toLocaleString('en-US')})`);
-    const rest = shown.reduce((left, [, count]) => left - count, this.total);
-    if (rest > 0) items.push(messages.getMessage('info.otherValues', [rest.toLocaleString('en-US')]));
+    const items = shown.map(([value, times]) => `${quoted(value)} (${count(times)})`);
+    const rest = shown.reduce((left, [, times]) => left - times, this.total);
+    if (rest > 0) items.push(messages.getMessage('info.otherValues', [count(rest)]));
     return items.join(', ');
   }
 }

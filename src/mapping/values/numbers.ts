@@ -1,4 +1,5 @@
 import { DECIMAL_SEPARATORS } from '../../model/choices.js';
+import { NUMBER_TYPES } from '../../model/decimals.js';
 import type { Step } from '../../model/plan.js';
 import type { Field } from '../../salesforce/describe.js';
 import { plainDecimal } from '../../salesforce/query/spelling.js';
@@ -23,8 +24,10 @@ const SHAPES = DECIMAL_SEPARATORS.map((point) => {
   return new RegExp(`^(\\d*|${wholes})(?:[${point}](\\d*))?$`);
 });
 
-export const isNumeric = (field: Field): boolean =>
-  isWhole(field) || ['double', 'currency', 'percent'].includes(field.type);
+/** For reading a number that goes to no field in particular. */
+export const ANY_NUMBER = { type: 'double' } as Field;
+
+export const isNumeric = (field: Field): boolean => NUMBER_TYPES.has(field.type);
 export const isWhole = (field: Field): boolean => field.type === 'int' || field.type === 'long';
 
 /** `readings` are plain decimals, in the order of DECIMAL_SEPARATORS. `unit` is a currency, "%" or empty. */

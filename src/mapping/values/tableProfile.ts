@@ -1,5 +1,6 @@
 import { SfError } from '@salesforce/core';
 import type { Step } from '../../model/plan.js';
+import { count } from '../../model/text.js';
 import type { Binding } from '../columns/binding.js';
 import { ColumnProfile, type Doubt, type SourceTraits } from './columnProfile.js';
 import type { ColumnFormat, ColumnFormats } from './formats.js';
@@ -42,7 +43,7 @@ export class TableProfile {
       if (!check?.(cells)) length += this.columns[place].observe(read(cells), line, isKnownAscii);
     }
     if (length > LONGEST_RECORD) {
-      throw messages.createError('error.recordTooLong', [this.step.file, line, length.toLocaleString('en-US')]);
+      throw messages.createError('error.recordTooLong', [this.step.file, line, count(length)]);
     }
   }
 
@@ -57,8 +58,7 @@ export class TableProfile {
     notes: string[];
   }> {
     const findings = this.columns.map((column) => ({ name: column.binding.column, ...column.conclude() }));
-    const doubts = findings.flatMap((finding) => finding.doubts);
-    refuseDoubts(doubts);
+    refuseDoubts(findings.flatMap(({ doubts }) => doubts));
     const having = (kind: 'suspects' | 'clears'): string[] =>
       this.columns.filter(({ toCompare }) => toCompare[kind]).map(({ binding }) => binding.column);
     const formats = new Map<string, ColumnFormat>();

@@ -3,7 +3,7 @@ import { quoted } from '../../model/quoted.js';
 import { messages } from './valueMessages.js';
 
 const MINUTE = 60_000;
-const DAY = 24 * 60 * MINUTE;
+export const DAY = 24 * 60 * MINUTE;
 const LONGEST_MOMENT = 80;
 
 const CLOCK =

@@ -1,8 +1,7 @@
 import { DECIMAL_SEPARATORS } from '../../model/choices.js';
-import type { Field } from '../../salesforce/describe.js';
 import { numberIn, shownText } from '../../source/typedCell.js';
 import type { Scan } from '../shaping/learnFromRows.js';
-import { PLAIN_NUMBER, readNumber } from './numbers.js';
+import { ANY_NUMBER, PLAIN_NUMBER, readNumber } from './numbers.js';
 import type { Readings } from './readings.js';
 
 const WORD =
@@ -10,7 +9,6 @@ const WORD =
 const LABEL = new RegExp(`^\\s*${WORD}(?!\\p{L})`, 'iu');
 /** Excel calls a group's subtotal "East Total". */
 const GROUP_LABEL = new RegExp(`(?<!\\p{L})${WORD}(?!\\p{L})`, 'iu');
-const ANY_NUMBER = { type: 'double' } as Field;
 
 export type Row = { cells: string[]; line: number };
 

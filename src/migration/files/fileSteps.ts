@@ -4,13 +4,11 @@ import type { RowSource } from '../../source/rowSource.js';
 import { asCell } from '../columns.js';
 import type { MigrationScan } from '../scan.js';
 import { SOURCE_SUFFIX } from '../statusSteps.js';
+import { SOURCE_KEY, type SourcedStep } from '../steps.js';
 import { downloadFiles, fileNameOf } from './downloadFiles.js';
 import { COPIED_FIELDS } from './findFiles.js';
 
-type SourcedStep = { step: Step; source: RowSource };
 type Columns = NonNullable<Step['columns']>;
-
-const SOURCE_KEY = 'Source Id';
 
 /**
  * Downloads into `folder` what the target lacks, and gives the steps that upload and link it. The row of a file that

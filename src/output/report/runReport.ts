@@ -27,28 +27,17 @@ export function runReport({ report, findings, timeline, orgTime }: RunReview): s
     [words('figure.apex'), duration(orgTime.apexMs / 1000), words('figure.apex.note', apexShare)],
   ];
   const subtitle = `${headline(report)} ${messages.getMessage('summary.run', [runId, org.username])}.`;
-  const stepRows = steps.map(
-    ({ name, operation, rows: { total, succeeded, failed, skipped, unprocessed, unknown }, batches }) => [
-      name,
-      operation,
-      total,
-      succeeded,
-      failed,
-      skipped,
-      unprocessed,
-      unknown,
-      batches,
-    ],
-  );
+  const outcomes = ['total', 'succeeded', 'failed', 'skipped', 'unprocessed', 'unknown'] as const;
+  const stepRows = steps.map((step) => [
+    step.name,
+    step.operation,
+    ...outcomes.map((each) => step.rows[each]),
+    step.batches,
+  ]);
   const columns = [
     'step',
     'operation',
-    'total',
-    successOf(steps),
-    'failed',
-    'skipped',
-    'unprocessed',
-    'unknown',
+    ...outcomes.map((each) => (each === 'succeeded' ? successOf(steps) : each)),
     'batches',
   ];
   const header = columns.map((name) => messages.getMessage(`column.${name}`));
