@@ -15,6 +15,7 @@ import { BULK_APIS, DELIMITERS } from '../../model/choices.js';
 import { printable } from '../../model/text.js';
 import { counted } from '../../output/counted.js';
 import { datasetText } from '../../output/datasetView.js';
+import { writtenText } from '../../plan/writtenText.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'bulkload.export');
@@ -116,7 +117,7 @@ export default class BulkloadExport extends BulkloadCommand<ExportOutcome> {
       throw messages.createError('error.onlyForCsv', [], [], BAD_FLAGS_EXIT_CODE);
     }
 
-    const soql = flags.query ?? (await readFile(flags['query-file']!, 'utf8'));
+    const soql = flags.query ?? (await readQuery(flags['query-file']!));
     const result = await this.exporting(connection, async (loader, show) =>
       loader.export({
         soql,
@@ -162,3 +163,10 @@ export default class BulkloadExport extends BulkloadCommand<ExportOutcome> {
     return result;
   }
 }
+
+const readQuery = async (path: string): Promise<string> =>
+  readFile(path)
+    .then(writtenText)
+    .catch(({ message }: Error) => {
+      throw messages.createError('error.unreadableQuery', [path, message], [], BAD_FLAGS_EXIT_CODE);
+    });

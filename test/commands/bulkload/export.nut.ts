@@ -47,6 +47,23 @@ describe('bulkload export', () => {
     expect(org.jobs()).to.have.length(1);
   });
 
+  it('reads a query file in UTF-16, and refuses one whose letters would be lost', async () => {
+    const query = `${QUERY} WHERE Name != 'Köln'`;
+    const exportWith = (bytes) =>
+      home.bulkload([
+        'export',
+        '-o',
+        'org',
+        '--query-file',
+        home.write('q.soql', bytes),
+        '--output-file',
+        'q.csv',
+        '--json',
+      ]);
+    expect((await exportWith(Buffer.from(`\uFEFF${query}`, 'utf16le'))).result.totalSize).to.equal(300);
+    expect((await exportWith(Buffer.from(query, 'latin1'))).json.name).to.equal('UnreadableQueryError');
+  });
+
   it('writes the delimiter and line ending asked for, alike through either API', async () => {
     const flags = '--column-delimiter SEMICOLON --line-ending CRLF';
     const [, { result }] = await Promise.all([
