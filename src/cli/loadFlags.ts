@@ -1,14 +1,10 @@
 import type { Interfaces } from '@oclif/core';
-import { Messages } from '@salesforce/core';
 import { Flags } from '@salesforce/sf-plugins-core';
 import { APIS, DATE_FORMATS, DECIMAL_SEPARATORS, DELIMITERS } from '../model/choices.js';
 import type { StepDraft } from '../model/plan.js';
 import { quoted } from '../model/quoted.js';
 import { clearingEmpties } from '../plan/planFile.js';
-import { maxFailuresFlag } from './runFlags.js';
-
-Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
-const messages = Messages.loadMessages('sf-plugin-bulkload', 'flags');
+import { maxFailuresFlag, messages } from './runFlags.js';
 
 const about = (name: string, helpGroup: string): { summary: string; helpGroup: string } => ({
   summary: messages.getMessage(`flags.${name}.summary`),

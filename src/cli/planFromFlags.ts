@@ -1,16 +1,12 @@
 import { existsSync } from 'node:fs';
-import { Messages } from '@salesforce/core';
 import type { Load } from '../index.js';
 import { messages as migrationMessages } from '../migration/messages.js';
 import type { Plan, Step, StepDraft } from '../model/plan.js';
 import { completePlan, DEFAULT_PLAN_FILE, readPlanFile } from '../plan/planFile.js';
 import { stepSettings } from './loadFlags.js';
 import { type MigrationFlags, migrationFromFlags } from './migrationFlags.js';
-import { connectionOf } from './runFlags.js';
+import { connectionOf, messages } from './runFlags.js';
 import { withStandardInput } from './standardInput.js';
-
-Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
-const messages = Messages.loadMessages('sf-plugin-bulkload', 'flags');
 
 /** Beside a plan these would change what its steps are. */
 const ONE_STEP_FLAGS = ['sobject', 'operation', 'hard-delete', 'assignment-rule'] as const;

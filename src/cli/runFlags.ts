@@ -4,7 +4,7 @@ import type { DriveOptions } from '../run/drive.js';
 import type { ResumeOptions } from '../run/runs.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
-const messages = Messages.loadMessages('sf-plugin-bulkload', 'flags');
+export const messages = Messages.loadMessages('sf-plugin-bulkload', 'flags');
 const helpMessages = Messages.loadMessages('sf-plugin-bulkload', 'bulkload.run');
 
 export const runIdFlag = Flags.string({ summary: messages.getMessage('flags.run-id.summary'), char: 'i' });

@@ -1,8 +1,9 @@
 import { once } from 'node:events';
 import { stripVTControlCharacters } from 'node:util';
-import { type Connection, Messages } from '@salesforce/core';
+import type { Connection } from '@salesforce/core';
 import { createLoader, type Loader, type LoaderEvent } from '../index.js';
 import { changeQuestionText } from '../output/changeQuestion.js';
+import { messages } from '../output/messages.js';
 import { ProgressView } from '../output/progress.js';
 import { summaryText } from '../output/summary.js';
 import { exitCodeOf, type RunReport } from '../run/report.js';
@@ -11,9 +12,6 @@ import { INTERRUPTED_EXIT_CODE, interruption } from './interruption.js';
 import { checkFolder, type ResultFolder, type ShownRun, withResultFiles, writtenLines } from './resultFolder.js';
 
 export type { ShownRun };
-
-Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
-const messages = Messages.loadMessages('sf-plugin-bulkload', 'output');
 
 /** Drives a run with progress on the screen, shows its summary and sets the exit code. */
 export async function showRun(

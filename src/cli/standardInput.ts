@@ -2,11 +2,8 @@ import { createWriteStream, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { Messages } from '@salesforce/core';
+import { sourceMessages as messages } from '../source/messages.js';
 import { BAD_FLAGS_EXIT_CODE } from './badFlags.js';
-
-Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
-const messages = Messages.loadMessages('sf-plugin-bulkload', 'sources');
 
 const STANDARD_INPUT = '-';
 

@@ -20,12 +20,8 @@ async function countAlive(
   const values = (): Iterable<string> => Iterator.from(map.targets(keyPrefix ?? '').values()).filter(isCounted);
   const count = Iterator.from(values()).reduce((sum) => sum + 1, 0);
   let alive = 0;
-  await fetchBy(
-    target,
-    { object, by: 'Id', fields: ['Id'] },
-    { count, values },
-    ([id]) => (alive += Number(isCounted(id))),
-  );
+  const request = { object, by: 'Id', fields: ['Id'] };
+  await fetchBy(target, request, { count, values }, ([id]) => (alive += Number(isCounted(id))));
   return alive;
 }
 

@@ -74,17 +74,13 @@ async function parentsFirst(context: MigrationContext, objects: string[]): Promi
 /** Gives the number of mapped records that the target still has. One that was deleted there is left to be made again. */
 async function matchByMap({ target, subset, map }: MigrationContext, object: ObjectDescribe): Promise<number> {
   let alive = 0;
-  await fetchBy(
-    target,
-    { object: object.name, by: 'Id', fields: ['Id'] },
-    map.targets(object.keyPrefix ?? ''),
-    ([id]) => {
-      const source = map.sourceOf(id);
-      if (source === undefined) return;
-      alive++;
-      subset.setTarget(source, id);
-    },
-  );
+  const request = { object: object.name, by: 'Id', fields: ['Id'] };
+  await fetchBy(target, request, map.targets(object.keyPrefix ?? ''), ([id]) => {
+    const source = map.sourceOf(id);
+    if (source === undefined) return;
+    alive++;
+    subset.setTarget(source, id);
+  });
   return alive;
 }
 
@@ -118,14 +114,10 @@ async function matchByKey({ source, target, subset }: MigrationContext, layout: 
   subset.clearPicks();
   for (const { cells } of subset.rows(UNMATCHED, object)) if (cells[place]) subset.pick(keyOf(cells[place]), cells[0]);
   // A lookup to a record outside the subset can be kept if the target has that record.
-  await fetchBy(
-    source,
-    { object, by: 'Id', fields },
-    subset.ids(`${UNMATCHED} AND NOT isCopied`, object),
-    ([id, value]) => {
-      if (value && subset.find(id)) subset.pick(keyOf(value), id);
-    },
-  );
+  const request = { object, by: 'Id', fields };
+  await fetchBy(source, request, subset.ids(`${UNMATCHED} AND NOT isCopied`, object), ([id, value]) => {
+    if (value && subset.find(id)) subset.pick(keyOf(value), id);
+  });
   await fetchBy(target, { object, by: field.name, fields }, subset.picked(), ([id, value]) => {
     const sourceId = subset.detailOf(keyOf(value));
     if (sourceId) subset.setTarget(sourceId, id);
@@ -137,13 +129,9 @@ async function matchPersonContacts({ target, subset }: MigrationContext): Promis
   subset.clearPicks();
   subset.run(`INSERT OR IGNORE INTO pick SELECT owner.target, contact FROM person
     CROSS JOIN record owner ON owner.id = account CROSS JOIN record ON record.id = contact WHERE owner.target NOT NULL`);
-  await fetchBy(
-    target,
-    { object: 'Account', by: 'Id', fields: ['Id', 'PersonContactId'] },
-    subset.picked(),
-    ([id, contact]) => {
-      const source = subset.detailOf(id);
-      if (source && contact) subset.setTarget(source, contact);
-    },
-  );
+  const request = { object: 'Account', by: 'Id', fields: ['Id', 'PersonContactId'] };
+  await fetchBy(target, request, subset.picked(), ([id, contact]) => {
+    const source = subset.detailOf(id);
+    if (source && contact) subset.setTarget(source, contact);
+  });
 }

@@ -21,13 +21,9 @@ export async function matchByParents({ target, subset, layouts }: MigrationConte
     if (parents.every(Boolean)) subset.pick([...parents, ...others.map(cellOf)].join(), cells[0]);
   }
   const parents = subset.targets(fieldNamed(layout.source, lookups[0])?.referenceTo[0] ?? '');
-  await fetchBy(
-    target,
-    { object, by: lookups[0], fields: ['Id', ...lookups, ...others] },
-    parents,
-    ([id, ...cells]) => {
-      const source = subset.detailOf(cells.join());
-      if (source) subset.setTarget(source, id);
-    },
-  );
+  const request = { object, by: lookups[0], fields: ['Id', ...lookups, ...others] };
+  await fetchBy(target, request, parents, ([id, ...cells]) => {
+    const source = subset.detailOf(cells.join());
+    if (source) subset.setTarget(source, id);
+  });
 }

@@ -1,6 +1,6 @@
 import { BadCell } from '../values/badCell.js';
 import { oneOf, signature } from './signatures.js';
-import { alike, type Builder, type Decimal, isBlank, Mistake, refuseCount, typed, type Value } from './term.js';
+import { after, alike, type Builder, type Decimal, isBlank, Mistake, refuseCount, typed, type Value } from './term.js';
 
 export const areEqual = (one: Value, other: Value): boolean =>
   typeof one === 'object' ? one !== null && other !== null && one.isEqualTo(other as Decimal) : one === other;
@@ -26,27 +26,13 @@ const junction =
 
 const isBlankCall: Builder = (call) => {
   refuseCount(call, 1);
-  return {
-    type: 'boolean',
-    at: call.at,
-    run(cells) {
-      const value = call.args[0].run(cells);
-      return value instanceof BadCell ? value : isBlank(value);
-    },
-  };
+  return after(call.args[0], 'boolean', call.at, isBlank);
 };
 
 const blankValue: Builder = (call) => {
   refuseCount(call, 2);
   const [first, second] = alike(call.args);
-  return {
-    type: first.type,
-    at: call.at,
-    run(cells) {
-      const value = first.run(cells);
-      return value instanceof BadCell || !isBlank(value) ? value : second.run(cells);
-    },
-  };
+  return after(first, first.type, call.at, (value, cells) => (isBlank(value) ? second.run(cells) : value));
 };
 
 /** These compute only the arguments that they need, so that IF(ISNUMBER(A), VALUE(A), 0) cannot fail. */
@@ -62,14 +48,7 @@ export const LOGIC: Record<string, Builder> = {
     refuseCount(call, 3);
     const condition = typed(call.args[0], 'boolean');
     const [then, otherwise] = alike(call.args.slice(1));
-    return {
-      type: then.type,
-      at: call.at,
-      run(cells) {
-        const holds = condition.run(cells);
-        return holds instanceof BadCell ? holds : (holds ? then : otherwise).run(cells);
-      },
-    };
+    return after(condition, then.type, call.at, (holds, cells) => (holds ? then : otherwise).run(cells));
   },
   CASE(call) {
     const { args, at } = call;
@@ -77,19 +56,13 @@ export const LOGIC: Record<string, Builder> = {
     const isResult = (place: number): boolean => place === args.length - 1 || (place > 0 && place % 2 === 0);
     const [subject, ...cases] = alike(args.filter((_, place) => !isResult(place)));
     const results = alike(args.filter((_, place) => isResult(place)));
-    return {
-      type: results[0].type,
-      at,
-      run(cells) {
-        const value = subject.run(cells);
-        if (value instanceof BadCell) return value;
-        for (let place = 0; place < cases.length; place++) {
-          const other = cases[place].run(cells);
-          if (other instanceof BadCell) return other;
-          if (areEqual(value, other)) return results[place].run(cells);
-        }
-        return results[cases.length].run(cells);
-      },
-    };
+    return after(subject, results[0].type, at, (value, cells) => {
+      for (let place = 0; place < cases.length; place++) {
+        const other = cases[place].run(cells);
+        if (other instanceof BadCell) return other;
+        if (areEqual(value, other)) return results[place].run(cells);
+      }
+      return results[cases.length].run(cells);
+    });
   },
 };

@@ -3,7 +3,7 @@ import { BadCell } from '../values/badCell.js';
 import { DAY } from '../values/times.js';
 import { areEqual, LOGIC } from './logicFunctions.js';
 import { oneOf, signature, whole } from './signatures.js';
-import { alike, type Builder, Decimal, Mistake, nameOf, type Value } from './term.js';
+import { after, alike, type Builder, Decimal, Mistake, nameOf, type Value } from './term.js';
 
 const LARGEST_POWER = 100_000;
 
@@ -27,17 +27,11 @@ const comparing =
   (holds: (one: Value, other: Value) => boolean): Builder =>
   ({ at, args }) => {
     const [left, right] = alike(args);
-    return {
-      type: 'boolean',
-      at,
-      run(cells) {
-        const one = left.run(cells);
-        if (one instanceof BadCell) return one;
-        const other = right.run(cells);
-        if (other instanceof BadCell) return other;
-        return one !== null && other !== null && holds(one, other);
-      },
-    };
+    return after(left, 'boolean', at, (one, cells) => {
+      const other = right.run(cells);
+      if (other instanceof BadCell) return other;
+      return one !== null && other !== null && holds(one, other);
+    });
   };
 
 const ordering =

@@ -9,7 +9,17 @@ import type { Readings } from '../values/readings.js';
 import { readMoment } from '../values/times.js';
 import { dayFinder } from './dateFunctions.js';
 import { faultOf, oneOf, signature, withinLimits } from './signatures.js';
-import { type Builder, type Call, Decimal, refuseCount, type Term, type Type, typed, type Value } from './term.js';
+import {
+  after,
+  type Builder,
+  type Call,
+  Decimal,
+  refuseCount,
+  type Term,
+  type Type,
+  typed,
+  type Value,
+} from './term.js';
 
 /** How the texts that a call reads are written: as the step says of its columns, or as all of them together show. */
 function formatFor<Format extends string>(
@@ -33,20 +43,15 @@ function formatFor<Format extends string>(
 
 /** Reads text with one of the loader's own converters. A blank stays blank. */
 function reading(call: Call, type: Type, convert: Converter, valueOf: (converted: string) => Value): Term {
-  const { run, column } = call.args[0];
+  const [arg] = call.args;
   const outOfRange = faultOf(call, messages.getMessage(`reason.no.${type}`));
-  return {
-    type,
-    at: call.at,
-    run(cells) {
-      const text = run(cells) as string | BadCell;
-      if (text instanceof BadCell) return text;
-      if (text.trim() === '') return null;
-      const converted = convert(text.trim());
-      if (typeof converted === 'string') return withinLimits(type, valueOf(converted)) ?? outOfRange;
-      return faultOf(call, converted.reason).about(text, column?.name);
-    },
-  };
+  return after(arg, type, call.at, (value) => {
+    const text = value as string;
+    if (text.trim() === '') return null;
+    const converted = convert(text.trim());
+    if (typeof converted === 'string') return withinLimits(type, valueOf(converted)) ?? outOfRange;
+    return faultOf(call, converted.reason).about(text, arg.column?.name);
+  });
 }
 
 function withText(call: Call): Call {
@@ -92,13 +97,10 @@ export const READING: Record<string, Builder> = {
   ISNUMBER(written) {
     const call = withText(written);
     const convert = numberReader(call);
-    const isNumber = (cells: string[]): boolean | BadCell => {
-      const text = call.args[0].run(cells) as string | BadCell;
-      if (text instanceof BadCell) return text;
-      // A number with two readings is a number all the same, and VALUE will say what it lacks.
-      return typeof convert(text.trim()) === 'string' || isAnyNumber(text.trim());
-    };
-    return orTyped({ type: 'boolean', at: call.at, run: isNumber }, call.args[0], () => true);
+    // A number with two readings is a number all the same, and VALUE will say what it lacks.
+    const isNumber = (text: string): boolean => typeof convert(text) === 'string' || isAnyNumber(text);
+    const term = after(call.args[0], 'boolean', call.at, (text) => isNumber((text as string).trim()));
+    return orTyped(term, call.args[0], () => true);
   },
   DATEVALUE(written) {
     if (written.args[0]?.type === 'datetime')

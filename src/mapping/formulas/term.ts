@@ -2,7 +2,7 @@ import { BigNumber } from 'bignumber.js';
 import type { Step } from '../../model/plan.js';
 import type { Clock } from '../columns/layout.js';
 import { messages } from '../shaping/shapingMessages.js';
-import type { BadCell } from '../values/badCell.js';
+import { BadCell } from '../values/badCell.js';
 import type { Readings } from '../values/readings.js';
 
 /** As in Salesforce, a number has 38 digits. A quotient has fewer, since dividing is slow. */
@@ -73,6 +73,21 @@ export const constant = (type: Type, at: number, value: Value): Term => ({
   at,
   run: () => value,
   isLiteral: true,
+});
+
+/** A term that goes on from the value of `first`, unless that is a fault. */
+export const after = (
+  first: Term,
+  type: Type,
+  at: number,
+  next: (value: Value, cells: string[]) => Value | BadCell,
+): Term => ({
+  type,
+  at,
+  run(cells) {
+    const value = first.run(cells);
+    return value instanceof BadCell ? value : next(value, cells);
+  },
 });
 
 const CONVERSIONS: Partial<Record<Type, string>> = {
