@@ -28,3 +28,6 @@ export function bar(share: number, width: number): string {
   const filled = Math.round(Math.min(Math.max(share, 0), 1) * width);
   return '█'.repeat(filled) + '░'.repeat(width - filled);
 }
+
+/** Nobody can see how an accent is encoded, or that a space does not break. */
+export const asSeen = (text: string): string => text.normalize().replaceAll('\u00A0', ' ');

@@ -48,7 +48,9 @@ export default class BulkloadRun extends BulkloadCommand<RunResult> {
     const { flags } = await this.parse(BulkloadRun);
     const options = { ...drivingOptions(flags), force: flags.force, noPrompt: flags['no-prompt'] };
     const load = await loadFromFlags(flags);
-    const results = { folder: flags['output-dir'], steps: load.steps?.map(({ name, object }) => name ?? object) };
+    // A dataset's steps are split once its records are matched.
+    const steps = load.dataset ? [] : load.steps?.map(({ name, object }) => name ?? object);
+    const results = { folder: flags['output-dir'], steps };
     return showRun(
       this,
       connectionOf(flags['target-org'], flags['api-version']),

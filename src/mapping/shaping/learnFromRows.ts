@@ -24,6 +24,7 @@ export async function learnFromRows(shaping: Shaping, layout: Layout, scan: Scan
     layout,
     scanKept,
   );
+  for (const values of informed.tables.values()) await values.refuseIfSwapped(table.step, scanKept);
 
   for (const { field: name, objectFrom } of layout.fills) {
     if (!objectFrom) continue;

@@ -1,8 +1,9 @@
 import { NUMBER_TYPES } from '../../model/decimals.js';
 import type { ColumnDetails, Step } from '../../model/plan.js';
 import { quoted } from '../../model/quoted.js';
+import { asSeen } from '../../model/text.js';
 import { hasDetails } from '../../plan/planFile.js';
-import { EXACT, textFor } from '../../source/typedCell.js';
+import { EXACT, shownText, textFor } from '../../source/typedCell.js';
 import { type Binding, CLEAR } from '../columns/binding.js';
 import { BadCell } from '../values/badCell.js';
 import { SPREADSHEET_ERROR } from '../values/convert.js';
@@ -23,9 +24,6 @@ export function keyReader(step: Step, header: string[], places: number[]): (cell
 /** A plan's 0.5 is a half, and says nothing of how the file writes its numbers. Only 1.500 has two readings. */
 const exactIfClear = (text: string): string =>
   text.includes('.') && PLAIN_NUMBER.test(text) && !/^-?[1-9]\d{0,2}\.\d{3}$/.test(text) ? text + EXACT : text;
-
-/** Nobody can see how an accent is encoded, or that a space does not break. */
-const asSeen = (text: string): string => text.normalize().replaceAll('\u00A0', ' ');
 
 /** What a column's values become: by its table, if it has one, and by its default. */
 export class ValueTable {
@@ -51,6 +49,24 @@ export class ValueTable {
   public lacks(cells: string[]): string | undefined {
     const key = this.keyOf(cells);
     return this.entries?.has(asSeen(key)) === false && key !== '' && key !== CLEAR ? key : undefined;
+  }
+
+  /** A table whose two columns are swapped would quietly give `otherwise` to every row. */
+  public async refuseIfSwapped(step: Step, scan: (visit: (cells: string[]) => void) => Promise<void>): Promise<void> {
+    const { entries, details } = this;
+    if (!entries || details.otherwise === undefined) return;
+    const results = new Set(entries.values().map((value) => asSeen(shownText(value))));
+    const seen = new Set<string>();
+    let isUsed = false;
+    await scan((cells) => {
+      const key = isUsed ? '' : asSeen(this.keyOf(cells));
+      if (key === '') return;
+      isUsed = entries.has(key);
+      if (results.has(key)) seen.add(key);
+    });
+    const examples = [...seen].slice(0, 2).map(quoted);
+    if (!isUsed && examples.length === 2)
+      throw messages.createError('error.swappedTable', [step.name, quoted(this.column), ...examples]);
   }
 
   /** `read` gives the cell as a field of `type` would take it without the table. */

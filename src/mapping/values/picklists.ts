@@ -1,3 +1,4 @@
+import { asSeen } from '../../model/text.js';
 import { type Field, nearestNames } from '../../salesforce/describe.js';
 import { BadCell, badCell, type Converter } from './badCell.js';
 
@@ -9,7 +10,7 @@ const MOST_REMEMBERED = 1000;
 export function picklistConverter(field: Field): Converter {
   const entries = field.picklistValues;
   const known = new Map<string, string | BadCell>(entries.map(({ value }) => [value, value]));
-  const fold = (text: string | null): string | undefined => text?.normalize().toLowerCase();
+  const fold = (text: string | null): string | undefined => (text == null ? undefined : asSeen(text).toLowerCase());
   const active = entries.filter((entry) => entry.active);
   const byValue = Map.groupBy(entries, ({ value }) => fold(value));
   const byLabel = Map.groupBy(active, ({ label }) => fold(label));

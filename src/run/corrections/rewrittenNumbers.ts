@@ -1,8 +1,7 @@
-import { isNumeric, readNumber } from '../../mapping/values/numbers.js';
+import { ANY_NUMBER, isNumeric, readNumber } from '../../mapping/values/numbers.js';
 import { DECIMAL_SEPARATORS } from '../../model/choices.js';
 import type { Field } from '../../salesforce/describe.js';
 
-const ANY_NUMBER = { type: 'double' } as Field;
 const EXPONENT = /^-?(\d(?:[.,]\d+)?)e[+-]\d+$/i;
 /** No plus, and no zeros that say nothing. */
 const BARE = /^-?(?:0|[1-9]\d*)(?:[.,]\d*[1-9])?$/;

@@ -1,3 +1,4 @@
+import { readdirSync } from 'node:fs';
 import { expect } from 'chai';
 import { useHome } from '../../support/harness.js';
 
@@ -16,9 +17,14 @@ describe('a dataset, through the commands', () => {
     expect(home.read('again/Contact.csv')).to.equal(home.read('seed/Contact.csv')).and.not.include('Realname');
 
     for (const created of [2, 0]) {
-      const run = await home.bulkload('run -o dev --plan seed/bulkload.json --json');
+      const run = await home.bulkload('run -o dev --plan seed/bulkload.json --output-dir out --json');
       expect(JSON.parse(run.stdout).result.effects, run.stdout).to.include({ created });
     }
     expect(dev.records('Contact')[0].AccountId).to.equal(dev.records('Account')[0].Id);
+
+    const [edited] = readdirSync(home.path('out')).filter((name) => /^Account-update.*success/.test(name));
+    home.write(`out/${edited}`, `${home.read(`out/${edited}`)}a note\n`);
+    const { json } = await home.bulkload('run -o dev --plan seed/bulkload.json --output-dir out --json');
+    expect(json.name).to.equal('EditedOutputError');
   });
 });

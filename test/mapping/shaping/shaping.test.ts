@@ -83,6 +83,13 @@ describe('shaping', () => {
       ]);
     });
 
+    it('refuses a table whose columns are swapped, where every row would get "otherwise"', async () => {
+      const details = kind({ values: home.write('kinds.csv', 'To,From\nWon,W\nLost,L'), otherwise: 'Other' });
+      expect(await refusal(load(home, org, 'Name,Kind\na,W\nb,L', details))).to.include('wrong way round');
+      await load(home, org, 'Name,Kind\na,W\nb,L\nc,Won', details);
+      expect(deals('Body__c').map(String)).to.have.members(['a,Other', 'b,Other', 'c,W']);
+    });
+
     it('refuses a table that says two things', async () => {
       const values = home.write('kinds.csv', 'From,To\nW,Won\nW,Lost');
       expect(await refusal(load(home, org, content, kind({ values })))).to.include('line 3: "W" becomes both');

@@ -1,4 +1,5 @@
 import { expect } from 'chai';
+import { picklistConverter } from '../../../src/mapping/values/picklists.js';
 import { stringify } from 'csv-stringify/sync';
 import { pinnedFormats } from '../../../src/mapping/values/tableProfile.js';
 import { prepare, refusal } from '../tables.js';
@@ -183,6 +184,11 @@ describe('converting values', () => {
       FALSCH: 'false',
       maybe: /not true or false/,
     }));
+
+  it('takes a space that does not break, in a label, for a space', () => {
+    const picklistValues = [{ value: 'W', label: 'Closed Won', active: true }];
+    expect(picklistConverter({ picklistValues, restrictedPicklist: true })('closed\u00a0won')).to.equal('W');
+  });
 
   it('reads picklist values and labels', async () => {
     await check('Colour__c', {
