@@ -2,6 +2,9 @@ import type { Batch } from './batch.js';
 import type { StepQueue } from './stepQueue.js';
 import { CHUNK_ROWS } from './work.js';
 
+/** Of the time that rows should take. They get cheaper as other batches end. */
+const EARLY = 0.8;
+
 /** What the org says of a batch. */
 export type Progress = { state: 'queued' | 'running' | 'ended'; rowsProcessed: number; processingMs: number };
 
@@ -35,12 +38,12 @@ export class InFlightBatch {
 
   /** The least time until it ends, erring early. */
   public soonestEndInMs(now: number, pickUpMs: number): number {
-    const usualMs = (this.expectedMs ?? 0) * 0.8;
+    const usualMs = (this.expectedMs ?? 0) * EARLY;
     if (this.startedAt === undefined) return Math.max((this.acceptedAt ?? now) + pickUpMs - now, 0) + usualMs;
     // It may have started right after the last look that showed it waiting.
     const soonestStart = Math.min(this.startedAt, Math.max(this.waitedUntil, this.cutAt + pickUpMs));
     if (this.rowsProcessed === 0) return soonestStart + usualMs - now;
-    const ownMsPerRow = Math.min(this.processingMs / this.rowsProcessed, this.queue.msPerRow ?? 0) * 0.9;
+    const ownMsPerRow = Math.min(this.processingMs / this.rowsProcessed, this.queue.msPerRow ?? 0) * EARLY;
     // The count moves a chunk at a time, and not every org shows it before the end.
     return Math.max(
       (this.rows.length - this.rowsProcessed - CHUNK_ROWS) * ownMsPerRow,
