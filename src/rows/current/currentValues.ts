@@ -35,7 +35,7 @@ export class CurrentValues {
 
   private readonly textOf: (key: string[]) => string;
   private readonly keyTextOf: (record: string[]) => string;
-  private places: RecordPlaces;
+  private readonly places: RecordPlaces;
   private readonly file: BucketFile;
 
   private constructor({ by, fields, count, path }: CurrentRequest) {
@@ -77,8 +77,7 @@ export class CurrentValues {
 
   public dispose(): void {
     this.file.remove();
-    // A round's stages may outlive their records.
-    this.places = new RecordPlaces(0, this.file);
+    this.places.release();
   }
 
   /** A query cannot list null, so each key is asked for by the most telling of its values that is not blank. */

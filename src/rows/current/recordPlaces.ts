@@ -10,6 +10,7 @@ const SLOTS_FOR_A_KEY = 1.25;
  * alone, so now and then two of them share a place.
  */
 export class RecordPlaces {
+  private readonly bytes: ArrayBuffer;
   private readonly checks: Uint16Array;
   /** Until a key has a record, 1 + its bucket, which is less than any place. */
   private readonly places: Uint32Array;
@@ -20,8 +21,10 @@ export class RecordPlaces {
     count: number,
     private readonly file: BucketFile,
   ) {
-    this.places = new Uint32Array(Math.ceil(count * SLOTS_FOR_A_KEY) + 1);
-    this.checks = new Uint16Array(this.places.length);
+    const slots = Math.ceil(count * SLOTS_FOR_A_KEY) + 1;
+    this.bytes = new ArrayBuffer(slots * 6, { maxByteLength: slots * 6 });
+    this.places = new Uint32Array(this.bytes, 0, slots);
+    this.checks = new Uint16Array(this.bytes, slots * 4, slots);
     this.keysInABucket = Math.max(FEWEST_KEYS_IN_A_BUCKET, Math.ceil(count / MOST_BUCKETS));
   }
 
@@ -46,11 +49,16 @@ export class RecordPlaces {
     return held > MOST_BUCKETS ? held : 0;
   }
 
+  /** Gives the memory back at once, as the scheduler is about to need as much. */
+  public release(): void {
+    this.bytes.resize(0);
+  }
+
   /** A hash's first bits choose the slot, and its last ones are the check. */
   private slotOf(hash: number): number {
     const { places, checks } = this;
     let slot = Math.floor(((hash >>> 0) / 2 ** 32) * places.length);
-    while (places[slot] !== 0 && checks[slot] !== (hash & 0xffff)) slot = slot + 1 === places.length ? 0 : slot + 1;
+    while (places[slot] > 0 && checks[slot] !== (hash & 0xffff)) slot = slot + 1 === places.length ? 0 : slot + 1;
     return slot;
   }
 }
