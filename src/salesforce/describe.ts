@@ -1,6 +1,6 @@
 import { Messages } from '@salesforce/core';
-import pLimit from 'p-limit';
 import { distance } from 'fastest-levenshtein';
+import pLimit from 'p-limit';
 import { OrgRefusal, unlessRefused } from '../model/errors.js';
 import type { OrgClient } from './client.js';
 import { differsByNamespace } from './namespaces.js';
