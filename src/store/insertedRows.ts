@@ -2,7 +2,6 @@ import {
   closeSync,
   existsSync,
   fstatSync,
-  fsyncSync,
   openSync,
   readdirSync,
   readFileSync,
@@ -114,13 +113,9 @@ export class InsertedRows {
   private write(path: string, pieces: Iterable<NodeJS.ArrayBufferView>): void {
     const partial = `${path}.${process.pid}.partial`;
     try {
-      const descriptor = openSync(partial, 'w', OWNER_ONLY.file);
-      try {
-        for (const piece of pieces) writeFileSync(descriptor, piece);
-        fsyncSync(descriptor);
-      } finally {
-        closeSync(descriptor);
-      }
+      writeFileSync(partial, '', { mode: OWNER_ONLY.file });
+      for (const piece of pieces) writeFileSync(partial, piece, { flag: 'a' });
+      writeFileSync(partial, '', { flag: 'a', flush: true });
       renamePatiently(partial, path);
     } finally {
       rmSync(partial, { force: true });
