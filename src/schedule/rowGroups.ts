@@ -18,8 +18,8 @@ export function groupRows(work: Work, limits: BatchLimits): RowGroup[] {
 
   const { count, shared, heaviestKey, lockGroupOf } = numberLockGroups(work);
   const { rows: sorted, starts } = sortIntoBuckets(work.rows, count + 1, lockGroupOf);
+  if (work.mayReorder) work.rows.set(sorted);
   const rows = work.mayReorder ? work.rows : sorted;
-  rows.set(sorted);
   const bundleRows = Math.max(Math.min(CHUNK_ROWS, limits.rows), rows.length / MOST_BUNDLES);
   const groups: RowGroup[] = [];
   let bundleStart = 0;

@@ -28,6 +28,7 @@ function planOf(step: Step, header: string[], cells: string[], verdict?: Verdict
 /** Several columns ask about one row in turn, so the last answer is kept. */
 function plannerFor(records: RecordStore, step: Step, header: string[]): (cells: string[]) => RowPlan {
   const hasVerdicts = records.get('SELECT 1 FROM verdict') !== undefined;
+  // Not an object for each row, which V8 may take for long-lived.
   let [lastId, lastPlan] = ['', PLAIN];
   return (cells) => {
     const [id] = cells;

@@ -14,7 +14,8 @@ export async function justSavedParents({ lookup, parents }: Column, values: Set<
   const index = await rows.indexBy(key);
   for (const value of values) {
     const row = index.all(key.match(value)).find((each) => hasRecord(rows.outcomes.byRow[each]));
-    if (row !== undefined && rows.outcomes.idOf(row)) ids.set(value, rows.outcomes.idOf(row));
+    const id = row === undefined ? '' : rows.outcomes.idOf(row);
+    if (id) ids.set(value, id);
   }
   return ids;
 }

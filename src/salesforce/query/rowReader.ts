@@ -38,6 +38,7 @@ export class RowReader {
     const records = (lines: Buffer): void => {
       hasRows = true;
       // Row by row: rows that are held until the piece ends outlive the young generation, and swell the heap.
+      // Always a copy: the parser's rows come from a literal, which V8 may take for long-lived once a listener stores one.
       eachCsvRow(lines, (cells) => this.onRecord(this.isPassing ? cells.slice() : cells.map(detached)));
     };
     try {
