@@ -1,11 +1,10 @@
-import { XMLBuilder } from 'fast-xml-parser';
-import { LostReply, unlessRefused } from '../model/errors.js';
+import { LostReply, OrgRefusal, SessionEnded, unlessRefused } from '../model/errors.js';
 import { shortId } from '../model/ids.js';
 import { IDS_IN_A_QUERY } from './childCounts.js';
 import type { OrgClient } from './client.js';
 import { query, queryCount, soqlText } from './query.js';
 import { asText } from './reply.js';
-import { readXml } from './xml.js';
+import { readXml, SOAP_HEADERS, soapBody } from './xml.js';
 
 // Each of these gives undefined, never "none", when the user may not ask.
 
@@ -69,24 +68,17 @@ export async function deferralSettings(client: OrgClient): Promise<Deferral | un
 type Component = Record<string, unknown>;
 type ReadReply = { Body?: { readMetadataResponse?: { result?: { records?: Component | Component[] } } } };
 
+/** Asked only once: the answer is advice, and not worth the wait for an org to recover. */
 async function readMetadata(client: OrgClient, type: string, fullNames: string[]): Promise<Component[] | undefined> {
-  const body = new XMLBuilder({ ignoreAttributes: false }).build({
-    'soapenv:Envelope': {
-      '@_xmlns:soapenv': 'http://schemas.xmlsoap.org/soap/envelope/',
-      '@_xmlns': METADATA_NAMESPACE,
-      'soapenv:Header': { SessionHeader: { sessionId: client.session.token() } },
-      'soapenv:Body': { readMetadata: { type, fullNames } },
-    },
-  });
   const path = `/services/Soap/m/${client.session.apiVersion}`;
-  const headers = { 'content-type': 'text/xml', soapaction: '""' };
+  const body = soapBody(METADATA_NAMESPACE, { readMetadata: { type, fullNames } });
   try {
-    // SOAP refuses with status 500, which the client would otherwise take for an outage and try again.
-    const text = await unlessRefused(client.send({ method: 'POST', path, headers, body, once: true }, asText));
-    const reply = text === undefined ? undefined : readXml<ReadReply>(text, 'Envelope').Body?.readMetadataResponse;
+    const text = await client.send({ method: 'POST', path, headers: SOAP_HEADERS, body, once: true }, asText);
+    const reply = readXml<ReadReply>(text, 'Envelope').Body?.readMetadataResponse;
     return reply && [reply.result?.records ?? []].flat();
   } catch (error) {
-    if (error instanceof LostReply) return undefined;
+    // SOAP takes a token in JWT format for an ended session. One that has truly ended shows at the next query.
+    if (error instanceof OrgRefusal || error instanceof LostReply || error instanceof SessionEnded) return undefined;
     throw error;
   }
 }

@@ -1,7 +1,7 @@
 import { XMLBuilder, XMLParser } from 'fast-xml-parser';
 import { LostReply } from '../model/errors.js';
 
-const NAMESPACE = 'http://www.force.com/2009/06/asyncapi/dataload';
+const BULK1_NAMESPACE = 'http://www.force.com/2009/06/asyncapi/dataload';
 const parser = new XMLParser({ parseTagValue: false, removeNSPrefix: true });
 const builder = new XMLBuilder({ ignoreAttributes: false });
 
@@ -14,17 +14,23 @@ export function readXml<T>(text: string, root: string, reader: XMLParser = parse
   return (content || {}) as T;
 }
 
+const documentOf = (root: object): string => `<?xml version="1.0" encoding="UTF-8"?>${builder.build(root)}`;
+
 /** Bulk API v1 rejects children in another order, so the caller's order is kept. */
 export const jobInfoXml = (children: Record<string, string | undefined>): string =>
-  `<?xml version="1.0" encoding="UTF-8"?>${builder.build({ jobInfo: { '@_xmlns': NAMESPACE, ...children } })}`;
+  documentOf({ jobInfo: { '@_xmlns': BULK1_NAMESPACE, ...children } });
 
-/** A call of the partner SOAP API. */
-export function soapCallXml(token: string, call: object): string {
-  const envelope = {
-    '@_xmlns:soap': 'http://schemas.xmlsoap.org/soap/envelope/',
-    '@_xmlns': 'urn:partner.soap.sforce.com',
-    'soap:Header': { SessionHeader: { sessionId: token } },
-    'soap:Body': call,
-  };
-  return `<?xml version="1.0" encoding="UTF-8"?>${builder.build({ 'soap:Envelope': envelope })}`;
-}
+/** A SOAP call as a request's body. It takes the token late, since a second try may have a new one. */
+export const soapBody =
+  (namespace: string, call: object) =>
+  (token: string): string =>
+    documentOf({
+      'soap:Envelope': {
+        '@_xmlns:soap': 'http://schemas.xmlsoap.org/soap/envelope/',
+        '@_xmlns': namespace,
+        'soap:Header': { SessionHeader: { sessionId: token } },
+        'soap:Body': call,
+      },
+    });
+
+export const SOAP_HEADERS = { 'content-type': 'text/xml; charset=UTF-8', soapaction: '""' };

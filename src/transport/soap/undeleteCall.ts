@@ -1,14 +1,16 @@
 import { Messages } from '@salesforce/core';
 import { LostReply, OrgRefusal, ResumableStop, SessionEnded, unlessRefused } from '../../model/errors.js';
 import { shortId } from '../../model/ids.js';
-import type { OrgClient } from '../../salesforce/client.js';
+import type { OrgClient, Request } from '../../salesforce/client.js';
 import { asText, type Reply } from '../../salesforce/reply.js';
-import { readXml, soapCallXml } from '../../salesforce/xml.js';
+import { readXml, SOAP_HEADERS, soapBody } from '../../salesforce/xml.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'undelete');
 
 export const IDS_IN_A_CALL = 200;
+
+const PARTNER_NAMESPACE = 'urn:partner.soap.sforce.com';
 
 /** Before it, SOAP takes a token in JWT format for an expired one, however fresh it is. */
 const FIRST_VERSION_FOR_JWT = 68;
@@ -35,10 +37,10 @@ export class UndeleteCall {
   public async undelete(ids: string[]): Promise<Undeleted> {
     const { client } = this;
     const path = `/services/Soap/u/${await (this.version ??= this.findVersion())}`;
-    const headers = { 'content-type': 'text/xml; charset=UTF-8', soapaction: '""' };
-    const body = (token: string): string => soapCallXml(token, { undelete: { ids } });
+    const body = soapBody(PARTNER_NAMESPACE, { undelete: { ids } });
+    const request: Request = { method: 'POST', path, headers: SOAP_HEADERS, body, slow: true };
     try {
-      return await client.send({ method: 'POST', path, headers, body, slow: true }, async (reply) => read(reply, ids));
+      return await client.send(request, async (reply) => read(reply, ids));
     } catch (error) {
       if (error instanceof SessionEnded) {
         // This throws if the session has ended for the other APIs too.
