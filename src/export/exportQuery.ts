@@ -39,7 +39,7 @@ export type ExportOptions = {
   format: (typeof RESULT_FORMATS)[number];
   columnDelimiter: (typeof DELIMITERS)[number];
   lineEnding: keyof typeof LINE_ENDINGS;
-  /** Starts the file with a byte-order mark, without which Excel takes it for the computer's own code page. */
+  /** Starts a CSV file with a byte-order mark, without which Excel takes it for the computer's own code page. */
   bom?: boolean;
   /** How long the org may take over the query. Without it, as long as it needs. */
   waitMinutes?: number;
@@ -75,6 +75,8 @@ export type ExportResult = {
 const TRY_LATER_EXIT_CODE = 69;
 /** An org that has stopped answering must not hold up the end. */
 const TIDYING_MS = 3000;
+/** A longer one would go off at once. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export async function exportQuery(
   client: OrgClient,
@@ -83,13 +85,13 @@ export async function exportQuery(
 ): Promise<ExportResult> {
   const { filePath, api, signal } = options;
   signal?.throwIfAborted();
-  const interruption = new Promise<never>((_, reject) =>
-    signal?.addEventListener('abort', () => reject(signal.reason as Error)),
-  );
-  const unlessStopped = async <T>(work: Promise<T>): Promise<T> => Promise.race([work, interruption]);
+  const file = new OutputFile(filePath);
+  const interruption = Promise.withResolvers<never>();
+  const interrupt = (): void => interruption.reject(signal?.reason);
+  signal?.addEventListener('abort', interrupt);
+  const unlessStopped = async <T>(work: Promise<T>): Promise<T> => Promise.race([work, interruption.promise]);
   // SOQL has no semicolon at its end, but SQL habits and query editors put one there.
   const typed = options.soql.replace(/;[\s;]*$/, '').trim();
-  const file = new OutputFile(filePath);
   let job: QueryJob | undefined;
   let kept: KeptExport | undefined;
   let canGoOn = false;
@@ -109,6 +111,7 @@ export async function exportQuery(
     canGoOn = (signal?.aborted === true || error instanceof OrgOutage) && kept?.hasPages === true;
     throw explained(error, job, canGoOn);
   } finally {
+    signal?.removeEventListener('abort', interrupt);
     file.discard();
     if (canGoOn) kept?.leave();
     else {
@@ -152,7 +155,7 @@ async function download(job: QueryJob, file: OutputFile, options: ExportOptions)
       showProgress();
     },
   };
-  if (options.bom) file.write('\uFEFF');
+  if (options.bom && options.format === 'csv') file.write('\uFEFF');
   const total = await job.read(sink, { signal: endOfWaiting(options) });
   options.onProgress?.(total);
   file.write(format.end());
@@ -163,7 +166,7 @@ function endOfWaiting({ waitMinutes, signal }: ExportOptions): AbortSignal {
   const waiting = new AbortController();
   if (waitMinutes !== undefined) {
     const ranOut = messages.createError('error.waitRanOut', [waitMinutes], [], TRY_LATER_EXIT_CODE);
-    setTimeout(() => waiting.abort(ranOut), waitMinutes * 60_000).unref();
+    setTimeout(() => waiting.abort(ranOut), Math.min(waitMinutes * 60_000, LONGEST_TIMER_MS)).unref();
   }
   return signal ? AbortSignal.any([signal, waiting.signal]) : waiting.signal;
 }
