@@ -1,5 +1,9 @@
 import { randomBytes } from 'node:crypto';
+import fs from 'node:fs';
+import { syncBuiltinESMExports } from 'node:module';
+import { basename } from 'node:path';
 import { expect } from 'chai';
+import sinon from 'sinon';
 import { load, resume } from '../support/engine.js';
 import { useHome } from '../support/harness.js';
 import { addAccounts, csv, times } from '../support/loads.js';
@@ -64,6 +68,30 @@ describe('uploading files', () => {
     });
     expect((await loadTwins(org, 'ContentVersion', 1)).rows.unknown).to.equal(1);
     expect(org.records('ContentVersion')).to.have.length(1);
+  });
+
+  it('fails only the file that changes, and not its twin that waits behind it', async () => {
+    const org = await home.startOrg();
+    const names = ['a.txt', 'b.txt', 'c.txt'];
+    for (const name of names) home.write(name, 'the same');
+    // Each is read once for its checksum, and again as it is sent. The first to be sent has changed by then.
+    const read = new Set();
+    const open = sinon.stub(fs, 'createReadStream').callsFake((path, ...rest) => {
+      if (names.includes(basename(path)) && read.has(path) && !read.has('changed') && read.add('changed'))
+        fs.writeFileSync(path, 'not same');
+      read.add(path);
+      return open.wrappedMethod(path, ...rest);
+    });
+    syncBuiltinESMExports();
+    const content = csv(
+      'PathOnClient,VersionData',
+      names.map((name) => `${name},${name}`),
+    );
+    const { rows } = await load(home, org, content, { object: 'ContentVersion', batchSize: 1 }).finally(() => {
+      open.restore();
+      syncBuiltinESMExports();
+    });
+    expect(rows).to.include({ succeeded: 2, failed: 1 });
   });
 
   it("fails a refused row with the org's reason", async () => {

@@ -29,6 +29,11 @@ const unknown = (reason: string, tokens: string[] = []): Fate => ({
   unknownError: messages.getMessage(`row.${reason}`, tokens),
 });
 
+function failedIfChanged(error: unknown): Fate {
+  if (!(error instanceof FileChanged)) throw error;
+  return failed(`FILE_NOT_LOADED:${messages.getMessage('row.fileChanged')}`);
+}
+
 /**
  * Sends a batch that is one file as a request of its own, and leaves other batches to `others`. Such a batch's Id in the
  * journal is that of its record, so that no record is ever taken for the work of two rows.
@@ -130,11 +135,11 @@ export class UploadTransport implements Transport {
     const sent = this.fileOf(attempt);
     try {
       sent.checksum = await checksumOfFile(sent.file.path);
-      return await this.inTurn(sent.checksum, async () => this.keepTrying(attempt, sent));
     } catch (error) {
-      if (error instanceof FileChanged) return failed(`FILE_NOT_LOADED:${messages.getMessage('row.fileChanged')}`);
-      throw error;
+      return failedIfChanged(error);
     }
+    // Caught within the turn, whose error would end the turns after it too.
+    return this.inTurn(sent.checksum, async () => this.keepTrying(attempt, sent).catch(failedIfChanged));
   }
 
   private async keepTrying(attempt: Attempt, sent: SentFile): Promise<Fate> {
