@@ -31,8 +31,8 @@ export class StateFolder {
   /** The new run is locked for this process. */
   public createRun(record: RunRecord): RunStore {
     const { index } = this;
-    const id = RunIndex.newRunId();
-    return RunStore.create(this, id, this.folder('runs', id), record, () => index.add(id));
+    const id = this.claimRunId();
+    return RunStore.create(this, id, this.folderOf(id), record, () => index.add(id));
   }
 
   /** A run that is kept nowhere, for looking at a load without making it. */
@@ -85,6 +85,20 @@ export class StateFolder {
 
   private folderOf(id: string): string {
     return join(this.path, 'runs', id);
+  }
+
+  /** Runs that start within a second may draw the same Id. It belongs to the one that makes its folder. */
+  private claimRunId(): string {
+    const runs = this.folder('runs');
+    for (;;) {
+      const id = RunIndex.newRunId();
+      try {
+        mkdirSync(join(runs, id), { mode: OWNER_ONLY.folder });
+        return id;
+      } catch (error) {
+        if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
+      }
+    }
   }
 
   /** Any error may come of a `clean` that takes the run away meanwhile. */

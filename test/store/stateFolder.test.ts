@@ -1,6 +1,8 @@
 import { readdirSync, readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { DatabaseSync } from 'node:sqlite';
 import { expect } from 'chai';
+import sinon from 'sinon';
+import { RunIndex } from '../../src/store/runIndex.js';
 import { cancel, clean, loaderFor, loadPlan, resume } from '../support/engine.js';
 import { withFullDisk } from '../support/fullDisk.js';
 import { useHome } from '../support/harness.js';
@@ -67,6 +69,14 @@ describe('the state folder', () => {
     await clean(home, cleaned);
     rmSync(home.path('state/inserted'), { recursive: true });
     expect((await errorOf(insert('B'))).message).to.include(`30 from run ${cleaned.runId}`);
+  });
+
+  it('keeps apart two runs of one second that draw the same Id', async () => {
+    const first = await insert('A');
+    const draw = sinon.stub(RunIndex, 'newRunId').callThrough();
+    draw.onFirstCall().returns(first.runId);
+    const second = await insert('B').finally(() => draw.restore());
+    expect([second.runId === first.runId, org.count('Account')]).to.deep.equal([false, 60]);
   });
 
   describe('with a damaged run', () => {
