@@ -28,7 +28,8 @@ export class OutputFile {
       this.destination = existing ? fs.realpathSync(path) : path;
       // Not named after the file, whose name may be as long as a name can be.
       this.partialPath = join(dirname(this.destination), `bulkload-${randomBytes(6).toString('hex')}.partial`);
-      if (!existing) fs.mkdirSync(dirname(path), { recursive: true });
+      // Windows refuses to make a drive's root, even though it is there.
+      if (!fs.existsSync(dirname(path))) fs.mkdirSync(dirname(path), { recursive: true });
       // A private file stays private when it is replaced.
       this.descriptor = fs.openSync(this.partialPath, 'wx', mode ?? existing?.mode);
     });

@@ -172,7 +172,7 @@ export class RecordStore {
   }
 
   public close(): void {
-    this.database.close();
+    if (this.database.isOpen) this.database.close();
   }
 }
 

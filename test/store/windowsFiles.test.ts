@@ -1,6 +1,8 @@
 // Windows' refusals are played here, so that these run on every system.
 import fs from 'node:fs';
-import { join } from 'node:path';
+import { syncBuiltinESMExports } from 'node:module';
+import { dirname, join } from 'node:path';
+import { DatabaseSync } from 'node:sqlite';
 import { expect } from 'chai';
 import sinon from 'sinon';
 import { closeDatabasesIn, connectTo } from '../../src/store/database.js';
@@ -8,12 +10,17 @@ import { writeOutputs } from '../../src/store/outputSet.js';
 import { StateFolder } from '../../src/store/stateFolder.js';
 import { reservedNameIn } from '../../src/store/windowsFiles.js';
 import { refusal } from '../mapping/tables.js';
+import { load, loaderFor } from '../support/engine.js';
 import { useHome } from '../support/harness.js';
+import { errorOf } from '../support/loads.js';
 
 describe('files on Windows', () => {
   const home = useHome({ perTest: true });
   beforeEach(() => sinon.stub(process, 'platform').value('win32'));
-  afterEach(() => sinon.restore());
+  afterEach(() => {
+    sinon.restore();
+    syncBuiltinESMExports();
+  });
 
   const failWith = (code, name, isHit) => {
     const stub = sinon.stub(fs, name).callsFake((...values) => {
@@ -49,6 +56,25 @@ describe('files on Windows', () => {
     failWith('EPERM', 'renameSync', () => refusals-- > 0);
     await writeBoth('new');
     expect(contents()).to.deep.equal(['new', 'new']);
+  });
+
+  it("writes to a drive's root, which cannot be made even though it is there", async () => {
+    await writeBoth('old');
+    for (const name of ['out/a.csv', 'out/b.csv']) fs.rmSync(home.path(name));
+    failWith('EPERM', 'mkdirSync', (path) => path === home.path('out'));
+    await writeBoth('new');
+    expect(contents()).to.deep.equal(['new', 'new']);
+  });
+
+  it('says why an undo was refused, and removes it though its database was open', async () => {
+    const org = await home.startOrg();
+    await load(home, org, 'Name\nA\n', { object: 'Account', api: 'bulk1' });
+    org.configure({ faults: [{ kind: 'refusal', on: 'createJob', rate: 1, status: 400 }] });
+    const { thisValues: databases } = sinon.spy(DatabaseSync.prototype, 'exec');
+    failWith('EBUSY', 'rmSync', (path) => databases.some((each) => each.isOpen && dirname(each.location()) === path));
+    syncBuiltinESMExports();
+    expect((await errorOf(loaderFor(home, org).undo({ noPrompt: true }))).name).to.equal('LoadRefusedError');
+    expect(fs.readdirSync(join(home.stateDir, 'runs'))).to.have.length(1);
   });
 
   it('knows the reserved names', () => {
