@@ -13,7 +13,7 @@ export type Database = DatabaseSync;
 
 const pathsOfOpen = new Map<Database, string>();
 
-/** Windows cannot delete a database that is open, as Ctrl-C leaves it. */
+/** Windows cannot delete a database that is open. */
 export function closeDatabasesIn(folder: string): void {
   for (const [database, path] of pathsOfOpen) if (database.isOpen && dirname(path) === folder) database.close();
 }
@@ -87,7 +87,8 @@ export async function atOneMoment<T>(database: Database, look: () => T | Promise
   try {
     return await look();
   } finally {
-    database.exec('COMMIT');
+    // A full disk ends the transaction by itself, and its error is the one to tell.
+    if (database.isTransaction) database.exec('COMMIT');
   }
 }
 

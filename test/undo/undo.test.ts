@@ -1,4 +1,6 @@
+import { DatabaseSync } from 'node:sqlite';
 import { expect } from 'chai';
+import sinon from 'sinon';
 import { openFixture } from '../store/format1/fixtures.js';
 import { cancel, clean, connectionTo, load, loaderFor, loadPlan, resume, retry } from '../support/engine.js';
 import { useHome } from '../support/harness.js';
@@ -286,6 +288,17 @@ describe('undo', () => {
       const stopped = await undo(home, org, stopAt(1));
       expect([run.state, stopped.state, stopped.rows.total <= 10]).to.deep.equal(['stopped', 'stopped', true]);
       expect((await cancel(home, org, stopped)).runId).to.equal((await expectUndone()).runId);
+    });
+
+    it('stops for a full disk while it reads the records, and goes on later', async () => {
+      await start();
+      await load(home, org, memoFile(300, accounts));
+      const exec = sinon.stub(DatabaseSync.prototype, 'exec').callsFake(function (sql) {
+        const isFull = sql === 'BEGIN' && this.location().endsWith('undo.db');
+        exec.wrappedMethod.call(this, isFull ? `PRAGMA max_page_count = 1; ${sql}` : sql);
+      });
+      expect((await undo(home, org).finally(() => exec.restore())).stop.reason).to.equal('DiskFull');
+      await expectUndone();
     });
 
     it('does not take its own undeleting for an edit of the children that came back', async () => {
