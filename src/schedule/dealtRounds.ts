@@ -10,11 +10,11 @@ import {
   type Layout,
   type RowGroup,
   USUAL_WORKERS,
+  WIDEST,
 } from './work.js';
 
 /** Numbers that a deck may hold, at four bytes each. */
 const LARGEST_DECK = 15_000_000;
-const WIDEST = 96;
 /** What it costs that a round lasts as long as its largest hand. */
 const UNEVEN_HANDS = 1.1;
 /** Deals after the first, to find the width of the first round. */

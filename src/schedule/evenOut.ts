@@ -1,4 +1,4 @@
-import { sortIntoBuckets } from './lockGroups.js';
+import { sortIntoBuckets } from './buckets.js';
 import { scramble } from './scramble.js';
 
 /** Each row's two keys, or -1, and each key's rank among those of its object, which gives it its place in a timetable. */

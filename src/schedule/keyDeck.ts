@@ -1,5 +1,5 @@
+import { sortIntoBuckets } from './buckets.js';
 import type { OversizedGroup } from './keyPartitions.js';
-import { sortIntoBuckets } from './lockGroups.js';
 import type { Deal } from './roundWidth.js';
 import { scramble } from './scramble.js';
 

@@ -1,7 +1,7 @@
+import { sortIntoBuckets } from './buckets.js';
 import { DisjointSets } from './disjointSets.js';
-import { sortIntoBuckets } from './lockGroups.js';
 import type { SharedKeys } from './sharedKeys.js';
-import { type BatchLimits, type RowGroup, CHUNK_ROWS, type KeyPartition } from './work.js';
+import { type BatchLimits, type RowGroup, CHUNK_ROWS, type KeyPartition, WIDEST } from './work.js';
 
 /** A lock group that several columns join, with its `share` of all rows. */
 export type OversizedGroup = { rows: Uint32Array; share: number; shared: SharedKeys; columns: number };
@@ -15,8 +15,6 @@ type Partitioning = {
   groupOf(row: number): number;
 };
 
-/** Wide enough for the most workers seen in an org, with partitions to spare while batches wait to be picked up. */
-const WIDEST = 96;
 /** The rest of the budget is for rows that come back. */
 const BUDGET_SHARE = 0.95;
 /** A row group under this share of the planned size takes other row groups along. */

@@ -1,5 +1,6 @@
+import { sortIntoBuckets } from './buckets.js';
 import { cutUp } from './layouts.js';
-import { numberLockGroups, sortIntoBuckets } from './lockGroups.js';
+import { numberLockGroups } from './lockGroups.js';
 import { type BatchLimits, type RowGroup, CHUNK_ROWS, type Work } from './work.js';
 
 /** A lock group up to this share of the rows finishes in time as one chain, in an org of that many workers. */

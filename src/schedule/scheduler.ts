@@ -31,6 +31,7 @@ export class Scheduler {
 
   /** The batch to send now, if any. It holds its keys until `release`. */
   public next(now: number): InFlightBatch | undefined {
+    // A chain is rows that must go one batch after another, so the longest sets the finish time.
     const waiting = this.queues
       .filter((queue) => queue.backlog.rowsLeft > 0)
       .map((queue) => ({ queue, chain: queue.backlog.longestChain }))

@@ -6,7 +6,7 @@ import type { OrgPace } from './orgPace.js';
 import { type BatchLimits, CHUNK_ROWS, type Work } from './work.js';
 
 /** Salesforce interrupts a batch after five minutes, and rows get dearer as the org gets busier. */
-const LONGEST_BATCH_MS = 180_000;
+const SAFE_BATCH_MS = 180_000;
 /** Safe before the cost of a row is known, even where it is ten times the usual. */
 const FIRST_BATCH_ROWS = 1000;
 /** Rows over which the cost of a row is averaged. */
@@ -78,12 +78,15 @@ export class StepQueue {
     }));
   }
 
-  /** Batches start large and shrink towards the end, so that all workers finish together. `longestInGaps` caps the usual batch's time, as a multiple of `gapMs`. */
+  /**
+   * Batches start large and shrink towards the end, so that all workers finish together. `longestInGaps` caps the usual
+   * batch's time, as a multiple of `gapMs`.
+   */
   public sizes(orgWorkers: number, gapMs: number, longestInGaps: number): BatchSizes {
     const { rowsLeft } = this.backlog;
     const workers = Math.min(orgWorkers, this.parallelLimit);
     const msPerRow = this.msPerRow === undefined ? undefined : Math.max(this.msPerRow, 1e-6);
-    const inTime = msPerRow === undefined ? Infinity : Math.max(CHUNK_ROWS / 4, LONGEST_BATCH_MS / msPerRow);
+    const inTime = msPerRow === undefined ? Infinity : Math.max(CHUNK_ROWS / 4, SAFE_BATCH_MS / msPerRow);
     const ceiling = Math.floor(Math.min(this.limits.rows, this.rowCeiling, inTime));
 
     // While many batches are left, a few small ones are made up for later.

@@ -1,6 +1,6 @@
+import { sortIntoBuckets } from './buckets.js';
 import { evenOut, type Pairs } from './evenOut.js';
 import type { OversizedGroup } from './keyPartitions.js';
-import { sortIntoBuckets } from './lockGroups.js';
 import { GAP_ROWS, type KeyPartition, type Layout, type RowGroup, USUAL_WORKERS } from './work.js';
 
 /** Into how many sides the keys of one object are cut. With more, a batch waits for more others. */
@@ -45,8 +45,8 @@ function twoObjects(width: number): Design {
 
 /**
  * The keys are cut into sides, and a batch takes a partition of each. Each side turns at its own speed, so any two
- * partitions of different sides meet once. Rows within one side come
- * afterwards, laid out in the same way for all sides at once.
+ * partitions of different sides meet once. Rows within one side come afterwards, laid out in the same way for all sides
+ * at once.
  */
 function oneObject(width: number, within: Design): Design {
   const inverses = Array.from({ length: SIDES }, (_, speed) =>

@@ -27,6 +27,8 @@ export const CHUNK_ROWS = 200;
 /** Rows that a usual org saves in the time from the end of one batch to the start of the next. */
 export const GAP_ROWS = 170;
 export const USUAL_WORKERS = 25;
+/** Batches side by side: the most workers seen in an org, and some to spare while batches wait to be picked up. */
+export const WIDEST = 96;
 
 /** Keys that are scheduled as one. While a batch holds a partition, no other batch looks at the partition's rows. */
 export type KeyPartition = {
