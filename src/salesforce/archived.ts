@@ -1,5 +1,5 @@
 import type { OrgClient } from './client.js';
-import { queryRequest } from './query.js';
+import { queryCount } from './query.js';
 
 /** The org archives old activities. They are still records, but only queryAll finds them, along with deleted ones. */
 export function withArchived(object: string, where?: string): { where?: string; allRows: boolean } {
@@ -11,6 +11,5 @@ export function withArchived(object: string, where?: string): { where?: string; 
 export async function countRecords(client: OrgClient, object: string, condition?: string): Promise<number> {
   const { where, allRows } = withArchived(object, condition);
   const soql = `SELECT COUNT() FROM ${object}${where ? ` WHERE ${where}` : ''}`;
-  return (await client.json<{ totalSize: number }>(queryRequest(client, soql, allRows ? 'queryAll' : 'query')))
-    .totalSize;
+  return queryCount(client, soql, allRows ? 'queryAll' : 'query');
 }

@@ -3,9 +3,9 @@ import { shortId } from '../model/ids.js';
 import type { OrgClient } from './client.js';
 import { fieldNamed, type ObjectDescribe } from './describe.js';
 import { pagesOf } from './pages.js';
+import { inLists, REST_LIMIT } from './query/inLists.js';
 import { queryRequest, soqlText } from './query.js';
 
-const IDS_IN_A_LIST = 400;
 /** For more Ids than this, one query for all that the Recycle Bin holds takes fewer calls. */
 const MOST_IDS_IN_LISTS = 4000;
 
@@ -19,15 +19,14 @@ export async function deletedAmong(
 ): Promise<(id: string) => boolean> {
   const fields = ['Id', 'IsDeleted', 'MasterRecordId'].filter((name) => fieldNamed(object, name));
   const some = [...Iterator.from(ids).take(MOST_IDS_IN_LISTS + 1)].map(soqlText);
-  const lists = Array.from({ length: Math.ceil(some.length / IDS_IN_A_LIST) }, (_, list) =>
-    some.slice(list * IDS_IN_A_LIST, (list + 1) * IDS_IN_A_LIST),
-  );
+  const select = `SELECT ${fields.join(', ')} FROM ${object.name} WHERE`;
+  const lists = inLists(some, `${select} Id IN ()`, REST_LIMIT);
   const conditions =
     some.length > MOST_IDS_IN_LISTS ? ['IsDeleted = true'] : lists.map((list) => `Id IN (${list.join()})`);
 
   const deleted = new Set<string>();
   const ask = async (condition: string): Promise<void> => {
-    const soql = `SELECT ${fields.join(', ')} FROM ${object.name} WHERE ${condition}`;
+    const soql = `${select} ${condition}`;
     for await (const records of pagesOf<Found>(client, queryRequest(client, soql, 'queryAll')))
       for (const { Id, IsDeleted, MasterRecordId } of records)
         if (IsDeleted && !MasterRecordId) deleted.add(shortId(Id));

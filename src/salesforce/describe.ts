@@ -58,7 +58,13 @@ export type ObjectSummary = {
   queryable: boolean;
 };
 
-export type ObjectDescribe = ObjectSummary & { fields: Field[]; childRelationships: ChildRelationship[] };
+export type ObjectDescribe = ObjectSummary & {
+  deletable?: boolean;
+  /** Its records can be brought back from the Recycle Bin. */
+  undeletable?: boolean;
+  fields: Field[];
+  childRelationships: ChildRelationship[];
+};
 
 export const sameName = (one: string, other: string): boolean => one.toLowerCase() === other.toLowerCase();
 

@@ -1,4 +1,4 @@
-import { LostReply, OrgRefusal } from '../model/errors.js';
+import { unlessRefused } from '../model/errors.js';
 import type { OrgClient } from './client.js';
 import { query } from './query.js';
 
@@ -6,20 +6,15 @@ const EURO_COUNTRIES = 'AD AT BE BG CY DE EE ES FI FR GR HR IE IT LT LU LV MC ME
 
 type Settings = { features?: { multiCurrency?: boolean; defaultCurrencyIsoCode?: string | null } };
 
-function unanswered(error: unknown): undefined {
-  if (error instanceof OrgRefusal || error instanceof LostReply) return undefined;
-  throw error;
-}
-
 /** The ISO code of an org's only currency. An org that does not tell it is taken to use that of its locale's country. */
 export async function soleCurrency(client: OrgClient): Promise<string | undefined> {
   const request = { path: client.rest('connect/organization'), optional: true };
-  const features = (await client.json<Settings>(request).catch(unanswered))?.features;
+  const features = (await unlessRefused(client.json<Settings>(request)))?.features;
   if (features?.multiCurrency) return undefined;
   if (features?.defaultCurrencyIsoCode) return features.defaultCurrencyIsoCode;
 
   const soql = 'SELECT DefaultLocaleSidKey FROM Organization';
-  const orgs = await query<Record<string, string | null>>(client, soql, 'query', { optional: true }).catch(unanswered);
+  const orgs = await unlessRefused(query<Record<string, string | null>>(client, soql, 'query', { optional: true }));
   const country = orgs?.[0]?.DefaultLocaleSidKey?.split('_')[1];
   if (!country) return undefined;
   if (EURO_COUNTRIES.includes(country)) return 'EUR';

@@ -29,5 +29,5 @@ export async function query<T = QueryRecord>(
 }
 
 /** The answer to `SELECT COUNT() FROM ...`. */
-export const queryCount = async (client: OrgClient, soql: string): Promise<number> =>
-  (await client.json<{ totalSize: number }>(queryRequest(client, soql, 'query'))).totalSize;
+export const queryCount = async (client: OrgClient, soql: string, api: QueryApi = 'query'): Promise<number> =>
+  (await client.json<{ totalSize: number }>(queryRequest(client, soql, api))).totalSize;

@@ -1,4 +1,4 @@
-import { LostReply, unlessRefused } from '../model/errors.js';
+import { unlessRefused } from '../model/errors.js';
 import type { OrgClient } from './client.js';
 import type { ObjectSummary } from './describe.js';
 import { query, soqlText } from './query.js';
@@ -21,13 +21,7 @@ const answers = new WeakMap<OrgClient, Map<string, Promise<unknown[] | undefined
 async function ask<T>(client: OrgClient, soql: string, api?: 'tooling/query'): Promise<T[] | undefined> {
   const known = answers.get(client) ?? new Map<string, Promise<unknown[] | undefined>>();
   answers.set(client, known);
-  if (!known.has(soql)) {
-    const answer = unlessRefused(query<T>(client, soql, api, { optional: true }));
-    known.set(
-      soql,
-      answer.catch((error: Error) => (error instanceof LostReply ? undefined : Promise.reject(error))),
-    );
-  }
+  if (!known.has(soql)) known.set(soql, unlessRefused(query<T>(client, soql, api, { optional: true })));
   return known.get(soql) as Promise<T[] | undefined>;
 }
 

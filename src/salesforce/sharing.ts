@@ -6,6 +6,8 @@ import { query, queryCount, soqlText } from './query.js';
 import { asText } from './reply.js';
 import { readXml, SOAP_HEADERS, soapBody } from './xml.js';
 
+export { userIdOf as runningUserId } from './currentUser.js';
+
 // Each of these gives undefined, never "none", when the user may not ask.
 
 export type Role = { Id: string; Name: string; ParentRoleId: string | null };
@@ -23,11 +25,6 @@ export const orgRoles = async (client: OrgClient): Promise<Role[] | undefined> =
 
 export const groupCount = async (client: OrgClient, type: 'Queue' | 'Regular'): Promise<number | undefined> =>
   unlessRefused(queryCount(client, `SELECT COUNT() FROM Group WHERE Type = '${type}'`));
-
-export async function runningUserId(client: OrgClient): Promise<string | undefined> {
-  const soql = `SELECT Id FROM User WHERE Username = ${soqlText(client.session.username)}`;
-  return (await unlessRefused(query<User>(client, soql)))?.[0]?.Id;
-}
 
 /** By short Id. */
 export async function usersWithIds(client: OrgClient, ids: string[]): Promise<Map<string, User> | undefined> {

@@ -95,7 +95,7 @@ function obstacleTo(
 ): string | undefined {
   if (!record.id) return 'unknownRecord';
   if (effect === 'updated') return changes.length === 0 ? 'noOldValues' : undefined;
-  const { deletable, undeletable } = record.object as { deletable?: boolean; undeletable?: boolean };
+  const { deletable, undeletable } = record.object;
   if (effect === 'created') return deletable === false ? 'notDeletable' : undefined;
   if (record.isHardDeleted) return 'hardDeleted';
   if (undeletable === false) return 'notUndeletable';
