@@ -47,6 +47,7 @@ export class KeyCollector implements RoundStage {
     const { keepsNames: keepsAllNames = false } = plan;
     const { count, header, object } = pass.rows;
     const placeOf = (name: string): number => slots.findIndex(({ field }) => field.name === name);
+    // For each field that locks, whether the Ids behind its keys are needed.
     const wanted = new Map(plan.sources.map(({ field, onward }) => [field.name, keepsAllNames || onward.length > 0]));
     if (plan.groupLock === 'ownerChange') wanted.set('OwnerId', false);
     if (plan.locksOwnRecord) wanted.set('Id', false);
@@ -55,13 +56,14 @@ export class KeyCollector implements RoundStage {
     // Keys that differ only in case are different rows here, but may be one record to the org.
     const mayCollide = identity && identity.field.name !== 'Id' && !identity.field.unique;
     for (const [name, keepsNames] of mayCollide ? [...wanted, [identity.field.name, false] as const] : wanted) {
-      const slot = slots.at(placeOf(name));
-      if (slot?.field.name !== name) continue;
+      const place = placeOf(name);
+      if (place < 0) continue;
+      const slot = slots[place];
       const by =
         slot.byExternalId ?? (slot.field === identity?.field && mayCollide ? { object, by: slot.field } : undefined);
       const column = new KeyColumn(count, { keepsNames, scope: by && `${by.object.name}.${by.by.name}` });
       this.named.set(name, column);
-      this.fromValues.push({ place: placeOf(name), column });
+      this.fromValues.push({ place, column });
     }
     this.fromCells = plan.columns.map((place) => ({
       place,

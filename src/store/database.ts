@@ -1,4 +1,4 @@
-import { closeSync, openSync } from 'node:fs';
+import { closeSync, openSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { DatabaseSync, StatementSync } from 'node:sqlite';
 import { messages } from './faults.js';
@@ -16,6 +16,11 @@ const pathsOfOpen = new Map<Database, string>();
 /** Windows cannot delete a database that is open. */
 export function closeDatabasesIn(folder: string): void {
   for (const [database, path] of pathsOfOpen) if (database.isOpen && dirname(path) === folder) database.close();
+}
+
+/** The logs go first, since SQLite would play one that was left into a new database of the same name. */
+export function removeDatabase(path: string): void {
+  for (const suffix of ['-wal', '-shm', '-journal', '']) rmSync(path + suffix, { force: true });
 }
 
 /** Opens a bare SQLite file. */

@@ -1,6 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { rmSync } from 'node:fs';
-import { type Database, inTransaction, type Layout, openDatabase } from './database.js';
+import { type Database, inTransaction, type Layout, openDatabase, removeDatabase } from './database.js';
 import { isDamage } from './faults.js';
 import type { LoadTarget, StepLoad } from './runRecord.js';
 import { parseStored } from './storedJson.js';
@@ -137,7 +136,7 @@ export class RunIndex {
   }
 }
 
-/** Deletes a damaged database. */
+/** Undefined for a damaged database, which is deleted. */
 function openIfSound(path: string, layout: Layout): Database | undefined {
   let database: Database | undefined;
   try {
@@ -147,6 +146,6 @@ function openIfSound(path: string, layout: Layout): Database | undefined {
     if (!isDamage(error)) throw error;
   }
   database?.close();
-  for (const suffix of ['-wal', '-shm', '']) rmSync(path + suffix, { force: true });
+  removeDatabase(path);
   return undefined;
 }

@@ -4,7 +4,7 @@ import { atOneMoment, type Database, inTransaction, type Layout, openDatabase } 
 import { DriverLock } from './driverLock.js';
 import { DamagedContent, messages } from './faults.js';
 import { removeFolder } from './folders.js';
-import { Journal, JOURNAL_TABLES } from './journal.js';
+import { Journal, JOURNAL_TABLES, rowsOfLine } from './journal.js';
 import { OldValueFile, type OldValues } from './oldValueFile.js';
 import { OutcomeStore, OUTCOME_TABLES, readTally, type Tally } from './outcomeStore.js';
 import { RowFile } from './rowFile.js';
@@ -13,6 +13,7 @@ import type { StateFolder } from './stateFolder.js';
 import { parseStored } from './storedJson.js';
 
 const TABLES = `CREATE TABLE run (name TEXT PRIMARY KEY, json TEXT NOT NULL); ${JOURNAL_TABLES}; ${OUTCOME_TABLES}`;
+
 function readRecord(database: Database): RunRecord {
   const stored = database.prepare("SELECT json FROM run WHERE name = 'record'").get();
   if (!stored) throw new DamagedContent(messages.getMessage('info.noRecord'));
@@ -214,7 +215,7 @@ export class RunStore {
     const marks = new Uint8Array(this.record.steps[step].rows?.count ?? 0);
     for (const { step: own, manifest } of this.journal.unsettled()) {
       if (own !== step || manifest.isLinking) continue;
-      for (const first of manifest.rows) for (const row of manifest.merged[first] ?? [first]) marks[row] = 1;
+      for (const first of manifest.rows) for (const row of rowsOfLine(manifest, first)) marks[row] = 1;
     }
     return marks;
   }

@@ -8,6 +8,7 @@ const CREATED_VERSIONS = "object = 'ContentVersion' AND effect = 'created' AND o
 export async function enterDocuments(records: RecordStore, client: OrgClient): Promise<void> {
   const request = { object: 'ContentVersion', by: 'Id', fields: ['Id', 'ContentDocumentId', 'VersionNumber'] };
   const versions = await recordsBy({ client }, request, records.ids(CREATED_VERSIONS).values());
+  // The `min` is null once any version is the first, so a file that the run made goes with all its versions.
   const enter = `INSERT INTO record (id, object, effect, obstacle, savedAt)
     SELECT ?, 'ContentDocument', 'created', ?, savedAt FROM record WHERE id = ?
     ON CONFLICT DO UPDATE SET savedAt = max(savedAt, excluded.savedAt), obstacle = min(obstacle, excluded.obstacle)`;

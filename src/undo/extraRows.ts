@@ -12,7 +12,8 @@ import { type Change, type Entry, MAY_BE_AS_IT_WAS, type RecordStore, WAS_THERE 
 
 /** Decides once, from the records as they were first read, which rows the undo has beside the plain ones. */
 export async function planRows(records: RecordStore, org: ConnectedOrg): Promise<void> {
-  const [inactive, { undeletes }] = [await inactiveOwners(records, org), records];
+  const inactive = await inactiveOwners(records, org);
+  const { undeletes } = records;
   for (const name of records.objects()) {
     const object = await org.schema.describe(name);
     const draft = draftStatusOf(object);

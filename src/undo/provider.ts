@@ -101,6 +101,7 @@ async function plan(
     run.record.undoneBy = store.id;
     run.save(() => run.isFinished || markCancelled(run));
     store.state.index.markUndone(run.id);
+    // The user has agreed to the whole undo, so its deletes are not asked about again.
     own.isPlanned = store.record.consent.noPrompt = true;
     store.save(() => settleIdleRows(records, store));
   });

@@ -1,12 +1,20 @@
-import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { SQLInputValue } from 'node:sqlite';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { BatchedStatement } from '../store/batchedStatement.js';
-import { atOneMoment, type Database, openDatabase } from '../store/database.js';
+import { atOneMoment, type Database, openDatabase, removeDatabase } from '../store/database.js';
 import { pagedJson } from '../store/paging.js';
 
-/** `savedAt` is the run's last save to a record or its children, by the org's clock. */
+/**
+ * - record: an `Entry` for each. `savedAt` is the run's last save to it or its children, by the org's clock. `wasGone`
+ *   says that some reading found it deleted. `level` orders the deletes or undeletes of one object, and `restoreRow` is
+ *   its row in the step that restores its fields.
+ * - link: the lookups between those records, and what deleting the parent does to the child. One that is not
+ *   `isCurrent` is set no longer, but the child's saves have changed that parent's roll-ups.
+ * - later: the records that later runs have saved.
+ * - verdict: see `Verdict`.
+ * - interim: values that the undo writes first, to make way: an order's draft status, or a stand-in for a unique value.
+ */
 const TABLES = `
   CREATE TABLE record (
     id TEXT UNIQUE NOT NULL, object TEXT NOT NULL, effect TEXT NOT NULL, changes TEXT NOT NULL DEFAULT '[]', obstacle TEXT,
@@ -82,11 +90,12 @@ export class RecordStore {
 
   public constructor(runFolder: string, { isNew = false } = {}) {
     const path = join(runFolder, 'undo.db');
-    if (isNew) for (const suffix of ['-wal', '-shm', '-journal', '']) rmSync(path + suffix, { force: true });
+    if (isNew) removeDatabase(path);
     this.database = openDatabase(path, { create: (database) => database.exec(TABLES) });
     this.database.exec(`PRAGMA cache_size = -${CACHE_KB}`);
   }
 
+  /** The undo brings some records back from the Recycle Bin, and with them their children and lookups. */
   public get undeletes(): boolean {
     return this.has("effect = 'deleted' AND obstacle IS NULL");
   }
@@ -108,6 +117,7 @@ export class RecordStore {
     return this.database.prepare(sql).get(...parameters) as T | undefined;
   }
 
+  /** `from` is a table, and any WHERE clause. */
   public count(from: string, ...parameters: SQLInputValue[]): number {
     return (this.get(`SELECT count(*) n FROM ${from}`, ...parameters) as { n: number }).n;
   }

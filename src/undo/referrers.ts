@@ -136,7 +136,7 @@ function isByAutomation(judging: Judging, id: string, child: Stamps, parent: Par
     "SELECT 1 FROM later WHERE id = ?1 UNION SELECT 1 FROM record WHERE id = ?1 AND effect != 'incidental'",
     id,
   );
-  const { createdAt, createdBy, modifiedAt = createdAt, modifiedBy = createdBy } = child;
+  const { createdAt, createdBy, modifiedAt, modifiedBy = createdBy } = child;
   const isNew = (createdAt ?? Infinity) >= (parent.createdAt ?? 0);
   return (
     !isKnown &&

@@ -42,16 +42,14 @@ function plannerFor(records: RecordStore, step: Step, header: string[]): (cells:
 export function settleIdleRows(records: RecordStore, store: RunStore): void {
   const hasIdleRecords = records.get('SELECT 1 FROM verdict WHERE isIdle') !== undefined;
   store.record.steps.forEach(({ rows }, index) => {
-    if (!rows || (!hasIdleRecords && store.record.plan.steps[index].operation !== 'update')) return;
-    const [outcomes, planFor] = [
-      store.outcomes(index),
-      plannerFor(records, store.record.plan.steps[index], rows.header),
-    ];
-    let [list, row] = [new OutcomeList(), 0];
-    for (const { cells } of store.rowFile(rows).each(() => true)) {
+    const step = store.record.plan.steps[index];
+    if (!rows || (!hasIdleRecords && step.operation !== 'update')) return;
+    const outcomes = store.outcomes(index);
+    const planFor = plannerFor(records, step, rows.header);
+    let list = new OutcomeList();
+    for (const { cells, row } of store.rowFile(rows).each(() => true)) {
       const { isSent, error } = hasRecord(outcomes.byRow[row]) ? PLAIN : planFor(cells);
       if (!isSent && !error) list.add(row, RowState.saved | UNCHANGED, cells[0]);
-      row++;
       if (list.rows.length < ROWS_IN_A_COMMIT) continue;
       outcomes.commit(list);
       list = new OutcomeList();

@@ -6,7 +6,10 @@ import type { ProvidedStep } from '../run/planProvider.js';
 import type { RowSource } from '../source/rowSource.js';
 import { type Change, type RecordStore, WAS_THERE } from './recordStore.js';
 
-/** In the order in which they run. A step's name is its object's, and then its kind. */
+/**
+ * In the order in which they run: activated orders go back to draft, unique values are released, records are undeleted,
+ * fields restored, inactive owners given back, new records deleted, and statuses set. A step is named OBJECT-KIND.
+ */
 export const KINDS = ['draft', 'release', 'undelete', 'restore', 'owner', 'delete', 'status'] as const;
 export type Kind = (typeof KINDS)[number];
 

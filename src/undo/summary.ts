@@ -15,9 +15,10 @@ export type UndoSummary = {
 
 export type UndoQuestion = UndoSummary & { type: 'undo'; org: { username: string; instanceUrl: string } };
 
-export type Limits = { lostFields?: string[]; unasked: string[] };
+/** Fields that some record cannot get back, and objects that could not be asked for later work. */
+type Gaps = { lostFields?: string[]; unasked: string[] };
 
-export function summaryOf(records: RecordStore, runId: string, { lostFields = [], unasked }: Limits): UndoSummary {
+export function summaryOf(records: RecordStore, runId: string, { lostFields = [], unasked }: Gaps): UndoSummary {
   const isDue = 'fault IS NULL AND NOT coalesce(isIdle, 0)';
   const restores = `fault IS NULL AND changes != '[]' AND (verdict.id IS NULL OR EXISTS (SELECT 1 FROM json_each(changes)
     WHERE instr(',' || coalesce(kept || ',' || settled, '') || ',', ',' || (value ->> 'field') || ',') = 0))`;

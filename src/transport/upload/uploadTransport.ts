@@ -20,16 +20,16 @@ const LOOKS_WHILE_WAITING = 10;
 /** The journal's mark of a request that may have reached the org whole. `since` is by the org's clock. */
 type Doubt = { checksum: string; since: number };
 
-type Fate = { line: LineResult; unknownError?: string; isProvisional?: boolean };
+type FileResult = { line: LineResult; unknownError?: string; isProvisional?: boolean };
 
-const UNSENT: Fate = { line: { state: 'unsent' } };
-const failed = (error: string): Fate => ({ line: { state: 'failed', error } });
-const unknown = (reason: string, tokens: string[] = []): Fate => ({
+const UNSENT: FileResult = { line: { state: 'unsent' } };
+const failed = (error: string): FileResult => ({ line: { state: 'failed', error } });
+const unknown = (reason: string, tokens: string[] = []): FileResult => ({
   line: { state: 'unknown' },
   unknownError: messages.getMessage(`row.${reason}`, tokens),
 });
 
-function failedIfChanged(error: unknown): Fate {
+function failedIfChanged(error: unknown): FileResult {
   if (!(error instanceof FileChanged)) throw error;
   return failed(`FILE_NOT_LOADED:${messages.getMessage('row.fileChanged')}`);
 }
@@ -78,7 +78,7 @@ export class UploadTransport implements Transport {
       if (mark === undefined) return (journal.forget(attempt), []);
       const { checksum, since } = JSON.parse(mark) as Doubt;
       const sent = this.fileOf(attempt, checksum);
-      const settle = async (): Promise<Fate> =>
+      const settle = async (): Promise<FileResult> =>
         attempt.batchId ? this.confirm(attempt, sent, attempt.batchId) : this.lookFor(attempt, sent, since);
       return this.deliveryOf(attempt, async () => this.inTurn(checksum, settle));
     });
@@ -97,7 +97,7 @@ export class UploadTransport implements Transport {
   public async cancel(): Promise<void> {}
   public async close(): Promise<void> {}
 
-  private deliveryOf(attempt: Attempt, work: () => Promise<Fate>): Delivery {
+  private deliveryOf(attempt: Attempt, work: () => Promise<FileResult>): Delivery {
     const untilEnded = async (flight?: InFlightBatch): Promise<EndedBatch> => {
       const startedAt = performance.now();
       // Else it would pass for a sign that the org's workers are all busy.
@@ -124,13 +124,13 @@ export class UploadTransport implements Transport {
   }
 
   /** Files with the same content go one after another, since a search could take the one for the other. */
-  private async inTurn(checksum: string, work: () => Promise<Fate>): Promise<Fate> {
+  private async inTurn(checksum: string, work: () => Promise<FileResult>): Promise<FileResult> {
     const mine = Promise.resolve(this.lastByChecksum.get(checksum)).then(work);
     this.lastByChecksum.set(checksum, mine);
     return mine.finally(() => this.lastByChecksum.get(checksum) === mine && this.lastByChecksum.delete(checksum));
   }
 
-  private async send(attempt: Attempt): Promise<Fate> {
+  private async send(attempt: Attempt): Promise<FileResult> {
     if (this.host.stop.reason) return UNSENT;
     const sent = this.fileOf(attempt);
     try {
@@ -142,7 +142,7 @@ export class UploadTransport implements Transport {
     return this.inTurn(sent.checksum, async () => this.keepTrying(attempt, sent).catch(failedIfChanged));
   }
 
-  private async keepTrying(attempt: Attempt, sent: SentFile): Promise<Fate> {
+  private async keepTrying(attempt: Attempt, sent: SentFile): Promise<FileResult> {
     const { client, journal, stop } = this.host;
     for (let failures = 0, waitedMs = 0; !stop.reason; failures++) {
       let since: number | undefined;
@@ -161,14 +161,14 @@ export class UploadTransport implements Transport {
     return UNSENT;
   }
 
-  private async confirm(attempt: Attempt, sent: SentFile, id: string): Promise<Fate> {
+  private async confirm(attempt: Attempt, sent: SentFile, id: string): Promise<FileResult> {
     this.host.journal.accept(attempt, longId(id));
     if (!(await this.stored.isIntact(id, sent))) return unknown('damaged', [id]);
     return { line: { state: 'saved', id: longId(id), created: true } };
   }
 
   /** A file goes again only once its request can no longer land. Who runs out of patience first leaves it for a resume. */
-  private async lookFor(attempt: Attempt, sent: SentFile, since: number): Promise<Fate> {
+  private async lookFor(attempt: Attempt, sent: SentFile, since: number): Promise<FileResult> {
     const { client, journal, stop } = this.host;
     const isTaken = (id: string): boolean => journal.hasBatch(longId(id));
     for (let looks = 0; looks < LOOKS_WHILE_WAITING; looks++) {
