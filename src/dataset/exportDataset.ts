@@ -1,6 +1,7 @@
 import { basename, dirname, join, resolve } from 'node:path';
 import { findFiles } from '../migration/files/findFiles.js';
 import { messages as fileMessages } from '../migration/files/messages.js';
+import { maskedFieldsOf } from '../migration/maskHistory.js';
 import type { Dataset } from '../model/dataset.js';
 import type { MaskLevel } from '../model/masks.js';
 import type { Migration, Plan, WrittenStep } from '../model/plan.js';
@@ -10,7 +11,7 @@ import { type ConfirmReplace, type OpenOutput, writeOutputs } from '../store/out
 import type { StateFolder } from '../store/stateFolder.js';
 import { exportNotes } from './exportNotes.js';
 import { KEY_COLUMN } from './format.js';
-import { datasetIdOf, maskedFieldsOf } from './heldMasks.js';
+import { datasetIdOf } from './heldMasks.js';
 import { messages } from './messages.js';
 import { type ReadOrg, withRecordsOf } from './readOrg.js';
 import { staleFilesOf, writeFiles } from './writeFiles.js';

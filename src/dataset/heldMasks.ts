@@ -1,6 +1,5 @@
 import { hash } from 'node:crypto';
 import { MaskKey } from '../masking/key.js';
-import type { Layout } from '../migration/layout.js';
 import type { HeldMasks } from '../migration/orgs.js';
 import type { Dataset } from '../model/dataset.js';
 import { shortId } from '../model/ids.js';
@@ -10,16 +9,6 @@ import type { StateFolder } from '../store/stateFolder.js';
 /** It outlasts a change of filter, limit or children, after which a load should still update what it has made. */
 export const datasetIdOf = (orgId: string, root: string): string =>
   hash('sha256', `${shortId(orgId)} ${root}`).slice(0, 16);
-
-/** The fields that have stand-ins. An address that only has ".invalid" appended matches as it is. */
-export function maskedFieldsOf(layouts: Layout[]): Dataset['masked'] {
-  const fields = layouts.flatMap(({ source, masks }) =>
-    masks.listing.maskedFields.flatMap(({ field, as }) =>
-      as === 'invalid' ? [] : [[`${source.name}.${field}`, as] as const],
-    ),
-  );
-  return fields.length > 0 ? Object.fromEntries(fields.sort(([one], [other]) => (one < other ? -1 : 1))) : undefined;
-}
 
 /** A dataset has no real values. But whoever has its key can mask the target's, and compare those. */
 export function heldMasksOf(dataset: Dataset, root: string, target: OrgFacts, state: StateFolder): HeldMasks {

@@ -1,8 +1,8 @@
 import { dirname } from 'node:path';
 import { adaptColumns } from '../migration/columns.js';
 import { fileStepsOf } from '../migration/files/fileSteps.js';
-import { claimOrgs, keepRecordMap } from '../migration/history.js';
-import { migrationNotes, migrationRisks } from '../migration/notes.js';
+import { claimOrgs, isScratch, keepRecordMap } from '../migration/history.js';
+import { migrationNotes, migrationRisks, scratchWarnings } from '../migration/notes.js';
 import type { MigrationHost } from '../migration/provider.js';
 import type { MigrationScan } from '../migration/scan.js';
 import { asProvided, type SourcedStep, stepsOf } from '../migration/steps.js';
@@ -25,15 +25,21 @@ const KEPT_KEYS = [
 ];
 
 /** Loads a dataset as a migration whose source is its files. Once they are read, the run no longer needs them. */
-export const datasetProvider = (host: DatasetHost): PlanProvider => ({
-  provide: async (run, read) => provide(host, run, read),
-  adapt: adaptColumns,
-  beforeContinuing(store, settings) {
-    claimOrgs(store);
-    for (const step of store.record.plan.dataset?.steps ?? []) Object.assign(step, settings);
-  },
-  beforeCleaning: keepRecordMap,
-});
+export function datasetProvider(host: DatasetHost): PlanProvider {
+  let masked: string[] = [];
+  return {
+    async provide(run, read) {
+      masked = Object.keys(run.store.record.plan.dataset?.masked ?? {});
+      await provide(host, run, read);
+    },
+    adapt: async (steps, schema) => adaptColumns(steps, schema, masked),
+    beforeContinuing(store, settings) {
+      claimOrgs(store);
+      for (const step of store.record.plan.dataset?.steps ?? []) Object.assign(step, settings);
+    },
+    beforeCleaning: keepRecordMap,
+  };
+}
 
 async function provide(
   host: DatasetHost,
@@ -46,27 +52,25 @@ async function provide(
   record.source = { ...record.org, id: `dataset-${dataset.id}`, username: dirname(dataset.steps[0].file) };
   record.isIdempotent = true;
   store.save();
-  const isPreview = !store.state.hasRun(store.id);
-  if (!isPreview) claimOrgs(store);
+  claimOrgs(store);
 
   const tables = await openTables(dataset.steps, org.schema);
   const onReading = (object: string): void => host.onEvent?.({ type: 'reading', step: tableOf(tables, object).step });
   await withDatasetScan(run, { dataset, tables, onReading }, async (scan) => {
     const { summary } = scan;
     const risks = migrationRisks(summary);
-    if (!isPreview && !record.consent.noPrompt && risks.length > 0) {
+    if (!isScratch(store) && !record.consent.noPrompt && risks.length > 0) {
       if (!host.confirm) throw messages.createError('error.needsConsent', [risks.join(' ')], [], 2);
       if (!(await host.confirm({ type: 'migration', summary }))) throw messages.createError('error.declined');
     }
     record.notes = migrationNotes(summary);
     const warnings = [
       ...tables.flatMap(({ file }) => file.warnings ?? []),
-      ...(isPreview ? [...record.notes, ...risks] : []),
+      ...(isScratch(store) ? scratchWarnings(store, scan) : []),
     ];
-    // A preview only counts the files.
-    const fileSteps = isPreview ? [] : (await fileStepsOf(scan, store.pathOf('files'))).steps;
+    const { steps: fileSteps } = await fileStepsOf(scan, store);
     await read([...writtenSteps(scan, tables, warnings), ...fileSteps].map(asProvided));
-    if (!isPreview) rememberKey(scan, dataset);
+    rememberKey(scan, dataset);
   });
   store.save();
 }

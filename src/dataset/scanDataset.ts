@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { MaskKey } from '../masking/key.js';
 import { Masking } from '../masking/masker.js';
 import type { MigrationContext } from '../migration/context.js';
-import { updateRecordMap } from '../migration/history.js';
+import { openMapOf, updateRecordMap } from '../migration/history.js';
 import { Layouts } from '../migration/layout.js';
 import type { HeldRecords } from '../migration/orgs.js';
 import { matchSubset, type MigrationScan } from '../migration/scan.js';
@@ -12,7 +12,6 @@ import type { Dataset } from '../model/dataset.js';
 import type { Migration } from '../model/plan.js';
 import type { ReadingRun } from '../run/planProvider.js';
 import { factsOf } from '../salesforce/orgFacts.js';
-import { RecordMap } from '../store/recordMap.js';
 import type { OrgLogin } from '../store/runRecord.js';
 import { Subset } from '../store/subset.js';
 import { FILE_LIST } from './fileList.js';
@@ -31,7 +30,7 @@ export async function withDatasetScan(
 ): Promise<void> {
   const { state, record } = store;
   const { id, username } = record.source as OrgLogin;
-  const [map, subset] = [new RecordMap(state, id, record.org.id), new Subset(store.pathOf('subset.db'))];
+  const [map, subset] = [openMapOf(store), new Subset(store.pathOf('subset.db'))];
   try {
     const facts = await factsOf(target);
     const masks = heldMasksOf(dataset, tables[0].object.name, facts, state);

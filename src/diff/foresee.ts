@@ -4,7 +4,7 @@ import { unlessRefused } from '../model/errors.js';
 import { shortId } from '../model/ids.js';
 import { listOf } from '../model/listOf.js';
 import { isDelete } from '../model/plan.js';
-import type { FoundRecords } from '../rows/current/currentValues.js';
+import type { FoundRecords, RecordReader } from '../rows/current/currentValues.js';
 import type { RoundRecords } from '../rows/current/roundRecords.js';
 import type { Pass } from '../rows/rounds/pass.js';
 import type { Line, RoundScope, RoundStage } from '../rows/rounds/roundStage.js';
@@ -12,7 +12,6 @@ import type { Column } from '../rows/stepRows.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import { type Field, isRequired } from '../salesforce/describe.js';
 import { messages } from './messages.js';
-import type { PlannedRecords } from './plannedRecords.js';
 
 /** Finds the records that hold the unique values which a round's rows want. */
 export type Holders = Map<Field, FoundRecords>;
@@ -26,7 +25,7 @@ const uniqueColumns = ({ columns, identity, operation }: Pass): Column[] =>
 export async function findHolders(
   pass: Pass,
   org: ConnectedOrg,
-  planned: PlannedRecords,
+  read: RecordReader,
   { isDue, path }: { isDue: (row: number) => boolean; path: string },
 ): Promise<Holders> {
   const { object, file, count } = pass.rows;
@@ -39,7 +38,7 @@ export async function findHolders(
         .filter(isValue)
         .map((value) => listOf(value));
     const request = { object, by: [column.field], fields: [], count, keys, path: `${path}.${holders.size}` };
-    const found = await unlessRefused(planned.read(org, request));
+    const found = await unlessRefused(read(org, request));
     if (found) holders.set(column.field, found);
   }
   return holders;

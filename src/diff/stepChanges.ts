@@ -1,6 +1,7 @@
 import { rowBehindStandIn } from '../analysis/standIns.js';
 import { CLEAR } from '../mapping/columns/binding.js';
 import { type Uncompared, whyUncompared } from '../mapping/comparing/uncompared.js';
+import { isMasked } from '../masking/maskedColumns.js';
 import { CREATED, reportedOutcomeOf, RowState, stateOf, UNCHANGED } from '../model/outcome.js';
 import { isDelete } from '../model/plan.js';
 import { Differences } from '../results/differences.js';
@@ -9,6 +10,9 @@ import type { RoundRecords } from '../rows/current/roundRecords.js';
 import type { Line, RoundScope, RoundStage } from '../rows/rounds/roundStage.js';
 import type { StepRows } from '../rows/stepRows.js';
 import type { StepDiff } from './diff.js';
+import { messages } from './messages.js';
+
+const HIDDEN = messages.getMessage('hidden');
 
 /** Adds up what a step's lines would change. */
 export class StepChanges {
@@ -31,7 +35,8 @@ export class StepChanges {
       if (isDelete(pass.operation)) {
         if (line.record) this.differences.inRecord('deleted', line.fileLine, realId(line.record[0]));
       } else if (!records || !line.record) {
-        if (!pass.isLinking) this.differences.inRecord('created', line.fileLine);
+        if (!pass.isLinking)
+          this.differences.inRecord('created', line.fileLine, '', this.rows.sourceKey?.of(line.cells));
       } else if (!(this.rows.outcomes.byRow[line.row] & CREATED)) {
         const isSame = this.compare(line, scope, records);
         if (!pass.isLinking || !isSame)
@@ -81,7 +86,8 @@ export class StepChanges {
         const file =
           value === CLEAR ? '' : isToCome ? columns.map((column) => column.read(line.cells)).join('') : value;
         const id = realId((line.record as string[])[0]);
-        this.differences.inField(field.name, { line: line.fileLine, id, org: stored, file });
+        const org = stored !== '' && columns.some(isMasked) ? HIDDEN : stored;
+        this.differences.inField(field.name, { line: line.fileLine, id, org, file });
       }
     }
     return isSame;

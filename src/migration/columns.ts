@@ -1,4 +1,6 @@
 import { CLEAR } from '../mapping/columns/binding.js';
+import { markMasked } from '../masking/maskedColumns.js';
+import { looksLikeId } from '../model/ids.js';
 import { hasRecord } from '../model/outcome.js';
 import type { Column, StepRows } from '../rows/stepRows.js';
 import { type ObjectDescribe, type OrgSchema } from '../salesforce/describe.js';
@@ -17,7 +19,8 @@ const TEXT_TYPES = /^(string|textarea|encryptedstring|phone|url|picklist|multipi
 export const asCell = (value: string): string => (value === CLEAR ? ` ${value}` : value);
 
 /** Makes the columns of a migration's steps differ from those of a file, in the ways that they must. */
-export async function adaptColumns(steps: StepRows[], schema: OrgSchema): Promise<void> {
+export async function adaptColumns(steps: StepRows[], schema: OrgSchema, masked: string[]): Promise<void> {
+  markMasked(steps, masked);
   for (const column of steps.flatMap(({ columns }) => columns)) {
     if (TEXT_TYPES.test(column.field.type)) keepAsItIs(column);
     else if (column.column.endsWith(PERSON_SUFFIX)) await findByAccount(column, schema);
@@ -62,6 +65,8 @@ async function findBySavedId(
   column.valueOf = (cells, row) => {
     const value = keyOf(cells, row);
     const parent = typeof value === 'string' ? index.last(key.match(value)) : -1;
-    return parent >= 0 && hasRecord(rows.outcomes.byRow[parent]) ? rows.outcomes.idOf(parent) : value;
+    const id = parent >= 0 && hasRecord(rows.outcomes.byRow[parent]) ? rows.outcomes.idOf(parent) : '';
+    // What a dry run has saved has no Id to ask for.
+    return looksLikeId(id) ? id : value;
   };
 }

@@ -1,29 +1,59 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { hasRecord } from '../model/outcome.js';
+import { connectTo } from '../store/database.js';
 import { RecordMap } from '../store/recordMap.js';
+import type { OrgLogin } from '../store/runRecord.js';
 import type { RunStore } from '../store/runStore.js';
-import type { StateFolder } from '../store/stateFolder.js';
+import { StateFolder } from '../store/stateFolder.js';
 import { messages } from './messages.js';
 
 // The record map is never written while a run loads. It is derived from the runs' outcomes, which survive any crash.
 
+/** It only looks at a load, as `diff` does: it asks nothing, and leaves nothing behind. */
+export const isScratch = ({ state, id }: RunStore): boolean => !state.hasRun(id);
+
+/** A scratch run gets a copy in its own folder, which it may change as a real one would. */
+export function openMapOf(store: RunStore): RecordMap {
+  const { state, record } = store;
+  const [source, target] = [(record.source as OrgLogin).id, record.org.id];
+  if (!isScratch(store)) return new RecordMap(state, source, target);
+  const [scratch, name] = [new StateFolder(store.pathOf('state')), `${source}-${target}.db`];
+  const path = join(state.path, 'maps', name);
+  if (existsSync(path)) {
+    const database = connectTo(path, 10_000);
+    try {
+      database.prepare('VACUUM INTO ?').run(join(scratch.folder('maps'), name));
+    } finally {
+      database.close();
+    }
+  }
+  return new RecordMap(scratch, source, target);
+}
+
 /** Lets a migration start or go on, unless another between its orgs could then make the same records. */
 export function claimOrgs(store: RunStore): void {
-  const { state } = store;
   withMapOf(store, (map) =>
     map.atomically(() => {
-      let isLater = false;
-      for (const { id } of map.runs()) {
-        const undoId = state.lookAt(id, ({ record }) => record.undoneBy);
-        if (undoId && state.lookAt(undoId, ({ isFinished }) => !isFinished))
-          throw messages.createError('error.unfinishedUndo', [undoId, id], [undoId, undoId]);
-        if (id === store.id) isLater = true;
-        else if (state.lookAt(id, isUnderWay)) throw messages.createError('error.unfinishedMigration', [id], [id, id]);
-        else if (isLater && state.index.hasLoads(id))
-          throw messages.createError('error.laterMigration', [store.id, id]);
-      }
+      const obstacle = obstacleTo(store, map);
+      if (obstacle) throw obstacle;
       map.saveRun({ id: store.id, isAbsorbed: false, isDoubtful: false });
     }),
   );
+}
+
+/** Why a run may not start or go on. */
+export function obstacleTo({ state, id: ownId }: RunStore, map: RecordMap): Error | undefined {
+  let isLater = false;
+  for (const { id } of map.runs()) {
+    const undoId = state.lookAt(id, ({ record }) => record.undoneBy);
+    if (undoId && state.lookAt(undoId, ({ isFinished }) => !isFinished))
+      return messages.createError('error.unfinishedUndo', [undoId, id], [undoId, undoId]);
+    if (id === ownId) isLater = true;
+    else if (state.lookAt(id, isUnderWay)) return messages.createError('error.unfinishedMigration', [id], [id, id]);
+    else if (isLater && state.index.hasLoads(id)) return messages.createError('error.laterMigration', [ownId, id]);
+  }
+  return undefined;
 }
 
 /** Brings the map up to date with all runs but one. It is in doubt if the last may have made records that it lacks. */
@@ -71,9 +101,9 @@ function* savedPairs(store: RunStore): Generator<[string, string]> {
   }
 }
 
-function withMapOf({ state, record }: RunStore, use: (map: RecordMap) => void): void {
-  if (!record.source) return;
-  const map = new RecordMap(state, record.source.id, record.org.id);
+function withMapOf(store: RunStore, use: (map: RecordMap) => void): void {
+  if (!store.record.source || isScratch(store)) return;
+  const map = openMapOf(store);
   try {
     use(map);
   } finally {

@@ -1,9 +1,20 @@
 import { messages } from '../masking/messages.js';
+import type { Dataset } from '../model/dataset.js';
 import type { MigrationContext } from './context.js';
 import type { Layout } from './layout.js';
 
 const replacedFields = ({ masks }: Layout): string[] =>
   masks.listing.maskedFields.flatMap(({ field, as }) => (as === 'invalid' ? [] : field));
+
+/** The fields that have stand-ins. An address that only has ".invalid" appended matches as it is. */
+export function maskedFieldsOf(layouts: Layout[]): Dataset['masked'] {
+  const fields = layouts.flatMap(({ source, masks }) =>
+    masks.listing.maskedFields.flatMap(({ field, as }) =>
+      as === 'invalid' ? [] : [[`${source.name}.${field}`, as] as const],
+    ),
+  );
+  return fields.length > 0 ? Object.fromEntries(fields.sort(([one], [other]) => (one < other ? -1 : 1))) : undefined;
+}
 
 /** The fields of an object that every run so far has masked. */
 function alwaysMasked({ map }: MigrationContext, layout: Layout): string[] {

@@ -1,8 +1,11 @@
 import { messages as maskingMessages } from '../masking/messages.js';
 import { maskingNotes } from '../masking/notes.js';
 import { count } from '../model/text.js';
+import type { RunStore } from '../store/runStore.js';
 import { fileNotes, fileRisks } from './files/notes.js';
+import { obstacleTo } from './history.js';
 import { messages } from './messages.js';
+import type { MigrationScan } from './scan.js';
 import type { MigrationSummary, SkipReason } from './summary.js';
 
 /** Salesforce's own threshold for ownership skew. */
@@ -24,6 +27,13 @@ export const migrationRisks = ({
     ),
   ...fileRisks(rest),
 ];
+
+/** What a run would note, ask about and stop at. */
+export function scratchWarnings(store: RunStore, { summary, map }: MigrationScan): string[] {
+  const obstacle = obstacleTo(store, map);
+  const stops = obstacle ? [messages.getMessage('warning.wouldNotStart', [obstacle.message])] : [];
+  return [...migrationNotes(summary), ...migrationRisks(summary), ...stops];
+}
 
 /** Every way in which the target's records will differ from the source's. */
 export function migrationNotes(summary: MigrationSummary): string[] {

@@ -6,9 +6,10 @@ import { factsOf } from '../salesforce/orgFacts.js';
 import type { RunStore } from '../store/runStore.js';
 import { adaptColumns } from './columns.js';
 import { fileStepsOf } from './files/fileSteps.js';
-import { claimOrgs, keepRecordMap } from './history.js';
+import { claimOrgs, isScratch, keepRecordMap } from './history.js';
+import { maskedFieldsOf } from './maskHistory.js';
 import { messages } from './messages.js';
-import { migrationNotes, migrationRisks } from './notes.js';
+import { migrationNotes, migrationRisks, scratchWarnings } from './notes.js';
 import { refuseSameOrg } from './orgs.js';
 import { rememberRoots } from './roots.js';
 import { withScan } from './scan.js';
@@ -24,30 +25,37 @@ export type MigrationHost = Pick<Host, 'onEvent'> & {
 };
 
 /** Reads the source org into a run, as ordinary steps with their rows. From then on the run needs only the target. */
-export const migrationProvider = (host: MigrationHost): PlanProvider => ({
-  provide: async (run, read) => provide(host, run, read),
-  adapt: adaptColumns,
-  beforeContinuing(store, settings) {
-    claimOrgs(store);
-    const migration = store.record.plan.migration as Migration;
-    migration.tuning = { ...migration.tuning, ...settings };
-  },
-  beforeCleaning: keepRecordMap,
-});
+export function migrationProvider(host: MigrationHost): PlanProvider {
+  let masked: string[] = [];
+  return {
+    async provide(run, read) {
+      masked = await provide(host, run, read);
+    },
+    adapt: async (steps, schema) => adaptColumns(steps, schema, masked),
+    beforeContinuing(store, settings) {
+      claimOrgs(store);
+      const migration = store.record.plan.migration as Migration;
+      migration.tuning = { ...migration.tuning, ...settings };
+    },
+    beforeCleaning: keepRecordMap,
+  };
+}
 
+/** Gives the fields that have stand-ins. */
 async function provide(
   host: MigrationHost,
   { store, org, signal }: ReadingRun,
   read: (steps: ProvidedStep[]) => Promise<void>,
-): Promise<void> {
+): Promise<string[]> {
   const [{ record }, { confirm, onEvent }] = [store, host];
   const source = await host.sourceOf(store);
   const orgs = { source, target: org };
   refuseSameOrg(orgs);
   claimOrgs(store);
   record.isIdempotent = true;
+  const mayAsk = !record.consent.noPrompt && !isScratch(store);
   // This is known at once, and the source may take long to read.
-  if (!record.consent.noPrompt && !confirm) await ask({ target: await factsOf(org), objects: [] });
+  if (mayAsk && !confirm) await ask({ target: await factsOf(org), objects: [] });
   signal?.addEventListener('abort', () => source.client.abort(signal.reason as Error));
 
   const announced = new Set<string>();
@@ -55,16 +63,19 @@ async function provide(
     if (!announced.has(object)) onEvent?.({ type: 'reading', step: { name: object, file: object } });
     announced.add(object);
   };
-  const options = { state: store.state, path: store.pathOf('subset.db'), runId: store.id, onReading };
-  await withScan(record.plan.migration as Migration, orgs, options, async (scan) => {
+  const options = { state: store.state, path: store.pathOf('subset.db'), run: store, onReading };
+  const masked = await withScan(record.plan.migration as Migration, orgs, options, async (scan) => {
     const { summary } = scan;
-    if (!record.consent.noPrompt) await ask(summary, confirm && (async () => confirm({ type: 'migration', summary })));
-    const files = await fileStepsOf(scan, store.pathOf('files'));
+    if (mayAsk) await ask(summary, confirm && (async () => confirm({ type: 'migration', summary })));
+    if (isScratch(store)) for (const message of scratchWarnings(store, scan)) onEvent?.({ type: 'warning', message });
+    const files = await fileStepsOf(scan, store);
     record.notes = [...migrationNotes(summary), ...files.notes];
     await read([...stepsOf(scan), ...files.steps].map(asProvided));
     rememberRoots(scan);
+    return Object.keys(maskedFieldsOf([...scan.layouts.known.values()]) ?? {});
   });
   store.save();
+  return masked;
 }
 
 async function ask(facts: Parameters<typeof migrationRisks>[0], confirm?: () => Promise<boolean>): Promise<void> {

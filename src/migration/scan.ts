@@ -4,6 +4,7 @@ import { Masking } from '../masking/masker.js';
 import type { Migration } from '../model/plan.js';
 import { factsOf } from '../salesforce/orgFacts.js';
 import { RecordMap } from '../store/recordMap.js';
+import type { RunStore } from '../store/runStore.js';
 import type { StateFolder } from '../store/stateFolder.js';
 import { Subset } from '../store/subset.js';
 import { planActivation } from './activation.js';
@@ -12,7 +13,7 @@ import { excludeConvertedCopies } from './exclusions.js';
 import { findFiles } from './files/findFiles.js';
 import { matchFiles, type MissingFiles } from './files/matchFiles.js';
 import { unsealFilters } from './filters.js';
-import { updateRecordMap } from './history.js';
+import { openMapOf, updateRecordMap } from './history.js';
 import { hasPersons, Layouts } from './layout.js';
 import { mayHoldRealValues, rememberMasking } from './maskHistory.js';
 import { matchRecords } from './match.js';
@@ -36,13 +37,13 @@ export type ScanOptions = Pick<MigrationContext, 'onReading'> & {
   /** Where the records lie meanwhile. */
   path: string;
   /** The run that the records are for. Without one, only what it takes to count them is read. */
-  runId?: string;
+  run?: RunStore;
 };
 
 export async function withScan<T>(
   migration: Migration,
   orgs: Orgs,
-  { state, path, runId, onReading }: ScanOptions,
+  { state, path, run, onReading }: ScanOptions,
   use: (scan: MigrationScan) => Promise<T>,
 ): Promise<T> {
   refuseSameOrg(orgs);
@@ -54,16 +55,16 @@ export async function withScan<T>(
   ]);
   const { level: mask, isInDoubt: masksInDoubt } = chooseMask(template, source, target);
   const masking = new Masking(mask, orgs.source.client, () => MaskKey.of(state));
-  const layouts = new Layouts(template, orgs, { masking, readsKeysOnly: runId === undefined });
-  const [map, subset] = [new RecordMap(state, source.id, target.id), new Subset(path)];
+  const layouts = new Layouts(template, orgs, { masking, readsKeysOnly: !run });
+  const [map, subset] = [run ? openMapOf(run) : new RecordMap(state, source.id, target.id), new Subset(path)];
   const context = { ...orgs, template, layouts, masking, subset, map, onReading };
   try {
-    const { isInDoubt } = updateRecordMap(state, map, runId);
+    const { isInDoubt } = updateRecordMap(state, map, run?.id);
     await readSubset(context);
     const facts = { source, target, mask, masksInDoubt, fallbackOwner, isMapInDoubt: isInDoubt };
     const files = template.files ? await findFiles(context) : undefined;
     const result = await use(await matchSubset({ ...context, files }, facts));
-    if (runId !== undefined) rememberMasking(context);
+    if (run) rememberMasking(context);
     return result;
   } finally {
     subset.remove();

@@ -3,12 +3,12 @@ import { Flags } from '@salesforce/sf-plugins-core';
 import { replaceFlag } from '../../cli/asking.js';
 import { BulkloadCommand } from '../../cli/bulkloadCommand.js';
 import { loadFlags } from '../../cli/loadFlags.js';
-import { planFromFlags } from '../../cli/planFromFlags.js';
+import { migrationFlags } from '../../cli/migrationFlags.js';
+import { loadFromFlags } from '../../cli/planFromFlags.js';
 import { reportFlag } from '../../cli/reportFlag.js';
 import { connectionOf } from '../../cli/runFlags.js';
 import { usageOf } from '../../cli/usage.js';
 import { whileReading } from '../../cli/whileReading.js';
-import { messages as comparisonMessages } from '../../diff/messages.js';
 import type { DiffResult } from '../../index.js';
 import { comparisonText } from '../../output/comparison/comparisonText.js';
 import { deleteCommands, diffView } from '../../output/comparison/diffView.js';
@@ -29,6 +29,7 @@ export default class BulkloadDiff extends BulkloadCommand<BulkloadDiffResult> {
     'target-org': Flags.requiredOrg(),
     'api-version': Flags.orgApiVersion(),
     ...loadFlags,
+    ...migrationFlags,
     absent: Flags.boolean({
       summary: messages.getMessage('flags.absent.summary'),
       description: messages.getMessage('flags.absent.description'),
@@ -41,8 +42,7 @@ export default class BulkloadDiff extends BulkloadCommand<BulkloadDiffResult> {
   public async run(): Promise<BulkloadDiffResult> {
     const { flags } = await this.parse(BulkloadDiff);
     const { absent, 'output-dir': folder, report, force } = flags;
-    const load = await planFromFlags(flags);
-    if (load.migration) throw comparisonMessages.createError('error.migration', [], [], 2);
+    const load = await loadFromFlags(flags);
     const diff = await whileReading(this, connectionOf(flags['target-org'], flags['api-version']), async (loader) =>
       loader.diff(load, { absent, folder, force, alongside: pageWriter(report, diffView) }),
     );

@@ -1,11 +1,20 @@
 import { createHash } from 'node:crypto';
-import { constants, copyFileSync, createWriteStream, existsSync, mkdirSync, rmSync } from 'node:fs';
+import {
+  constants,
+  copyFileSync,
+  createWriteStream,
+  existsSync,
+  mkdirSync,
+  rmSync,
+  truncateSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import pLimit from 'p-limit';
 import { LostReply, OrgRefusal } from '../../model/errors.js';
 import type { OrgClient } from '../../salesforce/client.js';
-import { contentPath } from '../../salesforce/files.js';
+import { contentPath, FILE_OBJECTS } from '../../salesforce/files.js';
 import { renamePatiently } from '../../store/windowsFiles.js';
 import type { StoredFile } from './findFiles.js';
 import { messages } from './messages.js';
@@ -16,6 +25,16 @@ const MOST_DAMAGED_COPIES = 3;
 /** Only the Id or the checksum names a file on disk, never its title. Ids of 18 characters differ even where case does not count. */
 export const fileNameOf = ({ id, path, checksum = id }: StoredFile): string =>
   (path ? checksum : id).replace(/\W/g, '_');
+
+/** For a run that sends nothing, so that none is downloaded. Only one that is too large keeps its size, for its row to fail. */
+export function writeBlankFiles(files: StoredFile[], folder: string): void {
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  for (const file of files) {
+    const path = join(folder, fileNameOf(file));
+    writeFileSync(path, '');
+    if (file.bytes > FILE_OBJECTS[file.object].mostBytes) truncateSync(path, file.bytes);
+  }
+}
 
 /** Brings the files that `folder` lacks. Gives a note for each that the source does not hand over intact. */
 export async function downloadFiles(client: OrgClient, files: StoredFile[], folder: string): Promise<string[]> {

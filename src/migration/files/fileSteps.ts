@@ -1,34 +1,38 @@
 import { join } from 'node:path';
 import type { Step } from '../../model/plan.js';
 import type { RowSource } from '../../source/rowSource.js';
+import type { RunStore } from '../../store/runStore.js';
 import { asCell } from '../columns.js';
+import { isScratch } from '../history.js';
 import type { MigrationScan } from '../scan.js';
 import { SOURCE_SUFFIX } from '../statusSteps.js';
 import { SOURCE_KEY, type SourcedStep } from '../steps.js';
-import { downloadFiles, fileNameOf } from './downloadFiles.js';
+import { downloadFiles, fileNameOf, writeBlankFiles } from './downloadFiles.js';
 import { COPIED_FIELDS } from './findFiles.js';
 
 type Columns = NonNullable<Step['columns']>;
 
 /**
- * Downloads into `folder` what the target lacks, and gives the steps that upload and link it. The row of a file that
+ * Downloads into the run's folder what the target lacks, and gives the steps that upload and link it. The row of a file that
  * could not be downloaded fails.
  */
 export async function fileStepsOf(
   scan: MigrationScan,
-  folder: string,
+  store: RunStore,
 ): Promise<{ steps: SourcedStep[]; notes: string[] }> {
   if (!scan.missingFiles) return { steps: [], notes: [] };
   const { documents, links, attachments } = scan.missingFiles;
-  const notes = await downloadFiles(scan.source.client, [...documents, ...attachments], folder);
+  const [files, folder] = [[...documents, ...attachments], store.pathOf('files')];
+  if (isScratch(store)) writeBlankFiles(files, folder);
+  const notes = await downloadFiles(scan.source.client, files, folder);
 
   // A parent is named in one of two columns: by the target's Id, or by the key of the row that makes it.
   const lookup = (field: string, from: string[]): Columns => ({
     [field]: field,
     [field + SOURCE_SUFFIX]: from.length > 0 ? { field, from: [...new Set(from)] } : null,
   });
-  const makers = (files: Array<{ record: string }>): string[] =>
-    files.map(({ record }) => scan.subset.find(record)).flatMap((found) => (found?.target ? [] : (found?.step ?? [])));
+  const makers = (named: Array<{ record: string }>): string[] =>
+    named.map(({ record }) => scan.subset.find(record)).flatMap((found) => (found?.target ? [] : (found?.step ?? [])));
   const parent = (source: string, target?: string | null): string[] => (target ? [target, ''] : ['', source]);
   const recordCells = (id: string): string[] => parent(id, scan.subset.find(id)?.target);
   const plain = (...fields: string[]): Columns => Object.fromEntries(fields.map((field) => [field, field]));
