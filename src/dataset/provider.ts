@@ -10,6 +10,7 @@ import type { Dataset } from '../model/dataset.js';
 import type { Step } from '../model/plan.js';
 import type { PlanProvider, ProvidedStep, ReadingRun } from '../run/planProvider.js';
 import type { RowSource } from '../source/rowSource.js';
+import { withIsoDates } from './isoDates.js';
 import { rememberKey } from './mapChecks.js';
 import { messages } from './messages.js';
 import { type DatasetTable, openTables } from './openTables.js';
@@ -54,7 +55,8 @@ async function provide(
   store.save();
   claimOrgs(store);
 
-  const tables = await openTables(dataset.steps, org.schema);
+  const tables: DatasetTable[] = [];
+  for (const table of await openTables(dataset.steps, org.schema)) tables.push(await withIsoDates(table, run.signal));
   const onReading = (object: string): void => host.onEvent?.({ type: 'reading', step: tableOf(tables, object).step });
   await withDatasetScan(run, { dataset, tables, onReading }, async (scan) => {
     const { summary } = scan;

@@ -228,4 +228,49 @@ describe('loading a dataset', () => {
     await seed.load(dev);
     expectSame('Account', 'AnnualRevenue');
   });
+
+  describe('with dates that a spreadsheet has rewritten', () => {
+    const withBirthdates = (...dates) =>
+      seed.edit('Contact', (rows) => dates.forEach((Birthdate, row) => (rows[row] = { ...rows[row], Birthdate })));
+
+    beforeEach(async () => {
+      await startOrgs();
+      prod.insert('Contact', [
+        { LastName: 'Ash', Birthdate: '2024-01-02' },
+        { LastName: 'Elm', Birthdate: '2024-01-25' },
+      ]);
+      await seed.export(prod, selection('Contact'));
+    });
+
+    it('reads them by the whole column, and finds and knows rows as by a clean file', async () => {
+      dev.insert('Contact', [{ LastName: 'Ash', Birthdate: '2024-01-02' }]);
+      seed.editSteps(([step]) => Object.assign(step, { operation: 'upsert', matchOn: ['Birthdate'] }));
+      withBirthdates('1/2/2024', '1/25/2024');
+      expect((await seed.load(dev)).effects).to.include({ created: 1, unchanged: 1 });
+      expectSame('Contact', 'LastName', 'Birthdate');
+
+      seed.editSteps(([step]) => Object.assign(step, { operation: 'insert', matchOn: undefined }));
+      seed.edit('Contact', (rows) => rows.push({ LastName: 'Keyless', Birthdate: '3/4/2024' }));
+      await seed.load(dev);
+      withBirthdates('02.01.2024', '25.01.2024', '04.03.2024');
+      expect((await seed.load(dev)).effects).to.include({ created: 0, unchanged: 3 });
+    });
+
+    it('stops where the column leaves the order open, or has both', async () => {
+      withBirthdates('25/1/2024', '1/25/2024');
+      expect(await refusalOf(seed.run(dev))).to.match(/Contact.csv, column "Birthdate".*"25\/1\/2024".*"1\/25\/2024"/);
+      withBirthdates('1/2/2024', '2024-01-25');
+      expect(await refusalOf(seed.run(dev))).to.include('can be read as 2024-02-01 or 2024-01-02');
+      seed.editSteps(([step]) => (step.dateFormat = 'MDY'));
+      await seed.load(dev);
+      expectSame('Contact', 'Birthdate');
+    });
+
+    it('fails only the row whose century is in doubt, and says so', async () => {
+      withBirthdates('1/2/45', '12/31/99');
+      const { rows, steps } = await seed.run(dev);
+      expect(rows).to.include({ succeeded: 1, failed: 1 });
+      expect(steps[0].causes[0].example).to.include('century');
+    });
+  });
 });
