@@ -54,7 +54,12 @@ export function foreseeingFailures(
   const placeOf = (field: Field): number => slots.findIndex((slot) => slot.field === field);
   const idPlace = slots.findIndex(({ field }) => field.type === 'id');
   const required = object.fields.filter(isRequired).map((field) => ({ field, place: placeOf(field) }));
-  const unique = [...holders].map(([field, found]) => ({ field, found, place: placeOf(field) }));
+  const unique = [...holders].map(([field, found]) => ({
+    field,
+    found,
+    place: placeOf(field),
+    released: new Set<string>(),
+  }));
 
   const errorOf = (line: Line): string | undefined => {
     const { values, record } = line;
@@ -66,14 +71,24 @@ export function foreseeingFailures(
     }
     const isOther = ([id]: string[]): boolean => shortId(id) !== shortId(record?.[0] ?? '');
     const taken = unique.find(
-      ({ found, place }) => isValue(values[place]) && found.find([values[place]]).some(isOther),
+      ({ found, place, released }) =>
+        isValue(values[place]) &&
+        found.find([values[place]]).some((holder) => isOther(holder) && !released.has(holder[0])),
     );
     return taken && messages.getMessage('row.taken', [taken.field.name]);
+  };
+  /** Notes the record of a line that gives up a value which some row wants. */
+  const release = (line: Line): void => {
+    for (const { found, place, released } of unique) {
+      const stored = records?.storedOf(line, place);
+      if (stored && !records?.isSame(line, place)) for (const [id] of found.find([stored])) released.add(id);
+    }
   };
   return {
     take(line) {
       const error = pass.isLinking || isDelete(pass.operation) ? undefined : errorOf(line);
       if (error) for (const row of line.carried ?? [line.row]) outcomes.fail(row, error);
+      else release(line);
       return !error;
     },
   };

@@ -41,6 +41,16 @@ describe('diff', () => {
     expect(readdirSync(home.stateDir)).not.to.include('runs');
   });
 
+  it('lets a row take a unique value that an earlier row gives up', async () => {
+    const org = await home.startOrg();
+    const ids = addAccounts(org, 4);
+    const content = csv('Id,Ext__c', [`${ids[0]},new`, `${ids[1]},A0`, `${ids[2]},A3`]);
+    const step = { object: 'Account', operation: 'update', externalId: undefined };
+    const { rows } = await diff(org, [{ ...step, content }]);
+    expect(rows).to.include({ succeeded: 2, failed: 1 });
+    expect((await load(home, org, content, step)).rows).to.include(rows);
+  });
+
   describe('with absent', () => {
     it('spares failing and filtered rows, other steps and records without a key, and loads as a delete', async () => {
       const org = await home.startOrg();
