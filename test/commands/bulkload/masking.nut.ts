@@ -53,6 +53,8 @@ describe('masking through the command', () => {
     expect(output)
       .to.include('Memo__c: masked: Email__c, Patient__c')
       .and.include('Case: text that is not masked: Subject');
+    await bulkload('diff -o dev --source-org prod --output-dir changes --report diff.html');
+    expect(output).to.include('6 to create, 1 to change');
     await bulkload('run -o dev --source-org prod --no-prompt --output-dir out');
     await bulkload('verify --json --output-dir out');
     await bulkload('export -o prod --plan bulkload.json --output-dir seed');
