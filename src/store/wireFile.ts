@@ -1,4 +1,5 @@
 import { closeSync, openSync, rmSync, writeSync } from 'node:fs';
+import { type Allocate, reusedBuffer } from '../model/reusedBuffer.js';
 import { csvLine } from '../salesforce/csv.js';
 import { FileWriter, LineOffsets, readExactly } from './lineFile.js';
 
@@ -44,7 +45,7 @@ export class WireFile {
    * for each row. To be called at most once.
    */
   public gather(keys: Int32Array[]): void {
-    let room = Buffer.alloc(0);
+    const allocate = reusedBuffer();
     for (let first = 0, end = 0; first < this.rows; first = end) {
       const start = this.offsets.startOf(first);
       while (end < this.rows && this.offsets.startOf(end) - start < STRETCH_BYTES) end++;
@@ -52,7 +53,7 @@ export class WireFile {
       const shifts = this.shiftsOf(first, end, keys);
       if (!shifts) return;
 
-      if (room.length < 2 * bytes) room = Buffer.allocUnsafe(2 * bytes + (bytes >> 4));
+      const room = allocate(2 * bytes);
       readExactly(this.descriptor as number, room, 0, bytes, start);
       for (let row = first, from = 0, to; row < end; row++, from = to) {
         to = from + this.bytesOf(row);
@@ -68,8 +69,8 @@ export class WireFile {
     return this.offsets.lengthOf(row);
   }
 
-  public join(header: string, rows: number[]): Buffer {
-    const body = Buffer.allocUnsafe(rows.reduce((sum, row) => sum + this.bytesOf(row), Buffer.byteLength(header)));
+  public join(header: string, rows: number[], allocate: Allocate = reusedBuffer()): Buffer {
+    const body = allocate(rows.reduce((sum, row) => sum + this.bytesOf(row), Buffer.byteLength(header)));
     let filled = body.write(header);
     for (let next = 0; next < rows.length;) {
       const start = this.startOf(rows[next]);

@@ -1,3 +1,4 @@
+import type { Allocate } from '../../model/reusedBuffer.js';
 import { csvLine, parseCsv } from '../../salesforce/csv.js';
 import type { Manifest } from '../../store/journal.js';
 import { BATCH_LIMITS } from '../../transport/bulkApi.js';
@@ -18,7 +19,7 @@ export type LineKeeper = {
   seal(): void;
   gather?(keys: Int32Array[]): void;
   bytesOf(row: number): number;
-  join(header: string, rows: number[]): Buffer;
+  join(header: string, rows: number[], allocate?: Allocate): Buffer;
   remove(): void;
 };
 
@@ -73,8 +74,8 @@ export class Lines implements RoundStage {
     return this.attachments ? Math.min(this.attachments.bytesOf(row, bytes), this.bytes.batch) : bytes;
   };
 
-  public bodyOf(rows: number[]): Buffer {
-    const csv = this.kept.join(this.header, rows);
+  public bodyOf(rows: number[], allocate?: Allocate): Buffer {
+    const csv = this.kept.join(this.header, rows, allocate);
     return this.attachments?.zip(csv, rows) ?? csv;
   }
 

@@ -1,11 +1,12 @@
 import { crc32 } from 'node:zlib';
 import { Messages } from '@salesforce/core';
 import { LostReply } from '../../model/errors.js';
+import { reusedBuffer } from '../../model/reusedBuffer.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'query');
 
-/** Takes CSV as the org wrote it, in whole lines. Every result file starts with the header again. */
+/** Takes CSV as the org wrote it, in whole lines that are valid only during the call. Every result file starts with the header again. */
 export type CsvSink = {
   header?(line: Buffer): void;
   records(lines: Buffer, count: number): void;
@@ -27,6 +28,7 @@ export class ResultFile {
   private hasHeader = false;
   private inQuotes = false;
   private unfinishedLine: Buffer[] = [];
+  private readonly allocate = reusedBuffer();
 
   public constructor(private readonly sink: CsvSink) {}
 
@@ -53,10 +55,17 @@ export class ResultFile {
     this.seenChecksum = crc32(bytes, this.seenChecksum);
     const { lines, end } = this.findLines(bytes);
     if (lines > 0) {
-      this.deliver(Buffer.concat([...this.unfinishedLine, bytes.subarray(0, end)]), lines);
+      this.deliver(this.joined([...this.unfinishedLine, bytes.subarray(0, end)]), lines);
       this.unfinishedLine = [];
     }
     if (end < bytes.length) this.unfinishedLine.push(bytes.subarray(end));
+  }
+
+  private joined(pieces: Buffer[]): Buffer {
+    const whole = this.allocate(pieces.reduce((sum, { length }) => sum + length, 0));
+    let filled = 0;
+    for (const piece of pieces) filled += piece.copy(whole, filled);
+    return whole;
   }
 
   /** A doubled quote flips the state twice, so counting quotes tells which line breaks end a record. */
