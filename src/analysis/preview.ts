@@ -18,7 +18,7 @@ import { mayRepeat } from '../run/repeats/remember.js';
 import { chooseApi } from '../run/sending/chooseApi.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import { type Allowances, readAllowances } from '../salesforce/limits.js';
-import { newRunRecord } from '../store/runRecord.js';
+import { newRunRecord, type RunRecord } from '../store/runRecord.js';
 import { RunStore } from '../store/runStore.js';
 import type { OrgShape } from './forecast.js';
 import { refusalOf } from './refusal.js';
@@ -60,11 +60,11 @@ export type ScratchLoad = Pick<Preview, 'store' | 'warnings' | 'refusals'> & {
 /** Reads a load into a scratch store that lasts while `use` runs. */
 export async function withScratchLoad<T>(
   host: Host,
-  plan: Plan,
+  record: RunRecord,
   org: ConnectedOrg,
   use: (load: ScratchLoad) => Promise<T>,
 ): Promise<T> {
-  const store = host.state.scratchRun(newRunRecord(plan, org.client.session));
+  const store = host.state.scratchRun(record);
   try {
     const warnings: string[] = [];
     const provider = await host.providerOf(store.record);
@@ -93,7 +93,8 @@ export async function withPreview<T>(
   use: (preview: Preview) => T | Promise<T>,
 ): Promise<T> {
   const before = { ms: performance.now(), apiCalls: org.client.apiCalls };
-  return withScratchLoad(host, plan, org, async ({ store, steps: linked, warnings, refusals, isGuarded }) => {
+  const record = newRunRecord(plan, org.client.session);
+  return withScratchLoad(host, record, org, async ({ store, steps: linked, warnings, refusals, isGuarded }) => {
     const history = host.state.index.speedsOf(org.client.session.orgId);
     const steps: StepPreview[] = [];
     let hashingMs = 0;

@@ -3,12 +3,10 @@ import { diffOf, type LoadDiff } from '../diff/diff.js';
 import { messages } from '../diff/messages.js';
 import { type ListedFile, type StartListing, withListings } from '../results/listing.js';
 import { withRun } from '../run/findRun.js';
-import type { Host } from '../run/host.js';
 import { type OpenOutput, writeOutputs } from '../store/outputSet.js';
-import { newRunRecord } from '../store/runRecord.js';
 import { type Verification, verifyRun } from '../verify/verify.js';
 import type { CallHost } from './host.js';
-import { type Load, openLoad } from './load.js';
+import { type Load, openLoad, recordOf } from './load.js';
 
 type Outputs<T> = {
   /** Gets a file of the differences for each step. */
@@ -33,18 +31,13 @@ export type DiffResult = LoadDiff & { files: ListedFile[] };
 export type VerifyResult = Verification & { files: ListedFile[] };
 
 export async function diffLoad(host: CallHost, load: Load, options: DiffOptions): Promise<DiffResult> {
-  const { plan, org, source } = await openLoad(host, load);
+  const opened = await openLoad(host, load);
+  const { plan, org } = opened;
   if (options.absent && (plan.migration ?? plan.dataset)) throw messages.createError('error.absentOfCopy', [], [], 2);
-  plan.migration &&= (await import('../migration/filters.js')).sealFilters(plan.migration, host.state);
-  // A scratch run is made without its source org, which the provider looks for in the run's record.
-  const { source: login } = newRunRecord(plan, org.client.session, source?.client.session);
-  const scratchHost: Host = {
-    ...host,
-    providerOf: async (record) => host.providerOf(Object.assign(record, { source: login })),
-  };
+  const record = await recordOf(host, opened);
   return withOutputs(host, options, async (list) =>
     host.untilAborted([org], async () =>
-      withScratchLoad(scratchHost, plan, org, async (scratch) => {
+      withScratchLoad(host, record, org, async (scratch) => {
         const diff = await diffOf(scratch, org, { absent: options.absent, list });
         for (const message of scratch.warnings) host.onEvent?.({ type: 'warning', message });
         return diff;

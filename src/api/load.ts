@@ -7,6 +7,7 @@ import { plannedSteps } from '../run/planProvider.js';
 import { expectingColumns } from '../run/skippedColumns.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import { type ObjectRows, openObjectRows } from '../source/objectRows.js';
+import { newRunRecord, type RunRecord } from '../store/runRecord.js';
 import { type CallHost, messages } from './host.js';
 
 /** A step as a plan file has it, with its `file`, its `where` or else its `rows`. */
@@ -42,6 +43,13 @@ export async function openLoad(host: CallHost, load: Load): Promise<OpenedLoad> 
   const provider = plannedSteps(sources);
   host.given = { source, provider: expectedColumns ? expectingColumns(provider, expectedColumns) : provider };
   return { plan, org: await host.connect(), source: plan.migration && (await host.connect(source)) };
+}
+
+/** The record of a new run of the load. */
+export async function recordOf({ state }: CallHost, { plan, org, source }: OpenedLoad): Promise<RunRecord> {
+  // A filter may name a person, and the record must not hold it in the clear.
+  plan.migration &&= (await import('../migration/filters.js')).sealFilters(plan.migration, state);
+  return newRunRecord(plan, org.client.session, source?.client.session);
 }
 
 function planOf(steps: LoadStep[], migration?: Migration, dataset?: Dataset): Plan {

@@ -1,9 +1,8 @@
 import { type CleanQuestion, type CleanResult, cleanRuns } from '../run/clean.js';
 import type { RunReport } from '../run/report.js';
 import { type RunOptions, startRun } from '../run/runs.js';
-import { newRunRecord } from '../store/runRecord.js';
 import { type CallHost, messages } from './host.js';
-import { type Load, openLoad } from './load.js';
+import { type Load, openLoad, recordOf } from './load.js';
 
 export { cancelRun } from '../run/cancel.js';
 export { resumeRun, retryRun } from '../run/runs.js';
@@ -17,11 +16,8 @@ export type CleanRequest = {
 };
 
 export async function runLoad(host: CallHost, load: Load, options: RunOptions): Promise<RunReport> {
-  const { plan, org, source } = await openLoad(host, load);
-  // A filter may name a person, and the run's record must not hold it in the clear.
-  if (plan.migration)
-    plan.migration = (await import('../migration/filters.js')).sealFilters(plan.migration, host.state);
-  return startRun(host, newRunRecord(plan, org.client.session, source?.client.session), org, options);
+  const opened = await openLoad(host, load);
+  return startRun(host, await recordOf(host, opened), opened.org, options);
 }
 
 export async function clean(host: CallHost, { noPrompt, ...choice }: CleanRequest): Promise<CleanResult> {

@@ -1,12 +1,9 @@
 import { measuringOnly } from '../analysis/preview.js';
 import { standIn } from '../analysis/standIns.js';
 import type { LockPlan } from '../locks/lockPlan.js';
-import { isMasked } from '../masking/maskedColumns.js';
 import { longId, looksLikeId } from '../model/ids.js';
 import { CREATED, ID_LENGTH, RowState, UNLINKED } from '../model/outcome.js';
 import { isDelete } from '../model/plan.js';
-import { CurrentValues, type RecordReader } from '../rows/current/currentValues.js';
-import { keepsOldValues } from '../rows/current/oldValues.js';
 import type { RoundRecords } from '../rows/current/roundRecords.js';
 import { skipsUnchanged } from '../rows/current/unchanged.js';
 import { linkedBefore } from '../rows/references/linkOrder.js';
@@ -22,7 +19,6 @@ import type { RunStore } from '../store/runStore.js';
 import { findHolders, foreseeingFailures } from './foresee.js';
 import { messages } from './messages.js';
 import { PlannedRecords } from './plannedRecords.js';
-import { readToMemory } from './readToMemory.js';
 import type { StepChanges } from './stepChanges.js';
 
 /** Nothing is batched, but every parent is resolved, so that it can be compared. */
@@ -30,12 +26,6 @@ const NO_LOCKS: LockPlan = { sources: [], columns: [], locksOwnRecord: false, au
 
 /** A record that the load has yet to create. It has an Id's length, and no query asks for it. */
 const idToCome = (step: number, row: number): string => standIn(step, row).padEnd(ID_LENGTH, '~');
-
-/** Of masked fields, no more reaches the disk than a run would keep there. */
-const readerFor = (pass: Pass): RecordReader =>
-  pass.rows.columns.some(isMasked) && !keepsOldValues(pass)
-    ? readToMemory
-    : async (org, request) => CurrentValues.read(org, request);
 
 type DryStep = { changes: StepChanges; picker: RoundPicker; planned: PlannedRecords; isReadAgain: boolean };
 
@@ -75,7 +65,7 @@ async function dryRound(
 ): Promise<void> {
   const { changes, planned } = step;
   const { isDue } = scopeOf(pass, selection, org, NO_LOCKS.needsId);
-  const read = planned.over(readerFor(pass));
+  const { read } = planned;
   const holders = await findHolders(pass, org, read, { isDue, path: store.pathOf('holders') });
   const gone = new Map<number, string>();
   try {

@@ -1,6 +1,6 @@
 import { CLEAR } from '../mapping/columns/binding.js';
 import { looksLikeId, shortId } from '../model/ids.js';
-import { type CurrentRequest, keyTextFor, type RecordReader } from '../rows/current/currentValues.js';
+import { CurrentValues, type FoundRecords, keyTextFor, type CurrentRequest } from '../rows/current/currentValues.js';
 import type { Slot } from '../rows/rounds/slots.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import { type Field, fieldNamed } from '../salesforce/describe.js';
@@ -31,34 +31,31 @@ export class PlannedRecords {
     return this.byId.has(shortId(id)) && !this.byId.get(shortId(id))?.values;
   }
 
-  /** Lays the planned records over those that `read` finds in the org. */
-  public over(read: RecordReader): RecordReader {
-    return async (org, request) => {
-      if (this.byId.size === 0) return read(org, request);
-      const [keyOf, byKey] = [keyTextFor(request.by), await this.index(org, request, read)];
-      const current = await read(org, request);
-      return {
-        columns: current.columns,
-        find: (key) => [
-          ...current.find(key).filter(([id]) => !this.byId.has(shortId(id))),
-          ...(byKey.get(keyOf(key)) ?? []),
-        ],
-        dispose: () => current.dispose(),
-      };
+  /** Reads the org, and lays the planned records over what it holds. */
+  public readonly read = async (org: ConnectedOrg, request: CurrentRequest): Promise<FoundRecords> => {
+    if (this.byId.size === 0) return CurrentValues.read(org, request);
+    const [keyOf, byKey] = [keyTextFor(request.by), await this.index(org, request)];
+    const current = await CurrentValues.read(org, request);
+    return {
+      columns: current.columns,
+      find: (key) => [
+        ...current.find(key).filter(([id]) => !this.byId.has(shortId(id))),
+        ...(byKey.get(keyOf(key)) ?? []),
+      ],
+      dispose: () => current.dispose(),
     };
-  }
+  };
 
   private async index(
     org: ConnectedOrg,
     { object, by, fields, path }: CurrentRequest,
-    read: RecordReader,
   ): Promise<Map<string, string[][]>> {
     const names = [...new Set(['Id', ...fields, ...by.map(({ name }) => name)])];
     const empty = names.map((name) => emptyValue(fieldNamed(object, name)));
     const live = [...this.byId.values()].filter(({ values }) => values);
     const keys = live.filter(({ id }) => looksLikeId(id)).map(({ id }) => [id]);
     const request = { object, by: [fieldNamed(object, 'Id') as Field], fields: names.slice(1), path };
-    const before = await read(org, { ...request, count: keys.length, keys: () => keys });
+    const before = await CurrentValues.read(org, { ...request, count: keys.length, keys: () => keys });
     const records = live.map(({ id, values = {} }) => {
       const stored = before.find([id]).at(0) ?? empty;
       return names.map((name, place) => (name === 'Id' ? id : (values[name] ?? stored[place])));

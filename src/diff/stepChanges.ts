@@ -1,7 +1,6 @@
 import { rowBehindStandIn } from '../analysis/standIns.js';
 import { CLEAR } from '../mapping/columns/binding.js';
 import { type Uncompared, whyUncompared } from '../mapping/comparing/uncompared.js';
-import { isMasked } from '../masking/maskedColumns.js';
 import { CREATED, reportedOutcomeOf, RowState, stateOf, UNCHANGED } from '../model/outcome.js';
 import { isDelete } from '../model/plan.js';
 import { Differences } from '../results/differences.js';
@@ -86,7 +85,7 @@ export class StepChanges {
         const file =
           value === CLEAR ? '' : isToCome ? columns.map((column) => column.read(line.cells)).join('') : value;
         const id = realId((line.record as string[])[0]);
-        const org = stored !== '' && columns.some(isMasked) ? HIDDEN : stored;
+        const org = stored !== '' && columns.some(({ isMasked }) => isMasked) ? HIDDEN : stored;
         this.differences.inField(field.name, { line: line.fileLine, id, org, file });
       }
     }

@@ -40,6 +40,8 @@ export type Column = Binding & {
   maySuspect?: boolean;
   /** Some of its cells are #N/A, in a step that changes records. */
   mayErase?: boolean;
+  /** It has stand-ins, so what the org holds in its field may be a real value, which nothing may show. */
+  isMasked?: boolean;
 };
 
 /** A step whose source has been read: its rows, how its columns are read, and each row's outcome so far. */

@@ -1,4 +1,5 @@
 import { closeSync, openSync, rmSync, writeSync } from 'node:fs';
+import { scratchCipher } from '../model/scratchCipher.js';
 import { OWNER_ONLY } from './database.js';
 import { readExactly } from './lineFile.js';
 import { cellsJoiner, ROW_END_BYTE, RowCursor, rowText } from './rowText.js';
@@ -14,7 +15,8 @@ type OpenBlock = { position: number; bytes: Buffer; filled: number };
 
 /**
  * A scratch file for rows that come in one order and are wanted in another. Those of one bucket share blocks, so that
- * reading bucket after bucket takes one call to the system for a hundred rows, not one for each.
+ * reading bucket after bucket takes one call to the system for a hundred rows, not one for each. It is encrypted, since
+ * the rows are an org's records, and a kill leaves it behind.
  */
 export class BucketFile {
   private descriptor?: number;
@@ -26,6 +28,7 @@ export class BucketFile {
   private readonly large = new Map<number, number>();
   private readonly kept = new Map<number, Buffer>();
   private readonly cursor = new RowCursor();
+  private readonly cipher = scratchCipher();
 
   public constructor(
     private readonly path: string,
@@ -86,7 +89,8 @@ export class BucketFile {
     return position;
   }
 
-  private write(bytes: Buffer, position: number): void {
+  private write(block: Buffer, position: number): void {
+    const bytes = this.cipher(block, position);
     for (let done = 0; done < bytes.length;)
       done += writeSync(this.descriptor as number, bytes, done, bytes.length - done, position + done);
   }
@@ -98,6 +102,7 @@ export class BucketFile {
     if (largeBytes) bytes = Buffer.allocUnsafe(largeBytes);
     else this.kept.set(position, (bytes = this.spareBlock()));
     readExactly(this.descriptor as number, bytes, 0, bytes.length, position);
+    this.cipher(bytes, position).copy(bytes);
     return bytes;
   }
 

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { expect } from 'chai';
 import * as fc from 'fast-check';
 import { BucketFile } from '../../src/store/bucketFile.js';
@@ -23,6 +24,18 @@ describe('a file of buckets', () => {
       file.remove();
     });
     fc.assert(property, { seed: 1, numRuns: 60 });
+  });
+
+  it('shows no value on disk, nor that two blocks are alike', () => {
+    const file = new BucketFile(home.path('buckets'), 1);
+    for (const bucket of [0, 1]) file.append(bucket, ['planted@example.com'], 0);
+    file.append(0, ['planted@example.com'.repeat(2000)], 0);
+    file.seal();
+    const bytes = readFileSync(home.path('buckets'));
+    file.remove();
+    expect(bytes.includes('planted')).to.equal(false);
+    const [first, second] = [1, 2].map((block) => bytes.subarray(block << 14, (block << 14) + 16));
+    expect(first).not.to.deep.equal(second);
   });
 
   it('reads more blocks than it keeps', () => {

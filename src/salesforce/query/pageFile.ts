@@ -1,9 +1,11 @@
-import { createCipheriv, randomBytes, randomUUID } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { crc32 } from 'node:zlib';
+import { reusedBuffer } from '../../model/reusedBuffer.js';
+import { type ScratchCipher, scratchCipher } from '../../model/scratchCipher.js';
 import type { CsvSink } from './resultFile.js';
 
 /** One reply's share of a query's results. */
@@ -32,15 +34,14 @@ export type PageShelf = {
 /** A page on disk, which is read back in the pieces that it came in, so that its lines need not be found again. */
 export class PageFile implements CsvSink {
   private descriptor?: number;
-  private readonly encrypt: (bytes: Buffer) => Buffer;
+  private size = 0;
 
   public constructor(
     descriptor: number,
     public readonly layout: PageLayout = { pieces: [], checksum: 0 },
-    private readonly key?: Buffer,
+    private readonly cipher: ScratchCipher = (piece) => piece,
   ) {
     this.descriptor = descriptor;
-    this.encrypt = cipherFor(key);
   }
 
   public header(line: Buffer): void {
@@ -48,7 +49,8 @@ export class PageFile implements CsvSink {
   }
 
   public records(lines: Buffer, records: number): void {
-    fs.writeFileSync(this.descriptor!, this.encrypt(lines));
+    fs.writeFileSync(this.descriptor!, this.cipher(lines, this.size));
+    this.size += lines.length;
     this.layout.pieces.push({ bytes: lines.length, records });
     this.layout.checksum = crc32(lines, this.layout.checksum);
   }
@@ -72,33 +74,24 @@ export class PageFile implements CsvSink {
   }
 
   private *pieces(): Generator<{ lines: Buffer; records: number }> {
-    const decrypt = cipherFor(this.key);
+    const allocate = reusedBuffer();
     let position = 0;
     for (const { bytes, records } of this.layout.pieces) {
-      const piece = Buffer.allocUnsafe(bytes);
+      const piece = allocate(bytes);
       const length = fs.readSync(this.descriptor!, piece, 0, bytes, position);
+      yield { lines: this.cipher(piece.subarray(0, length), position), records };
       position += bytes;
-      yield { lines: decrypt(piece.subarray(0, length)), records };
     }
   }
 }
 
-/** A counter-mode cipher is its own inverse. Each key serves one page, so the counter may start at zero. */
-function cipherFor(key?: Buffer): (bytes: Buffer) => Buffer {
-  const cipher = key && createCipheriv('aes-256-ctr', key, Buffer.alloc(16));
-  return (bytes) => cipher?.update(bytes) ?? bytes;
-}
-
-/**
- * For pages that nobody will come back to. They may hold values that are yet to be masked, so each file has no name,
- * and a key that is only in memory.
- */
+/** For pages that nobody will come back to. They may hold values that are yet to be masked, so each file has no name. */
 export const scratchShelf: PageShelf = {
   isLasting: false,
   find: () => undefined,
   create() {
     const path = join(tmpdir(), `sf-bulkload-${randomUUID()}`);
-    const file = new PageFile(fs.openSync(path, 'wx+', 0o600), undefined, randomBytes(32));
+    const file = new PageFile(fs.openSync(path, 'wx+', 0o600), undefined, scratchCipher());
     fs.rmSync(path);
     const release = (): void => file.close();
     return {
