@@ -5,6 +5,8 @@ import { FileWriter, LineOffsets, readExactly } from './lineFile.js';
 
 /** Lines move only within so many bytes, which are held in memory twice. */
 const STRETCH_BYTES = 8 << 20;
+/** And within so many rows, since a row that has no line takes memory too. */
+const STRETCH_ROWS = 1 << 19;
 /** Moving lines pays when it spares all but one of so many reads. */
 const LEAST_GAIN = 4;
 
@@ -48,7 +50,8 @@ export class WireFile {
     const allocate = reusedBuffer();
     for (let first = 0, end = 0; first < this.rows; first = end) {
       const start = this.offsets.startOf(first);
-      while (end < this.rows && this.offsets.startOf(end) - start < STRETCH_BYTES) end++;
+      const farthest = Math.min(first + STRETCH_ROWS, this.rows);
+      while (end < farthest && this.offsets.startOf(end) - start < STRETCH_BYTES) end++;
       const bytes = this.offsets.startOf(end) - start;
       const shifts = this.shiftsOf(first, end, keys);
       if (!shifts) return;
