@@ -8,7 +8,7 @@ import { draftMigration } from '../migration/template.js';
 import type { Migration, StepDraft } from '../model/plan.js';
 import { refuseAbsentColumns } from '../run/skippedColumns.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
-import { digestOfFile } from '../store/knownOutputs.js';
+import { digestOfFile } from '../store/fileDigest.js';
 import { type CallHost, messages } from './host.js';
 import { type Load, openLoad } from './load.js';
 import type { PlanOutcome } from './plan.js';

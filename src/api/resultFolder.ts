@@ -4,7 +4,8 @@ import { Messages } from '@salesforce/core';
 import type { ReportedOutcome } from '../model/outcome.js';
 import { RESULT_SUFFIXES, resultFileName } from '../model/resultFile.js';
 import { isAsARunHasIt } from '../results/unmarkedResults.js';
-import { digestOfFile, KnownOutputs } from '../store/knownOutputs.js';
+import { digestOfFile } from '../store/fileDigest.js';
+import { KnownOutputs } from '../store/knownOutputs.js';
 import { Output } from '../store/outputSet.js';
 import type { StateFolder } from '../store/stateFolder.js';
 

@@ -2,7 +2,7 @@ import { dirname, join, relative, resolve, sep } from 'node:path';
 import { pinnedFormats } from '../mapping/values/formats.js';
 import { type Migration, planJsonSchema, type StepDraft, stepSchema } from '../model/plan.js';
 import { profileOf } from '../rows/readStep.js';
-import { digestOfFile } from '../store/knownOutputs.js';
+import { digestOfFile } from '../store/fileDigest.js';
 import { type ConfirmReplace, writeOutputs } from '../store/outputSet.js';
 import type { RunRecord, StoredRows } from '../store/runRecord.js';
 import type { StateFolder } from '../store/stateFolder.js';

@@ -24,6 +24,9 @@ export function duration(seconds: number): string {
 export const shortened = (text: string, length: number): string =>
   text.length > length ? `${text.slice(0, length - 3).toWellFormed()}...` : text;
 
+export const firstFew = (items: string[], most: number): string =>
+  items.slice(0, most).join(', ') + (items.length > most ? ', ...' : '');
+
 export function bar(share: number, width: number): string {
   const filled = Math.round(Math.min(Math.max(share, 0), 1) * width);
   return '█'.repeat(filled) + '░'.repeat(width - filled);

@@ -10,7 +10,7 @@ import { messages } from '../mapping/shaping/shapingMessages.js';
 import { converterFor } from '../mapping/values/convert.js';
 import { detached } from '../model/detached.js';
 import { quoted } from '../model/quoted.js';
-import { count } from '../model/text.js';
+import { count, firstFew } from '../model/text.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import { type Field, fieldNamed } from '../salesforce/describe.js';
 import { fetchRecords } from '../salesforce/query/fetchRecords.js';
@@ -48,7 +48,7 @@ export async function replaceOwners(
     const named = owners
       .sort((one, other) => other.rows - one.rows)
       .map((each) => `${quoted(each.text)} (${count(each.rows)})`);
-    const list = named.slice(0, MOST_NAMED).join(', ') + (named.length > MOST_NAMED ? ', ...' : '');
+    const list = firstFew(named, MOST_NAMED);
     return messages.getMessage(`note.owner.${reason}`, [step.name, step.fallbackOwner, count(rows), list]);
   });
   return { bindings: await bindLayout(shaping.table, layout), notes };

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { NotLoggedIn } from '../model/errors.js';
 import { messages } from '../store/faults.js';
 import type { RunStore } from '../store/runStore.js';
-import { hasWorkInOrg } from '../transport/transports.js';
+import { hasWorkInOrg } from '../transport/jobsOfRun.js';
 import { markCancelled } from './conclude.js';
 import { drive } from './drive.js';
 import { withRun } from './findRun.js';

@@ -1,5 +1,5 @@
 import type { RunStore } from '../store/runStore.js';
-import { deleteFromOrg } from '../transport/transports.js';
+import { deleteFromOrg } from '../transport/deleteJobs.js';
 import { listRuns, statusOf } from './findRun.js';
 import type { Host } from './host.js';
 import { messages } from './messages.js';

@@ -6,8 +6,6 @@ import { query, queryCount, soqlText } from './query.js';
 import { asText } from './reply.js';
 import { readXml, SOAP_HEADERS, soapBody } from './xml.js';
 
-export { userIdOf as runningUserId } from './currentUser.js';
-
 // Each of these gives undefined, never "none", when the user may not ask.
 
 export type Role = { Id: string; Name: string; ParentRoleId: string | null };

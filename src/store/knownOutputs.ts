@@ -1,18 +1,6 @@
-import { createHash } from 'node:crypto';
-import { closeSync, openSync, readSync } from 'node:fs';
 import { join } from 'node:path';
 import { connectTo, type Database, inTransaction } from './database.js';
 import type { StateFolder } from './stateFolder.js';
-
-export function digestOfFile(path: string): string {
-  const [hash, piece, descriptor] = [createHash('sha256'), Buffer.allocUnsafe(1 << 20), openSync(path, 'r')];
-  try {
-    for (let length; (length = readSync(descriptor, piece)) > 0;) hash.update(piece.subarray(0, length));
-  } finally {
-    closeSync(descriptor);
-  }
-  return hash.digest('hex');
-}
 
 /**
  * The digests of files that hold nobody's work: those that a command wrote, and corrected ones that a run has taken in.

@@ -15,6 +15,7 @@ import {
 import { type Cause, tallyCauses } from './causes.js';
 import { type Database, fromBlob, inTransaction, toBlob } from './database.js';
 import { IdTable } from './idTable.js';
+import { OutcomeWriter } from './outcomeWriter.js';
 import { parseStored } from './storedJson.js';
 
 export const OUTCOME_TABLES = `
@@ -54,8 +55,6 @@ function addToTally(tally: Tally, change: Int32Array): void {
     if (reported === 'succeeded' && outcome & UNCHANGED) tally.unchanged += count;
   });
 }
-
-const MOST_IN_A_COMMIT = 50_000;
 
 /** The outcome of each row of one step. They are stored a batch at a time, and a later one replaces an earlier. */
 export class OutcomeStore {
@@ -125,15 +124,12 @@ export class OutcomeStore {
   /** Gives each row for which `change` has a new outcome that outcome, all or none. */
   public revise(change: (outcome: number) => number | undefined, error?: string): void {
     inTransaction(this.database, () => {
-      let list = new OutcomeList();
+      const writer = new OutcomeWriter(this);
       this.byRow.forEach((outcome, row) => {
         const changed = change(outcome);
-        if (changed !== undefined) list.add(row, changed, '', error);
-        if (list.rows.length < MOST_IN_A_COMMIT) return;
-        this.commit(list);
-        list = new OutcomeList();
+        if (changed !== undefined) writer.settle(row, changed, '', error);
       });
-      this.commit(list);
+      writer.commit();
     });
   }
 

@@ -1,7 +1,8 @@
 import { createHash, type Hash } from 'node:crypto';
 import { rmSync, statSync } from 'node:fs';
 import { Messages, SfError } from '@salesforce/core';
-import { digestOfFile, KnownOutputs } from './knownOutputs.js';
+import { digestOfFile } from './fileDigest.js';
+import { KnownOutputs } from './knownOutputs.js';
 import { OutputFile } from './outputFile.js';
 import type { StateFolder } from './stateFolder.js';
 

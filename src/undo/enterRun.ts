@@ -3,7 +3,7 @@ import { UNCHANGED } from '../model/outcome.js';
 import type { RecordHistory, RunHistory } from '../run/history/runHistory.js';
 import type { OrgClient } from '../salesforce/client.js';
 import type { RunStore } from '../store/runStore.js';
-import { orgTimesOfSteps } from '../transport/transports.js';
+import { orgTimesOfSteps } from '../transport/orgTimes.js';
 import { enterDocuments } from './documents.js';
 import { messages } from './messages.js';
 import type { Change, RecordStore } from './recordStore.js';

@@ -1,13 +1,12 @@
-import { hasRecord, OutcomeList, RowState, UNCHANGED } from '../model/outcome.js';
+import { hasRecord, RowState, UNCHANGED } from '../model/outcome.js';
 import type { Step } from '../model/plan.js';
 import { BadRecord } from '../rows/rounds/fillValues.js';
 import type { StepRows } from '../rows/stepRows.js';
+import { OutcomeWriter } from '../store/outcomeWriter.js';
 import type { RunStore } from '../store/runStore.js';
 import { conflict } from './judge.js';
 import type { RecordStore, Verdict } from './recordStore.js';
 import { kindOf } from './steps.js';
-
-const ROWS_IN_A_COMMIT = 50_000;
 
 /** What a verdict means for one row. With both an `error` and `isSent`, only some of its fields are restored. */
 type RowPlan = { isSent: boolean; error?: string; withheld: string[] };
@@ -46,15 +45,12 @@ export function settleIdleRows(records: RecordStore, store: RunStore): void {
     if (!rows || (!hasIdleRecords && step.operation !== 'update')) return;
     const outcomes = store.outcomes(index);
     const planFor = plannerFor(records, step, rows.header);
-    let list = new OutcomeList();
+    const writer = new OutcomeWriter(outcomes);
     for (const { cells, row } of store.rowFile(rows).each(() => true)) {
       const { isSent, error } = hasRecord(outcomes.byRow[row]) ? PLAIN : planFor(cells);
-      if (!isSent && !error) list.add(row, RowState.saved | UNCHANGED, cells[0]);
-      if (list.rows.length < ROWS_IN_A_COMMIT) continue;
-      outcomes.commit(list);
-      list = new OutcomeList();
+      if (!isSent && !error) writer.settle(row, RowState.saved | UNCHANGED, cells[0]);
     }
-    outcomes.commit(list);
+    writer.commit();
   });
 }
 

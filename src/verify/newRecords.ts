@@ -8,7 +8,7 @@ import { fieldNamed } from '../salesforce/describe.js';
 import { streamQuery } from '../salesforce/query/streamQuery.js';
 import { soqlText, soqlTime } from '../salesforce/query.js';
 import { LONGEST_BATCH_MS } from '../transport/landing.js';
-import { orgTimesOfSteps } from '../transport/transports.js';
+import { orgTimesOfSteps } from '../transport/orgTimes.js';
 import type { ProofScope } from './proofs.js';
 
 /** Records by Id, each with its Id, the checked fields, and when it was created. */

@@ -1,7 +1,8 @@
 import { countWhere } from '../../model/counting.js';
 import { shortId } from '../../model/ids.js';
+import { userIdOf } from '../../salesforce/currentUser.js';
 import { fieldNamed } from '../../salesforce/describe.js';
-import { runningUserId, usersWithIds } from '../../salesforce/sharing.js';
+import { usersWithIds } from '../../salesforce/sharing.js';
 import { type Finding, finding, listed, say } from '../finding.js';
 import { type Lookup, type Target, targetsOf } from '../lookups.js';
 import type { Preview, StepPreview } from '../preview.js';
@@ -68,7 +69,7 @@ async function ownersOf({ org }: Preview, { rows, round }: StepPreview, owners: 
   const targets = owners ? targetsOf(owners, round.work.rows) : [];
   if (rows.step.operation !== 'insert' && rows.step.operation !== 'upsert') return targets;
   const unowned = countWhere(round.work.rows, (row) => !owners?.named?.keys[row] && !owners?.current?.keys[row]);
-  const id = unowned > 0 ? await runningUserId(org.client) : undefined;
+  const id = unowned > 0 ? await userIdOf(org.client) : undefined;
   if (!id) return targets;
   const own = targets.find((target) => shortId(target.id) === shortId(id));
   const user = { id, rows: unowned + (own?.rows ?? 0), added: unowned + (own?.added ?? 0) };

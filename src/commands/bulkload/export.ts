@@ -20,9 +20,6 @@ import { writtenText } from '../../plan/writtenText.js';
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'bulkload.export');
 
-/** The longest that a timer can run, about 24 days. */
-const LONGEST_WAIT_MINUTES = 35_000;
-
 const SOURCES = ['query', 'query-file', 'output-dir'];
 
 export type ExportOutcome = ExportResult | DatasetResult;
@@ -129,7 +126,7 @@ export default class BulkloadExport extends BulkloadCommand<ExportOutcome> {
         columnDelimiter: flags['column-delimiter'],
         lineEnding: flags['line-ending'],
         bom: flags.bom,
-        waitMinutes: flags.wait && Math.min(flags.wait, LONGEST_WAIT_MINUTES),
+        waitMinutes: flags.wait,
         restart: flags.restart,
         onResume: (queriedAt) => this.warn(messages.getMessage('warning.resumed', [queriedAt])),
         onProgress: (records) => show(counted(records, 'record')),

@@ -1,8 +1,7 @@
 import { DECIMAL_SEPARATORS } from '../../model/choices.js';
-import { NUMBER_TYPES } from '../../model/decimals.js';
+import { plainDecimal, NUMBER_TYPES } from '../../model/decimals.js';
 import type { Step } from '../../model/plan.js';
 import type { Field } from '../../salesforce/describe.js';
-import { plainDecimal } from '../../salesforce/query/spelling.js';
 import { EXACT } from '../../source/typedCell.js';
 import { type Converter, wrongType } from './badCell.js';
 import { isCurrencySign } from './currencies.js';

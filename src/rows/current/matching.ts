@@ -1,5 +1,6 @@
 import { RowState, stateOf } from '../../model/outcome.js';
 import { isDelete } from '../../model/plan.js';
+import { firstFew } from '../../model/text.js';
 import { badCellError } from '../rounds/fillValues.js';
 import type { Line, RoundScope, RoundStage } from '../rounds/roundStage.js';
 import { messages } from './messages.js';
@@ -27,7 +28,7 @@ export function matching({ pass, slots, outcomes }: RoundScope): RoundStage | un
         : messages.getMessage('row.noMatch', [fileLine, rows.object.name, names]);
     if (matches.length === 1) return undefined;
     const ids = matches.map(([id]) => id).sort();
-    const listed = ids.slice(0, MOST_LISTED).join(', ') + (ids.length > MOST_LISTED ? ', ...' : '');
+    const listed = firstFew(ids, MOST_LISTED);
     return messages.getMessage('row.severalMatches', [fileLine, rows.object.name, names, listed]);
   };
 

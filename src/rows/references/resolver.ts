@@ -2,6 +2,8 @@ import { Messages } from '@salesforce/core';
 import { BadCell } from '../../mapping/values/badCell.js';
 import { longId, looksLikeId } from '../../model/ids.js';
 import { RowState, stateOf, hasRecord } from '../../model/outcome.js';
+import { remembering } from '../../model/remembering.js';
+import { firstFew } from '../../model/text.js';
 import type { Column, StepRows } from '../stepRows.js';
 import type { Matches } from './orgLookup.js';
 
@@ -69,15 +71,7 @@ export async function resolverFor(
     return new BadCell('INVALID_FIELD', messages.getMessage('row.noMatch', [targetOf(column)]));
   };
 
-  const remembered = new Map<string, string | BadCell>();
-  return (value) => {
-    let answer = remembered.get(value);
-    if (answer === undefined) {
-      if (remembered.size >= MOST_REMEMBERED) remembered.clear();
-      remembered.set(value, (answer = resolve(value)));
-    }
-    return answer;
-  };
+  return remembering(MOST_REMEMBERED, resolve);
 }
 
 /** The row failed because a resolver found no parent for it, or several. */
@@ -110,7 +104,7 @@ const placeOf = ({ rows, row }: PlannedRow): string =>
   messages.getMessage('row.place', [rows.file.at(row).line, rows.step.name]);
 
 function severalMatches(column: Column, matches: string[]): BadCell {
-  const listed = matches.slice(0, MOST_CANDIDATES).join(', ') + (matches.length > MOST_CANDIDATES ? ', ...' : '');
+  const listed = firstFew(matches, MOST_CANDIDATES);
   return new BadCell('AMBIGUOUS_LOOKUP', messages.getMessage('row.severalMatches', [targetOf(column), listed]));
 }
 

@@ -1,20 +1,10 @@
-import { createHash } from 'node:crypto';
-import {
-  accessSync,
-  closeSync,
-  constants,
-  existsSync,
-  openSync,
-  readFileSync,
-  readSync,
-  realpathSync,
-  statSync,
-} from 'node:fs';
+import { accessSync, constants, existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { dirname, extname, isAbsolute, relative, resolve, sep } from 'node:path';
 import { Messages } from '@salesforce/core';
 import { BadCell } from '../../mapping/values/badCell.js';
 import type { Field } from '../../salesforce/describe.js';
 import { FILE_OBJECTS } from '../../salesforce/files.js';
+import { digestOfFile } from '../../store/fileDigest.js';
 import { ZIP_LIMITS, zipBatch } from '../../transport/bulk1/zipBatch.js';
 import type { Pass } from './pass.js';
 
@@ -133,15 +123,7 @@ function fitsCompressed({ path, bytes }: OnDisk): boolean {
 /** Equal for cells that name files of the same content. */
 export function contentKeyOf(folder: string, cell: string): string {
   const file = locateFile(folder, cell.trim());
-  if (file instanceof BadCell) return cell;
-  const [digest, descriptor] = [createHash('sha256'), openSync(file.path, 'r')];
-  const piece = Buffer.allocUnsafe(Math.min(file.bytes, 2 ** 20));
-  try {
-    for (let length; (length = readSync(descriptor, piece)) > 0;) digest.update(piece.subarray(0, length));
-  } finally {
-    closeSync(descriptor);
-  }
-  return digest.digest('hex');
+  return file instanceof BadCell ? cell : digestOfFile(file.path);
 }
 
 function isInside(folder: string, path: string): boolean {

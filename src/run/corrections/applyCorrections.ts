@@ -3,7 +3,7 @@ import type { Step } from '../../model/plan.js';
 import { resultFileName } from '../../model/resultFile.js';
 import { profileOf, readStep } from '../../rows/readStep.js';
 import type { ConnectedOrg } from '../../salesforce/connect.js';
-import { digestOfFile } from '../../store/knownOutputs.js';
+import { digestOfFile } from '../../store/fileDigest.js';
 import type { StoredRows } from '../../store/runRecord.js';
 import type { RunStore } from '../../store/runStore.js';
 import type { Host } from '../host.js';

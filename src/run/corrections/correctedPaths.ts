@@ -2,7 +2,8 @@ import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Step } from '../../model/plan.js';
 import { resultFileName } from '../../model/resultFile.js';
-import { digestOfFile, KnownOutputs } from '../../store/knownOutputs.js';
+import { digestOfFile } from '../../store/fileDigest.js';
+import { KnownOutputs } from '../../store/knownOutputs.js';
 import type { StateFolder } from '../../store/stateFolder.js';
 import { messages } from './messages.js';
 

@@ -21,8 +21,7 @@ export async function undoLimitsOf(rows: StepRows, { client }: ConnectedOrg): Pr
   const { refusal, hidden = [] } = (await unlessRefused(readAccess(client, object, names))) ?? {};
   if (refusal !== undefined) return step.matchOn ? [] : [blindNote(rows, refusal)];
   if (step.operation === 'delete') {
-    if ((object as { undeletable?: boolean }).undeletable === false)
-      return [messages.getMessage('note.noRecycleBin', [step.name, object.name])];
+    if (object.undeletable === false) return [messages.getMessage('note.noRecycleBin', [step.name, object.name])];
     return [messages.getMessage(count > SURELY_IN_THE_BIN ? 'note.fullRecycleBin' : 'note.recycleBin', [step.name])];
   }
   const unreadable = [...fields.filter((field) => !isReadable(field)).map(({ name }) => name), ...hidden];

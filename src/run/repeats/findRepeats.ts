@@ -1,10 +1,11 @@
 import { looksLikeId } from '../../model/ids.js';
-import { OutcomeList, RowState, SKIPPED } from '../../model/outcome.js';
+import { RowState, SKIPPED } from '../../model/outcome.js';
 import type { StepRows } from '../../rows/stepRows.js';
 import type { OrgClient } from '../../salesforce/client.js';
 import { deletedAmong } from '../../salesforce/deletedRecords.js';
 import { notLiveAmong } from '../../salesforce/liveRecords.js';
 import type { InsertedRows, StepOfRun } from '../../store/insertedRows.js';
+import { OutcomeWriter } from '../../store/outcomeWriter.js';
 import type { StateFolder } from '../../store/stateFolder.js';
 import { earlierStep, STILL_TO_COME } from './earlierStep.js';
 import type { HashIndex } from './hashIndex.js';
@@ -18,11 +19,9 @@ export type Repeats = {
   earlierRows: number;
   /** The earlier run is unfinished, and has yet to settle some of them. */
   isUnsettled: boolean;
-  /** The outcomes that leave them out, a piece at a time. */
-  skipping: () => Iterable<OutcomeList>;
+  /** The record that the earlier run made for the nth of `rows`. No Id where that is not known. */
+  idOf: (nth: number) => string;
 };
-
-const ROWS_IN_A_COMMIT = 50_000;
 
 /** Pairs rows one to one with equal rows of `earlier` steps, and gives the pairs of those that `isDue`. */
 export async function findRepeats(
@@ -54,21 +53,19 @@ export async function findRepeats(
       partners.push(earlierRows[pair]);
       isUnsettled ||= id === STILL_TO_COME;
     });
-    const skipping = (): Iterable<OutcomeList> => skippedRows(step.runId, rows, (pair) => before.idOf(partners[pair]));
-    if (rows.length > 0) found.push({ runId: step.runId, rows, earlierRows: before.rows, isUnsettled, skipping });
+    const idOf = (nth: number): string => before.idOf(partners[nth]);
+    if (rows.length > 0) found.push({ runId: step.runId, rows, earlierRows: before.rows, isUnsettled, idOf });
   }
   return found;
 }
 
-export function* skippedRows(runId: string, rows: number[], idOf: (place: number) => string): Generator<OutcomeList> {
+export function skipRepeats({ outcomes }: StepRows, { runId, rows, idOf }: Repeats): void {
   const withoutId = messages.getMessage('row.mayBeLoaded', [runId]);
-  for (let start = 0; start < rows.length; start += ROWS_IN_A_COMMIT) {
-    const list = new OutcomeList();
-    rows.slice(start, start + ROWS_IN_A_COMMIT).forEach((row, place) => {
-      const id = idOf(start + place);
-      if (looksLikeId(id)) list.add(row, SKIPPED | RowState.saved, id);
-      else list.add(row, SKIPPED | RowState.unknown, '', withoutId);
-    });
-    yield list;
-  }
+  const writer = new OutcomeWriter(outcomes);
+  rows.forEach((row, nth) => {
+    const id = idOf(nth);
+    if (looksLikeId(id)) writer.settle(row, SKIPPED | RowState.saved, id);
+    else writer.settle(row, SKIPPED | RowState.unknown, '', withoutId);
+  });
+  writer.commit();
 }

@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import { hasRecord, RowState, stateOf } from '../../model/outcome.js';
-import { count } from '../../model/text.js';
+import { count, firstFew } from '../../model/text.js';
 import type { StepRows } from '../../rows/stepRows.js';
 import type { ConnectedOrg } from '../../salesforce/connect.js';
 import { InsertedRows } from '../../store/insertedRows.js';
 import type { RunStore } from '../../store/runStore.js';
-import { findRepeats, type Repeats, skippedRows } from './findRepeats.js';
+import { findRepeats, type Repeats, skipRepeats } from './findRepeats.js';
 import { HashIndex } from './hashIndex.js';
 import { refuseUnfinishedTwin, sameLoads, standingOf } from './loads.js';
 import { messages } from './messages.js';
@@ -77,9 +77,9 @@ export class RepeatGuard {
   /** Gives skipped rows their outcome, and the run its notes. */
   public settle(): void {
     for (const { rows, repeats } of this.steps.filter((step) => step.repeats.length > 0)) {
-      const { step, outcomes, file } = rows;
+      const { step, file } = rows;
       if (step.repeats === 'skip') {
-        for (const { skipping } of repeats) for (const list of skipping()) outcomes.commit(list);
+        for (const ofRun of repeats) skipRepeats(rows, ofRun);
         this.store.note(messages.getMessage('note.skipped', [step.name, byRun(repeats)]));
         continue;
       }
@@ -128,8 +128,7 @@ export class RepeatGuard {
       if (rowsInOrg < rows.count && rows.step.repeats === 'skip')
         throw messages.createError('error.repeatedFile', [runId, count(rowsInOrg), count(rows.count), load.object]);
       const all = [...rows.outcomes.byRow.keys()].filter(isDue);
-      const skipping: Repeats['skipping'] = () => skippedRows(runId, all, () => '');
-      return [{ runId, rows: all, earlierRows: all.length, isUnsettled: false, skipping }];
+      return [{ runId, rows: all, earlierRows: all.length, isUnsettled: false, idOf: () => '' }];
     }
     return undefined;
   }
@@ -157,5 +156,5 @@ function refuseTooMany({ step, object, count: total }: StepRows, repeats: Repeat
 
 function byRun(repeats: Repeats[]): string {
   const named = repeats.map(({ runId, rows }) => messages.getMessage('info.fromRun', [count(rows.length), runId]));
-  return named.slice(0, MOST_RUNS_NAMED).join(', ') + (named.length > MOST_RUNS_NAMED ? ', ...' : '');
+  return firstFew(named, MOST_RUNS_NAMED);
 }

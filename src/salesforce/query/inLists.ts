@@ -1,7 +1,7 @@
+import { NUMBER_TYPES } from '../../model/decimals.js';
 import { looksLikeId } from '../../model/ids.js';
 import type { Field } from '../describe.js';
 import { soqlText } from '../query.js';
-import { NUMBER_TYPES } from './spelling.js';
 
 /** How much of a request one list may fill, and how much of that a piece of SOQL takes. */
 export type ListLimit = { most: number; sizeOf(soql: string): number };

@@ -1,9 +1,9 @@
+import { plainDecimal } from '../../model/decimals.js';
 import type { OrgClient } from '../client.js';
 import { sameName } from '../describe.js';
 import { type Page, pagesOf } from '../pages.js';
 import { type QueryRecord, queryRequest } from '../query.js';
 import { asText, parseJson, type ReplyReader } from '../reply.js';
-import { plainDecimal } from './spelling.js';
 
 const keepDigits = (_key: string, value: unknown, context?: { source: string }): unknown =>
   typeof value === 'number' && context ? plainDecimal(context.source) : value;

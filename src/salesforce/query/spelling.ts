@@ -1,8 +1,6 @@
 import { NUMBER_TYPES, plainDecimal } from '../../model/decimals.js';
 import { fieldNamed, sameName, type Field, type OrgSchema } from '../describe.js';
 
-export { NUMBER_TYPES, plainDecimal };
-
 const utcDatetime = (text: string): string =>
   text === '' || (text.length === 24 && text.endsWith('Z')) ? text : new Date(text).toISOString();
 

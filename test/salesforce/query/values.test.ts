@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import * as fc from 'fast-check';
 import { BULK_LIMIT, inLists, literalsOf, REST_LIMIT } from '../../../src/salesforce/query/inLists.js';
-import { plainDecimal } from '../../../src/salesforce/query/spelling.js';
+import { plainDecimal } from '../../../src/model/decimals.js';
 
 describe('plain decimals', () => {
   it('keeps every digit, and drops exponents and trailing zeros', () => {
