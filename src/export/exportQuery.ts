@@ -9,6 +9,7 @@ import type { OrgClient } from '../salesforce/client.js';
 import { OrgSchema } from '../salesforce/describe.js';
 import { Bulk1Query, type Bulk1QueryOptions } from '../salesforce/query/bulk1Query.js';
 import { Bulk2Query, type Bulk2QueryOptions } from '../salesforce/query/bulk2Query.js';
+import { outlineOf } from '../salesforce/query/outline.js';
 import type { QueryJob } from '../salesforce/query/queryJob.js';
 import type { CsvSink } from '../salesforce/query/resultFile.js';
 import { SEPARATORS } from '../source/csvLayout.js';
@@ -104,7 +105,7 @@ export async function exportQuery(
     const resumedFrom = job.id === kept?.earlier?.jobId ? kept.earlier.queriedAt : undefined;
     if (resumedFrom) options.onResume?.(resumedFrom);
     if (kept?.begin(job.id, file.partialPath)) job.shelf = kept;
-    const totalSize = await unlessStopped(download(job, file, options));
+    const totalSize = await unlessStopped(download(job, soql, file, options));
     file.complete();
     return { jobId: job.id, totalSize, filePath, ...(resumedFrom && { resumedFrom }) };
   } catch (error) {
@@ -129,13 +130,13 @@ const jobOptions = (options: ExportOptions): Bulk1QueryOptions & Bulk2QueryOptio
 
 async function startJob(client: OrgClient, soql: string, options: ExportOptions, kept?: KeptExport): Promise<QueryJob> {
   const Query = options.api === 'bulk1' ? Bulk1Query : Bulk2Query;
-  const earlier = kept?.earlier && (await Query.find(client, kept.earlier.jobId, soql));
+  const earlier = kept?.earlier && (await Query.find(client, kept.earlier.jobId));
   if (earlier && kept?.isRecent && !options.restart) return earlier;
   await earlier?.discard();
   return Query.start(client, soql, jobOptions(options));
 }
 
-async function download(job: QueryJob, file: OutputFile, options: ExportOptions): Promise<number> {
+async function download(job: QueryJob, soql: string, file: OutputFile, options: ExportOptions): Promise<number> {
   const format = await formatFor(options);
   let hasStarted = false;
   let [written, arrived] = [0, 0];
@@ -158,8 +159,16 @@ async function download(job: QueryJob, file: OutputFile, options: ExportOptions)
   if (options.bom && options.format === 'csv') file.write('\uFEFF');
   const total = await job.read(sink, { signal: endOfWaiting(options) });
   options.onProgress?.(total);
-  file.write(format.end());
+  file.write(hasStarted ? format.end() : await headerAlone(soql, options));
   return total;
+}
+
+/** The whole file, where the org has found no records and sent no header. */
+async function headerAlone(soql: string, options: ExportOptions): Promise<Buffer> {
+  // The header is made as Bulk API v1 would write it.
+  const [format, { fields }] = [await formatFor({ ...options, api: 'bulk1' }), await outlineOf(soql)];
+  const pieces = [format.start(Buffer.from(`"${fields.join('","')}"\n`)), format.end()];
+  return Buffer.concat(pieces.map((piece) => Buffer.from(piece)));
 }
 
 function endOfWaiting({ waitMinutes, signal }: ExportOptions): AbortSignal {

@@ -29,6 +29,18 @@ describe("a script's export", () => {
     expect(getEventListeners(signal, 'abort')).to.deep.equal([]);
   });
 
+  it('writes a header where the org has no records and sends an empty file', async () => {
+    const headers = { 'sforce-locator': 'null', 'sforce-numberofrecords': '0' };
+    const silent = await relayTo(home, org, async (asked) =>
+      /jobs\/query\/\w+\/results/.test(asked) ? { status: 200, body: '', headers } : undefined,
+    );
+    const soql = "SELECT Id, Name FROM Account WHERE Name = 'nobody'";
+    await exporting({ soql, columnDelimiter: 'SEMICOLON' }, silent);
+    expect(home.read('out')).to.equal('"Id";"Name"\n');
+    await exporting({ soql, format: 'json' }, silent);
+    expect(JSON.parse(home.read('out'))).to.deep.equal([]);
+  });
+
   it('may wait for longer than a timer can run', async () => {
     let polls = 0;
     const slow = await relayTo(home, org, async (asked) =>

@@ -38,14 +38,13 @@ export class Bulk1Query implements QueryJob {
   private constructor(
     private readonly client: OrgClient,
     public readonly id: string,
-    private readonly fields: string[],
   ) {}
 
   public static async start(client: OrgClient, soql: string, options: Bulk1QueryOptions): Promise<Bulk1Query> {
-    const { object, fields, canBeChunked } = await outlineOf(soql);
+    const { object, canBeChunked } = await outlineOf(soql);
     const chunkSize = canBeChunked ? options.chunkSize : undefined;
     for (let failures = 0, waitedMs = 0; ; failures++) {
-      const job = new Bulk1Query(client, await createJob(client, object, options.allRows, chunkSize), fields);
+      const job = new Bulk1Query(client, await createJob(client, object, options.allRows, chunkSize));
       try {
         await job.submit(soql);
         return job;
@@ -59,8 +58,8 @@ export class Bulk1Query implements QueryJob {
   }
 
   /** A job that an earlier process started, unless the org has dropped it, or it is not plain how far it has got. */
-  public static async find(client: OrgClient, id: string, soql: string): Promise<Bulk1Query | undefined> {
-    const job = new Bulk1Query(client, id, (await outlineOf(soql)).fields);
+  public static async find(client: OrgClient, id: string): Promise<Bulk1Query | undefined> {
+    const job = new Bulk1Query(client, id);
     const batches = (await unlessRefused(job.batches())) ?? [];
     const own = batches.length === 1 ? batches : batches.filter(({ state }) => state === 'NotProcessed');
     const isSound = own.length === 1 && batches.every(({ state }) => state !== 'Failed');
@@ -86,7 +85,6 @@ export class Bulk1Query implements QueryJob {
     } finally {
       ahead.close();
     }
-    if (records === 0) sink.header?.(Buffer.from(`"${this.fields.join('","')}"\n`));
     return records;
   }
 

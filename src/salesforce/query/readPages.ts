@@ -77,7 +77,7 @@ async function readInOrder(ahead: PagesAhead, unread: Set<string>, total: number
 }
 
 const pageFetcher =
-  ({ client, path }: FinishedQuery, maxRecords?: number): FetchPage =>
+  ({ client, path, total }: FinishedQuery, maxRecords?: number): FetchPage =>
   async (locator, sink, onNext) => {
     const search = [maxRecords && `maxRecords=${maxRecords}`, locator && `locator=${encodeURIComponent(locator)}`];
     const url = `${path}/results?${search.filter(Boolean).join('&')}`.replace(/\?$/, '');
@@ -88,7 +88,10 @@ const pageFetcher =
       if (typeof next !== 'string') throw new LostReply(messages.getMessage('info.noLocator'));
       const isLast = next === 'null' || next === '';
       if (!isLast) onNext?.(next);
-      await file.read(body, Number(headers['sforce-numberofrecords']));
+      await file.read(body, Number(headers['sforce-numberofrecords'])).catch((error: unknown) => {
+        // The file of no records is not known to have a header.
+        if (total > 0 || !(error instanceof LostReply)) throw error;
+      });
       return { records: file.records, next: isLast ? undefined : next };
     });
   };
