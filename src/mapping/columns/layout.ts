@@ -1,3 +1,5 @@
+import type { ColumnFormats } from '../values/formats.js';
+
 /** One field, and the columns or the constant that fill it. All names are the org's API names. */
 export type Fill = {
   column: string;
@@ -31,6 +33,8 @@ export type Layout = {
   clock?: Clock;
   /** The separator or the date order of the texts that formulas read, by `Reader.key`. */
   formats?: Record<string, string>;
+  /** Set once rows are corrected: the formats that these columns keep, whatever the step or their cells now say. */
+  keptFormats?: ColumnFormats;
   /** The user who gets the rows of these owners, by `ownerColumnKey`. */
   fallbackOwner?: { id: string; replaces: Record<string, string[]> };
   /** An org wrote the file. */

@@ -96,8 +96,9 @@ export class ColumnProfile {
 
   public conclude(): { format: ColumnFormat; isPlain: boolean; doubts: Doubt[]; warnings: string[]; notes: string[] } {
     const doubts = this.toCompare.suspects ? [] : this.tooManySuspects();
-    const dateFormat = this.step.dateFormat ?? this.settle(this.orders, '--date-format', doubts);
-    const decimalSeparator = this.step.decimalSeparator ?? this.settleSeparator(doubts);
+    const known = this.binding.layout?.keptFormats?.[this.binding.column] ?? this.step;
+    const dateFormat = known.dateFormat ?? this.settle(this.orders, '--date-format', doubts);
+    const decimalSeparator = known.decimalSeparator ?? this.settleSeparator(doubts);
     if (this.zoneless && !this.step.timeZone) doubts.push(this.doubt('noZone', [this.at(this.zoneless)]));
     const mixed = this.mixedCurrencies();
     if (mixed) doubts.push(this.doubt('mixedCurrencies', mixed));

@@ -8,7 +8,7 @@ import { LONGEST_RECORD } from './limits.js';
 import { instantsIn } from './times.js';
 import { messages } from './valueMessages.js';
 
-export { type ColumnFormats, pinnedFormats } from './formats.js';
+export type { ColumnFormats };
 
 export function refuseDoubts(doubts: Doubt[]): void {
   if (doubts.length === 0) return;

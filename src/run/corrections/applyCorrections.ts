@@ -1,4 +1,5 @@
-import { pinnedFormats } from '../../mapping/values/tableProfile.js';
+import type { Layout } from '../../mapping/columns/layout.js';
+import { pinnedFormats } from '../../mapping/values/formats.js';
 import type { Step } from '../../model/plan.js';
 import { resultFileName } from '../../model/resultFile.js';
 import { profileOf, readStep } from '../../rows/readStep.js';
@@ -14,6 +15,7 @@ import { correctedPaths } from './correctedPaths.js';
 import { type Corrections, isSentAgain } from './correction.js';
 import { keepOriginals } from './keepOriginals.js';
 import { refuseUnnamedRun } from './origin.js';
+import { formatsOf, formattedColumns, respellOtherFormats } from './otherFormats.js';
 
 /**
  * Replaces the cells of unsaved rows with those in the corrected result files in `folder`. The rows go to a new row
@@ -37,10 +39,11 @@ export async function applyCorrections(
   const digests = paths.flat().map(digestOfFile);
   for (const index of steps.keys()) {
     const stored = store.record.steps[index].rows as StoredRows;
+    const { formats } = profileOf(stored);
+    const first = { ...storedStep(store, index), ...pinnedFormats(formats) };
     // A spreadsheet may have saved the file in another form, but its values are read as the first file's were.
     const step = {
-      ...storedStep(store, index),
-      ...pinnedFormats(profileOf(stored).formats),
+      ...first,
       encoding: undefined,
       assumedEncoding: undefined,
       delimiter: undefined,
@@ -57,6 +60,9 @@ export async function applyCorrections(
     if (corrected.size === 0) continue;
     const { bindings } = await bindStoredStep(step, stored, org.schema);
     const notes = await keepOriginals(own, bindings, corrected, reading.dateFormat);
+    const columns = formattedColumns(bindings, (column) => formats[column] ?? first);
+    respellOtherFormats(columns, corrected, reading);
+    (bindings[0].layout as Layout).keptFormats = formatsOf(columns);
 
     const outcomes = store.outcomes(index).byRow;
     const read = async (onRow: (cells: string[], line: number) => void): Promise<void> =>

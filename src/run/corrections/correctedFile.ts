@@ -28,6 +28,7 @@ export async function readCorrections(
       throw messages.createError('error.badLineCell', [path, line]);
     corrections.set(result.line, {
       cells: places.map((place) => cells[place]),
+      edits: [],
       result,
       isTyped: file.format === 'xlsx',
     });

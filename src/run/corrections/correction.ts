@@ -1,8 +1,11 @@
 import { reportedOutcomeOf } from '../../model/outcome.js';
 import type { ResultCells } from '../../source/resultColumns.js';
 
-/** A row of a corrected file, with its cells in the order of the run's columns. A workbook's cells are typed. */
-export type Correction = { cells: string[]; result: ResultCells; isTyped: boolean };
+/** A change to a cell is the user's, or was a spreadsheet's and has been taken back. */
+export type Edit = 'meant' | 'undone';
+
+/** A row of a corrected file, with its cells and their edits in the order of the run's columns. A workbook's cells are typed. */
+export type Correction = { cells: string[]; edits: Array<Edit | undefined>; result: ResultCells; isTyped: boolean };
 
 /** By sf__Line. */
 export type Corrections = Map<number, Correction>;

@@ -5,11 +5,11 @@ import { count } from '../../model/text.js';
 import { profileOf } from '../../rows/readStep.js';
 import { keptText, numberIn } from '../../source/typedCell.js';
 import type { StoredStep } from '../../store/storedSteps.js';
-import { type Corrections, isSentAgain } from './correction.js';
+import { type Correction, type Corrections, isSentAgain } from './correction.js';
 import { messages } from './messages.js';
 import { type Change, rewritesAmong } from './rewrittenCells.js';
 
-type PlacedChange = Change & { line: number; column: number; cells: string[]; original: string; isInsisted: boolean };
+type PlacedChange = Change & { line: number; column: number; original: string; isInsisted: boolean };
 
 /** Puts back into `corrections` the cells that only a spreadsheet has changed. Gives the notes for the summary. */
 export async function keepOriginals(
@@ -36,13 +36,18 @@ export async function keepOriginals(
       const isInsisted = text.startsWith("'");
       const after = isInsisted ? text.slice(1) : text;
       const typed = isTyped ? (numberIn(cell) ?? text) : undefined;
-      changes.push({ before, after, typed, facts: facts[column], line, column, cells, original, isInsisted });
+      changes.push({ before, after, typed, facts: facts[column], line, column, original, isInsisted });
       if (!isSentAgain(byRow[row])) settledLines.add(line);
     });
   });
 
   const rewrites = new Set(rewritesAmong(changes, order));
-  for (const { cells, column, original, after, isInsisted } of rewrites) cells[column] = isInsisted ? after : original;
+  for (const change of changes) {
+    const { line, column, original, after, isInsisted } = change;
+    const { cells, edits } = corrections.get(line) as Correction;
+    if (rewrites.has(change)) cells[column] = isInsisted ? after : original;
+    edits[column] = rewrites.has(change) && !isInsisted ? 'undone' : 'meant';
+  }
   const kept = [...rewrites].filter(({ line, isInsisted }) => !isInsisted && !settledLines.has(line));
   const leftOut = new Set(
     changes.flatMap((each) => (settledLines.has(each.line) && !rewrites.has(each) ? each.line : [])),
