@@ -5,9 +5,10 @@ import type { Layout } from '../columns/layout.js';
 import type { Reader } from '../formulas/term.js';
 import { Evidence } from '../values/readings.js';
 import { addObjects, objectReader } from './objectFrom.js';
-import type { Shaping } from './shaping.js';
+import type { Scan, Shaping } from './shaping.js';
+import { refuseSwappedTables } from './swappedTables.js';
 
-export type Scan = (visit: (cells: string[], line: number) => void) => Promise<void>;
+export type { Scan };
 
 /**
  * Adds to the layout what only all the rows can tell: how the numbers and dates that formulas read are written, and
@@ -17,14 +18,16 @@ export async function learnFromRows(shaping: Shaping, layout: Layout, scan: Scan
   const { table } = shaping;
   // The filter comes first, since the rows that it leaves out have no say in the rest.
   await learnFormats(shaping.filter?.readers ?? [], layout, scan);
-  const informed = (await bindLayout(table, layout))[0].shaping as Shaping;
+  const bindings = await bindLayout(table, layout);
+  const informed = bindings[0].shaping as Shaping;
   const scanKept: Scan = async (visit) => scan((cells, line) => informed.keeps(cells) && visit(cells, line));
   await learnFormats(
     informed.formulas.flatMap(({ readers }) => readers),
     layout,
     scanKept,
   );
-  for (const values of informed.tables.values()) await values.refuseIfSwapped(table.step, scanKept);
+  // Corrections may have replaced the only values that a table changed.
+  if (!layout.keptFormats) await refuseSwappedTables(informed, bindings, scanKept);
 
   for (const { field: name, objectFrom } of layout.fills) {
     if (!objectFrom) continue;

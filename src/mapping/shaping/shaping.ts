@@ -9,6 +9,8 @@ import { computed, oncePerRow } from './computed.js';
 import { messages } from './shapingMessages.js';
 import { detailedColumns, keyReader, ValueTable } from './valueTable.js';
 
+export type Scan = (visit: (cells: string[], line: number) => void) => Promise<void>;
+
 const hasTable = ({ values, default: forBlank, otherwise, keepOthers }: ValueTable['details']): boolean =>
   (values ?? forBlank ?? otherwise ?? keepOthers) !== undefined;
 

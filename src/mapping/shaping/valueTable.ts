@@ -3,7 +3,7 @@ import type { ColumnDetails, Step } from '../../model/plan.js';
 import { quoted } from '../../model/quoted.js';
 import { asSeen } from '../../model/text.js';
 import { hasDetails } from '../../plan/planFile.js';
-import { EXACT, shownText, textFor } from '../../source/typedCell.js';
+import { EXACT, textFor } from '../../source/typedCell.js';
 import { type Binding, CLEAR } from '../columns/binding.js';
 import { BadCell } from '../values/badCell.js';
 import { SPREADSHEET_ERROR } from '../values/convert.js';
@@ -27,7 +27,7 @@ const exactIfClear = (text: string): string =>
 
 /** What a column's values become: by its table, if it has one, and by its default. */
 export class ValueTable {
-  private readonly entries?: Map<string, string>;
+  public readonly entries?: ReadonlyMap<string, string>;
   private readonly lacking = new BadCell('UNMAPPED_VALUE', messages.getMessage('reason.notInTable'));
 
   /** `keyOf` gives the text that is looked up. The table of `details` must have been read from its file. */
@@ -49,24 +49,6 @@ export class ValueTable {
   public lacks(cells: string[]): string | undefined {
     const key = this.keyOf(cells);
     return this.entries?.has(asSeen(key)) === false && key !== '' && key !== CLEAR ? key : undefined;
-  }
-
-  /** A table whose two columns are swapped would quietly give `otherwise` to every row. */
-  public async refuseIfSwapped(step: Step, scan: (visit: (cells: string[]) => void) => Promise<void>): Promise<void> {
-    const { entries, details } = this;
-    if (!entries || details.otherwise === undefined) return;
-    const results = new Set(entries.values().map((value) => asSeen(shownText(value))));
-    const seen = new Set<string>();
-    let isUsed = false;
-    await scan((cells) => {
-      const key = isUsed ? '' : asSeen(this.keyOf(cells));
-      if (key === '') return;
-      isUsed = entries.has(key);
-      if (results.has(key)) seen.add(key);
-    });
-    const examples = [...seen].slice(0, 2).map(quoted);
-    if (!isUsed && examples.length === 2)
-      throw messages.createError('error.swappedTable', [step.name, quoted(this.column), ...examples]);
   }
 
   /** `read` gives the cell as a field of `type` would take it without the table. */
