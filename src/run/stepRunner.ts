@@ -92,7 +92,7 @@ export class StepRunner {
       const due = this.picker.next({ isLinking: pass.isLinking });
       const selection = due && chosen ? within(chosen, due) : due;
       if (!selection) break;
-      const leg = route.legFor(selection);
+      const leg = route.legFor(selection, chosen !== undefined);
       const round = await prepareRound(pass, leg.selection, locks, org, {
         run: store,
         keepLines: () => new WireFile(store.pathOf(`step-${rows.index}.wire`), rows.count),

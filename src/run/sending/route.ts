@@ -1,3 +1,4 @@
+import { RowState, stateOf } from '../../model/outcome.js';
 import type { Api } from '../../model/plan.js';
 import type { Pass } from '../../rows/rounds/pass.js';
 import type { Selection } from '../../rows/rounds/roundPicker.js';
@@ -29,8 +30,8 @@ export class Route {
   private readonly alerted: Set<number>;
   private isBulkRefused = false;
   private rounds = 0;
-  /** After the first round, a record's rows may go a few at a time. */
-  private splitsRecords = false;
+  /** Whether the round leaves some rows of its records for later, which is known once it is prepared. */
+  private splitsRecords = (): boolean => false;
 
   private constructor(
     private readonly context: RunContext,
@@ -56,13 +57,18 @@ export class Route {
   private readonly isWrittenAgain = (): boolean => {
     const { index, step } = this.pass.rows;
     const later = this.context.store.record.plan.steps.slice(index + 1);
-    return this.splitsRecords || later.some(({ object }) => sameName(object, step.object));
+    return this.splitsRecords() || later.some(({ object }) => sameName(object, step.object));
   };
 
   /** Alerted rows go first, in a round of their own. */
-  public legFor(due: Selection): Leg {
+  public legFor(due: Selection, isTrial: boolean): Leg {
     const { api, alerted } = this;
-    this.splitsRecords = this.rounds++ > 0 && due.repeats.size > 0;
+    // A trial, or a round after the first, may take a record's rows a few at a time. A row that failed may be retried.
+    const mayTakeSome = this.rounds++ > 0 || isTrial;
+    const hasFailed = (row: number): boolean => stateOf(this.pass.rows.outcomes.byRow[row]) === RowState.failed;
+    let splits: boolean | undefined;
+    this.splitsRecords = () =>
+      (splits ??= due.repeats.values().some(({ rows }) => mayTakeSome || rows.some(hasFailed)));
     const selection = api !== 'rest' && alerted.size > 0 ? within(alerted, due) : undefined;
     if (selection)
       return { selection, api: 'rest', send: this.sendBy('alerted'), isOver: () => false, diverts: () => false };

@@ -20,6 +20,12 @@ export type Call = Pick<LoadSpec, 'object' | 'operation' | 'externalId' | 'assig
 /** What became of a call's lines. `orgTime` is when it had ended, by the org's clock. */
 export type Answer = Omit<BatchResults, 'lines'> & { lines: LineResult[]; orgTime?: number };
 
+/**
+ * The journal's mark of a call that may have reached the org at `since`, by its clock, and again at `repeatedAt`. Nobody
+ * can fetch its answer again, so that is kept too.
+ */
+export type Mark = { since: number; repeatedAt?: number; answer?: Answer };
+
 export const finalAnswer = (lines: Answer['lines'], orgTime?: number): Answer => ({
   lines,
   orgTime,

@@ -4,13 +4,10 @@ import type { Attempt } from '../../store/journal.js';
 import { UNSENT } from '../bulkApi.js';
 import { messages } from '../messages.js';
 import type { LineResult, LoadSpec, TransportHost } from '../transport.js';
-import { type Answer, type Call, finalAnswer } from './call.js';
+import { type Answer, type Call, finalAnswer, type Mark } from './call.js';
 import { CallSizer } from './callSizer.js';
 import type { LostCall } from './lostCalls.js';
 import { asBulkWordsIt, makeCall } from './makeCall.js';
-
-/** The journal's mark of a call that may have reached the org. Nobody can fetch its answer again, so that is kept too. */
-export type Mark = { since: number; answer?: Answer };
 
 /** The calls of one pass of a step. After a lost reply it makes no more until it knows what that call did. */
 export class CallSeries {

@@ -7,13 +7,13 @@ import type { Attempt } from '../../store/journal.js';
 import { CLOCK_SLACK_MS, LATEST_LANDING_MS } from '../landing.js';
 import { messages } from '../messages.js';
 import type { LineResult, TransportHost } from '../transport.js';
-import { type Answer, type Call, finalAnswer } from './call.js';
+import { type Answer, type Call, finalAnswer, type Mark } from './call.js';
 import { makeCall } from './makeCall.js';
 import type { Trace } from './traces.js';
 import { lookInOrg, type Verdict, type Watch, watchOrg } from './watchOrg.js';
 
-/** A call that may have reached the org at `since`, by its clock, and whose reply never came. */
-export type LostCall = { attempt: Attempt; call: Call; since: number };
+/** A call whose reply never came. */
+export type LostCall = Omit<Mark, 'answer'> & { attempt: Attempt; call: Call };
 
 type Circumstances = Pick<Watch, 'made' | 'signal' | 'isStopping'> & {
   /** True if the run takes back lines that are lost every time, to send them another way. */
@@ -21,7 +21,7 @@ type Circumstances = Pick<Watch, 'made' | 'signal' | 'isStopping'> & {
 };
 
 /** A line without a result, and the answer that is to get it. `trace` is what the org last showed of it. */
-type Doubt = { values: string[]; answer: Answer; line: number; trace: Trace };
+type Doubt = { of: LostCall; values: string[]; answer: Answer; line: number; trace: Trace };
 
 /** What a line got when it went again. */
 type Repeat = { doubt: Doubt; result: LineResult; orgTime?: number };
@@ -47,6 +47,7 @@ export async function settleLostCalls(host: TransportHost, lost: LostCall[], giv
   const answers = lost.map(({ call }) => finalAnswer(call.lines.map(() => ({ state: 'unknown' }))));
   let doubts = lost.flatMap(({ attempt, call: { lines } }, at) =>
     (attempt.hold?.lines ?? [...lines.keys()]).map((line): Doubt => ({
+      of: lost[at],
       values: lines[line],
       answer: answers[at],
       line,
@@ -54,9 +55,8 @@ export async function settleLostCalls(host: TransportHost, lost: LostCall[], giv
     })),
   );
   const [{ attempt, call }] = lost;
-  const sinces = lost.map(({ since }) => since);
-  const from = Math.min(...sinces) - CLOCK_SLACK_MS;
-  let to = Math.max(...sinces) + LATEST_LANDING_MS;
+  const from = Math.min(...lost.map(({ since }) => since)) - CLOCK_SLACK_MS;
+  let to = Math.max(...lost.map(({ since, repeatedAt }) => repeatedAt ?? since)) + LATEST_LANDING_MS;
   const searchFor = (some: Doubt[]): Watch => ({
     ...given,
     step: attempt.step,
@@ -67,7 +67,7 @@ export async function settleLostCalls(host: TransportHost, lost: LostCall[], giv
   });
 
   for (let repeats = 0, failingSince = 0, isGivenUp = false; doubts.length > 0; repeats++) {
-    const { traces, verdict, isOver } = await watchOrg(host, searchFor(doubts));
+    const { traces, verdict, isOver, mayLand } = await watchOrg(host, searchFor(doubts));
     doubts.forEach((doubt, place) => (doubt.trace = traces[place]));
     for (const doubt of doubts) takeTrace(doubt);
     doubts = doubts.filter(({ trace }) => trace.kind !== 'saved');
@@ -79,6 +79,7 @@ export async function settleLostCalls(host: TransportHost, lost: LostCall[], giv
     const unknownError = messages.getMessage(UNKNOWN_ERRORS[verdict]);
     for (const answer of answers)
       Object.assign(answer, { unknownError, mayRepeat, isProvisional: isRepeatable ? !goesAgain : !isOver });
+    if (mayLand && (goesAgain || mayRepeat)) host.note(messages.getMessage('note.callMayLand', [call.object]));
 
     if (!goesAgain) {
       // A call is one transaction, so one that has saved a line has ended. For an insert a match is too weak a proof of that.
@@ -120,8 +121,12 @@ function stopUntil({ client, stop }: TransportHost, orgTime: number, lines: numb
 async function repeat(host: TransportHost, call: Call, doubts: Doubt[]): Promise<Repeat[]> {
   const repeated: Repeat[] = [];
   for (const own of Map.groupBy(doubts, ({ answer }) => answer).values()) {
+    const { attempt, since } = own[0].of;
+    // A later process must know that this one, too, may land late.
+    const mark = (): void =>
+      host.journal.mark(attempt, JSON.stringify({ since, repeatedAt: host.client.orgTime } satisfies Mark));
     try {
-      const { lines, orgTime } = await makeCall(host, callOf(call, own));
+      const { lines, orgTime } = await makeCall(host, callOf(call, own), mark);
       repeated.push(...own.map((doubt, place) => ({ doubt, result: lines[place], orgTime })));
     } catch (error) {
       if (error instanceof LostReply) break;

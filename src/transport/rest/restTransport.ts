@@ -3,8 +3,8 @@ import { parseCsv } from '../../salesforce/csv.js';
 import type { InFlightBatch, Progress } from '../../schedule/inFlightBatch.js';
 import type { Attempt } from '../../store/journal.js';
 import type { Delivery, EndedBatch, LineResult, LoadSpec, Send, Transport, TransportHost } from '../transport.js';
-import { type Answer, type Call, CALLS_AT_ONCE } from './call.js';
-import { CallSeries, type Mark } from './callSeries.js';
+import { type Answer, type Call, CALLS_AT_ONCE, type Mark } from './call.js';
+import { CallSeries } from './callSeries.js';
 import { type LostCall, settleLostCalls } from './lostCalls.js';
 
 /** Sends each batch as one request to sObject Collections, which answers with its results. */
@@ -49,7 +49,7 @@ export class RestTransport implements Transport {
       if (!mark) journal.forget(attempt);
       else if (mark.answer)
         deliveries.push(this.deliveryOf(attempt, async () => Promise.resolve(mark.answer as Answer)));
-      else lost.push({ attempt, since: mark.since, call: JSON.parse(journal.evidenceOf(attempt).toString()) as Call });
+      else lost.push({ attempt, ...mark, call: JSON.parse(journal.evidenceOf(attempt).toString()) as Call });
     }
     for (const alike of Map.groupBy(lost, ({ attempt, call }) =>
       [attempt.step, call.operation, call.header].join(),

@@ -34,7 +34,7 @@ export async function lookInOrg(host: TransportHost, search: Search): Promise<Tr
 export async function watchOrg(
   host: TransportHost,
   { signal, isStopping, haveLanded, ...search }: Watch,
-): Promise<{ traces: Trace[]; verdict: Verdict; isOver: boolean }> {
+): Promise<{ traces: Trace[]; verdict: Verdict; isOver: boolean; mayLand: boolean }> {
   const { client } = host;
   const { call } = search;
   const startedAt = performance.now();
@@ -47,10 +47,11 @@ export async function watchOrg(
       found?.lines ??
       call.lines.map((): Trace => ({ kind: 'record', isTouched: call.operation !== 'delete', isNew: false }));
     const saved = traces.filter(({ kind }) => kind === 'saved').length;
-    const mayOverwrite = call.isWrittenAgain && call.operation !== 'delete' && !isOver && !haveLanded(traces);
+    const mayLand = !isOver && !haveLanded(traces);
 
     let verdict: Verdict;
-    if (isRepeatable(call, found)) verdict = mayOverwrite ? 'mayLand' : 'repeatable';
+    if (mayLand && mayOverwrite(call)) verdict = 'mayLand';
+    else if (isRepeatable(call, found)) verdict = 'repeatable';
     else if (found?.hasUnexplained || saved === traces.length) verdict = 'unexplained';
     else if (!found?.showsDeleted || !(seesAll ??= await seesAllRecords(client, call.object))) verdict = 'hidden';
     else if (!isOver) verdict = 'mayLand';
@@ -59,7 +60,7 @@ export async function watchOrg(
     const waitMs = client.patienceMs * (verdict === 'repeatable' ? WAITS.repeatable : WAITS.other);
     const isHopeless = verdict === 'unexplained' || (verdict === 'repeatable' ? saved > 0 : !found);
     if (isOver || isHopeless || isStopping() || performance.now() - startedAt > waitMs)
-      return { traces, verdict, isOver };
+      return { traces, verdict, isOver, mayLand };
     await sleep(pauseMs, undefined, { signal });
   }
 }
@@ -72,6 +73,9 @@ async function hasLookalikes(host: TransportHost, search: Search, traces: Trace[
   const found = await lookInOrg(host, { ...search, call: { ...search.call, lines }, from, to, made });
   return !found || found.lines.some(({ kind }) => kind === 'saved');
 }
+
+const mayOverwrite = ({ isWrittenAgain, operation }: Call): boolean =>
+  isWrittenAgain && (operation === 'update' || operation === 'upsert');
 
 /** Two upserts that run side by side both insert, unless the key is unique. */
 function isRepeatable({ operation, externalId }: Call, found: Traces | undefined): boolean {

@@ -147,24 +147,68 @@ describe('a request by REST whose reply is lost', () => {
     });
   }
 
-  it('holds back a later step on the same records while it may still land', async () => {
-    const real = await home.startOrg();
-    const [id] = addAccounts(real, 1);
-    let land;
-    org = await relayTo(home, real, (asked, ask) => {
-      if (land || !asked.includes('composite')) return undefined;
-      land = ask;
-      return { status: 503, body: '' };
-    });
+  describe('and that may still land', () => {
+    let real, id, late;
+    /** The first `count` requests that save get no reply, and land only when the test lets them. */
+    async function delaying(count, answer = () => undefined) {
+      [real, late] = [await home.startOrg(), []];
+      [id] = addAccounts(real, 1);
+      org = await relayTo(home, real, (asked, ask) => {
+        if (late.length === count || !asked.includes('composite')) return answer(asked, late);
+        late.push(ask);
+        return { status: 503, body: '' };
+      });
+    }
     const step = (name) => ({ name, object: 'Account', operation: 'update', content: `Id,Name\n${id},${name}` });
-    const stopped = await engine.loadPlan(home, org, [step('first'), step('second')], impatient);
-    expect(stopped.stop?.reason).to.equal('CallMayLand');
-    await land();
-    expect([(await resume(stopped)).state, real.record(id).Name, real.saves(id)]).to.deep.equal([
-      'succeeded',
-      'second',
-      2,
-    ]);
+    const twoSteps = (first) => engine.loadPlan(home, org, [{ ...step('first'), ...first }, step('second')], impatient);
+
+    async function expectToWaitFor(stopped) {
+      expect(stopped.stop?.reason).to.equal('CallMayLand');
+      await late.at(-1)();
+      expect([(await resumeLater(stopped)).state, real.record(id).Name]).to.deep.equal(['succeeded', 'second']);
+    }
+
+    it('holds back a later step on the same records', async () => {
+      await delaying(1);
+      const stopped = await twoSteps();
+      expect(stopped.stop?.reason).to.equal('CallMayLand');
+      await late[0]();
+      expect([(await resume(stopped)).state, real.record(id).Name, real.saves(id)]).to.deep.equal([
+        'succeeded',
+        'second',
+        2,
+      ]);
+    });
+
+    it('holds it back for as long again when the reply to its repeat is lost', async () => {
+      await delaying(2);
+      await expectToWaitFor(await resume(await resumeLater(await twoSteps())));
+    });
+
+    it('holds it back where the org will not show the records of an upsert', async () => {
+      const refusal = { status: 400, body: '[{"errorCode":"INVALID_FIELD"}]' };
+      await delaying(1, (asked) => (asked.includes('CreatedById') ? refusal : undefined));
+      const upsert = { operation: 'upsert', externalId: 'Ext__c', content: 'Ext__c,Name\nA0,first' };
+      expect((await twoSteps(upsert)).stop?.reason).to.equal('CallMayLand');
+    });
+
+    it('holds back the later row of a record that a trial has left', async () => {
+      await delaying(1);
+      await expectToWaitFor(await load(`Id,Name\n${id},first\n${id},second`, { operation: 'update' }, { first: 1 }));
+    });
+
+    it('does not finish before the retry of a later row of its record could be overwritten', async () => {
+      await delaying(1);
+      const content = `Id,Name,NumberOfEmployees\n${id},first,1\n${id},second,many`;
+      expect((await load(content, { operation: 'update' })).stop?.reason).to.equal('CallMayLand');
+    });
+
+    it('goes again at once where the run writes nothing later, and says how long to keep off its records', async () => {
+      await delaying(1);
+      const { state, notes } = await load(`Id,Name\n${id},first\n${id},second`, { operation: 'update' });
+      expect([state, real.record(id).Name]).to.deep.equal(['succeeded', 'second']);
+      expect(notes.join()).to.include('may still carry out the first');
+    });
   });
 
   it('knows that it has deleted a record although its repeat fails, so that undo brings it back', async () => {
