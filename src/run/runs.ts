@@ -7,6 +7,7 @@ import type { RunStore } from '../store/runStore.js';
 import { checkStepName } from './admit.js';
 import { confirmChanges } from './consent.js';
 import { applyCorrections } from './corrections/applyCorrections.js';
+import { takeCompletedTables } from './corrections/completedTables.js';
 import { drive, type DriveOptions } from './drive.js';
 import { undoOf, withRun } from './findRun.js';
 import type { Host } from './host.js';
@@ -15,10 +16,9 @@ import { openSteps } from './openSteps.js';
 import { RepeatGuard } from './repeats/guard.js';
 import { refuseIfOvertaken } from './repeats/loads.js';
 import { reportOf, type RunReport } from './report.js';
-import { takeCompletedTables } from './tableCopies.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
-const runMessages = Messages.loadMessages('sf-plugin-bulkload', 'undo');
+const undoMessages = Messages.loadMessages('sf-plugin-bulkload', 'undo');
 
 export type RunOptions = DriveOptions & {
   /** Loads rows that earlier runs have inserted, and goes on although a later run has loaded the same object. */
@@ -72,6 +72,8 @@ export const retryRun = async (host: Host, options: RetryOptions): Promise<RunRe
     if (!host.state.index.hasLoads(store.id)) throw messages.createError('error.neverStarted', [store.id]);
     const org = await prepareToContinue(host, store, options, 'retry');
     const { fixedFolder, reading = {}, noPrompt = false } = options;
+    if (!fixedFolder && Object.keys(reading).length > 0)
+      host.onEvent?.({ type: 'warning', message: messages.getMessage('warning.nothingToRead') });
     const provider = await host.providerOf(store.record);
     await provider.beforeRetrying?.({ store, org, signal: host.signal }, options);
     await takeCompletedTables(store);
@@ -104,7 +106,7 @@ function checkPlannedStep({ plan }: RunRecord, { untilStep }: RunOptions): void 
 function lock(store: RunStore): void {
   if (!store.tryLock()) throw messages.createError('error.alreadyDriven', [store.id], [store.id]);
   const undoId = undoOf(store);
-  if (undoId) throw runMessages.createError('error.undone', [store.id, undoId]);
+  if (undoId) throw undoMessages.createError('error.undone', [store.id, undoId]);
 }
 
 async function prepareToContinue(

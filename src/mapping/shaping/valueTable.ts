@@ -21,6 +21,10 @@ export function keyReader(step: Step, header: string[], places: number[]): (cell
   return texts.length === 1 ? texts[0] : (cells) => texts.flatMap((text) => text(cells) || []).join(', ');
 }
 
+/** By their keys as they are looked up. */
+export const entriesOf = (values: Record<string, string>): Map<string, string> =>
+  new Map(Object.entries(values).map(([key, value]) => [asSeen(key.trim()), value]));
+
 /** A plan's 0.5 is a half, and says nothing of how the file writes its numbers. Only 1.500 has two readings. */
 const exactIfClear = (text: string): string =>
   text.includes('.') && PLAIN_NUMBER.test(text) && !/^-?[1-9]\d{0,2}\.\d{3}$/.test(text) ? text + EXACT : text;
@@ -40,9 +44,7 @@ export class ValueTable {
     const { values, otherwise, keepOthers } = details;
     const choices = Number(otherwise !== undefined) + Number(keepOthers === true);
     if (choices > (values ? 1 : 0)) throw messages.createError('error.others', [step.name, quoted(column)]);
-    this.entries = values
-      ? new Map(Object.entries(values).map(([key, value]) => [asSeen(key.trim()), value]))
-      : undefined;
+    this.entries = typeof values === 'object' ? entriesOf(values) : undefined;
   }
 
   /** The row's value, if the table has no entry for it. */

@@ -124,6 +124,14 @@ describe('shaping', () => {
       expect((await loaderFor(home, org).verify({ runId: report.runId })).agrees).to.equal(true);
     });
 
+    it('keeps for a retry an entry that saved rows have used with another kind of space', async () => {
+      const values = home.write('kinds.csv', 'From,To\nIn Arbeit,Busy');
+      const report = await load(home, org, 'Name,Kind\na,In\u00a0Arbeit\nb,X', kind({ values }));
+      home.write('kinds.csv', 'From,To\nIn Arbeit,Edited\nX,Added');
+      await retry(home, org, report);
+      expect((await loaderFor(home, org).verify({ runId: report.runId })).agrees).to.equal(true);
+    });
+
     it('resumes with the file as it was, and retries with it as it is', async () => {
       const values = home.write('kinds.csv', 'From,To\nW,Won');
       const report = await stopped('Name,Kind\na,W\nb,X', kind({ values }));

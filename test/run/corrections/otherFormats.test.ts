@@ -63,6 +63,13 @@ describe('a correction in another format than its column', () => {
     await expectVerified(report);
   });
 
+  it('says that such a flag does nothing without corrected files', async () => {
+    const warnings = [];
+    const onEvent = ({ type, message }) => type === 'warning' && warnings.push(message);
+    await retry(home, org, await first('Name,Amount__c', ['a,x']), { reading: { decimalSeparator: ',' }, onEvent });
+    expect(warnings.join()).to.include('--fixed');
+  });
+
   it("does not read a number that has kept its first value by the corrected file's flag", async () => {
     const report = await first('Name,Amount__c,Day__c', ['a,2.5,', 'b,1.500,x']);
     await correct(report, { '1.500': '1,5', x: '2027-03-04' }, { decimalSeparator: ',' });
