@@ -7,7 +7,7 @@ import type { Stop } from '../store/runRecord.js';
 import type { RunStore } from '../store/runStore.js';
 import type { RunContext } from './context.js';
 import { messages } from './messages.js';
-import { pendingRows } from './meter.js';
+import { pendingRows } from './rowsLeft.js';
 
 export const isWorthResuming = (store: RunStore, reason: Error): boolean =>
   store.record.steps.some((_, step) => store.journal.totals(step).batches > 0) ||

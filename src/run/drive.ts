@@ -117,14 +117,13 @@ async function readAndLoad(
     checkStepName(store.record.plan, untilStep);
   }
   const steps = await openSteps(store, org.schema, provider);
-  // Choosing a small step's API may ask what kind of org this is, which need not wait for the allowances.
-  const [allowances] = await Promise.all([
+  const [allowances, ...apis] = await Promise.all([
     readAllowances(org.client),
     ...steps.map(async (rows) => chooseApi(mainPass(rows), org)),
   ]);
   if (isReading) await admit(store, org, steps, host);
 
-  const shortage = isNew ? await shortAllowance(steps, org, allowances) : undefined;
+  const shortage = isNew ? shortAllowance(steps, apis, allowances) : undefined;
   if (shortage) return stop.drain(shortage);
   if (!store.isCancelRequested) for (const rows of steps) reopenAfterEarlyStop(store, rows);
   await loadSteps(context, steps, {

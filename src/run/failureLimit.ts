@@ -3,7 +3,7 @@ import { ResumableStop } from '../model/errors.js';
 import type { Plan, Step } from '../model/plan.js';
 import { count } from '../model/text.js';
 import type { RunContext } from './context.js';
-import { pendingRows } from './meter.js';
+import { pendingRows } from './rowsLeft.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'trials');

@@ -2,15 +2,16 @@ import { ResumableStop } from '../model/errors.js';
 import { linkedBefore, parentStepsOf } from '../rows/references/linkOrder.js';
 import type { StepRows } from '../rows/stepRows.js';
 import type { Allowances } from '../salesforce/limits.js';
-import type { RunStore } from '../store/runStore.js';
 import type { RunContext } from './context.js';
 import { stopAtFailureLimit } from './failureLimit.js';
+import { lockNotes } from './lockNotes.js';
 import { messages } from './messages.js';
-import { Meter, pendingRows } from './meter.js';
+import { Meter } from './meter.js';
 import { reconcile, releaseAnswered } from './reconcile.js';
+import { pendingRows, unsentRows } from './rowsLeft.js';
 import { Dispatcher } from './sending/dispatcher.js';
 import { StepRunner } from './stepRunner.js';
-import { trialOver, unsentRows } from './trial.js';
+import { trialOver } from './trial.js';
 
 export type LoadOptions = {
   allowances: Allowances;
@@ -69,19 +70,6 @@ export async function loadSteps(
   releaseAnswered(context);
   // Every outcome is stored by now, so an org that has just gone away changes nothing.
   await transport.close().catch(() => undefined);
-}
-
-/** Where another run was loading into the org at the same time, that is the likelier cause of lock failures. */
-function lockNotes(store: RunStore, runners: StepRunner[]): string[] {
-  const collisions = store.journal.timeline().filter(({ lockFailures }) => lockFailures > 0);
-  const wasInOrgThen = ({ record, journal }: RunStore): boolean =>
-    record.org.id === store.record.org.id &&
-    collisions.some((batch) => journal.hadBatchBetween(batch.sentAt, batch.endedAt));
-  const { state } = store;
-  const others =
-    collisions.length > 0 ? state.index.runIds().filter((id) => id !== store.id && state.lookAt(id, wasInOrgThen)) : [];
-  const notes = runners.flatMap((runner) => runner.notes(others.length > 0));
-  return others.length > 0 ? [...notes, messages.getMessage('note.otherRun', [others.join(', ')])] : notes;
 }
 
 async function runInOrder(runners: StepRunner[], { stop }: RunContext): Promise<void> {

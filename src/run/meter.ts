@@ -2,6 +2,7 @@ import type { Scheduler } from '../schedule/scheduler.js';
 import type { LiveFigures } from '../store/runRecord.js';
 import type { RunStore } from '../store/runStore.js';
 import { usedRest } from '../transport/jobsOfRun.js';
+import { pendingRows } from './rowsLeft.js';
 import type { StepRunner } from './stepRunner.js';
 
 /** A run with fewer rows says more about chance than about the org. */
@@ -67,6 +68,3 @@ export class Meter {
     }
   }
 }
-
-export const pendingRows = (store: RunStore): number =>
-  store.record.steps.reduce((sum, { rows }, step) => sum + (rows?.count ?? 0) + store.tally(step).unprocessed, 0);

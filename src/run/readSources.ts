@@ -19,8 +19,6 @@ export async function readSources(run: ReadingRun, provider: PlanProvider, onEve
     record.steps = provided.map(({ step }, index) => (step === record.plan.steps[index] ? record.steps[index] : {}));
     record.plan.steps = provided.map(({ step }) => step);
 
-    await org.schema.fetchAhead(provided.map(({ step }) => step.object));
-
     // Every header is checked before any source is read, so that a mistake in the last one shows at once.
     const opened = [];
     for (const [index, each] of provided.entries()) {

@@ -28,7 +28,8 @@ export type RunShape = {
   /** The run's pending rows as it began, less those that turn out to need no sending. They share its batches. */
   rowsToSend: number;
   hasSeveralSteps: boolean;
-  /** In a trial, the most rows of each step. */ first?: number;
+  /** In a trial, the most rows of each step. */
+  first?: number;
 };
 
 /** Sends one step's pending rows, round by round. */

@@ -6,6 +6,7 @@ import { count } from '../model/text.js';
 import type { Pass } from '../rows/rounds/pass.js';
 import type { Selection } from '../rows/rounds/roundPicker.js';
 import type { Column, StepRows } from '../rows/stepRows.js';
+import { unsentRows } from './rowsLeft.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'trials');
@@ -17,9 +18,6 @@ export const trialOver = (most: number): Error =>
   new ResumableStop(messages.createError('error.trialOver', [count(most)]));
 
 const isUnsent = ({ outcomes }: StepRows, row: number): boolean => outcomes.byRow[row] === RowState.pending;
-
-export const unsentRows = ({ outcomes }: StepRows): number =>
-  outcomes.byRow.reduce((sum, outcome) => sum + Number(outcome === RowState.pending), 0);
 
 /** The rows of a pass that a trial sends: the first `most` whose parents are settled or among them. The others wait. */
 export async function trialRows({ rows, isLinking }: Pass, most: number): Promise<Set<number>> {
