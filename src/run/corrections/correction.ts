@@ -1,8 +1,8 @@
 import { reportedOutcomeOf } from '../../model/outcome.js';
 import type { ResultCells } from '../../source/resultColumns.js';
 
-/** A change to a cell is the user's, or was a spreadsheet's and has been taken back. */
-export type Edit = 'meant' | 'undone';
+/** A changed cell, as its file has it. With `isUndone` the change was a spreadsheet's, and the first value is back. */
+export type Edit = { text: string; isUndone: boolean };
 
 /** A row of a corrected file, with its cells and their edits in the order of the run's columns. A workbook's cells are typed. */
 export type Correction = { cells: string[]; edits: Array<Edit | undefined>; result: ResultCells; isTyped: boolean };

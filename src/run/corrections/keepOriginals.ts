@@ -46,7 +46,7 @@ export async function keepOriginals(
     const { line, column, original, after, isInsisted } = change;
     const { cells, edits } = corrections.get(line) as Correction;
     if (rewrites.has(change)) cells[column] = isInsisted ? after : original;
-    edits[column] = rewrites.has(change) && !isInsisted ? 'undone' : 'meant';
+    edits[column] = { text: after.trim(), isUndone: rewrites.has(change) && !isInsisted };
   }
   const kept = [...rewrites].filter(({ line, isInsisted }) => !isInsisted && !settledLines.has(line));
   const leftOut = new Set(

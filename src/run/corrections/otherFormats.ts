@@ -13,6 +13,7 @@ import { messages } from './messages.js';
 /** Numbers or dates: the formats that they may have, and how a text is put into another. */
 type Kind = {
   option: keyof ColumnFormat;
+  flag: string;
   formats: readonly string[];
   readingsOf(text: string, field: Field): Readings;
   /** Where only one format fits the text, that shows which is meant. */
@@ -22,6 +23,7 @@ type Kind = {
 
 const NUMBERS: Kind = {
   option: 'decimalSeparator',
+  flag: '--decimal-separator',
   formats: DECIMAL_SEPARATORS,
   readingsOf: (text, field) => readNumber(text, field)?.readings ?? [],
   isTelling: () => true,
@@ -31,6 +33,7 @@ const NUMBERS: Kind = {
 
 const DATES: Kind = {
   option: 'dateFormat',
+  flag: '--date-format',
   formats: DATE_FORMATS,
   readingsOf: (text) => readDate(readMoment(text).date).readings,
   // 29/02/27 is a slip, and not a day in 2029.
@@ -59,7 +62,7 @@ export function formattedColumns(bindings: Binding[], formatOf: (column: string)
 export const formatsOf = (columns: FormattedColumn[]): ColumnFormats =>
   Object.fromEntries(columns.map(({ binding, kind, format }) => [binding.column, { [kind.option]: format }]));
 
-type Cell = { column: FormattedColumn; line: number; cells: string[]; text: string; readings: Readings };
+type Cell = { column: FormattedColumn; line: number; cells: string[]; text: string; readings: Readings; edit?: Edit };
 
 /**
  * A column keeps its format, since its saved rows were read by it. So the cells that are meant in another are respelled:
@@ -67,36 +70,44 @@ type Cell = { column: FormattedColumn; line: number; cells: string[]; text: stri
  */
 export function respellOtherFormats(columns: FormattedColumn[], corrections: Corrections, stated: ColumnFormat): void {
   for (const kind of [NUMBERS, DATES]) {
-    const own = columns.filter((column) => column.kind === kind);
+    const cells = cellsOf(
+      columns.filter((column) => column.kind === kind),
+      corrections,
+    );
     const format = stated[kind.option];
     if (format) {
       // A number that was put back has the run's separator. A date has the same order either way.
-      for (const cell of cellsOf(own, corrections, (edit) => edit !== 'undone' || kind === DATES))
-        respell(cell, cell.readings[kind.formats.indexOf(format)]);
+      for (const cell of cells)
+        if (!cell.edit?.isUndone || kind === DATES) respell(cell, cell.readings[kind.formats.indexOf(format)]);
       continue;
     }
-    const corrected = [...cellsOf(own, corrections, (edit) => edit === 'meant')];
-    const others = corrected.filter((cell) => !asItStands(cell) && onlyMeaning(cell) && kind.isTelling(cell.text));
-    const unclear = corrected.find((cell) => onlyMeaning(cell) === null);
+    // What a spreadsheet has written shows, too, how the person at it writes.
+    const changed = [
+      ...cells.flatMap((cell) => (cell.edit ? [cell.edit.isUndone ? withText(cell, cell.edit.text) : cell] : [])),
+    ];
+    const others = changed.filter((cell) => !asItStands(cell) && onlyMeaning(cell) && kind.isTelling(cell.text));
+    const unclear = changed.find((cell) => !cell.edit?.isUndone && onlyMeaning(cell) === null);
     if (unclear && others.length > 0) throw twoFormats(unclear, others[0]);
-    for (const cell of others) respell(cell, onlyMeaning(cell) as string);
+    for (const cell of others) if (!cell.edit?.isUndone) respell(cell, onlyMeaning(cell) as string);
   }
 }
 
-function* cellsOf(
-  columns: FormattedColumn[],
-  corrections: Corrections,
-  isWanted: (edit?: Edit) => boolean,
-): Generator<Cell> {
+function* cellsOf(columns: FormattedColumn[], corrections: Corrections): Generator<Cell> {
   for (const [line, { cells, edits }] of corrections) {
-    for (const column of columns.filter(({ place }) => isWanted(edits[place]))) {
-      const text = cells[column.place].trim();
+    for (const column of columns) {
+      const { binding, place } = column;
       // Any other value comes from a table or a typed cell, or is a word for a blank.
-      if (text === column.binding.read(cells).trim())
-        yield { column, line, cells, text, readings: column.kind.readingsOf(text, valueField(column.binding)) };
+      if (cells[place].trim() !== binding.read(cells).trim()) continue;
+      yield withText({ column, line, cells, edit: edits[place] }, cells[place].trim());
     }
   }
 }
+
+const withText = (cell: Omit<Cell, 'text' | 'readings'>, text: string): Cell => ({
+  ...cell,
+  text,
+  readings: cell.column.kind.readingsOf(text, valueField(cell.column.binding)),
+});
 
 const asItStands = ({ column: { kind, format }, readings }: Cell): string | undefined =>
   readings[kind.formats.indexOf(format)];
@@ -111,5 +122,5 @@ function respell(cell: Cell, meaning: string | undefined): void {
 function twoFormats(unclear: Cell, other: Cell): Error {
   const [first, second] = [unclear, other].map(({ text, line, column }) => [quoted(text), line, column.binding.column]);
   const meanings = [...new Set(unclear.readings.filter(Boolean))].join(' or ');
-  return messages.createError('error.twoFormats', [...first, meanings, ...second]);
+  return messages.createError('error.twoFormats', [...first, meanings, ...second], [unclear.column.kind.flag]);
 }

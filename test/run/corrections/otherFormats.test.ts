@@ -56,6 +56,12 @@ describe('a correction in another format than its column', () => {
     expect(message).to.include('"1.500"').and.include('"1.234,5"').and.include('1.5 or 1500');
   });
 
+  it('stops at one in a file that a spreadsheet has saved with another separator', async () => {
+    const report = await first('Name,Amount__c,Cost__c', ['a,2.5,1', 'b,x,12.5']);
+    const { name } = await errorOf(correct(report, { x: '1,234', 12.5: '12,5' }));
+    expect(name).to.equal('TwoFormatsError');
+  });
+
   it('reads the corrected file by a flag, and no other row', async () => {
     const report = await first('Name,Amount__c,Day__c', ['a,2.5,03/25/2027', 'b,1.500,03/04/2027', 'c,x,y']);
     await correct(report, { x: '1.500', y: '05/06/2027' }, { decimalSeparator: ',', dateFormat: 'DMY' });
