@@ -18,8 +18,7 @@ export async function learnFromRows(shaping: Shaping, layout: Layout, scan: Scan
   const { table } = shaping;
   // The filter comes first, since the rows that it leaves out have no say in the rest.
   await learnFormats(shaping.filter?.readers ?? [], layout, scan);
-  const bindings = await bindLayout(table, layout);
-  const informed = bindings[0].shaping as Shaping;
+  const informed = (await bindLayout(table, layout))[0].shaping as Shaping;
   const scanKept: Scan = async (visit) => scan((cells, line) => informed.keeps(cells) && visit(cells, line));
   await learnFormats(
     informed.formulas.flatMap(({ readers }) => readers),
@@ -27,7 +26,7 @@ export async function learnFromRows(shaping: Shaping, layout: Layout, scan: Scan
     scanKept,
   );
   // Corrections may have replaced the only values that a table changed.
-  if (!layout.keptFormats) await refuseSwappedTables(informed, bindings, scanKept);
+  if (!layout.keptFormats) await refuseSwappedTables(informed, scanKept);
 
   for (const { field: name, objectFrom } of layout.fills) {
     if (!objectFrom) continue;

@@ -1,29 +1,20 @@
 import { quoted } from '../../model/quoted.js';
 import { asSeen } from '../../model/text.js';
 import { shownText } from '../../source/typedCell.js';
-import { type Binding, valueField } from '../columns/binding.js';
 import type { Scan, Shaping } from './shaping.js';
 import { messages } from './shapingMessages.js';
 
 /**
- * A table that takes other values fails no row when its two columns are swapped. It is taken for that when it changes
- * none of the column's values, and two of those are its results.
+ * A table whose two columns are swapped would give `otherwise` to every row. It is taken for that when it changes none of
+ * the column's values, and two of those are its results. With `keepOthers`, a file that needs no mapping looks the same.
  */
-export async function refuseSwappedTables({ tables, table }: Shaping, bindings: Binding[], scan: Scan): Promise<void> {
-  const suspects = [...tables].flatMap(([place, { column, details, entries, keyOf }]) => {
-    if (!entries || (details.otherwise === undefined && !details.keepOthers)) return [];
+export async function refuseSwappedTables({ tables, table }: Shaping, scan: Scan): Promise<void> {
+  const suspects = [...tables.values()].flatMap(({ column, details, entries, keyOf }) => {
+    if (!entries || details.otherwise === undefined) return [];
     // An entry that changes nothing is the same either way round.
     const changes = new Map([...entries].flatMap(([key, to]) => (key === seen(to) ? [] : [[key, seen(to)]])));
-    // A file that is mapped already looks the same, and loads rightly if it keeps values that its picklist has.
-    const fitting = new Set(details.keepOthers ? picklistValuesAt(place, bindings) : []);
-    return {
-      column,
-      keyOf,
-      changes,
-      results: new Set(changes.values()).difference(fitting),
-      found: new Set<string>(),
-      isUsed: false,
-    };
+    const results = new Set([...changes.values()].filter((result) => !entries.has(result) || changes.has(result)));
+    return { column, keyOf, changes, results, found: new Set<string>(), isUsed: false };
   });
   if (suspects.every(({ results }) => results.size < 2)) return;
   await scan((cells) => {
@@ -41,8 +32,3 @@ export async function refuseSwappedTables({ tables, table }: Shaping, bindings: 
 }
 
 const seen = (value: string): string => asSeen(shownText(value));
-
-const picklistValuesAt = (place: number, bindings: Binding[]): string[] =>
-  bindings
-    .filter(({ shapedFrom }) => shapedFrom?.[0] === place)
-    .flatMap((binding) => valueField(binding).picklistValues.flatMap(({ value, label }) => [value, label ?? value]));

@@ -14,7 +14,6 @@ const FIELDS = [
   { name: 'Ext__c', type: 'string', length: 80, externalId: true },
   { name: 'Amount__c', type: 'currency' },
   { name: 'Day__c', type: 'date' },
-  { name: 'Stage__c', type: 'picklist', picklist: ['Won', 'Lost'] },
   { name: 'Done__c', type: 'boolean' },
   { name: 'Account__c', type: 'reference', referenceTo: ['Account'] },
 ];
@@ -91,20 +90,23 @@ describe('shaping', () => {
       expect(deals('Body__c').map(String)).to.have.members(['a,Other', 'b,Other', 'c,W']);
     });
 
-    it('refuses a swapped table with "keepOthers", but not a file that is mapped in part', async () => {
-      const swapped = kind({ values: { Won: 'W', Lost: 'L', Open: 'Open' }, keepOthers: true });
+    it('refuses a swapped table despite an entry that changes nothing, but not a corrected file', async () => {
+      const swapped = kind({ values: { Won: 'W', Lost: 'L', Open: 'Open' }, otherwise: 'Other' });
       expect(await refusal(load(home, org, 'Name,Kind\na,W\nb,L\nc,Open', swapped))).to.include('wrong way round');
 
-      const right = kind({ values: { W: 'Won', L: 'Lost' }, keepOthers: true });
+      const right = kind({ values: { W: 'Won', L: 'Lost' }, otherwise: 'Other' });
       const report = await load(home, org, 'Name,Kind,Day__c\na,Won,\nb,Lost,\nc,W,soon', right);
       home.write('out/Deal__c-failed.csv', home.read('out/Deal__c-failed.csv').replace('W,soon', 'Won,'));
       await retry(home, org, report, { fixedFolder: home.path('out') });
-      expect(deals('Body__c').map(String)).to.have.members(['a,Won', 'b,Lost', 'c,Won']);
+      expect(deals('Body__c').map(String)).to.have.members(['a,Other', 'b,Other', 'c,Other']);
     });
 
-    it('keeps the values of a wholly mapped file where the picklist has them', async () => {
-      const details = kind({ field: 'Stage__c', values: { W: 'Won', L: 'Lost' }, keepOthers: true });
-      expect((await load(home, org, 'Name,Kind\na,Won\nb,Lost', details)).state).to.equal('succeeded');
+    it('loads a file that is mapped already, where the table keeps its values', async () => {
+      const values = { W: 'Won', L: 'Lost' };
+      await load(home, org, 'Name,Kind\na,Won\nb,Lost', kind({ values, keepOthers: true }));
+      const keeping = kind({ values: { ...values, Won: 'Won', Lost: 'Lost' }, otherwise: 'Other' });
+      await load(home, org, 'Name,Kind\nc,Won\nd,Lost', keeping);
+      expect(deals('Body__c').map(String)).to.have.members(['a,Won', 'b,Lost', 'c,Won', 'd,Lost']);
     });
 
     it('refuses a table that says two things', async () => {
