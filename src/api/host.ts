@@ -1,8 +1,8 @@
 import { type Connection, Messages } from '@salesforce/core';
 import type { MigrationQuestion } from '../migration/provider.js';
-import type { EraseQuestion } from '../run/checkRecords.js';
 import type { CleanQuestion } from '../run/clean.js';
 import type { ChangeQuestion } from '../run/consent.js';
+import type { EraseQuestion } from '../run/erasing.js';
 import type { Host, LoaderEvent } from '../run/host.js';
 import type { PlanProvider } from '../run/planProvider.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';

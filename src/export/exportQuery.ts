@@ -5,6 +5,7 @@ import { Messages, SfError } from '@salesforce/core';
 import type { DELIMITERS } from '../model/choices.js';
 import { OrgOutage, OrgRefusal } from '../model/errors.js';
 import type { BulkApiName } from '../model/plan.js';
+import { LONGEST_TIMER_MS } from '../model/timers.js';
 import type { OrgClient } from '../salesforce/client.js';
 import { OrgSchema } from '../salesforce/describe.js';
 import { Bulk1Query, type Bulk1QueryOptions } from '../salesforce/query/bulk1Query.js';
@@ -76,8 +77,6 @@ export type ExportResult = {
 const TRY_LATER_EXIT_CODE = 69;
 /** An org that has stopped answering must not hold up the end. */
 const TIDYING_MS = 3000;
-/** A longer one would go off at once. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export async function exportQuery(
   client: OrgClient,

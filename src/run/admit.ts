@@ -5,8 +5,8 @@ import { mainPass } from '../rows/rounds/pass.js';
 import type { StepRows } from '../rows/stepRows.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import type { RunStore } from '../store/runStore.js';
-import { confirmErasing, refuseSuspectColumns } from './checkRecords.js';
 import { confirmChanges } from './consent.js';
+import { confirmErasing } from './erasing.js';
 import { undoLimitsOf } from './history/limits.js';
 import type { Host } from './host.js';
 import { messages } from './messages.js';
@@ -15,6 +15,7 @@ import { RepeatGuard } from './repeats/guard.js';
 import { refuseUnfitApi } from './sending/chooseApi.js';
 import { versionFault } from './sending/duplicates.js';
 import { assignmentRuleId } from './sending/loadSpec.js';
+import { refuseSuspectColumns } from './suspectColumns.js';
 
 export function checkStepName({ steps }: Plan, name: string | undefined): void {
   const names = steps.map((step) => step.name);

@@ -1,4 +1,5 @@
 import { ResumableStop } from '../model/errors.js';
+import { LONGEST_TIMER_MS } from '../model/timers.js';
 import { mainPass } from '../rows/rounds/pass.js';
 import type { StepRows } from '../rows/stepRows.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
@@ -31,7 +32,6 @@ export type DriveOptions = {
 };
 
 const SAVE_EVERY_MS = 1000;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /**
  * Takes a locked run as far as it can go: `run`, `resume`, `retry` and `cancel` are all this. It throws only for a

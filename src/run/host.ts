@@ -3,8 +3,8 @@ import type { ConnectedOrg } from '../salesforce/connect.js';
 import type { RunRecord } from '../store/runRecord.js';
 import type { RunStore } from '../store/runStore.js';
 import type { StateFolder } from '../store/stateFolder.js';
-import type { EraseQuestion } from './checkRecords.js';
 import type { ChangeQuestion } from './consent.js';
+import type { EraseQuestion } from './erasing.js';
 import type { PlanProvider } from './planProvider.js';
 import type { RunReport } from './report.js';
 

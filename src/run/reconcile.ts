@@ -35,7 +35,7 @@ export async function reconcile(context: RunContext, dispatcher: Dispatcher, run
 }
 
 /** Stops holding the attempts whose unknown rows have all been sent again and settled since. */
-export function releaseAnswered({ store }: RunContext): void {
+export function releaseAnswered({ store }: Pick<RunContext, 'store'>): void {
   for (const attempt of store.journal.held()) {
     const { manifest, step } = attempt;
     const { byRow } = store.outcomes(step);

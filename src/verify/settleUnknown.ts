@@ -1,7 +1,6 @@
 import { CREATED, OutcomeList, RowState, SKIPPED, stateOf } from '../model/outcome.js';
 import { sharedKeyOf } from '../rows/current/recordKeys.js';
 import type { StepRows } from '../rows/stepRows.js';
-import type { RunContext } from '../run/context.js';
 import { RunHistory } from '../run/history/runHistory.js';
 import { messages } from '../run/messages.js';
 import type { PlanProvider } from '../run/planProvider.js';
@@ -30,7 +29,7 @@ export async function settleUnknownRows(
     let count = 0;
     for (const rows of history.steps.filter(({ outcomes }) => outcomes.tally.unknown > 0))
       count += await settleStep(store, org, history, rows);
-    releaseAnswered({ store } as RunContext);
+    releaseAnswered({ store });
     if (count > 0 && store.journal.held().length === 0) {
       const note = messages.getMessage('note.held', [store.id]);
       store.save(() => (store.record.notes = store.record.notes.filter((text) => text !== note)));

@@ -8,8 +8,6 @@ import { addObjects, objectReader } from './objectFrom.js';
 import type { Scan, Shaping } from './shaping.js';
 import { refuseSwappedTables } from './swappedTables.js';
 
-export type { Scan };
-
 /**
  * Adds to the layout what only all the rows can tell: how the numbers and dates that formulas read are written, and
  * which objects a lookup's rows name. Gives the bindings that follow from it.

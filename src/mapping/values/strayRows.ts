@@ -2,7 +2,7 @@ import type { Step } from '../../model/plan.js';
 import { sameName } from '../../salesforce/describe.js';
 import type { Binding } from '../columns/binding.js';
 import { columnIndex } from '../columns/mapping.js';
-import type { Scan } from '../shaping/learnFromRows.js';
+import type { Scan } from '../shaping/shaping.js';
 import { isNumeric } from './numbers.js';
 import { addsUp, filledIn, likelyTotal, type Row } from './totals.js';
 import { messages } from './valueMessages.js';

@@ -1,6 +1,6 @@
 import { DECIMAL_SEPARATORS } from '../../model/choices.js';
 import { numberIn, shownText } from '../../source/typedCell.js';
-import type { Scan } from '../shaping/learnFromRows.js';
+import type { Scan } from '../shaping/shaping.js';
 import { ANY_NUMBER, PLAIN_NUMBER, readNumber } from './numbers.js';
 import type { Readings } from './readings.js';
 

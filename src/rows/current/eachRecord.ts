@@ -1,11 +1,16 @@
+import { isReadable } from '../../mapping/comparing/sameValue.js';
 import { isValue } from '../../mapping/matchKey.js';
 import { shortId } from '../../model/ids.js';
 import type { ConnectedOrg } from '../../salesforce/connect.js';
 import type { StoredRow } from '../../store/rowFile.js';
 import { findParents } from '../references/findParents.js';
 import { mainPass } from '../rounds/pass.js';
-import type { StepRows } from '../stepRows.js';
+import type { Column, StepRows } from '../stepRows.js';
 import { readRecords, recordKeysOf } from './recordKeys.js';
+
+export const readableFields = (columns: Column[]): string[] => [
+  ...new Set(columns.filter(({ field }) => isReadable(field)).map(({ field }) => field.name)),
+];
 
 /** Outside a round: visits the wanted rows that name one live record, each with that record's Id and then its `fields`. */
 export async function eachRecord(

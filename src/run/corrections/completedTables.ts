@@ -6,7 +6,7 @@ import { readTableFile, tableFilesOf, type Tables, withTableFiles } from '../../
 import { detailedColumns, entriesOf, keyReader } from '../../mapping/shaping/valueTable.js';
 import { hasRecord, RowState, stateOf } from '../../model/outcome.js';
 import { quoted } from '../../model/quoted.js';
-import { asSeen } from '../../model/text.js';
+import { firstFew, asSeen } from '../../model/text.js';
 import { readPlanFile } from '../../plan/planFile.js';
 import type { StoredRows } from '../../store/runRecord.js';
 import type { RunStore } from '../../store/runStore.js';
@@ -61,7 +61,7 @@ async function completed(
     else after.set(key, entry);
   }
   store.note(messages.getMessage('note.newTable', [name, path]));
-  const named = kept.slice(0, MOST_NAMED).map(quoted).join(', ') + (kept.length > MOST_NAMED ? ', ...' : '');
+  const named = firstFew(kept.map(quoted), MOST_NAMED);
   if (named) store.note(messages.getMessage('note.keptEntries', [name, named, path]));
   return Object.fromEntries(after);
 }

@@ -1,43 +1,13 @@
 import { CLEAR } from '../mapping/columns/binding.js';
 import { isReadable, sameValueFor } from '../mapping/comparing/sameValue.js';
-import { ColumnProfile } from '../mapping/values/columnProfile.js';
-import { refuseDoubts } from '../mapping/values/tableProfile.js';
 import { unlessRefused } from '../model/errors.js';
-import { eachRecord } from '../rows/current/eachRecord.js';
+import { eachRecord, readableFields } from '../rows/current/eachRecord.js';
 import { messages } from '../rows/current/messages.js';
 import type { Column, StepRows } from '../rows/stepRows.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 
 /** A #N/A, which may be a spreadsheet's failed lookup, is about to erase this many values that records have. */
 export type EraseQuestion = { type: 'erase'; columns: Array<{ step: string; column: string; values: number }> };
-
-const namesOf = (columns: Column[]): string[] => [
-  ...new Set(columns.filter(({ field }) => isReadable(field)).map(({ field }) => field.name)),
-];
-
-/** Stops at a column with too many suspect cells, not counting those whose records hold that very text. */
-export async function refuseSuspectColumns(rows: StepRows, org: ConnectedOrg): Promise<void> {
-  const columns = rows.columns.filter(({ maySuspect }) => maySuspect);
-  if (columns.length === 0) return;
-  const fields = namesOf(columns);
-  const isKnown = columns.map(() => new Uint8Array(rows.count));
-  const compare = ({ cells, row }: { cells: string[]; row: number }, record: string[]): void =>
-    columns.forEach((column, place) => {
-      const at = fields.indexOf(column.field.name);
-      isKnown[place][row] = Number(at >= 0 && record[at + 1] === column.read(cells).trim());
-    });
-  await unlessRefused(eachRecord(rows, org, { fields, isWanted: rows.isKept }, compare));
-
-  const profiles = columns.map((column) => new ColumnProfile(rows.step, column, {}));
-  await rows.file.scan(
-    (cells, row, line) =>
-      profiles.forEach((profile, place) =>
-        profile.observe(isKnown[place][row] ? '' : columns[place].read(cells), line),
-      ),
-    rows.isKept,
-  );
-  refuseDoubts(profiles.flatMap((profile) => profile.tooManySuspects()));
-}
 
 /** Where nobody can answer, the values are erased, and undo brings them back. */
 export async function confirmErasing(
@@ -61,7 +31,7 @@ async function countErased(rows: StepRows, org: ConnectedOrg): Promise<EraseQues
     (column) => column.mayErase && isReadable(column.field) && !erases(column, blanks),
   );
   if (columns.length === 0) return [];
-  const fields = namesOf(columns);
+  const fields = readableFields(columns);
   const isWanted = new Uint8Array(rows.count);
   await rows.file.scan(
     (cells, row) => (isWanted[row] = Number(rows.isKept(row) && columns.some((column) => erases(column, cells)))),
