@@ -1,5 +1,4 @@
 import type { Api, Operation } from '../model/plan.js';
-import type { Allocate } from '../model/reusedBuffer.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import type { InFlightBatch, Progress } from '../schedule/inFlightBatch.js';
 import type { Attempt, Journal, Manifest } from '../store/journal.js';
@@ -56,7 +55,7 @@ export type LoadSpec = {
 
 /** Makes a batch of any of a round's rows: its CSV, and what the journal keeps of it. */
 export type BatchMaker = {
-  bodyOf(rows: number[], allocate?: Allocate): Buffer;
+  bodyOf(rows: number[]): Buffer;
   manifestOf(rows: number[]): Manifest;
   /** Defined for a batch that is one file, to be sent as a request of its own. */
   uploadOf?(rows: number[]): Upload | undefined;

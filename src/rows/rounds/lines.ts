@@ -1,4 +1,3 @@
-import type { Allocate } from '../../model/reusedBuffer.js';
 import { csvLine, parseCsv } from '../../salesforce/csv.js';
 import type { Manifest } from '../../store/journal.js';
 import { BATCH_LIMITS } from '../../transport/bulkApi.js';
@@ -19,7 +18,7 @@ export type LineKeeper = {
   seal(): void;
   gather?(keys: Int32Array[]): void;
   bytesOf(row: number): number;
-  join(header: string, rows: number[], allocate?: Allocate): Buffer;
+  join(header: string, rows: number[]): Buffer;
   remove(): void;
 };
 
@@ -74,8 +73,8 @@ export class Lines implements RoundStage {
     return this.attachments ? Math.min(this.attachments.bytesOf(row, bytes), this.bytes.batch) : bytes;
   };
 
-  public bodyOf(rows: number[], allocate?: Allocate): Buffer {
-    const csv = this.kept.join(this.header, rows, allocate);
+  public bodyOf(rows: number[]): Buffer {
+    const csv = this.kept.join(this.header, rows);
     return this.attachments?.zip(csv, rows) ?? csv;
   }
 

@@ -1,6 +1,5 @@
 import pLimit from 'p-limit';
 import { LostReply, OrgOutage, OrgRefusal } from '../../model/errors.js';
-import { type Allocate, reusedBuffer } from '../../model/reusedBuffer.js';
 import type { Attempt } from '../../store/journal.js';
 import { type BulkApis, isUnknownJob, sentBatch } from '../bulkApi.js';
 import type { BatchMaker, LoadSpec, TransportHost } from '../transport.js';
@@ -18,8 +17,6 @@ type Posted = Sent & { trouble?: string; doubtedIn?: OpenJob };
 /** Gets batches into the org, each at most once. */
 export class Sender {
   private readonly uploads = pLimit(UPLOADS_AT_ONCE);
-  /** Those of bodies that the org has accepted. A request that failed may still be writing its own. */
-  private readonly spareBuffers: Allocate[] = [];
   private failuresInARow = 0;
   private failingSince = 0;
 
@@ -96,8 +93,7 @@ export class Sender {
   ): Promise<Posted> {
     const { journal, stop } = this.host;
     const api = this.apis[open.job.api];
-    const buffer = this.spareBuffers.pop() ?? reusedBuffer();
-    let body = maker.bodyOf(offered, buffer);
+    let body = maker.bodyOf(offered);
     // Lines with an Id are told apart by it.
     const makesRecords = operation === 'insert' || operation === 'upsert';
     const { rows, unsent } = setApart(
@@ -105,12 +101,11 @@ export class Sender {
       makesRecords ? api.confusableLines(body, externalId) : new Set(),
       serial,
     );
-    if (unsent.length > 0) body = maker.bodyOf(rows, buffer);
+    if (unsent.length > 0) body = maker.bodyOf(rows);
 
     const attempt = journal.begin(open.job, maker.manifestOf(rows), api.evidenceOf(body));
     try {
       journal.accept(attempt, await api.send(open.job.id, body));
-      this.spareBuffers.push(buffer);
       open.hasTakenBatch = true;
       if (api.batchesPerJob === 1) journal.markClosed(open.job.id);
       return { attempt, unsent };
