@@ -4,7 +4,7 @@ import { adoptHarmlessLocks, type PossibleLock } from '../locks/possibleLocks.js
 import type { RecordReader } from '../rows/current/currentValues.js';
 import { masterFieldsOf, leavingToCascade } from '../rows/current/leftToCascade.js';
 import { matching } from '../rows/current/matching.js';
-import { keepsOldValues, keepingOldValues } from '../rows/current/oldValues.js';
+import { keepsOldValues, keepingOldValues, overwrittenFields } from '../rows/current/oldValues.js';
 import { readRound } from '../rows/current/readRound.js';
 import type { RoundRecords } from '../rows/current/roundRecords.js';
 import { isLookedUp, keepingParentIds } from '../rows/current/sentParents.js';
@@ -85,11 +85,7 @@ export async function prepareRound(
   let parentIds: OldValueFile | undefined;
   try {
     lines = new Lines(pass, scope.slots, attachments, options.keepLines());
-    if (keepsOld && records && run)
-      oldValues = run.keepOldValues(
-        rows.index,
-        scope.slots.map(({ field }) => field.name),
-      );
+    if (keepsOld && records && run) oldValues = run.keepOldValues(rows.index, overwrittenFields(scope));
     const lookedUp = scope.slots.filter(isLookedUp).map(({ field }) => field.name);
     if (lookedUp.length > 0) parentIds = run?.keepParentIds(rows.index, lookedUp);
     const stages = [

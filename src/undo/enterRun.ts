@@ -51,7 +51,7 @@ export async function enterRun(
         if (old === undefined || !field.updateable) lostFields.add(`${object.name}.${field.name}`);
 
     const deletableFrom = effect === 'deleted' && wasLive === undefined ? wholeSteps.get(step)?.from : 0;
-    const obstacle = obstacleTo(record, effect, changes, deletableFrom);
+    const obstacle = obstacleTo(record, effect, written.length > 0 && changes.length === 0, deletableFrom);
     if (!objects.has(object.name)) objects.set(object.name, objects.size);
     arrivals.add(
       objects.get(object.name) as number,
@@ -90,11 +90,11 @@ function effectOf(
 function obstacleTo(
   record: RecordHistory,
   effect: string,
-  changes: Change[],
+  lacksOldValues: boolean,
   deletableFrom?: number,
 ): string | undefined {
   if (!record.id) return 'unknownRecord';
-  if (effect === 'updated') return changes.length === 0 ? 'noOldValues' : undefined;
+  if (effect === 'updated') return lacksOldValues ? 'noOldValues' : undefined;
   const { deletable, undeletable } = record.object;
   if (effect === 'created') return deletable === false ? 'notDeletable' : undefined;
   if (record.isHardDeleted) return 'hardDeleted';

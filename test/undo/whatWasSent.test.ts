@@ -43,6 +43,27 @@ describe('what a run has sent', () => {
     expect(org.record(memo)).to.include({ Name: 'Theirs', Moment__c: null, Code__c: null });
   });
 
+  it('is nothing for a row of blank cells, which leaves nothing to restore', async () => {
+    const org = await home.startOrg();
+    const [first, second] = addAccounts(org, 2, () => ({ Phone: '1' }));
+    for (const rows of [`${first},2\n${second},`, `${second},`]) {
+      await load(home, org, `Id,Phone\n${rows}\n`, { object: 'Account', operation: 'update' });
+      expect((await undo(home, org)).state).to.equal('succeeded');
+    }
+    expect(org.records('Account').map(({ Phone }) => Phone)).to.deep.equal(['1', '1']);
+  });
+
+  it('includes the owner that its assignment rule has chosen', async () => {
+    const org = await home.startOrg();
+    const [id] = org.insert('Case', [{ Subject: 'Old', Ext__c: 'K' }]);
+    const assignmentRule = org.records('AssignmentRule').find(({ SobjectType }) => SobjectType === 'Case').Id;
+    await load(home, org, 'Ext__c,Subject\nK,New\nL,Other\n', { object: 'Case', externalId: 'Ext__c', assignmentRule });
+    expect(org.record(id).OwnerId).not.to.equal(org.userId);
+    expect((await loaderFor(home, org).verify()).agrees).to.equal(true);
+    expect((await undo(home, org)).state).to.equal('succeeded');
+    expect(org.record(id)).to.include({ Subject: 'Old', OwnerId: org.userId });
+  });
+
   it('is later work when someone enters it again after an undo has restored the field', async () => {
     const org = await home.startOrg();
     const [Id] = addAccounts(org, 1);

@@ -7,6 +7,7 @@ import type { Column, StepRows } from '../stepRows.js';
 import { readAccess } from './access.js';
 import type { RecordReader } from './currentValues.js';
 import { messages } from './messages.js';
+import { assignedFields } from './oldValues.js';
 import { readRecords, recordKeysOf } from './recordKeys.js';
 import { pathOf, RoundRecords } from './roundRecords.js';
 
@@ -77,9 +78,8 @@ function fieldsOf({ pass, slots }: RoundScope, { fields, compares, keepsOld }: R
   const own = loaded.filter(({ columns }) => compares || keepsOld || columns.some(({ maySuspect }) => maySuspect));
   const paths = compares ? loaded.flatMap((slot) => pathOf(slot) ?? []) : [];
   const currency = pass.rows.hasCurrencies && !pass.isLinking ? ['CurrencyIsoCode'] : [];
-  return [
-    ...new Set([...fields, ...own.map(({ field }) => field.name), ...paths, ...currency, ...(compares ? ['Id'] : [])]),
-  ];
+  const names = [...own.map(({ field }) => field.name), ...(keepsOld ? assignedFields(pass) : [])];
+  return [...new Set([...fields, ...names, ...paths, ...currency, ...(compares ? ['Id'] : [])])];
 }
 
 export const blindNote = ({ step, object }: StepRows, reason: string): string =>
