@@ -3,6 +3,7 @@ import type { Step } from '../model/plan.js';
 import type { StepRows } from '../rows/stepRows.js';
 import { markCancelled } from '../run/conclude.js';
 import { undoOf, withRun } from '../run/findRun.js';
+import { junctionLimitsOf } from '../run/history/limits.js';
 import { RunHistory } from '../run/history/runHistory.js';
 import type { Host } from '../run/host.js';
 import type { PlanProvider, ProvidedStep, ReadingRun } from '../run/planProvider.js';
@@ -92,6 +93,7 @@ async function plan(
       });
       return summaryOf(records, run.id, { lostFields, unasked });
     });
+    summary.notes.unshift(...history.steps.flatMap(junctionLimitsOf));
     if (!store.record.consent.noPrompt) await ask(host, undo, summary);
     store.record.notes = notesOf(summary);
     await records.inOneCommit(async () =>

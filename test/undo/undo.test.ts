@@ -365,6 +365,18 @@ describe('undo', () => {
       expect(org.record(accounts[0])).to.include({ Name: 'Account 0', Secret__c: 's', Hidden__c: 'h' });
     });
 
+    it('a junction record that loses both its masters, which the run has said too', async () => {
+      await start({}, () => {
+        const [project] = org.insert('Project__c', [{ Name: 'P' }]);
+        org.insert('Assignment__c', [{ Account__c: accounts[0], Project__c: project }]);
+      });
+      const objects = ['Assignment__c', 'Project__c', 'Account'];
+      const steps = objects.map((object) => ({ object, where: 'Id != null', operation: 'delete' }));
+      for (const { notes } of [await loadPlan(home, org, steps), await undo(home, org)])
+        expect(notes.join()).to.match(/Assignment__c.*both its masters/);
+      expect(objects.map((object) => org.count(object))).to.deep.equal([0, 1, 3]);
+    });
+
     it('but not a delete without old values, where the stamps show what it did', async () => {
       await start({}, () => org.colleague.delete('Account', [accounts[2]]));
       await remove('Account', accounts, { undo: false });

@@ -1,6 +1,7 @@
 import { isReadable } from '../../mapping/comparing/sameValue.js';
 import { unlessRefused } from '../../model/errors.js';
 import { readAccess } from '../../rows/current/access.js';
+import { masterFieldsOf } from '../../rows/current/leftToCascade.js';
 import { messages } from '../../rows/current/messages.js';
 import { blindNote, unreadableNote } from '../../rows/current/readRound.js';
 import { mainPass } from '../../rows/rounds/pass.js';
@@ -9,6 +10,10 @@ import type { ConnectedOrg } from '../../salesforce/connect.js';
 
 /** What the Recycle Bin is documented to hold for each licence. */
 const SURELY_IN_THE_BIN = 5000;
+
+/** The org purges a junction record from the Recycle Bin as its second master is deleted. */
+export const junctionLimitsOf = (rows: StepRows): string[] =>
+  new Set(masterFieldsOf(rows)).size > 1 ? [messages.getMessage('note.bothMasters', [rows.step.name])] : [];
 
 /** What undo could not take back of a step. Whoever has switched it off needs no telling. */
 export async function undoLimitsOf(rows: StepRows, { client }: ConnectedOrg): Promise<string[]> {
@@ -22,7 +27,8 @@ export async function undoLimitsOf(rows: StepRows, { client }: ConnectedOrg): Pr
   if (refusal !== undefined) return step.matchOn ? [] : [blindNote(rows, refusal)];
   if (step.operation === 'delete') {
     if (object.undeletable === false) return [messages.getMessage('note.noRecycleBin', [step.name, object.name])];
-    return [messages.getMessage(count > SURELY_IN_THE_BIN ? 'note.fullRecycleBin' : 'note.recycleBin', [step.name])];
+    const bin = count > SURELY_IN_THE_BIN ? 'note.fullRecycleBin' : 'note.recycleBin';
+    return [messages.getMessage(bin, [step.name]), ...junctionLimitsOf(rows)];
   }
   const unreadable = [...fields.filter((field) => !isReadable(field)).map(({ name }) => name), ...hidden];
   return unreadable.length > 0 ? [unreadableNote(rows, unreadable)] : [];
