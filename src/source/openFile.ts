@@ -7,8 +7,8 @@ import type { Table } from './table.js';
 import { guardAgainstChange } from './unchangedFile.js';
 
 const [ZIP, OLD_OFFICE] = ['504b0304', 'd0cf11e0'];
-const JSON_START = /^\uFEFF?\s*(?:\[\s*)?\{\s*"/;
-const MARKUP_START = /^\uFEFF?\s*<(?:!doctype|html|head|table|meta|\?xml)\b/i;
+const JSON_START = /^\s*(?:(?:\[\s*)?\{\s*"|\[\s*\]\s*$)/;
+const MARKUP_START = /^\s*<(?:!doctype|html|head|table|meta|\?xml)\b/i;
 
 export type FileFormat = 'csv' | 'xlsx' | 'json';
 
@@ -46,6 +46,7 @@ async function formatOf(path: string): Promise<FileFormat> {
   const signature = start.toString('hex', 0, 4);
   if (signature === OLD_OFFICE) throw messages.createError('error.oldWorkbook', [path]);
   if (signature === ZIP || (/\.xls[xm]$/i.test(path) && start.includes(0))) return 'xlsx';
-  if (MARKUP_START.test(start.toString())) throw messages.createError('error.markup', [path]);
-  return /\.(?:jsonl?|ndjson)$/i.test(path) || JSON_START.test(start.toString()) ? 'json' : 'csv';
+  const text = new TextDecoder((await openText(path, {})).encoding).decode(start);
+  if (MARKUP_START.test(text)) throw messages.createError('error.markup', [path]);
+  return /\.(?:jsonl?|ndjson)$/i.test(path) || JSON_START.test(text) ? 'json' : 'csv';
 }

@@ -33,7 +33,9 @@ describe('a JSON file', () => {
   }
 
   it('is known by its start', async () => {
-    expect((await read(query(records), 'txt')).header).to.deep.equal(['A', 'B']);
+    for (const text of [query(records), forms['UTF-16'], Buffer.from(forms['UTF-16']).swap16()])
+      expect((await read(text, 'txt')).header).to.deep.equal(['A', 'B']);
+    expect(await read('[ ]\n', 'txt').catch(({ message }) => message)).to.include('no records');
   });
 
   it('is read across pieces, and finds a key that only its last record has', async () => {
