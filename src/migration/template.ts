@@ -1,4 +1,5 @@
 import { didYouMean } from '../mapping/columns/columnFaults.js';
+import { lookupNamed } from '../mapping/columns/matchColumn.js';
 import { type Root, rootsOf, withRoots } from '../model/migration.js';
 import type { Migration } from '../model/plan.js';
 import {
@@ -57,7 +58,9 @@ export async function checkTemplate(migration: Migration, orgs: Orgs): Promise<T
   const settings = await Promise.all(
     Object.entries(migration.objects ?? {}).map(async ([name, setting]) => {
       const object = await orgs.source.schema.describe(name);
-      const matchOn = setting.matchOn?.flatMap((path) => partsOfName(object, path));
+      const matchOn =
+        setting.matchOn &&
+        (await Promise.all(setting.matchOn.map(async (path) => partsOfName(orgs, object, path)))).flat();
       return [object.name, { ...setting, ...(matchOn && { matchOn }) }] as const;
     }),
   );
@@ -85,10 +88,15 @@ export function fieldOf(object: ObjectDescribe, name: string): Field {
 }
 
 /** A person's whole name is made by the org, of parts that are copied, and perhaps masked. */
-const partsOfName = (object: ObjectDescribe, path: string): string[] =>
-  sameName(path, 'Name') && fieldNamed(object, 'LastName') && !fieldNamed(object, 'Name')?.createable
+async function partsOfName(orgs: Orgs, object: ObjectDescribe, path: string): Promise<string[]> {
+  const [first, rest] = path.split(/\.(.*)/s) as [string, string?];
+  const parent = rest && lookupNamed(object, first)?.referenceTo.at(-1);
+  if (parent && !MATCHED_OBJECTS.includes(parent))
+    return (await partsOfName(orgs, await orgs.source.schema.describe(parent), rest)).map((part) => `${first}.${part}`);
+  return sameName(path, 'Name') && fieldNamed(object, 'LastName') && !fieldNamed(object, 'Name')?.createable
     ? ['FirstName', 'LastName']
     : [path];
+}
 
 /** An order cannot be activated without its items, nor get them afterwards. */
 async function withOrderItems(

@@ -133,6 +133,21 @@ describe('a masked migration', () => {
       expect(JSON.stringify(dev.records('Contact')) + stateText()).not.to.include('zqmail');
     });
 
+  it("finds a copy by its parent's whole name, which is made of masked parts", async () => {
+    await startOrgs();
+    const [ContactId] = prod.insert('Contact', [ada]);
+    prod.insert('Case', [{ ContactId, Subject: 'Leak' }]);
+    const migration = {
+      ...contacts(),
+      children: [{ object: 'Case' }],
+      objects: { Contact: { matchOn: ['Email'] }, Case: { matchOn: ['Contact.Name', 'Subject'] } },
+    };
+    await migrate(migration);
+    rmSync(join(home.stateDir, 'maps'), { recursive: true });
+    await migrate(migration, {});
+    expect(dev.count('Case')).to.equal(1);
+  });
+
   it('finds the copy by its masked external Id when the source has made the record anew', async () => {
     await startOrgs();
     const person = { LastName: 'Smith', Login__c: 'zq@zqmail.org' };
