@@ -31,7 +31,15 @@ export async function namesOf({ org, steps }: Preview, field: Field, ids: string
   const names = new Map<string, string | null>();
   for (const [object, some] of await idsByObject(org, field, ids)) {
     const name = object.fields.find(({ nameField }) => nameField)?.name;
-    if (!name) continue;
+    // The org may hold the real name of a record that the load masks.
+    const isMasked = steps.some(
+      ({ rows }) =>
+        rows.object.name === object.name &&
+        rows.columns.some(
+          (column) => column.isMasked && (column.field.name === name || /^(First|Last)Name$/.test(column.field.name)),
+        ),
+    );
+    if (!name || isMasked) continue;
     const soql = `SELECT Id, ${name} FROM ${object.name} WHERE Id IN (${some.map(soqlText).join(',')})`;
     for (const record of (await unlessRefused(query<Record<string, string>>(org.client, soql))) ?? [])
       names.set(shortId(record.Id), record[name]);
