@@ -1,3 +1,4 @@
+import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { findFiles } from '../migration/files/findFiles.js';
 import { messages as fileMessages } from '../migration/files/messages.js';
@@ -10,12 +11,13 @@ import type { ConnectedOrg } from '../salesforce/connect.js';
 import { type ConfirmReplace, type OpenOutput, writeOutputs } from '../store/outputSet.js';
 import type { StateFolder } from '../store/stateFolder.js';
 import { exportNotes } from './exportNotes.js';
+import { FILE_FOLDER } from './fileList.js';
 import { KEY_COLUMN } from './format.js';
 import { datasetIdOf } from './heldMasks.js';
 import { messages } from './messages.js';
 import { type ReadOrg, withRecordsOf } from './readOrg.js';
 import { staleFilesOf, writeFiles } from './writeFiles.js';
-import { writeTable, type WrittenTable } from './writeTable.js';
+import { unwrittenKeysOf, writeTable, type WrittenTable } from './writeTable.js';
 
 const OUTPUT = { flag: '--output-dir' };
 
@@ -82,8 +84,15 @@ export async function exportDataset(org: ConnectedOrg, migration: Migration, to:
         notes: [...exportNotes(read, layouts), ...fileNotes],
       };
     };
+    [to.folder, join(to.folder, FILE_FOLDER)].forEach(removeUnfinished);
     return writeOutputs(to.state, fill, to.confirm);
   });
+}
+
+/** What a killed export has left may not be masked, and would be committed with the rest. */
+function removeUnfinished(folder: string): void {
+  for (const name of existsSync(folder) && statSync(folder).isDirectory() ? readdirSync(folder) : [])
+    if (/^bulkload-[\da-f]{12}\.partial$/.test(name)) rmSync(join(folder, name), { force: true });
 }
 
 const fileNameOf = (object: string): string => `${object}.csv`;
@@ -98,11 +107,11 @@ function datasetOf({ source, template, masking, layouts }: ReadOrg): Dataset {
   };
 }
 
-function stepOf({ template }: ReadOrg, object: string, { keyColumns }: WrittenTable): WrittenStep {
-  const { objects, fallbackOwner, undo, maxFailures, tuning } = template;
+function stepOf(read: ReadOrg, object: string, { keyColumns }: WrittenTable): WrittenStep {
+  const { objects, fallbackOwner, undo, maxFailures, tuning } = read.template;
   const columns: WrittenStep['columns'] = { [KEY_COLUMN]: null };
   for (const [header, from] of keyColumns) columns[header] = { from: from.length > 1 ? from : from[0] };
-  const { matchOn } = objects?.[object] ?? {};
+  const matchOn = unwrittenKeysOf(read, object).length > 0 ? undefined : objects?.[object]?.matchOn;
   const settings = { matchOn, fallbackOwner, undo, maxFailures, ...tuning };
   return { object, file: fileNameOf(object), key: KEY_COLUMN, columns, ...settings };
 }

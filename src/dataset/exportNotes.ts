@@ -7,10 +7,11 @@ import { fieldOf } from '../migration/template.js';
 import { count } from '../model/text.js';
 import { messages } from './messages.js';
 import type { ReadOrg } from './readOrg.js';
-import { HAS_ROW } from './writeTable.js';
+import { HAS_ROW, unwrittenKeysOf } from './writeTable.js';
 
 /** Every way in which the files differ from the org's records. */
-export function exportNotes({ subset, masking, names }: ReadOrg, layouts: Layout[]): string[] {
+export function exportNotes(read: ReadOrg, layouts: Layout[]): string[] {
+  const { subset, masking, names } = read;
   const objects = layouts.map(({ source, masks }) => ({ object: source.name, ...masks.listing }));
   const emptied = subset.all<{ object: string; field: string; records: number }>(
     `SELECT object, field, count(*) AS records FROM link JOIN record ON seq = child
@@ -33,6 +34,10 @@ export function exportNotes({ subset, masking, names }: ReadOrg, layouts: Layout
       messages.getMessage('note.emptied', [object, field, count(records)]),
     ),
     ...layouts.flatMap(leftOutFields),
+    ...objects.flatMap(({ object }) => {
+      const keys = unwrittenKeysOf(read, object).join(', ');
+      return keys ? messages.getMessage('note.unwrittenKeys', [object, keys]) : [];
+    }),
   ];
 }
 

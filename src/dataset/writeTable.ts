@@ -1,7 +1,9 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { CLEAR } from '../mapping/columns/binding.js';
+import { lookupNamed } from '../mapping/columns/matchColumn.js';
 import type { Layout } from '../migration/layout.js';
 import { csvLine } from '../salesforce/csv.js';
-import type { Field } from '../salesforce/describe.js';
+import { type Field, sameName } from '../salesforce/describe.js';
 import { escapeFormula } from '../source/formulaEscape.js';
 import type { Output } from '../store/outputSet.js';
 import { KEY_COLUMN, MARKS, namedColumnsOf } from './format.js';
@@ -49,6 +51,22 @@ export async function writeTable(
   };
 }
 
+/** The files have the value of a field, or of a parent's by a path such as Account.Name. */
+function isWritten(read: ReadOrg, object: string, path: string): boolean {
+  const layout = read.layouts.known.get(object);
+  if (!layout || !read.objects.includes(object)) return false;
+  const has = (name: string): boolean => columnsOf(read, layout).some(({ header }) => sameName(header, name));
+  const [first, rest = ''] = path.split(/\.(.*)/s);
+  const lookup = lookupNamed(layout.source, first);
+  return (
+    has(path) || (lookup !== undefined && has(lookup.name) && isWritten(read, lookup.referenceTo.at(-1) ?? '', rest))
+  );
+}
+
+/** What an object is matched on, and the files lack. A load would take it for blank, find nothing, and not ask. */
+export const unwrittenKeysOf = (read: ReadOrg, object: string): string[] =>
+  read.template.objects?.[object]?.matchOn?.filter((path) => !isWritten(read, object, path)) ?? [];
+
 function columnsOf(read: ReadOrg, layout: Layout): Column[] {
   const plain = (header: string): Column[] => {
     const place = layout.read.indexOf(header);
@@ -57,7 +75,7 @@ function columnsOf(read: ReadOrg, layout: Layout): Column[] {
   const { source, copied, constants, status } = layout;
   const columns: Column[] = [
     ...copied.flatMap((field) => (field.type === 'reference' ? lookupColumns(read, layout, field) : plain(field.name))),
-    ...constants.map(({ field, value }) => ({ header: field.name, cellOf: () => value })),
+    ...constants.map(({ field, value }) => ({ header: field.name, cellOf: () => (value === CLEAR ? '' : value) })),
     ...(MARKS[source.name] ?? []).flatMap(plain),
     ...(status ? [{ header: 'Status', cellOf: status.of }] : []),
   ];

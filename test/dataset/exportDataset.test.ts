@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { expect } from 'chai';
 import { loaderFor } from '../support/engine.js';
 import { useHome } from '../support/harness.js';
@@ -50,6 +50,51 @@ describe('exporting a dataset', () => {
     expect(contentsOf(home.path('seed'))).to.deep.equal(before);
     await seed.export(prod, selection('Account'), { force: true });
     expect(existsSync(home.path('seed/Contact.csv'))).to.equal(false);
+  });
+
+  it('removes what a killed export has left, which may not be masked', async () => {
+    const left = ['seed', 'seed/files'].map((folder) => home.write(`${folder}/bulkload-15d5c774bb8e.partial`, 'Real'));
+    const own = home.write('seed/notes.partial', 'Mine');
+    await seed.export(prod, people);
+    expect([...left, own].filter(existsSync)).to.deep.equal([own]);
+  });
+
+  it('writes a constant that clears its field as a blank', async () => {
+    const dev = await home.startOrg();
+    await seed.export(prod, { ...people, objects: { Contact: { constants: { Title: '#N/A' } } } });
+    await seed.load(dev);
+    expect(column(dev, 'Contact', 'Title')).to.deep.equal(['', '']);
+  });
+
+  it('keeps a "matchOn" only if the files hold its fields', async () => {
+    const [{ Id: ContactId, AccountId }] = prod.records('Contact');
+    prod.insert('Case', [{ AccountId, ContactId, Subject: 'Leak' }]);
+    const held = ['Subject', 'AccountId', 'Contact.Account.Name', 'Contact.Name'];
+    for (const path of [...held, 'CaseNumber', 'Owner.Email', 'Contact.CreatedDate']) {
+      const dev = await home.startOrg();
+      const objects = { Case: { matchOn: [path.toLowerCase()] } };
+      const { notes } = await seed.export(prod, { ...selection('Account', 'Contact', 'Case'), objects });
+      expect(notes.join().includes('"matchOn" is left out'), path).to.equal(!held.includes(path));
+      await seed.load(dev);
+      rmSync(`${home.stateDir}/maps`, { recursive: true });
+      seed.editSteps(([account, contact]) => ([account.matchOn, contact.matchOn] = [['Name'], ['Email']]));
+      if (held.includes(path)) await seed.load(dev);
+      else expect(await refusalOf(seed.run(dev)), path).to.include('may duplicate');
+      expect(dev.count('Case'), path).to.equal(1);
+      rmSync(home.path('seed'), { recursive: true });
+    }
+  });
+
+  it('is analyzed without the real names of the records that it would mask', async () => {
+    const dev = await home.startOrg();
+    const [Id] = prod.records('Contact').map((contact) => contact.Id);
+    prod.update('Contact', [{ Id, Ext__c: 'known' }]);
+    prod.insert('Case', [{ ContactId: Id }, { ContactId: Id }]);
+    const [known] = dev.insert('Contact', [{ LastName: 'Realname', Ext__c: 'known' }]);
+    await seed.export(prod, { ...selection('Contact', 'Case'), mask: 'personal' });
+    expect(JSON.stringify(await loaderFor(home, dev).analyze(seed.plan)))
+      .to.include(known.slice(0, 15))
+      .and.not.include('Realname');
   });
 
   it('keeps the plan that it follows', async () => {
