@@ -27,13 +27,10 @@ const KEPT_KEYS = [
 
 /** Loads a dataset as a migration whose source is its files. Once they are read, the run no longer needs them. */
 export function datasetProvider(host: DatasetHost): PlanProvider {
-  let masked: string[] = [];
   return {
-    async provide(run, read) {
-      masked = Object.keys(run.store.record.plan.dataset?.masked ?? {});
-      await provide(host, run, read);
-    },
-    adapt: async (steps, schema) => adaptColumns(steps, schema, masked),
+    provide: async (run, read) => provide(host, run, read),
+    adapt: async (steps, schema, { record }) =>
+      adaptColumns(steps, schema, Object.keys(record.plan.dataset?.masked ?? {})),
     beforeContinuing(store, settings) {
       claimOrgs(store);
       for (const step of store.record.plan.dataset?.steps ?? []) Object.assign(step, settings);

@@ -3,15 +3,12 @@ import { CLEAR } from '../mapping/columns/binding.js';
 import { type Uncompared, whyUncompared } from '../mapping/comparing/uncompared.js';
 import { CREATED, reportedOutcomeOf, RowState, stateOf, UNCHANGED } from '../model/outcome.js';
 import { isDelete } from '../model/plan.js';
-import { Differences } from '../results/differences.js';
+import { Differences, HIDDEN } from '../results/differences.js';
 import type { StartListing } from '../results/listing.js';
 import type { RoundRecords } from '../rows/current/roundRecords.js';
 import type { Line, RoundScope, RoundStage } from '../rows/rounds/roundStage.js';
 import type { StepRows } from '../rows/stepRows.js';
 import type { StepDiff } from './diff.js';
-import { messages } from './messages.js';
-
-const HIDDEN = messages.getMessage('hidden');
 
 /** Adds up what a step's lines would change. */
 export class StepChanges {

@@ -26,12 +26,9 @@ export type MigrationHost = Pick<Host, 'onEvent'> & {
 
 /** Reads the source org into a run, as ordinary steps with their rows. From then on the run needs only the target. */
 export function migrationProvider(host: MigrationHost): PlanProvider {
-  let masked: string[] = [];
   return {
-    async provide(run, read) {
-      masked = await provide(host, run, read);
-    },
-    adapt: async (steps, schema) => adaptColumns(steps, schema, masked),
+    provide: async (run, read) => provide(host, run, read),
+    adapt: async (steps, schema, { record }) => adaptColumns(steps, schema, record.masked ?? []),
     beforeContinuing(store, settings) {
       claimOrgs(store);
       const migration = store.record.plan.migration as Migration;
@@ -41,12 +38,11 @@ export function migrationProvider(host: MigrationHost): PlanProvider {
   };
 }
 
-/** Gives the fields that have stand-ins. */
 async function provide(
   host: MigrationHost,
   { store, org, signal }: ReadingRun,
   read: (steps: ProvidedStep[]) => Promise<void>,
-): Promise<string[]> {
+): Promise<void> {
   const [{ record }, { confirm, onEvent }] = [store, host];
   const source = await host.sourceOf(store);
   const orgs = { source, target: org };
@@ -64,7 +60,7 @@ async function provide(
     announced.add(object);
   };
   const options = { state: store.state, path: store.pathOf('subset.db'), run: store, onReading };
-  const masked = await withScan(record.plan.migration as Migration, orgs, options, async (scan) => {
+  await withScan(record.plan.migration as Migration, orgs, options, async (scan) => {
     const { summary } = scan;
     if (mayAsk) await ask(summary, confirm && (async () => confirm({ type: 'migration', summary })));
     if (isScratch(store)) for (const message of scratchWarnings(store, scan)) onEvent?.({ type: 'warning', message });
@@ -72,10 +68,9 @@ async function provide(
     record.notes = [...migrationNotes(summary), ...files.notes];
     await read([...stepsOf(scan), ...files.steps].map(asProvided));
     rememberRoots(scan);
-    return Object.keys(maskedFieldsOf([...scan.layouts.known.values()]) ?? {});
+    record.masked = Object.keys(maskedFieldsOf([...scan.layouts.known.values()]) ?? {});
   });
   store.save();
-  return masked;
 }
 
 async function ask(facts: Parameters<typeof migrationRisks>[0], confirm?: () => Promise<boolean>): Promise<void> {

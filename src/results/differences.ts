@@ -12,6 +12,9 @@ export type FieldDifferences = Record<FieldChange, number> & { field: string; ex
 /** A difference that is about the whole record. */
 type RecordChange = 'created' | 'deleted' | 'failed' | 'missing' | 'present';
 
+/** Shown for what the org holds in a masked field, which may be the real value. */
+export const HIDDEN = '(hidden)';
+
 const COLUMNS = ['sf__Line', 'sf__Id', 'sf__Change', 'sf__Field', 'sf__Org', 'sf__File'];
 const MOST_EXAMPLES = 3;
 const LONGEST_EXAMPLE = 200;

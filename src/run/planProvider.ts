@@ -23,7 +23,7 @@ export type PlanProvider = {
   /** The sources need to last only until `read` has ended. From then on the run holds their rows. */
   provide(run: ReadingRun, read: (steps: ProvidedStep[]) => Promise<void>): Promise<void>;
   /** Changes how the steps' columns are read, each time that the run is opened. */
-  adapt?(steps: StepRows[], schema: OrgSchema): Promise<void>;
+  adapt?(steps: StepRows[], schema: OrgSchema, store: RunStore): Promise<void>;
   /** May refuse to let the run go on. `settings` are about to replace those of its steps. */
   beforeContinuing?(store: RunStore, settings: Partial<Step>): void;
   /** A retry is about to send the failed rows again. It may throw to refuse. */

@@ -44,6 +44,8 @@ export type RunRecord = {
   org: OrgLogin;
   /** The org that a migration reads. */
   source?: OrgLogin;
+  /** The fields to which a migration has given stand-ins, as Contact.Email. */
+  masked?: string[];
   createdAt: string;
   /** The user's answers, so that `resume` needs no flags. */
   consent: { force: boolean; noPrompt: boolean };

@@ -2,7 +2,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { CLEAR } from '../mapping/columns/binding.js';
 import type { Uncompared } from '../mapping/comparing/uncompared.js';
 import { listOf } from '../model/listOf.js';
-import { type Difference, Differences } from '../results/differences.js';
+import { type Difference, Differences, HIDDEN } from '../results/differences.js';
 import type { StartListing } from '../results/listing.js';
 import type { StepRows } from '../rows/stepRows.js';
 import type { RecordHistory, RunHistory } from '../run/history/runHistory.js';
@@ -72,7 +72,8 @@ export async function checkStep(
         totals.get(field.name)?.add(file, stored);
       }
       if (!record || check.holds(sent, stored)) return;
-      differences.inField(field.name, { line, id, org: stored, file });
+      const isMasked = rows.columns.some((column) => column.isMasked && column.field.name === field.name);
+      differences.inField(field.name, { line, id, org: isMasked && stored !== '' ? HIDDEN : stored, file });
       isSame = false;
     });
     if (!record) differences.inRecord('missing', line, id);

@@ -148,6 +148,15 @@ describe('a masked migration', () => {
     expect(dev.count('Case')).to.equal(1);
   });
 
+  it('is verified without the real value that automation has put back', async () => {
+    await startOrgs({}, { triggers: [{ object: 'Contact', sets: { LastName: ada.LastName } }] });
+    prod.insert('Contact', [ada]);
+    await migrate(contacts());
+    const result = await loaderFor(home, dev).verify({ folder: home.path('check') });
+    expect(result.records.different).to.equal(1);
+    expect(JSON.stringify(result) + home.read('check/Contact-diff.csv')).not.to.include('Zq');
+  });
+
   it('finds the copy by its masked external Id when the source has made the record anew', async () => {
     await startOrgs();
     const person = { LastName: 'Smith', Login__c: 'zq@zqmail.org' };
