@@ -63,5 +63,12 @@ export function searchKeyFor(field: Field): (value: string) => string {
   const spell = spellingOf(field);
   if (field.type === 'boolean') return (value) => value || 'false';
   const keepsCase = field.caseSensitive || field.type === 'id' || field.type === 'reference';
-  return keepsCase ? spell : (value) => spell(value).toLowerCase();
+  const key = (value: string): string => spell(withStoredBreaks(field, value));
+  return keepsCase ? key : (value) => key(value).toLowerCase();
 }
+
+const LINE_BREAK = /[\r\n]/;
+
+/** The org is said to keep line breaks only in text areas, and there as LF. */
+export const withStoredBreaks = ({ type }: Field, value: string): string =>
+  LINE_BREAK.test(value) ? value.replace(/\r\n?|\n/g, type === 'textarea' ? '\n' : ' ') : value;

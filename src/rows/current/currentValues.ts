@@ -1,9 +1,10 @@
-import { searchKeyFor } from '../../mapping/comparing/sameValue.js';
+import { searchKeyFor, withStoredBreaks } from '../../mapping/comparing/sameValue.js';
 import { listOf } from '../../model/listOf.js';
 import { withArchived } from '../../salesforce/archived.js';
 import type { ConnectedOrg } from '../../salesforce/connect.js';
 import type { Field, ObjectDescribe } from '../../salesforce/describe.js';
 import { fetchRecords } from '../../salesforce/query/fetchRecords.js';
+import { canBeListed } from '../../salesforce/query/inLists.js';
 import { BucketFile } from '../../store/bucketFile.js';
 import { RecordPlaces } from './recordPlaces.js';
 
@@ -99,7 +100,12 @@ export class CurrentValues {
     const keep = (record: string[]): void => this.places.keep(this.keyTextOf(record), record);
     for (const part of order.filter((each) => counts[each] > 0)) {
       const values = function* (): Generator<string> {
-        for (const key of request.keys()) if (partOf(key) === part) yield key[part];
+        for (const key of request.keys()) {
+          if (partOf(key) !== part) continue;
+          yield key[part];
+          const stored = withStoredBreaks(by[part], key[part]);
+          if (stored !== key[part]) yield stored;
+        }
       };
       const query = {
         object: object.name,
@@ -124,8 +130,9 @@ export function keyTextFor(by: Field[], places = [...by.keys()]): (key: string[]
   return (key) => JSON.stringify(parts.map((textOf, part) => textOf(key[places[part]])));
 }
 
-function vagueness({ unique, externalId, idLookup, type }: Field): number {
+function vagueness(field: Field): number {
+  const { unique, externalId, idLookup, type } = field;
   if (unique || externalId || idLookup) return 0;
   if (/^(string|email|phone|url|reference)$/.test(type)) return 1;
-  return /^(boolean|multipicklist)$/.test(type) ? 3 : 2;
+  return type === 'boolean' || !canBeListed(field) ? 3 : 2;
 }

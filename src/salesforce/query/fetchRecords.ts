@@ -3,7 +3,7 @@ import type { OrgClient } from '../client.js';
 import type { ConnectedOrg } from '../connect.js';
 import { sameName, type Field } from '../describe.js';
 import { queryCount } from '../query.js';
-import { BULK_LIMIT, inLists, literalsOf, REST_LIMIT } from './inLists.js';
+import { BULK_LIMIT, canBeListed, inLists, literalsOf, REST_LIMIT } from './inLists.js';
 import { MOST_ROWS_BY_REST, RowReader, type OnRecord } from './rowReader.js';
 import { respeller } from './spelling.js';
 
@@ -66,6 +66,8 @@ async function fetchAsAsked(org: ConnectedOrg, request: RecordRequest, onRecord:
     `${select} WHERE ${by.name} IN (${list.join(',')})${where ? ` AND (${where})` : ''}`;
   const byRest = async (some: Iterable<string>, atOnce: number): Promise<void> =>
     forEachAtOnce(inLists(some, listQuery([]), REST_LIMIT), atOnce, async (list) => reader.byRest(listQuery(list)));
+
+  if (!canBeListed(by)) return (await reader.byBulk(wholeQuery)) ? undefined : reader.byRest(wholeQuery);
 
   const first = [...literals().take(MOST_ROWS_BY_REST + 1)];
   // The fields of a very wide object leave no room for values in a URI.

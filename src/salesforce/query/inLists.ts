@@ -24,8 +24,10 @@ const UNQUOTED_SHAPES: Record<string, RegExp | undefined> = {
   boolean: /^(true|false)$/,
   date: /^\d{4}-\d\d-\d\d$/,
   datetime: /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d{3})?(Z|[+-]\d\d:?\d\d)$/,
-  time: /^\d\d:\d\d:\d\d(\.\d{3})?Z$/,
 };
+
+/** A list would name a set of values in one order only, and is not known to take times of day. */
+export const canBeListed = ({ type }: Field): boolean => type !== 'multipicklist' && type !== 'time';
 
 /** Undefined for a value that the field cannot hold: it matches no record, and would make the org refuse its list. */
 function literalOf(field: Field, keyPrefix: string, value: string): string | undefined {

@@ -49,6 +49,19 @@ describe('finding records by any fields', () => {
     expect(org.record(id).Subject).to.equal('New');
   });
 
+  for (const [field, cell] of [
+    ['Tags__c', 'Blue;Red'],
+    ['Name', '"1 High St\r\nLeeds"'],
+    ['Name', '"1 High St\nLeeds"'],
+    ['Time__c', '09:30'],
+  ])
+    it(`finds again a record whose ${field} the org has rewritten from ${JSON.stringify(cell)}`, async () => {
+      const step = { object: 'Memo__c', matchOn: [field] };
+      for (const code of ['a', 'b'])
+        await load(home, org, `${field},Account__c,Code__c\n${cell},${accounts[0]},${code}`, step);
+      expect(org.records('Memo__c').map(({ Code__c }) => Code__c)).to.deep.equal(['b']);
+    });
+
   it('deletes by its columns alone', async () => {
     const content = 'Email,LastName,Remark\na@example.com,Ash,x\nt@example.com,Twin,y\nz@example.com,Z,z';
     const report = await load(home, org, content, { ...byPerson, operation: 'delete' });
