@@ -1,7 +1,7 @@
 import { createCipheriv, generateKeySync } from 'node:crypto';
 
-/** Encrypts the piece at a position in a file, and decrypts it again. Each position may be written only once. */
-export type ScratchCipher = (piece: Buffer, position: number) => Buffer;
+/** Encrypts in place the piece at a position in a file, and decrypts it again. Each position may be written only once. */
+export type ScratchCipher = (piece: Buffer, position: number) => void;
 
 /** For a scratch file that may hold the real values of masked fields. Its key is only in memory. */
 export function scratchCipher(): ScratchCipher {
@@ -12,8 +12,9 @@ export function scratchCipher(): ScratchCipher {
     counter.writeBigUInt64BE(BigInt(position));
     const cipher = createCipheriv('aes-256-ctr', key, counter);
     const result = cipher.update(piece);
-    // It has no more bytes to give, but frees its memory.
+    result.copy(piece);
+    // Both give their memory back at once, as pages can arrive faster than V8 collects.
+    result.buffer.transfer(0);
     cipher.final();
-    return result;
   };
 }

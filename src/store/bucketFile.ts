@@ -89,8 +89,8 @@ export class BucketFile {
     return position;
   }
 
-  private write(block: Buffer, position: number): void {
-    const bytes = this.cipher(block, position);
+  private write(bytes: Buffer, position: number): void {
+    this.cipher(bytes, position);
     for (let done = 0; done < bytes.length;)
       done += writeSync(this.descriptor as number, bytes, done, bytes.length - done, position + done);
   }
@@ -102,7 +102,7 @@ export class BucketFile {
     if (largeBytes) bytes = Buffer.allocUnsafe(largeBytes);
     else this.kept.set(position, (bytes = this.spareBlock()));
     readExactly(this.descriptor as number, bytes, 0, bytes.length, position);
-    this.cipher(bytes, position).copy(bytes);
+    this.cipher(bytes, position);
     return bytes;
   }
 

@@ -39,7 +39,7 @@ export class PageFile implements CsvSink {
   public constructor(
     descriptor: number,
     public readonly layout: PageLayout = { pieces: [], checksum: 0 },
-    private readonly cipher: ScratchCipher = (piece) => piece,
+    private readonly cipher?: ScratchCipher,
   ) {
     this.descriptor = descriptor;
   }
@@ -49,10 +49,11 @@ export class PageFile implements CsvSink {
   }
 
   public records(lines: Buffer, records: number): void {
-    fs.writeFileSync(this.descriptor!, this.cipher(lines, this.size));
+    this.layout.checksum = crc32(lines, this.layout.checksum);
+    this.cipher?.(lines, this.size);
+    fs.writeFileSync(this.descriptor!, lines);
     this.size += lines.length;
     this.layout.pieces.push({ bytes: lines.length, records });
-    this.layout.checksum = crc32(lines, this.layout.checksum);
   }
 
   public isIntact(): boolean {
@@ -79,7 +80,8 @@ export class PageFile implements CsvSink {
     for (const { bytes, records } of this.layout.pieces) {
       const piece = allocate(bytes);
       const length = fs.readSync(this.descriptor!, piece, 0, bytes, position);
-      yield { lines: this.cipher(piece.subarray(0, length), position), records };
+      this.cipher?.(piece, position);
+      yield { lines: piece.subarray(0, length), records };
       position += bytes;
     }
   }

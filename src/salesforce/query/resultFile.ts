@@ -6,7 +6,7 @@ import { reusedBuffer } from '../../model/reusedBuffer.js';
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'query');
 
-/** Takes CSV as the org wrote it, in whole lines that are valid only during the call. Every result file starts with the header again. */
+/** Takes CSV as the org wrote it, in whole lines that are its own until it returns. Every result file starts with the header again. */
 export type CsvSink = {
   header?(line: Buffer): void;
   records(lines: Buffer, count: number): void;
