@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { load } from '../support/engine.js';
 import { useHome } from '../support/harness.js';
-import { addAccounts, csv, expectOrgToAgree, memoFile, times } from '../support/loads.js';
+import { addAccounts, csv, expectOrgToAgree, memoFile, startTogether, times } from '../support/loads.js';
 
 describe('locks', () => {
   const home = useHome();
@@ -154,6 +154,7 @@ describe('locks', () => {
 
     it('regroups after lock failures, and names the --lock-on that avoids them', async () => {
       const [org, accounts] = await withGrandparents(3);
+      startTogether(org, 20);
       const report = await load(home, org, memoFile(24_000, accounts));
       expect(report.state).to.equal('succeeded');
       expect(report.steps[0].lockFailures).to.equal(org.statistics().lockFailures).and.be.above(0);
@@ -166,6 +167,7 @@ describe('locks', () => {
 
     it('narrows the load when a trigger locks one record for all rows', async () => {
       const org = await startOrg({ triggers: [{ object: 'Memo__c', locks: 'shared', lockError: 'forUpdate' }] });
+      startTogether(org, 20);
       const report = await load(home, org, memoFile(20_000, addAccounts(org, 100)));
       expect(report.state).to.equal('succeeded');
       expect(report.notes.join()).to.include('--max-parallel');

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { expect } from 'chai';
 import { clean, load, loaderFor, loadPlan } from '../support/engine.js';
 import { useHome } from '../support/harness.js';
-import { addAccounts, errorOf, memoFile } from '../support/loads.js';
+import { addAccounts, errorOf, memoFile, startTogether } from '../support/loads.js';
 
 describe('commands side by side', () => {
   const home = useHome({ perTest: true });
@@ -14,6 +14,7 @@ describe('commands side by side', () => {
       loaderFor(home, org).run({
         steps: [{ object: 'Memo__c', file: home.write(name, memos.replaceAll('\nM', `\n${name}`)) }],
       });
+    startTogether(org, 2);
     const reports = await Promise.all([start('one.csv'), start('other.csv')]);
     const collided = reports.filter(({ steps }) => steps[0].lockFailures > 0);
     expect(collided).to.not.deep.equal([]);

@@ -81,3 +81,10 @@ export const errorOf = (promise) =>
     (result) => expect.fail(`It was not refused: ${JSON.stringify(result)}`),
     (error) => error,
   );
+
+/** The org waits for so many batches. On a busy computer it would finish each before the next one came. */
+export function startTogether(org, batches) {
+  const { workers } = org.settings.model;
+  org.configure({ model: { workers: 0 } });
+  void org.when('addBatch', batches).then(() => org.configure({ model: { workers } }));
+}

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { picklistConverter } from '../../../src/mapping/values/picklists.js';
 import { stringify } from 'csv-stringify/sync';
-import { pinnedFormats } from '../../../src/mapping/values/tableProfile.js';
+import { pinnedFormats } from '../../../src/mapping/values/formats.js';
 import { prepare, refusal } from '../tables.js';
 
 const column = (name, cells, options) =>
