@@ -53,6 +53,7 @@ export class WireFile {
       const farthest = Math.min(first + STRETCH_ROWS, this.rows);
       while (end < farthest && this.offsets.startOf(end) - start < STRETCH_BYTES) end++;
       const bytes = this.offsets.startOf(end) - start;
+      if (bytes === 0) continue;
       const shifts = this.shiftsOf(first, end, keys);
       if (!shifts) return;
 
