@@ -407,7 +407,9 @@ describe('migrating between two orgs', () => {
       'Account',
       times(12_000, (n) => ({ Name: `A${n}`, Description })),
     );
-    await succeeding(migrate('--root Account', { env: { NODE_OPTIONS: '--max-old-space-size=100' } }));
+    // The usual young generation is larger than the cap, and what survives one collection of it can overflow the old.
+    const env = { NODE_OPTIONS: '--max-old-space-size=100 --max-semi-space-size=4' };
+    await succeeding(migrate('--root Account', { env }));
     expect(dev.count('Account')).to.equal(12_000);
   });
 });
