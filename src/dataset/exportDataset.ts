@@ -1,4 +1,3 @@
-import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { findFiles } from '../migration/files/findFiles.js';
 import { messages as fileMessages } from '../migration/files/messages.js';
@@ -8,6 +7,7 @@ import type { MaskLevel } from '../model/masks.js';
 import type { Migration, Plan, WrittenStep } from '../model/plan.js';
 import { DEFAULT_PLAN_FILE, readPlanFile } from '../plan/planFile.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
+import { removePartialFiles } from '../store/outputFile.js';
 import { type ConfirmReplace, type OpenOutput, writeOutputs } from '../store/outputSet.js';
 import type { StateFolder } from '../store/stateFolder.js';
 import { exportNotes } from './exportNotes.js';
@@ -84,15 +84,10 @@ export async function exportDataset(org: ConnectedOrg, migration: Migration, to:
         notes: [...exportNotes(read, layouts), ...fileNotes],
       };
     };
-    [to.folder, join(to.folder, FILE_FOLDER)].forEach(removeUnfinished);
+    // What a killed export has left may not be masked, and would be committed with the rest.
+    [to.folder, join(to.folder, FILE_FOLDER)].forEach(removePartialFiles);
     return writeOutputs(to.state, fill, to.confirm);
   });
-}
-
-/** What a killed export has left may not be masked, and would be committed with the rest. */
-function removeUnfinished(folder: string): void {
-  for (const name of existsSync(folder) && statSync(folder).isDirectory() ? readdirSync(folder) : [])
-    if (/^bulkload-[\da-f]{12}\.partial$/.test(name)) rmSync(join(folder, name), { force: true });
 }
 
 const fileNameOf = (object: string): string => `${object}.csv`;

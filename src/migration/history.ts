@@ -1,7 +1,4 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { hasRecord } from '../model/outcome.js';
-import { connectTo } from '../store/database.js';
 import { RecordMap } from '../store/recordMap.js';
 import type { OrgLogin } from '../store/runRecord.js';
 import type { RunStore } from '../store/runStore.js';
@@ -17,18 +14,9 @@ export const isScratch = ({ state, id }: RunStore): boolean => !state.hasRun(id)
 export function openMapOf(store: RunStore): RecordMap {
   const { state, record } = store;
   const [source, target] = [(record.source as OrgLogin).id, record.org.id];
-  if (!isScratch(store)) return new RecordMap(state, source, target);
-  const [scratch, name] = [new StateFolder(store.pathOf('state')), `${source}-${target}.db`];
-  const path = join(state.path, 'maps', name);
-  if (existsSync(path)) {
-    const database = connectTo(path, 10_000);
-    try {
-      database.prepare('VACUUM INTO ?').run(join(scratch.folder('maps'), name));
-    } finally {
-      database.close();
-    }
-  }
-  return new RecordMap(scratch, source, target);
+  return isScratch(store)
+    ? RecordMap.copy(state, new StateFolder(store.pathOf('state')), source, target)
+    : new RecordMap(state, source, target);
 }
 
 /** Lets a migration start or go on, unless another between its orgs could then make the same records. */

@@ -16,6 +16,8 @@ export const stateOf = (outcome: number): number => outcome & 3;
 export const hasRecord = (outcome: number): boolean =>
   stateOf(outcome) === RowState.saved || (outcome & UNLINKED) !== 0;
 
+export const mayBeSaved = (outcome: number): boolean => hasRecord(outcome) || stateOf(outcome) === RowState.unknown;
+
 export const awaitsLinks = (outcome: number): boolean => stateOf(outcome) === RowState.pending && hasRecord(outcome);
 
 export type ReportedOutcome = 'succeeded' | 'failed' | 'unprocessed' | 'unknown' | 'skipped';

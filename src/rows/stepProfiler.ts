@@ -1,7 +1,8 @@
 import { type Binding, CLEAR } from '../mapping/columns/binding.js';
 import { isExport } from '../mapping/columns/exportedColumns.js';
 import type { Layout } from '../mapping/columns/layout.js';
-import { type ColumnFormats, TableProfile } from '../mapping/values/tableProfile.js';
+import type { ColumnFormats } from '../mapping/values/formats.js';
+import { TableProfile } from '../mapping/values/tableProfile.js';
 import type { Step } from '../model/plan.js';
 import type { DataFile } from '../source/openFile.js';
 import type { RowSource } from '../source/rowSource.js';

@@ -81,3 +81,10 @@ export class OutputFile {
     }
   }
 }
+
+/** Removes the output files that were begun in a folder, and never got their names. */
+export function removePartialFiles(folder: string): void {
+  if (!fs.existsSync(folder) || !fs.statSync(folder).isDirectory()) return;
+  for (const name of fs.readdirSync(folder))
+    if (/^bulkload-[\da-f]{12}\.partial$/.test(name)) fs.rmSync(join(folder, name), { force: true });
+}

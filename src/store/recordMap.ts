@@ -1,7 +1,8 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { StatementSync } from 'node:sqlite';
 import { BatchedStatement } from './batchedStatement.js';
-import { atOneMoment, type Database, inTransaction, openDatabase } from './database.js';
+import { atOneMoment, connectTo, type Database, inTransaction, openDatabase } from './database.js';
 import { paged } from './paging.js';
 import type { StateFolder } from './stateFolder.js';
 
@@ -13,6 +14,9 @@ const TABLES = `
 const SETTINGS = 'CREATE TABLE setting (name TEXT PRIMARY KEY, value TEXT NOT NULL)';
 
 const CACHE_KB = 16_384;
+
+const MAPS = 'maps';
+const fileNameOf = (sourceOrgId: string, targetOrgId: string): string => `${sourceOrgId}-${targetOrgId}.db`;
 
 export type MappedRun = {
   id: string;
@@ -28,7 +32,7 @@ export class RecordMap {
   private readonly selectSource: StatementSync;
 
   public constructor(state: StateFolder, sourceOrgId: string, targetOrgId: string) {
-    this.database = openDatabase(join(state.folder('maps'), `${sourceOrgId}-${targetOrgId}.db`), {
+    this.database = openDatabase(join(state.folder(MAPS), fileNameOf(sourceOrgId, targetOrgId)), {
       create: (database) => database.exec(`${TABLES}; ${SETTINGS}`),
       upgradeFrom: { 1: (database) => database.exec(SETTINGS) },
     });
@@ -36,6 +40,21 @@ export class RecordMap {
     this.database.exec('PRAGMA secure_delete = ON');
     this.database.exec(`PRAGMA cache_size = -${CACHE_KB}`);
     this.selectSource = this.database.prepare('SELECT source FROM record WHERE target = ?');
+  }
+
+  /** Opens a copy in another state folder. The original is not changed, nor made if there is none. */
+  public static copy(from: StateFolder, to: StateFolder, sourceOrgId: string, targetOrgId: string): RecordMap {
+    const name = fileNameOf(sourceOrgId, targetOrgId);
+    const path = join(from.path, MAPS, name);
+    if (existsSync(path)) {
+      const database = connectTo(path, 10_000);
+      try {
+        database.prepare('VACUUM INTO ?').run(join(to.folder(MAPS), name));
+      } finally {
+        database.close();
+      }
+    }
+    return new RecordMap(to, sourceOrgId, targetOrgId);
   }
 
   public sourceOf(target: string): string | undefined {

@@ -1,6 +1,6 @@
 import type { Field } from '../../salesforce/describe.js';
 import { CLEAR } from '../columns/binding.js';
-import { type SameValue, sameValueFor } from './sameValue.js';
+import { type SameValue, sameValueFor, withStoredBreaks } from './sameValue.js';
 
 /** Before a load, a value that the org may rewrite is in doubt, and is sent. After it, that rewriting is no difference. */
 export function holdsFor(field: Field): SameValue {
@@ -12,8 +12,8 @@ export function holdsFor(field: Field): SameValue {
 }
 
 /** What the org may make of a value. */
-function rewritingOf({ type }: Field): (sent: string, stored: string) => string[] {
-  switch (type) {
+function rewritingOf(field: Field): (sent: string, stored: string) => string[] {
+  switch (field.type) {
     case 'datetime':
       return (sent) =>
         [Math.floor, Math.ceil].map((cut) => new Date(cut(Date.parse(sent) / 1000) * 1000).toJSON() ?? sent);
@@ -21,8 +21,8 @@ function rewritingOf({ type }: Field): (sent: string, stored: string) => string[
     case 'email':
       return (sent, stored) => (sent.toLowerCase() === stored.toLowerCase() ? [stored] : []);
     case 'textarea':
-      return (sent) => [sent.replace(/\r\n?/g, '\n')];
+      return (sent) => [withStoredBreaks(field, sent)];
     default:
-      return (sent) => [sent.replace(/\r\n|[\r\n]/g, ' '), sent.replace(/[\r\n]/g, ' ')];
+      return (sent) => [withStoredBreaks(field, sent), sent.replace(/[\r\n]/g, ' ')];
   }
 }

@@ -8,8 +8,6 @@ import { LONGEST_RECORD } from './limits.js';
 import { instantsIn } from './times.js';
 import { messages } from './valueMessages.js';
 
-export type { ColumnFormats };
-
 export function refuseDoubts(doubts: Doubt[]): void {
   if (doubts.length === 0) return;
   const problems = new Set(doubts.map(({ problem }) => problem));

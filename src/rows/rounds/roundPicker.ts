@@ -1,4 +1,4 @@
-import { RowState, stateOf, hasRecord, UNLINKED } from '../../model/outcome.js';
+import { RowState, stateOf, hasRecord, mayBeSaved, UNLINKED } from '../../model/outcome.js';
 import type { StepRows } from '../stepRows.js';
 import { Hierarchy } from './hierarchy.js';
 
@@ -125,8 +125,6 @@ export class RoundPicker {
     return outranked;
   }
 }
-
-const mayBeSaved = (outcome: number): boolean => hasRecord(outcome) || stateOf(outcome) === RowState.unknown;
 
 /** The groups in a list that links each row to the one before it with the same key. */
 function groupsOf(earlier: Uint32Array | undefined): number[][] {

@@ -4,7 +4,7 @@ import { placesOf } from '../../mapping/columns/mapping.js';
 import { messages } from '../../mapping/shaping/shapingMessages.js';
 import { readTableFile, tableFilesOf, type Tables, withTableFiles } from '../../mapping/shaping/tableFiles.js';
 import { detailedColumns, entriesOf, keyReader } from '../../mapping/shaping/valueTable.js';
-import { hasRecord, RowState, stateOf } from '../../model/outcome.js';
+import { mayBeSaved } from '../../model/outcome.js';
 import { quoted } from '../../model/quoted.js';
 import { firstFew, asSeen } from '../../model/text.js';
 import { readPlanFile } from '../../plan/planFile.js';
@@ -71,7 +71,7 @@ async function savedKeys(store: RunStore, index: number, column: string): Promis
   const keyOf = keyReader(store.record.plan.steps[index], stored.header, placesOf(stored.header, column));
   const { byRow } = store.outcomes(index);
   const keys = new Set<string>();
-  const mayBeSaved = (row: number): boolean => hasRecord(byRow[row]) || stateOf(byRow[row]) === RowState.unknown;
-  await store.rowFile(stored).scan((cells) => keys.add(asSeen(keyOf(cells))), mayBeSaved);
+  const isWanted = (row: number): boolean => mayBeSaved(byRow[row]);
+  await store.rowFile(stored).scan((cells) => keys.add(asSeen(keyOf(cells))), isWanted);
   return keys;
 }

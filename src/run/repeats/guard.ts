@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { hasRecord, RowState, stateOf } from '../../model/outcome.js';
+import { mayBeSaved } from '../../model/outcome.js';
 import { count, firstFew } from '../../model/text.js';
 import type { StepRows } from '../../rows/stepRows.js';
 import type { ConnectedOrg } from '../../salesforce/connect.js';
@@ -112,7 +112,7 @@ export class RepeatGuard {
       }
       const earlier = (guarded.earlier = this.earlierOf(guarded));
       if (choice === 'allow') continue;
-      const isDue = (row: number): boolean => isUnsent(rows.outcomes.byRow[row]);
+      const isDue = (row: number): boolean => !mayBeSaved(rows.outcomes.byRow[row]);
       guarded.repeats =
         this.repeatedFile(guarded, isDue) ??
         (await findRepeats(rows, hashes, { state, inserted, earlier }, isDue, org.client));
@@ -133,8 +133,6 @@ export class RepeatGuard {
     return undefined;
   }
 }
-
-const isUnsent = (outcome: number): boolean => !hasRecord(outcome) && stateOf(outcome) !== RowState.unknown;
 
 function refuseTooMany({ step, object, count: total }: StepRows, repeats: Repeats[]): void {
   const repeated = repeats.reduce((sum, { rows }) => sum + rows.length, 0);
