@@ -109,6 +109,8 @@ class Home {
       SF_DISABLE_AUTOUPDATE: 'true',
       SF_USE_GENERIC_UNIX_KEYCHAIN: 'true',
       SF_DISABLE_LOG_FILE: 'true',
+      // sf colours its warnings even in a pipe when CI or COLORTERM is set.
+      NO_COLOR: '1',
       // Measuring a command's coverage would cost more than running it.
       NODE_V8_COVERAGE: '',
       NODE_COMPILE_CACHE: join(tmpdir(), 'bulkload-compile-cache'),
