@@ -7,6 +7,8 @@ export const UNLINKED = 8;
 export const SKIPPED = 16;
 /** The row counts as saved without being sent, since its record has its values already. */
 export const UNCHANGED = 32;
+/** What a row's first pass has done to its record, which a failure of its second does not take back. */
+export const KEPT_ON_FAILURE = CREATED | UNLINKED | UNCHANGED;
 /** The step's filter leaves the row out. Like a failed row it has no record and is not due, but it has no error. */
 export const FILTERED = SKIPPED | RowState.failed;
 export const OUTCOME_VALUES = 64;

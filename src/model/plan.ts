@@ -7,7 +7,9 @@ import { byName, count, name } from './planValues.js';
 const names = z.union([name, z.array(name).min(1)]);
 
 const columnDetails = z.strictObject({
-  field: names.optional().describe('The field, lookup or fields to fill. Default: what the column is named.'),
+  field: names
+    .optional()
+    .describe("The field, lookup or fields to fill. Default: the mapping file's, or the column's name."),
   from: names.optional().describe('The step, or steps, whose "key" column holds these values.'),
   values: z
     .union([byName(z.string(), z.string()), name])

@@ -1,4 +1,5 @@
 import { shortened } from '../model/text.js';
+import type { Column } from '../rows/stepRows.js';
 import type { StartListing } from './listing.js';
 
 /** One value in which the org and a row differ. An empty text is a blank. */
@@ -13,7 +14,7 @@ export type FieldDifferences = Record<FieldChange, number> & { field: string; ex
 type RecordChange = 'created' | 'deleted' | 'failed' | 'missing' | 'present';
 
 /** Shown for what the org holds in a masked field, which may be the real value. */
-export const HIDDEN = '(hidden)';
+const HIDDEN = '(hidden)';
 
 const COLUMNS = ['sf__Line', 'sf__Id', 'sf__Change', 'sf__Field', 'sf__Org', 'sf__File'];
 const MOST_EXAMPLES = 3;
@@ -23,9 +24,12 @@ const LONGEST_EXAMPLE = 200;
 export class Differences {
   private readonly byField = new Map<string, FieldDifferences>();
   private readonly list?: (cells: string[]) => void;
+  private readonly masked: Set<string>;
 
-  public constructor(step: string, start?: StartListing) {
+  /** `columns` are all that may have written to the step's records. */
+  public constructor(step: string, columns: Column[], start?: StartListing) {
     this.list = start?.(step, 'diff', COLUMNS);
+    this.masked = new Set(columns.flatMap(({ isMasked, field }) => (isMasked ? field.name : [])));
   }
 
   public of(field: string): FieldDifferences {
@@ -34,7 +38,8 @@ export class Differences {
     return found;
   }
 
-  public inField(field: string, { line, id, org, file }: Difference): void {
+  public inField(field: string, { line, id, org: stored, file }: Difference): void {
+    const org = stored !== '' && this.masked.has(field) ? HIDDEN : stored;
     const change = org === '' ? 'set' : file === '' ? 'cleared' : 'changed';
     const found = this.of(field);
     // The first of each kind is always shown, so that one cleared value is not hidden by many changed ones.

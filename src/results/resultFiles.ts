@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { type ReportedOutcome } from '../model/outcome.js';
 import { RESULT_COLUMNS, RESULT_SUFFIXES, resultFileName } from '../model/resultFile.js';
+import { profileOf } from '../rows/readStep.js';
 import { placeOf, RESULT_ID } from '../source/resultColumns.js';
 import { keptText } from '../source/typedCell.js';
 import { OWNER_ONLY } from '../store/database.js';
@@ -33,7 +34,9 @@ async function fillStep(
   const [resultOf, rowFile] = [resultsOfStep(store, index), store.rowFile(stored)];
   // The input may itself be a result file, whose Ids go on in the same column.
   const inputId = placeOf(stored.header, RESULT_ID);
-  const header = [...stored.header.filter((_, column) => column !== inputId), ...RESULT_COLUMNS];
+  const own = stored.header.filter((_, column) => column !== inputId);
+  const header = [...own, ...RESULT_COLUMNS];
+  const separators = own.map((name) => profileOf(stored).formats[name]?.decimalSeparator);
   // Excel reads a file without the mark in the computer's own code page, which only ASCII survives.
   const mark = rowFile.isAscii() && /^[ -~]*$/.test(header.join('')) ? '' : '\ufeff';
   // In every row, so that it outlasts sorting, deleting and pasting.
@@ -51,7 +54,7 @@ async function fillStep(
     const { outcome, id, created, error } = resultOf(row);
     const givenId = inputId < 0 ? '' : cells.splice(inputId, 1)[0];
     let text = '';
-    for (const cell of cells) text += `${cellText(keptText(cell))},`;
+    for (let at = 0; at < cells.length; at++) text += `${cellText(keptText(cells[at], separators[at]))},`;
     const record = id === undefined ? `${cellText(keptText(givenId))},` : `${id},${created}`;
     const { file, output } = outputFor[outcome];
     output.write(`${text}${line},${record},${cellText(error)},${origin}\n`);

@@ -32,6 +32,11 @@ export type Column = Binding & {
   clears?: boolean;
   /** The steps of the plan, this one included, whose rows the column may name. */
   parents: Array<{ rows: StepRows; key: RowKey }>;
+  /** In a dry run, adds what the steps so far would have done to the parents that the org has. */
+  amendMatches?: (
+    lookup: NonNullable<Binding['lookup']>,
+    inOrg: (value: string) => string[],
+  ) => Promise<(value: string) => string[]>;
   /** It closes a circle of steps, so a second pass fills it in. */
   isDeferred?: boolean;
   /** Its field is among the step's `matchOn`. */
@@ -54,6 +59,8 @@ export class StepRows {
   public readonly match?: Column[][];
   /** Its amounts name their currencies, in an org that has several. */
   public readonly hasCurrencies: boolean;
+  /** Its filter, formulas and tables, if it has any. */
+  public readonly shaping: Binding['shaping'];
   /** The sheet of a workbook that the rows came from. */
   public readonly sheet: StepProfile['sheet'];
   /** The plan's `key`, by which other rows name these. */
@@ -84,6 +91,7 @@ export class StepRows {
     this.distinct = distinct;
     this.isFresh = outcomes.tally.withRecord === 0;
     this.sheet = sheet;
+    this.shaping = parts.bindings[0]?.shaping;
     this.header = parts.stored.header;
     const bindings = hasCurrencySigns ? withRowCurrency(parts.bindings, step, object) : parts.bindings;
     this.hasCurrencies = bindings !== parts.bindings;
@@ -109,7 +117,7 @@ export class StepRows {
     if (step.matchOn && bindings.length > 0) {
       this.match = step.matchOn.map((name) => this.columns.filter(({ field }) => field.name === name));
       const field = fieldNamed(object, 'Id') as Field;
-      this.columns.unshift({ field, column: 'Id', read: () => '', valueOf: () => '', parents: [] });
+      this.columns.push({ field, column: 'Id', read: () => '', valueOf: () => '', parents: [] });
     }
     if (step.operation !== 'insert')
       this.identity = this.columns.find(({ field }) => sameName(field.name, step.externalId ?? 'Id'));
@@ -123,11 +131,18 @@ export class StepRows {
   /** The step's filter does not leave the row out. */
   public readonly isKept = (row: number): boolean => this.outcomes.byRow[row] !== FILTERED;
 
+  /** The column that holds the field's own values, and so is no lookup by another field. */
+  public columnOf({ name }: Field): Column | undefined {
+    return this.columns.find(({ field, lookup }) => field.name === name && !lookup);
+  }
+
   /** Rows by their value for `field`, if the step loads it. */
   public keyOn(field: Field): RowKey | undefined {
-    const column = this.columns.find((each) => each.field.name === field.name && !each.lookup);
+    const column = this.columnOf(field);
     if (column && !this.fieldKeys.has(column)) {
-      const match = matchKeyFor(column.field);
+      // An upsert minds the case of a key that is not unique. Any other field is searched by a query, which does not.
+      const isKey = field.externalId || column === this.identity;
+      const match = isKey ? matchKeyFor(field) : matchKeyFor(field, !field.caseSensitive);
       const of = (cells: string[]): string => {
         const value = column.valueOf(cells, -1);
         return isValue(value) ? match(value) : '';

@@ -40,7 +40,7 @@ export async function cleanRuns(
     unfinished = [],
     recent = [],
   } = Object.groupBy(chosen, (run) => (!isFinished(run.state) ? 'unfinished' : isRecent(run) ? 'recent' : 'finished'));
-  if (runId && unfinished.length > 0) throw messages.createError('error.notFinished', [runId], [runId]);
+  if (runId && unfinished.length > 0) throw messages.createError('error.notFinished', [runId], [runId, runId]);
   if (finished.length + damaged.length > 0) await agree({ type: 'clean', runs: finished, damaged });
 
   const result: CleanResult = {

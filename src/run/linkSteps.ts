@@ -2,13 +2,13 @@ import { lockRules } from '../locks/rules.js';
 import { isDelete } from '../model/plan.js';
 import { type Need, orderSteps } from '../plan/stepOrder.js';
 import { masterFields } from '../rows/current/leftToCascade.js';
-import { yieldToLaterSteps } from '../rows/references/laterSteps.js';
+import { addsNoParent, yieldToLaterSteps } from '../rows/references/laterSteps.js';
 import { canWait } from '../rows/rounds/pass.js';
 import type { Column, RowKey, StepRows } from '../rows/stepRows.js';
 import { sameName } from '../salesforce/describe.js';
 
 /** Works out which steps each column refers to, and gives the steps in an order that loads parents first. */
-export function linkSteps(steps: StepRows[]): StepRows[] {
+export async function linkSteps(steps: StepRows[]): Promise<StepRows[]> {
   const needs: Array<Need & { column?: Column }> = [];
   const objects = steps.map(({ object }) => object);
   for (const child of steps) {
@@ -16,7 +16,7 @@ export function linkSteps(steps: StepRows[]): StepRows[] {
     for (const column of child.columns) {
       for (const rows of steps) {
         const key = keyNamedBy(column, rows);
-        if (!key) continue;
+        if (!key || (await addsNoParent(child, column, { rows, key }))) continue;
         column.parents.push({ rows, key });
         const strength = !canWait(column)
           ? 0

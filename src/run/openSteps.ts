@@ -34,7 +34,7 @@ export async function openSteps(store: RunStore, schema: OrgSchema, provider?: P
   }
   for (const rows of steps) await applyFilter(rows);
   for (const rows of steps) rows.laterSteps = steps.slice(rows.index + 1);
-  const ordered = linkSteps(steps);
+  const ordered = await linkSteps(steps);
   await provider?.adapt?.(ordered, schema, store);
   return ordered;
 }

@@ -1,5 +1,8 @@
 import { Messages } from '@salesforce/core';
+import { planLocks } from '../locks/lockPlan.js';
+import { RowState } from '../model/outcome.js';
 import type { Step } from '../model/plan.js';
+import { mainPass } from '../rows/rounds/pass.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import { KnownOutputs } from '../store/knownOutputs.js';
 import type { RunRecord } from '../store/runRecord.js';
@@ -68,7 +71,7 @@ export const resumeRun = async (host: Host, options: ResumeOptions): Promise<Run
 export const retryRun = async (host: Host, options: RetryOptions): Promise<RunReport> =>
   withRun(host.state, options.runId, async (store) => {
     lock(store);
-    if (!store.isFinished) throw messages.createError('error.notFinished', [store.id], [store.id]);
+    if (!store.isFinished) throw messages.createError('error.notFinished', [store.id], [store.id, store.id]);
     if (!host.state.index.hasLoads(store.id)) throw messages.createError('error.neverStarted', [store.id]);
     const org = await prepareToContinue(host, store, options, 'retry');
     const { fixedFolder, reading = {}, noPrompt = false } = options;
@@ -120,5 +123,14 @@ async function prepareToContinue(
   (await host.providerOf(store.record)).beforeContinuing?.(store, settings);
   if (!options.force) refuseIfOvertaken(store, command);
   for (const step of store.record.plan.steps) Object.assign(step, settings);
-  return host.orgOf(store);
+  const org = await host.orgOf(store);
+  if (settings.lockOn && store.record.phase !== 'reading') await refuseUnknownLocks(store, org, command);
+  return org;
+}
+
+/** Before the run keeps them, since no flag takes them back. */
+async function refuseUnknownLocks(store: RunStore, org: ConnectedOrg, command: string): Promise<void> {
+  const due: number[] = [RowState.pending, ...(command === 'retry' ? [RowState.failed] : [])];
+  for (const rows of await openSteps(store, org.schema))
+    if (rows.outcomes.byRow.some((outcome) => due.includes(outcome))) await planLocks(mainPass(rows), org, false);
 }

@@ -52,7 +52,7 @@ const MOST_RENEWALS_FOR_A_REQUEST = 3;
 /** The only way to an org: adds the session, renews it, and tries again for a bounded time. */
 export class OrgClient {
   public apiCalls = 0;
-  /** How far the org's clock was ahead of this computer's at the last reply; up to a second too little. */
+  /** How far the org's clock is ahead of this computer's; up to a second too little. */
   public clockAheadMs = 0;
   public readonly patienceMs: number;
 
@@ -144,6 +144,7 @@ export class OrgClient {
     const answerMs = workMs + (body?.length ?? 0) / SLOWEST_BYTES_PER_MS;
     const isBulk1 = request.path.startsWith('/services/async/');
     this.apiCalls++;
+    const sentAt = Date.now();
     const response = await httpRequest(this.session.instanceUrl + request.path, {
       method: request.method ?? 'GET',
       headers: {
@@ -157,10 +158,9 @@ export class OrgClient {
       headersTimeout: Math.ceil((answerMs * this.patienceMs) / (DEFAULT_PATIENCE_SECONDS * 1000)),
       bodyTimeout: this.patienceMs / 2,
     });
+    const orgTime = this.readClock(Date.parse(String(response.headers.date)), sentAt);
     this.hasAnswered = true;
-    const orgTime = Date.parse(String(response.headers.date));
-    if (orgTime) this.clockAheadMs = orgTime - Date.now();
-    const reply = await acceptReply(response, request);
+    const reply = { ...(await acceptReply(response, request)), orgTime };
     // A reader meets the error when it reads, which need not be at once.
     reply.body.on('error', () => {});
     try {
@@ -168,6 +168,14 @@ export class OrgClient {
     } finally {
       reply.body.destroy();
     }
+  }
+
+  /** A slow reply may be dated by when its request came, so what earlier ones showed stands while it can be true. */
+  private readClock(date: number, sentAt: number): number | undefined {
+    if (!date) return undefined;
+    const [least, most] = [date - Date.now(), date + 999 - sentAt];
+    if (!this.hasAnswered || this.clockAheadMs < least || this.clockAheadMs > most) this.clockAheadMs = least;
+    return Math.floor(this.orgTime / 1000) * 1000;
   }
 
   /** The token goes only to the host that sf logged in to: nothing shows that another one is the org's. */

@@ -93,6 +93,16 @@ export function nearestNames(typed: string, names: string[]): string[] {
     .map(({ name }) => name);
 }
 
+/** An empty list may be null, or left out. */
+function withLists(object: ObjectDescribe): ObjectDescribe {
+  object.childRelationships ??= [];
+  for (const field of object.fields) {
+    field.referenceTo ??= [];
+    field.picklistValues ??= [];
+  }
+  return object;
+}
+
 const DESCRIBES_AT_ONCE = 4;
 
 /** An org's objects and fields, each fetched once. */
@@ -143,7 +153,8 @@ export class OrgSchema {
 
   private async fetch(name: string): Promise<ObjectDescribe> {
     const path = this.client.rest(`sobjects/${encodeURIComponent(name)}/describe`);
-    const describe = this.describes.get(name.toLowerCase()) ?? this.client.json<ObjectDescribe>({ path });
+    const describe =
+      this.describes.get(name.toLowerCase()) ?? this.client.json<ObjectDescribe>({ path }).then(withLists);
     this.describes.set(name.toLowerCase(), describe);
     return describe;
   }

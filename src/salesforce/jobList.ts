@@ -12,5 +12,5 @@ export type ListedJob = {
 };
 
 /** The org's load jobs of the last seven days, on both APIs, a thousand to a page and in no order. */
-export const jobPages = (client: OrgClient): AsyncGenerator<ListedJob[]> =>
-  pagesOf(client, { path: client.rest('jobs/ingest') });
+export const jobPages = (client: OrgClient, { optional = false } = {}): AsyncGenerator<ListedJob[]> =>
+  pagesOf(client, { path: client.rest('jobs/ingest'), optional });

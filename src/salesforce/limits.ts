@@ -15,7 +15,7 @@ export type Allowances = {
 
 export async function readAllowances(client: OrgClient): Promise<Allowances> {
   type Limits = Record<string, { Max: number; Remaining: number } | undefined>;
-  const limits = (await unlessRefused(client.json<Limits>({ path: client.rest('limits') }))) ?? {};
+  const limits = (await unlessRefused(client.json<Limits>({ path: client.rest('limits'), optional: true }))) ?? {};
   const allowance = (key: string): Allowance | undefined =>
     limits[key] && { max: limits[key].Max, remaining: limits[key].Remaining };
   return {

@@ -1,6 +1,8 @@
 /** Grade__c for acme__Grade__c. A part of a compound field, Place__Latitude__s, has three parts of its own. */
 function withoutNamespace(name: string): string {
   const parts = name.split('__');
+  // In Account.acme__Key__c, what stands before the field is no namespace.
+  if (/\W/.test(parts[0])) return name;
   return parts.length > (parts.at(-1) === 's' ? 3 : 2) ? parts.slice(1).join('__') : name;
 }
 

@@ -12,6 +12,8 @@ export async function* pagesOf<T>(
   for (let path: Page<T>['nextRecordsUrl'] = first.path; path;) {
     const page: Page<T> = await client.send({ ...first, path, headers: { accept: 'application/json' } }, read);
     yield page.records;
-    path = page.nextRecordsUrl;
+    // Only the path of a link is used, so that the token goes to no other host.
+    const next = page.nextRecordsUrl && new URL(page.nextRecordsUrl, client.session.instanceUrl);
+    path = next && next.pathname + next.search;
   }
 }

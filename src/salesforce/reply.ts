@@ -5,7 +5,8 @@ import type { Dispatcher } from 'undici';
 import { LostReply, OrgRefusal } from '../model/errors.js';
 import { readXml } from './xml.js';
 
-export type Reply = { headers: Dispatcher.ResponseData['headers']; body: Readable };
+/** `orgTime` is the second in which it came, by the org's clock, if it is dated. */
+export type Reply = { headers: Dispatcher.ResponseData['headers']; body: Readable; orgTime?: number };
 
 /** Turns a reply into a value. It runs again on a fresh reply when it throws `LostReply` or the body breaks off. */
 export type ReplyReader<T> = (reply: Reply) => Promise<T>;
@@ -54,7 +55,7 @@ export async function acceptReply(
   };
   // Maintenance pages and captive portals answer 200 too.
   const isWebPage = String(headers['content-type']).includes('text/html');
-  if (statusCode < 300 && (isFile || !isWebPage)) return reply;
+  if (statusCode < 300 && (isFile || !isWebPage || statusCode === 201 || statusCode === 204)) return reply;
   const content = await asText(reply);
   if (MOVED_STATUSES.includes(statusCode) && headers.location) throw new Redirect(String(headers.location));
   const fault = faultIn(content);

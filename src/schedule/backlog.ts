@@ -46,7 +46,7 @@ export class Backlog {
     );
   }
 
-  public putBack(rows: number[], retry: NonNullable<RowGroup['retry']>): void {
+  public putBack(rows: ArrayLike<number>, retry: NonNullable<RowGroup['retry']>): void {
     if (rows.length === 0) return;
     this.groups.push({ rows: Uint32Array.from(rows), partitions: [], retry });
     this.rowsLeft += rows.length;
@@ -75,14 +75,14 @@ export class Backlog {
     this.sortByUrgency();
     const batch = new Batch(this.work, this.locks, this.limits.bytes);
     const plan = this.fill(batch, sizes, now, leastUrgency);
-    if (!plan || batch.rows.length === 0) return undefined;
+    if (!plan || batch.size === 0) return undefined;
 
     const worthSending = Math.max(
       Math.min(plan.worthSending, plan.wanted, this.rowsLeft / 4),
       batch.isRetry ? 0 : sizes.required,
     );
-    if (canWait && !batch.isFull && batch.rows.length < worthSending) return void batch.undo();
-    this.rowsLeft -= batch.rows.length;
+    if (canWait && !batch.isFull && batch.size < worthSending) return void batch.undo();
+    this.rowsLeft -= batch.size;
     return batch;
   }
 
@@ -91,7 +91,7 @@ export class Backlog {
     let plan: BatchPlan | undefined;
     let tooLarge = 0;
     for (const group of this.groups) {
-      const held = batch.rows.length;
+      const held = batch.size;
       if (held === 0 && urgencyOf(group) < leastUrgency) break;
       if (group.rows.length > 0 && batch.mayEnter(group) && (group.retry?.notBefore ?? 0) <= now) {
         if (held === 0 || !plan) plan = planBatch(group, sizes, budgetIsFirm);
@@ -101,7 +101,7 @@ export class Backlog {
         else tooLarge++;
         if (held === 0 && group.partitions.length > 1) takeAlong(batch, group, sizes.most);
         const givesUp = tooLarge > MOST_TOO_LARGE || batch.passedOver > Math.max(plan.wanted, 500) * SEARCH_DEPTH;
-        if (givesUp || batch.isFull || batch.rows.length >= plan.enough) break;
+        if (givesUp || batch.isFull || batch.size >= plan.enough) break;
       }
       if (serial && group.rows.length > 0) break;
     }
@@ -126,10 +126,10 @@ function urgencyOf({ rows, partitions, retry, turn }: RowGroup): number {
 
 /** Rows that need only one of the batch's partitions hold up no others, so each batch takes its share of them. */
 function takeAlong(batch: Batch, { partitions }: RowGroup, mostRows: number): void {
-  const taken = batch.rows.length;
+  const taken = batch.size;
   for (const { alone, rowsLeft } of partitions) {
     if (!alone || taken === 0 || batch.isFull) continue;
     const share = Math.ceil((alone.rows.length * taken) / (rowsLeft - alone.rows.length + taken));
-    batch.takeFrom(alone, Math.min(share, mostRows - batch.rows.length), MOST_MISSES);
+    batch.takeFrom(alone, Math.min(share, mostRows - batch.size), MOST_MISSES);
   }
 }

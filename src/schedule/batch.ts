@@ -12,7 +12,8 @@ export class LockTable extends KeyTable {
 
 /** A batch as it is filled, and the keys that it holds until it is released. */
 export class Batch {
-  public readonly rows: number[] = [];
+  /** In rows. */
+  public size = 0;
   /** Rows that were looked at and found to be blocked. */
   public passedOver = 0;
   /** No further row fits in its bytes. */
@@ -41,26 +42,25 @@ export class Batch {
   /** Moves up to `count` rows here from `group`, giving up after `patience` blocked rows in a row. */
   public takeFrom(group: RowGroup, count: number, patience: number): void {
     const blocked: number[] = [];
-    const before = this.rows.length;
-    let next = 0;
-    for (let misses = 0; next < group.rows.length && this.rows.length - before < count && misses < patience; next++) {
+    let taken = 0;
+    for (let next = 0, misses = 0; next < group.rows.length && taken < count && misses < patience; next++) {
       const row = group.rows[next];
       if (this.isBlocked(row)) {
         blocked.push(row);
         misses++;
         continue;
       }
-      this.isFull = this.rows.length > 0 && this.bytes + this.work.bytesOf(row) > this.mostBytes;
+      this.isFull = this.size > 0 && this.bytes + this.work.bytesOf(row) > this.mostBytes;
       if (this.isFull) break;
       this.add(row);
+      // The taken rows move to the front, where `moves` finds them.
+      group.rows[taken++] = row;
       misses = 0;
     }
     this.passedOver += blocked.length;
-    const taken = this.rows.length - before;
     if (taken === 0) return;
 
-    // The taken rows move to the front, where `undo` finds them.
-    if (blocked.length > 0) group.rows.set([...this.rows.slice(before), ...blocked]);
+    group.rows.set(blocked, taken);
     this.moves.push({ group, from: group.rows, count: taken });
     group.rows = group.rows.subarray(taken);
     this.isRetry ||= group.retry !== undefined;
@@ -69,6 +69,13 @@ export class Batch {
       partition.holder = this;
       partition.started = true;
     }
+  }
+
+  /** Until it is released. They last as long as the batch is in the org, so plain arrays would fill the old generation. */
+  public takenRows(): Uint32Array {
+    const rows = new Uint32Array(this.size);
+    this.moves.reduce((filled, { from, count }) => (rows.set(from.subarray(0, count), filled), filled + count), 0);
+    return rows;
   }
 
   public release(): void {
@@ -95,7 +102,7 @@ export class Batch {
   }
 
   private add(row: number): void {
-    this.rows.push(row);
+    this.size++;
     this.bytes += this.work.bytesOf(row);
     for (const column of this.work.keys) {
       const key = column[row];

@@ -10,6 +10,7 @@ export type Progress = { state: 'queued' | 'running' | 'ended'; rowsProcessed: n
 
 /** A batch from the moment it is cut until its outcome is known. */
 export class InFlightBatch {
+  public readonly rows: Uint32Array;
   public state: Progress['state'] = 'queued';
   public acceptedAt?: number;
   public startedAt?: number;
@@ -22,10 +23,8 @@ export class InFlightBatch {
     public readonly queue: StepQueue,
     public readonly batch: Batch,
     public readonly cutAt: number,
-  ) {}
-
-  public get rows(): number[] {
-    return this.batch.rows;
+  ) {
+    this.rows = batch.takenRows();
   }
 
   public get expectedMs(): number | undefined {

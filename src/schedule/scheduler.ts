@@ -56,7 +56,7 @@ export class Scheduler {
       const batch = new InFlightBatch(queue, cut, now);
       queue.spend(cut.isRetry);
       queue.inFlight++;
-      queue.rowsInFlight += cut.rows.length;
+      queue.rowsInFlight += cut.size;
       this.inFlight.add(batch);
       this.lastChangeAt = now;
       return batch;

@@ -48,5 +48,6 @@ async function formatOf(path: string): Promise<FileFormat> {
   if (signature === ZIP || (/\.xls[xm]$/i.test(path) && start.includes(0))) return 'xlsx';
   const text = new TextDecoder((await openText(path, {})).encoding).decode(start);
   if (MARKUP_START.test(text)) throw messages.createError('error.markup', [path]);
-  return /\.(?:jsonl?|ndjson)$/i.test(path) || JSON_START.test(text) ? 'json' : 'csv';
+  const isFaultyJson = /\.(?:jsonl?|ndjson)$/i.test(path) && /^\s*[[{]/m.test(text);
+  return isFaultyJson || JSON_START.test(text) ? 'json' : 'csv';
 }

@@ -8,15 +8,24 @@ const CONFIDENTIAL = /^Confidential Information - Do Not Distribute$/i;
 const TOTAL = /^(?:Grand )?Totals?(?: ?\([\d,. ]+ records?\))?$/i;
 const AGGREGATE = /^(?:Sum|Count|Avg|Average|Min|Max|Unique Count)$/i;
 const FIGURE = /^(?:[A-Z]{3} )?[^\p{L}]+$/u;
+const ROW_COUNT = /^\((\d+) row(?:s|\(s\))?(?: affected)?\)$/;
+const COMPLETION_TIME = /^Completion time: \d/;
 
-/** Leaves out the lines that Salesforce adds below an exported report, and tells `onFooter` the first of them. */
+/** Dashes under a column's name. */
+export const isRule = (cell: string): boolean => /^\s*[-=]{2,}\s*$/.test(cell);
+
+/** Leaves out the lines that Salesforce adds below a report, or a database below its rows, and tells `onFooter` the first. */
 export async function* withoutReportFooter(
   pieces: RecordPieces,
-  onFooter: (first: SourceRecord) => void,
+  onFooter: (first: SourceRecord, kind: 'footer' | 'rowCount') => void,
 ): RecordPieces {
   let held: SourceRecord[] = [];
+  const top: SourceRecord[] = [];
+  let count = 0;
   try {
     for await (const piece of pieces) {
+      if (count < 2) top.push(...piece.slice(0, 2));
+      count += piece.length;
       const records = held.concat(piece);
       held = records.splice(-MOST_LINES);
       yield records;
@@ -26,9 +35,22 @@ export async function* withoutReportFooter(
     yield held;
     throw error;
   }
-  const footer = held.splice(footerStart(held));
+  const rowCount = rowCountStart(held, top, count);
+  const footer = held.splice(rowCount ?? footerStart(held));
   yield held;
-  if (footer.length > 0) onFooter(footer[0]);
+  if (footer.length > 0) onFooter(footer[0], rowCount === undefined ? 'footer' : 'rowCount');
+}
+
+/** psql and sqlcmd end with "(2 rows)" or the like, and SSMS adds the time. Only the right number proves such a line. */
+function rowCountStart(last: SourceRecord[], [header, second]: SourceRecord[], count: number): number | undefined {
+  const alone = last.map(({ cells }) => (cells.length === 1 ? cells[0].trim() : ''));
+  const start = alone.findLastIndex((text) => !COMPLETION_TIME.test(text));
+  const stated = ROW_COUNT.exec(alone[start] ?? '')?.[1];
+  if (stated === undefined || last[start] === header) return undefined;
+  const notRows = second.cells.every(isRule) ? 2 : 1;
+  // A row of nothing but nulls is a blank line, and is counted too.
+  const [fewest, most] = [count - (last.length - start) - notRows, last[start].line - header.line - notRows];
+  return fewest <= Number(stated) && Number(stated) <= most ? start : undefined;
 }
 
 const filledIn = ({ cells }: SourceRecord): string[] => cells.map((cell) => shownText(cell).trim()).filter(Boolean);

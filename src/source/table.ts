@@ -52,8 +52,8 @@ export async function openTable(reader: Reader, options: TableOptions): Promise<
   const checkShape = shapeCheck(names, name, reader.addressOf);
   const existingMark = options.onlyCreated ? findExistingMark(names) : undefined;
   const warnings = title ? [messages.getMessage('warning.title', [name, top.line, quoted(title)])] : [];
-  const noteFooter = ({ line, cells }: SourceRecord): void => {
-    const note = messages.getMessage('warning.footer', [name, line, quoted(cells.map(shownText).join(' ').trim())]);
+  const noteFooter = ({ line, cells }: SourceRecord, kind: string): void => {
+    const note = messages.getMessage(`warning.${kind}`, [name, line, quoted(cells.map(shownText).join(' ').trim())]);
     if (!warnings.includes(note)) warnings.push(note);
   };
 

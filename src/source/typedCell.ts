@@ -33,8 +33,8 @@ export const numberIn = (cell: string): string | undefined =>
 
 const unitOf = (cell: string): string => cell.slice(cell.indexOf(UNIT) + 1, cell.indexOf(SHOWN));
 
-/** Ends a plain decimal whose point is a point, whatever the separator of its column's text. */
-export const EXACT = 'e0';
+/** Ends a plain decimal whose point is a point, whatever the separator of its column's text. Nobody types it. */
+export const EXACT = '\x04';
 
 /** The text from which a field of `type` takes its value. */
 export function textFor(type: string, cell: string): string {
@@ -44,24 +44,31 @@ export function textFor(type: string, cell: string): string {
   if (type === 'boolean') return value;
   if (!NUMBER_TYPES.has(type)) return shownText(cell);
   const unit = unitOf(cell);
-  if (type === 'currency' && unit !== '' && unit !== '%') {
-    // The sign is checked against the org's currency. Without a point, the amount has one reading.
-    const [whole, fraction = ''] = value.split('.');
-    return `${unit} ${whole}${fraction}e-${fraction.length}`;
-  }
+  // The sign is checked against the org's currency.
+  if (type === 'currency' && unit !== '' && unit !== '%') return `${unit} ${value}${EXACT}`;
   const number = type === 'percent' && unit === '%' ? hundredfold(value) : value;
   return number.includes('.') ? number + EXACT : number;
 }
 
-/** For a result file, which may be loaded in its turn: as shown, unless that hides a digit or a sign. */
-export function keptText(cell: string): string {
+/** For a message. */
+export const withoutExactMark = (text: string): string => text.replace(EXACT, '');
+
+/** No digit, as some formats show zero, or a dash in place of the cents, which would be read as a minus. */
+const MISLEADING = /^\D*$|\d[.,]?\s?[-−–]\s*$/;
+
+/**
+ * For a result file, which may be loaded in its turn: as shown, unless that would be read as another number.
+ * `separator` is that of the column's text.
+ */
+export function keptText(cell: string, separator = '.'): string {
   const value = numberIn(cell);
   if (value === undefined) return textFor('string', cell);
   const [shown, unit] = [shownText(cell), unitOf(cell)];
   const whole = unit === '%' ? hundredfold(value) : value;
-  const hidesSign = value.startsWith('-') && !/[-(]/.test(shown);
-  if (!hidesSign && digitsOf(shown) === digitsOf(whole)) return shown;
-  return unit === '%' ? `${whole}%` : `${unit} ${whole}`.trim();
+  const misleads = value.startsWith('-') ? !/[-(]/.test(shown) : MISLEADING.test(shown);
+  if (separator === '.' && !misleads && digitsOf(shown) === digitsOf(whole)) return shown;
+  const text = whole.replace('.', separator);
+  return unit === '%' ? `${text}%` : `${unit} ${text}`.trim();
 }
 
 const digitsOf = (text: string): string =>

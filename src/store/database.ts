@@ -1,6 +1,6 @@
 import { closeSync, openSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
-import type { DatabaseSync, StatementSync } from 'node:sqlite';
+import type { DatabaseSync, SQLInputValue, StatementSync } from 'node:sqlite';
 import { messages } from './faults.js';
 
 /** The layout of everything in the state folder. Raising it needs an upgrade from the number before. */
@@ -95,6 +95,13 @@ export async function atOneMoment<T>(database: Database, look: () => T | Promise
     // A full disk ends the transaction by itself, and its error is the one to tell.
     if (database.isTransaction) database.exec('COMMIT');
   }
+}
+
+/** The one value that `select` gives. A row as an object takes twice as long, and leaves garbage in the old generation. */
+export function selectValue<T>(database: Database, select: string, ...parameters: SQLInputValue[]): T | undefined {
+  const statement = database.prepare(select);
+  statement.setReturnArrays(true);
+  return statement.get(...parameters)?.[0] as T | undefined;
 }
 
 export const toBlob = (numbers: ArrayLike<number>): Uint8Array => new Uint8Array(Uint32Array.from(numbers).buffer);

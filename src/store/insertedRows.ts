@@ -18,14 +18,14 @@ import { renamePatiently } from './windowsFiles.js';
 
 /** A file has all its hashes' high halves, then their low halves, and then their rows. Mostly only the first are read. */
 export const ENTRY_WORDS = 3;
-export const BLOCK_WORDS = 1 << 15;
+const BLOCK_WORDS = 1 << 15;
 const WORDS_AHEAD = 256;
 const HASH_FILE = /^(?<runId>.+)\.(?<step>\d+)\.hashes$/;
 
 export type StepOfRun = { runId: string; step: number };
 
 export type StoredHashes = {
-  /** In pieces of at most `BLOCK_WORDS`. Each is valid until the next. */
+  /** In pieces. Each is valid until the next. */
   highs(): Iterable<Uint32Array>;
   lowAt(place: number): number;
   rowAt(place: number): number;
@@ -71,8 +71,8 @@ export class InsertedRows {
     const count = Math.floor(fstatSync(descriptor).size / (4 * ENTRY_WORDS));
     const read = (words: Uint32Array, part: number, first: number): Uint32Array => {
       const length = Math.min(words.length, count - first);
-      readExactly(descriptor, Buffer.from(words.buffer), 0, length * 4, (part * count + first) * 4);
-      return words.subarray(0, length);
+      readExactly(descriptor, words, 0, length * 4, (part * count + first) * 4);
+      return length < words.length ? words.subarray(0, length) : words;
     };
     const wordsOf = (part: number): ((place: number) => number) => {
       const words = new Uint32Array(WORDS_AHEAD);

@@ -12,7 +12,7 @@ export const JOURNAL_TABLES = `
 /** Which input rows the lines of a batch stand for. */
 export type Manifest = {
   /** The row number of each line. */
-  rows: number[];
+  rows: Uint32Array;
   /** The input rows of each line that stands for others than its own number, as with several rows for one record. */
   merged: Record<number, number[] | undefined>;
   /** The lines that went without their lookups to rows of the same load. */
@@ -220,7 +220,7 @@ export class Journal {
   }
 
   private keepSaveTime({ step, manifest }: Attempt, orgTime: number): void {
-    const rows = manifest.rows.concat(Object.values(manifest.merged).flat() as number[]);
+    const rows = [...manifest.rows].concat(Object.values(manifest.merged).flat() as number[]);
     this.database.exec(SAVE_TIMES);
     this.database.prepare('INSERT INTO saveTime VALUES (?, ?, ?)').run(step, toBlob(rows), orgTime);
   }
@@ -239,7 +239,7 @@ export class Journal {
     return stored.map(({ rows, notes, batchId, endedAt, ...attempt }) => {
       const { heldLines, ...manifest } = parseStored<Manifest & { heldLines?: number[] }>(notes);
       const hold = heldLines && { since: endedAt, lines: heldLines };
-      return { ...attempt, batchId: batchId ?? undefined, manifest: { ...manifest, rows: [...fromBlob(rows)] }, hold };
+      return { ...attempt, batchId: batchId ?? undefined, manifest: { ...manifest, rows: fromBlob(rows) }, hold };
     });
   }
 

@@ -68,6 +68,12 @@ export class FileWriter {
 }
 
 /** Fills `length` bytes of `target`. Anything less would send or report a row that the user never wrote. */
-export function readExactly(descriptor: number, target: Buffer, at: number, length: number, position: number): void {
+export function readExactly(
+  descriptor: number,
+  target: NodeJS.ArrayBufferView,
+  at: number,
+  length: number,
+  position: number,
+): void {
   if (readSync(descriptor, target, at, length, position) !== length) throw new Error('A stored file is cut short.');
 }

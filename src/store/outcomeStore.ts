@@ -1,6 +1,7 @@
 import {
   awaitsLinks,
   CREATED,
+  KEPT_ON_FAILURE,
   FILTERED,
   RowState,
   stateOf,
@@ -8,7 +9,6 @@ import {
   OutcomeList,
   OUTCOME_VALUES,
   UNCHANGED,
-  UNLINKED,
   type ReportedOutcome,
   reportedOutcomeOf,
 } from '../model/outcome.js';
@@ -145,7 +145,7 @@ export class OutcomeStore {
   /** Makes the failed rows pending again. */
   public reopenFailed(): void {
     inTransaction(this.database, () => {
-      this.revise((outcome) => (reportedOutcomeOf(outcome) === 'failed' ? outcome & (CREATED | UNLINKED) : undefined));
+      this.revise((outcome) => (reportedOutcomeOf(outcome) === 'failed' ? outcome & KEPT_ON_FAILURE : undefined));
       this.commit(new OutcomeList(), undefined, { ...this.tally, causes: {} });
     });
   }

@@ -1,9 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { StatementSync } from 'node:sqlite';
 import { BatchedStatement } from './batchedStatement.js';
-import { atOneMoment, connectTo, type Database, inTransaction, openDatabase } from './database.js';
-import { paged } from './paging.js';
+import { atOneMoment, connectTo, type Database, inTransaction, openDatabase, selectValue } from './database.js';
+import { pagedJson, type Values } from './paging.js';
 import type { StateFolder } from './stateFolder.js';
 
 const TABLES = `
@@ -29,7 +28,6 @@ export type MappedRun = {
 /** What migrations from one org to another have to remember. It outlives their runs. */
 export class RecordMap {
   private readonly database: Database;
-  private readonly selectSource: StatementSync;
 
   public constructor(state: StateFolder, sourceOrgId: string, targetOrgId: string) {
     this.database = openDatabase(join(state.folder(MAPS), fileNameOf(sourceOrgId, targetOrgId)), {
@@ -39,7 +37,6 @@ export class RecordMap {
     // A filter's text must not linger once it is replaced.
     this.database.exec('PRAGMA secure_delete = ON');
     this.database.exec(`PRAGMA cache_size = -${CACHE_KB}`);
-    this.selectSource = this.database.prepare('SELECT source FROM record WHERE target = ?');
   }
 
   /** Opens a copy in another state folder. The original is not changed, nor made if there is none. */
@@ -58,24 +55,25 @@ export class RecordMap {
   }
 
   public sourceOf(target: string): string | undefined {
-    return this.selectSource.get(target)?.source as string | undefined;
+    return selectValue(this.database, 'SELECT source FROM record WHERE target = ?', target);
   }
 
   /** The target Ids that start with an object's key prefix. */
-  public targets(keyPrefix: string): { count: number; values(): Iterable<string> } {
+  public targets(keyPrefix: string): Values {
     const from = 'FROM record WHERE target < ? AND target > ?';
     const end = `${keyPrefix}~`;
-    const page = this.database.prepare(`SELECT target AS place, target AS value ${from} ORDER BY target LIMIT ?`);
+    const page = `SELECT target AS place, json_quote(target) AS json ${from} ORDER BY target LIMIT ?`;
     return {
       count: this.database.prepare(`SELECT count(*) n ${from}`).get(end, keyPrefix)?.n as number,
-      values: () => paged(page, [end], keyPrefix).map(({ value }) => value as string),
+      values: () => pagedJson<string>(this.database, page, [end], keyPrefix),
     };
   }
 
   /** The roots that earlier migrations chose with this object and filter, in the order of their choosing. */
   public roots(selection: string): Iterable<string> {
-    const page = 'SELECT seq AS place, id FROM root WHERE +selection = ? AND seq > ? ORDER BY seq LIMIT ?';
-    return paged(this.database.prepare(page), [selection]).map(({ id }) => id as string);
+    const page =
+      'SELECT seq AS place, json_quote(id) AS json FROM root WHERE +selection = ? AND seq > ? ORDER BY seq LIMIT ?';
+    return pagedJson<string>(this.database, page, [selection]);
   }
 
   public addRoots(selection: string, ids: Iterable<string>): void {

@@ -200,6 +200,11 @@ export class RunStore {
     return this.outcomeStores.get(step) as OutcomeStore;
   }
 
+  /** Frees their memory. They are read again if they are asked for. */
+  public unloadOutcomes(): void {
+    this.outcomeStores.clear();
+  }
+
   public tally(step: number): Tally {
     return readTally(this.database, step);
   }

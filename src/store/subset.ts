@@ -1,13 +1,14 @@
 import { rmSync } from 'node:fs';
 import type { SQLInputValue, StatementSync } from 'node:sqlite';
 import { BatchedStatement } from './batchedStatement.js';
-import { connectTo, type Database } from './database.js';
-import { pagedJson } from './paging.js';
+import { connectTo, type Database, selectValue } from './database.js';
+import { pagedJson, type Values } from './paging.js';
 
 /**
  * - record: each source record that is read or referred to. `depth` is 0 for a root, its generation for a child, and null for
- *   the rest. `rank` is the first root's smallest limit that includes it. `step` will save it, and `target` is its Id in the target.
- *   An order or contract may be set back to draft first (`isReopened`), and given its status last (`setsStatus`).
+ *   the rest. `rank` is the first root's smallest limit that includes it. `step` will save it, and `target` is its Id in the target,
+ *   which the record map gave if it `isMapped`. An order or contract may be set back to draft first (`isReopened`), and given its
+ *   status last (`setsStatus`).
  * - chosen: the records that each root with a limit has chosen.
  * - content: the cells of those that were read.
  * - link: each lookup that is set. `field` is '' where it is not copied.
@@ -21,7 +22,7 @@ const TABLES = `
   CREATE TABLE record (
     seq INTEGER PRIMARY KEY, id TEXT UNIQUE NOT NULL, object TEXT NOT NULL, depth INTEGER, rank INTEGER,
     isCopied INTEGER NOT NULL DEFAULT 0, kind TEXT NOT NULL DEFAULT '', step TEXT, target TEXT,
-    isReopened INTEGER, setsStatus INTEGER);
+    isMapped INTEGER, isReopened INTEGER, setsStatus INTEGER);
   CREATE UNIQUE INDEX claimed ON record (target) WHERE target NOT NULL;
   CREATE INDEX byObject ON record (object);
   CREATE TABLE chosen (root INTEGER, id TEXT);
@@ -36,8 +37,6 @@ const TABLES = `
   CREATE TABLE pick (value TEXT UNIQUE NOT NULL, detail)`;
 
 const CACHE_KB = 16_384;
-
-export type Values = { count: number; values(): Iterable<string> };
 
 type LinkKind = { field: string; isVia: boolean; isRequired: boolean };
 
@@ -55,7 +54,7 @@ export type SubsetRecord = {
 export class Subset {
   private readonly database: Database;
   /** What every record that is read adds. It is flushed before a statement that could see it. */
-  private readonly waiting: Record<'copied' | 'content' | 'link', BatchedStatement>;
+  private readonly waiting: Record<'copied' | 'content' | 'link' | 'mapped', BatchedStatement>;
 
   public constructor(private readonly path: string) {
     rmSync(path, { force: true });
@@ -68,6 +67,9 @@ export class Subset {
       copied: batched('UPDATE record SET isCopied = 1, kind = column2 FROM (VALUES ?) WHERE seq = column1'),
       content: batched('INSERT INTO content VALUES ?'),
       link: batched('INSERT INTO link VALUES ?'),
+      mapped: batched(
+        'UPDATE OR IGNORE record SET target = column2, isMapped = 1 FROM (VALUES ?) WHERE id = column1 AND target IS NULL',
+      ),
     };
   }
 
@@ -78,12 +80,12 @@ export class Subset {
 
   /** Cheaper than `find`, for the path that every record takes. */
   public seqOf(id: string): number | undefined {
-    return this.database.prepare('SELECT seq FROM record WHERE id = ?').get(id)?.seq as number | undefined;
+    return selectValue(this.database, 'SELECT seq FROM record WHERE id = ?', id);
   }
 
   /** It is a root or one of their children, and so brings its own. */
   public bringsChildren(id: string): boolean {
-    return this.database.prepare('SELECT 1 FROM record WHERE id = ? AND depth NOT NULL').get(id) !== undefined;
+    return selectValue(this.database, 'SELECT 1 FROM record WHERE id = ? AND depth NOT NULL', id) !== undefined;
   }
 
   /** Gives the new record's `seq`, or undefined if the subset has it already. */
@@ -104,8 +106,13 @@ export class Subset {
   }
 
   /** The first finding counts, and no two records share a target. */
-  public setTarget(id: string, target: string): boolean {
-    return this.run('UPDATE OR IGNORE record SET target = ? WHERE id = ? AND target IS NULL', target, id) > 0;
+  public setTarget(id: string, target: string): void {
+    this.run('UPDATE OR IGNORE record SET target = ? WHERE id = ? AND target IS NULL', target, id);
+  }
+
+  /** The same for a pair from the record map, which names no record twice. */
+  public setMappedTarget(id: string, target: string): void {
+    this.waiting.mapped.add(id, target);
   }
 
   /** The record is not copied, and brings no children. Lookups still reach it if the target has it. */
@@ -119,19 +126,14 @@ export class Subset {
     if (records > 0) this.run(add, object, kind, records);
   }
 
-  /** The target's Ids of an object's records, where they are known. */
-  public targets(object: string): Values {
-    return this.values('record', 'target', 'object = ? AND target NOT NULL', [object]);
+  /** The target's Ids of an object's records that meet an SQL condition, where they are known. */
+  public targets(object: string, condition = 'true'): Values {
+    return this.values('record', 'target', `object = ? AND target NOT NULL AND ${condition}`, [object]);
   }
 
   /** The Ids of the records that meet an SQL condition. */
   public ids(condition: string, ...parameters: SQLInputValue[]): Values {
     return this.values('record', 'id', condition, parameters);
-  }
-
-  /** The target's Ids of an object's records that are to be updated. */
-  public copiedTargets(object: string): Values {
-    return this.values('record', 'target', 'object = ? AND isCopied AND target NOT NULL', [object]);
   }
 
   public foundTargets(): Values {
@@ -160,7 +162,7 @@ export class Subset {
   }
 
   public detailOf(value: string): string | undefined {
-    return this.database.prepare('SELECT detail FROM pick WHERE value = ?').get(value)?.detail as string | undefined;
+    return selectValue(this.database, 'SELECT detail FROM pick WHERE value = ?', value);
   }
 
   public clearPicks(): void {
@@ -186,8 +188,8 @@ export class Subset {
   }
 
   private flush(): void {
-    const { copied, content, link } = this.waiting;
-    for (const statement of [copied, content, link]) statement.flush();
+    const { copied, content, link, mapped } = this.waiting;
+    for (const statement of [copied, content, link, mapped]) statement.flush();
   }
 
   private prepare(sql: string): StatementSync {

@@ -1,5 +1,5 @@
 import { closeSync, openSync, rmSync, writeSync } from 'node:fs';
-import { reusedBuffer } from '../model/reusedBuffer.js';
+import { type Allocate, reusedBuffer } from '../model/reusedBuffer.js';
 import { csvLine } from '../salesforce/csv.js';
 import { FileWriter, LineOffsets, readExactly } from './lineFile.js';
 
@@ -73,8 +73,8 @@ export class WireFile {
     return this.offsets.lengthOf(row);
   }
 
-  public join(header: string, rows: number[]): Buffer {
-    const body = Buffer.allocUnsafe(rows.reduce((sum, row) => sum + this.bytesOf(row), Buffer.byteLength(header)));
+  public join(header: string, rows: Uint32Array, allocate: Allocate = reusedBuffer()): Buffer {
+    const body = allocate(rows.reduce((sum, row) => sum + this.bytesOf(row), Buffer.byteLength(header)));
     let filled = body.write(header);
     for (let next = 0; next < rows.length;) {
       const start = this.startOf(rows[next]);

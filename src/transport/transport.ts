@@ -1,4 +1,5 @@
 import type { Api, Operation } from '../model/plan.js';
+import type { Allocate } from '../model/reusedBuffer.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import type { InFlightBatch, Progress } from '../schedule/inFlightBatch.js';
 import type { Attempt, Journal, Manifest } from '../store/journal.js';
@@ -55,16 +56,19 @@ export type LoadSpec = {
 
 /** Makes a batch of any of a round's rows: its CSV, and what the journal keeps of it. */
 export type BatchMaker = {
-  bodyOf(rows: number[]): Buffer;
-  manifestOf(rows: number[]): Manifest;
+  bodyOf(rows: Uint32Array, allocate?: Allocate): Buffer;
+  manifestOf(rows: Uint32Array): Manifest;
   /** Defined for a batch that is one file, to be sent as a request of its own. */
-  uploadOf?(rows: number[]): Upload | undefined;
+  uploadOf?(rows: Uint32Array): Upload | undefined;
 };
 
 export type Upload = { fields: Record<string, unknown>; file: { field: string; path: string; bytes: number } };
 
 /** The attempt is in the journal before the org can have it. `unsent` are the rows that the org surely does not have. */
-export type Send = (maker: BatchMaker, rows: number[]) => Promise<{ delivery?: Delivery; unsent: number[] }>;
+export type Send = (
+  maker: BatchMaker,
+  rows: Uint32Array,
+) => Promise<{ delivery?: Delivery; unsent: ArrayLike<number> }>;
 
 /** A batch that the org has, or may have had. An earlier process's has no `flight`. */
 export type Delivery = { attempt: Attempt; untilEnded(flight?: InFlightBatch): Promise<EndedBatch> };

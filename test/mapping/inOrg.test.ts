@@ -92,6 +92,16 @@ describe("mapping to an org's own schema", () => {
     }
   });
 
+  it("does not take a parent's packaged field for the row's own field of that name", async () => {
+    const org = await home.startOrg({
+      objects: { Account: { fields: [{ name: 'acme__Ext__c', type: 'string', externalId: true }] } },
+    });
+    const [firm] = org.insert('Account', [{ Name: 'Firm', acme__Ext__c: 'A1' }]);
+    for (const column of ['Account.acme__Ext__c', 'Account:acme__Ext__c'])
+      await load(home, org, `LastName,${column}\na,A1`, { object: 'Contact' });
+    expect(valuesOf(org, 'Contact', 'AccountId', 'Ext__c')).to.deep.equal(Array(2).fill([firm, null]));
+  });
+
   it('chooses no package for a name that two have, and takes no package for another', async () => {
     const org = await orgWith(['one__Grade__c', 'two__Grade__c'].map((name) => ({ name, type: 'string' })));
     expect(await refusal(deals(org, 'Name,Grade__c\na,b'))).to.include('one__Grade__c or two__Grade__c');

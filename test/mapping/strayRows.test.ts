@@ -32,7 +32,22 @@ describe('rows that are no records', () => {
       expect((await errorOf(loading(`Name,Site\n${row}\nA,x`))).message).to.include('line 2: the row under the header');
     });
 
+  it('stops at dashes under the header of one column', async () => {
+    const { message } = await errorOf(loading('Name\n----\nA\nB\n\n(2 rows affected)\n'));
+    expect(message).to.include('line 2: the row under the header');
+  });
+
   for (const [title, saved, content, step] of [
+    ["the rows above psql's count", 2, 'Name\nA\nB\n(2 rows)\n\n'],
+    ['the rows above a count that includes a blank one', 2, 'Name\nA\n\nB\n(3 rows)\n'],
+    ["the row above sqlcmd's count", 1, 'Name,Site\r\nA,x\r\n\r\n(1 rows affected)\r\n'],
+    ["the rows above SSMS's count", 2, 'Name\nA\nB\n\n(2 row(s) affected)\n\nCompletion time: 2027-01-04T10:00:00'],
+    ['the rows between dashes and a count', 2, 'Name\n----\nA\nB\n(2 rows)', { filter: "Name <> '----'" }],
+    ['a name like a count in the middle', 4, 'Name\nA\nB\n(2 rows)\nC'],
+    ['a last name like too low a count', 3, 'Name\nA\nB\n(1 row)'],
+    ['a last name like too high a count', 3, 'Name\nA\nB\n(3 rows)'],
+    ['a last name like a count, beside other cells', 2, 'Name,Site\nA,x\n(1 row),'],
+    ['a first name of dashes that underline nothing', 2, 'Name\n--\nA'],
     ['a company named Total', 3, `${HEAD}Total,5`],
     ['a company whose key is the sum of the others', 3, 'Name,Ext__c\nA,1\nB,2\nTotal,3'],
     ['a figure that adds up by chance', 3, `${HEAD}C,30`],

@@ -2,6 +2,7 @@ import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { expect } from 'chai';
 import { parse } from 'csv-parse/sync';
 import { escapeFormula, unescapeFormula } from '../../src/source/formulaEscape.js';
+import { formatted, workbookOf } from '../source/workbooks.js';
 import { inRun, load, loaderFor } from '../support/engine.js';
 import { withFullDisk } from '../support/fullDisk.js';
 import { useHome } from '../support/harness.js';
@@ -36,6 +37,27 @@ describe('result files', () => {
     const { runId, files } = await load(home, org, memos('A'));
     expect(home.read(FAILED)).to.match(/^Name,Day__c,sf__Line,sf__Id,sf__Created,sf__Error,/);
     expect(files.failed[0]).to.include({ sf__Run: runId, sf__OrgId: org.orgId });
+  });
+
+  /** The amounts that a workbook's cells give, and those that its success file gives. */
+  async function amountsOf(cells) {
+    const [account] = org.insert('Account', [{ Name: 'A' }]);
+    const rows = cells.map((cell) => ['M', account, cell]);
+    const amounts = async (content) =>
+      (await load(home, org, content)).files.succeeded.map(({ sf__Id: id }) => org.record(id).Amount__c);
+    const first = await amounts(workbookOf([['Name', 'Account__c', 'Amount__c'], ...rows]));
+    return [first, await amounts(home.read('out/Memo__c-success.csv'))];
+  }
+
+  it("write a workbook's numbers with a comma among text that has one", async () => {
+    const amounts = [1.5, 1.125, 2000];
+    expect(await amountsOf(['1,5', 1.125, formatted(2000, '#,##0')])).to.deep.equal([amounts, amounts]);
+  });
+
+  it('write in full a zero that is not shown, and an amount that ends in a dash', async () => {
+    const cells = [formatted(0, '0;-0;;@'), formatted(0, '0;-0;"-"'), formatted(12, '0".-"'), formatted(-3, '0;0-')];
+    const amounts = [0, 0, 12, -3];
+    expect(await amountsOf(cells)).to.deep.equal([amounts, amounts]);
   });
 
   it('hold no formula for a spreadsheet that splits on semicolons or tabs, and read back whole', async () => {

@@ -43,7 +43,9 @@ function drive(steps, random, handBackRate) {
   const holders = new Map();
   const keysOf = (sent) =>
     new Set(
-      steps[queues.indexOf(sent.queue)].work.keys.flatMap((keys) => sent.rows.map((row) => keys[row])).filter(Boolean),
+      steps[queues.indexOf(sent.queue)].work.keys
+        .flatMap((keys) => Array.from(sent.rows, (row) => keys[row]))
+        .filter(Boolean),
     );
 
   for (let now = 0; queues.some(({ backlog }) => backlog.rowsLeft > 0) || scheduler.inFlight.size > 0; now += 1000) {
@@ -67,7 +69,7 @@ function drive(steps, random, handBackRate) {
     );
     for (const sent of ending) {
       const kept = random() < handBackRate ? Math.floor(random() * sent.rows.length) : sent.rows.length;
-      saved[queues.indexOf(sent.queue)].push(sent.rows.slice(0, kept));
+      saved[queues.indexOf(sent.queue)].push([...sent.rows.slice(0, kept)]);
       sent.queue.backlog.putBack(sent.rows.slice(kept), {
         notBefore: now + random() * 3000,
         pieceRows: random() < 0.3 ? 100 : undefined,

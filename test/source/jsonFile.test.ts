@@ -77,8 +77,13 @@ describe('a JSON file', () => {
     expect(rows.at(-1)).to.deep.equal(['Acme', 'a@example.com', 'Bonn']);
   });
 
+  it('is not what a CSV file becomes by its name', async () => {
+    expect((await read('"Name"\n"Acme"\n')).rows).to.deep.equal([['Acme']]);
+  });
+
   describe('is refused for', () => {
     const cases = {
+      'a warning above it': [`Warning: an update is available\n${query(records)}`, /line 1: this is not JSON/],
       'a cut in a record': ['[{"A": 1},\n{"A": "x', /line 2: .*cut short/],
       'a cut between records': ['[{"A": 1}', /cut short/],
       'a cut after the records': [query(records).slice(0, -3), /cut short/],

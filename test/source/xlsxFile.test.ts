@@ -69,6 +69,11 @@ describe('a workbook', () => {
     });
   });
 
+  it('keeps every text while their list grows', async () => {
+    const rows = Array.from({ length: 1100 }, (_, row) => [`${'é😀x'.repeat(row % 400)}${row}`]);
+    expect((await readShown(workbookOf([['Name'], ...rows]))).rows).to.deep.equal(rows);
+  });
+
   it('keeps for a result file what is shown, unless that hides a digit or a sign', () => {
     const cells = [
       ['501', '00501'],

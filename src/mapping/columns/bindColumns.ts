@@ -9,7 +9,7 @@ import { messages } from './columnMessages.js';
 import { readOnlyColumns } from './exportedColumns.js';
 import { namesId } from './idColumn.js';
 import type { Fill, Layout } from './layout.js';
-import { type Mapping, placesOf } from './mapping.js';
+import { type Mapping, placedRules } from './mapping.js';
 import { isWritable, matchColumn } from './matchColumn.js';
 import { isMatchedOn } from './matchOn.js';
 import { resolveTarget, type Target } from './resolveTarget.js';
@@ -61,6 +61,10 @@ export async function fillsOf(
   let fills: Fill[] = [];
   const faults = [];
   const ranks = new Map<Fill, number>();
+  const rankOf = (fill: Fill): number => ranks.get(fill) as number;
+  // An input may be one of a lookup's several columns.
+  const outranks = (one: Fill, other: Fill): boolean =>
+    one.field === other.field && rankOf(one) > rankOf(other) && (rankOf(one) > Rank.column || collide(one, other));
   for (const { request, column, target: found } of resolved.filter((each) => !leftOut.has(each))) {
     const target = usable(found, request, step);
     const isConstant = request.constant !== undefined;
@@ -70,9 +74,8 @@ export async function fillsOf(
     }
     const fill = fillOf(request, target, isLegacy);
     ranks.set(fill, request.rank);
-    const rankOf = (other: Fill): number => (other.field === fill.field ? (ranks.get(other) as number) : request.rank);
-    if (fills.some((other) => rankOf(other) > request.rank)) continue;
-    fills = fills.filter((other) => rankOf(other) === request.rank);
+    if (fills.some((other) => outranks(other, fill))) continue;
+    fills = fills.filter((other) => !outranks(fill, other));
     const rival = fills.find((other) => collide(other, fill));
     if (rival) faults.push({ column, isConstant, fault: fault('fault.taken', [fill.field, quoted(rival.column)]) });
     else fills.push(fill);
@@ -98,7 +101,7 @@ function requestsOf(
   isLegacy: boolean,
   shapingInputs: number[] = [],
 ): { requests: Request[]; warnings: string[] } {
-  const rules = mapping.columns.map((rule) => ({ ...rule, places: placesOf(header, rule.column) }));
+  const rules = placedRules(mapping, header);
   const startingAt = Map.groupBy(rules, ({ places }) => places[0]);
   const mapped = new Set([...taken, ...rules.flatMap(({ places }) => places)]);
   const skipped = new Set(rules.filter(({ targets }) => targets.length === 0).map(({ places }) => header[places[0]]));

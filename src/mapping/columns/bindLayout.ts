@@ -40,7 +40,7 @@ export async function bindLayout(table: Table, layout: Layout): Promise<Binding[
       isVerbatim: places.every((place) => isVerbatim(header[place])),
       checkCurrencies: layout.isLegacy ? undefined : orgCurrencyCheck(table, target.field, column),
     };
-    return (isFormula ? shaping?.withFormula(binding, column) : shaping?.withTable(binding, places[0])) ?? binding;
+    return (isFormula ? shaping?.withFormula(binding, column) : shaping?.withTable(binding, places)) ?? binding;
   };
 
   let bindings: Binding[] = [];
@@ -48,7 +48,7 @@ export async function bindLayout(table: Table, layout: Layout): Promise<Binding[
   const byId = id.field && goesById(step);
   if (byId) {
     const binding = idBinding(step, header, id.field, layout.ids, (place) => cellsOf(id, [place])[0]);
-    const shaped = shaping?.withTable(binding, columnIndex(header, binding.column)) ?? binding;
+    const shaped = shaping?.withTable(binding, [columnIndex(header, binding.column)]) ?? binding;
     bindings.push({ ...shaped, isVerbatim: isVerbatim(binding.column) });
   }
   const faults = [];

@@ -5,7 +5,7 @@ import { parseBoolean } from '../values/booleans.js';
 import { type Binding, CLEAR } from './binding.js';
 import { matchFields } from './matchColumn.js';
 
-const PERSON_FIELD = /^(?:Person[A-Z][^_]*|.*__pc|FirstName|MiddleName|LastName|Suffix|Salutation)$/;
+export const PERSON_FIELD = /^(?:Person[A-Z][^_]*|.*__pc|FirstName|MiddleName|LastName|Suffix|Salutation)$/;
 
 const isBlank = (text: string): boolean => text.trim() === '';
 

@@ -5,7 +5,7 @@ import { type Field, nearestNames, type ObjectDescribe, sameName } from '../../s
 import { RESULT_ID } from '../../source/csvFile.js';
 import { isNullWord } from '../values/suspects.js';
 import type { Binding } from './binding.js';
-import { didYouMean, listed } from './columnFaults.js';
+import { columnsError, didYouMean, fault, listed } from './columnFaults.js';
 import { messages } from './columnMessages.js';
 import { columnIndex, type Mapping } from './mapping.js';
 import { matchFields } from './matchColumn.js';
@@ -23,6 +23,10 @@ export const namesId = (name: string, object: ObjectDescribe): boolean =>
 
 /** The places of the columns that may hold the records' own Ids: the one that the step names, or those that look it. */
 export function idPlaces(step: Step, header: string[], object: ObjectDescribe, mapping: Mapping): number[] {
+  const linked = mapping.columns.find(
+    ({ targets, fromSteps }) => fromSteps && targets.some((each) => namesId(each, object)),
+  );
+  if (linked) throw columnsError(step, [{ column: linked.column, fault: fault('fault.notALookup', [quoted('Id')]) }]);
   if (step.idColumn) {
     const place = columnIndex(header, step.idColumn);
     if (place >= 0) return [place];
@@ -87,10 +91,9 @@ export function refuseIds(
     const place = places.find((_, index) => isFilled(readers[index](cells).trim()));
     if (place === undefined) return;
     const column = quoted(header[place]);
-    throw messages.createError(
-      'error.unexpectedIds',
-      [step.file, line, column, quoted(cells[place]), step.operation],
-      [column, column],
-    );
+    const cell = [step.file, line, column, quoted(cells[place])];
+    if (step.matchOn && step.operation === 'update')
+      throw messages.createError('error.idsBesideMatch', [...cell, step.matchOn.join(', ')], [column, column]);
+    throw messages.createError('error.unexpectedIds', [...cell, step.operation], [column, column]);
   };
 }

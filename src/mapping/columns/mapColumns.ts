@@ -1,7 +1,7 @@
 import { isDelete, type Step } from '../../model/plan.js';
 import { quoted } from '../../model/quoted.js';
 import { fieldNamed, isRequired, type ObjectDescribe, type OrgSchema } from '../../salesforce/describe.js';
-import { withTableFiles } from '../shaping/tableFiles.js';
+import { emptyTableNotes, withTableFiles } from '../shaping/tableFiles.js';
 import { fillsOf, type Origin } from './bindColumns.js';
 import type { Binding } from './binding.js';
 import { bindLayout } from './bindLayout.js';
@@ -52,7 +52,7 @@ export async function mapColumns(
   );
   const names = missing.map(({ name }) => name).join(', ');
   if (names) warnings.push(messages.getMessage('warning.requiredUnmapped', [step.file, names]));
-  return { bindings, warnings, notes };
+  return { bindings, warnings, notes: [...notes, ...emptyTableNotes(step, table.step)] };
 }
 
 function upsertKey(step: Step, object: ObjectDescribe): string | undefined {

@@ -5,25 +5,30 @@ import { sameName } from '../../salesforce/describe.js';
 import { messages } from './columnMessages.js';
 
 /** A column and the names of the fields that get it. With no targets, the column is skipped. */
-export type ColumnRule = { column: string; targets: string[]; fromSteps?: string[]; objectFrom?: string };
+export type ColumnRule = {
+  column: string;
+  targets: string[];
+  fromSteps?: string[];
+  objectFrom?: string;
+  isFromSdl?: boolean;
+};
 export type ConstantRule = { value: string; target: string; isFromSdl?: boolean };
 export type Mapping = { columns: ColumnRule[]; constants: ConstantRule[] };
 
 /** What the step and its .sdl file say. Where both name a column, the step wins. */
 export async function statedMapping(step: Step): Promise<Mapping> {
+  const sdl = step.mapping ? await readSdl(step.mapping) : { columns: [], constants: [] };
   const columns = Object.entries(step.columns ?? {}).map(([column, target]): ColumnRule => {
     if (!hasDetails(target)) return { column, targets: [target ?? []].flat() };
+    const listed = sdl.columns.find((rule) => sameName(column.trim(), rule.column) && rule.targets.length > 0);
     return {
       column,
-      targets: [target.field ?? column].flat(),
+      targets: [target.field ?? listed?.targets ?? column].flat(),
       fromSteps: target.from ? [target.from].flat() : undefined,
       objectFrom: target.objectFrom,
     };
   });
   const constants = Object.entries(step.constants ?? {}).map(([target, value]) => ({ value, target }));
-  if (!step.mapping) return { columns, constants };
-
-  const sdl = await readSdl(step.mapping);
   const kept = sdl.columns.filter((rule) => !columns.some(({ column }) => sameName(column.trim(), rule.column)));
   return { columns: [...columns, ...kept], constants: [...sdl.constants, ...constants] };
 }
@@ -43,7 +48,7 @@ async function readSdl(path: string): Promise<Mapping> {
       .map((target) => target.trim())
       .filter(Boolean);
     const value = /^"(.*)"$/s.exec(key)?.[1];
-    if (value === undefined) mapping.columns.push({ column: key.trim(), targets });
+    if (value === undefined) mapping.columns.push({ column: key.trim(), targets, isFromSdl: true });
     else mapping.constants.push(...targets.map((target) => ({ value, target, isFromSdl: true })));
   }
   return mapping;
@@ -70,4 +75,15 @@ export function placesOf(header: string[], name: string): number[] {
   const whole = columnIndex(header, name);
   const places = whole >= 0 ? [whole] : name.split(',').map((part) => columnIndex(header, part));
   return places.includes(-1) ? [] : places;
+}
+
+/** The mapping's columns with their places. One that the step skips is no part of those that its .sdl file joins. */
+export function placedRules({ columns }: Mapping, header: string[]): Array<ColumnRule & { places: number[] }> {
+  const skipped = columns.filter(({ targets, isFromSdl }) => targets.length === 0 && !isFromSdl);
+  const skippedPlaces = new Set(skipped.map(({ column }) => columnIndex(header, column)));
+  return columns.flatMap((rule) => {
+    const named = placesOf(header, rule.column);
+    const places = rule.isFromSdl ? named.filter((place) => !skippedPlaces.has(place)) : named;
+    return places.length === 0 && named.length > 0 ? [] : { ...rule, places };
+  });
 }

@@ -2,6 +2,8 @@ import { Messages } from '@salesforce/core';
 import type { Step } from '../../model/plan.js';
 import { quoted } from '../../model/quoted.js';
 import { type Field, type ObjectDescribe, sameName } from '../../salesforce/describe.js';
+import { openLookup } from '../shaping/objectFrom.js';
+import { detailedColumns } from '../shaping/valueTable.js';
 import type { Table } from './bindColumns.js';
 import type { Binding } from './binding.js';
 import { ColumnFault, columnsError } from './columnFaults.js';
@@ -17,11 +19,15 @@ export const isMatchedOn = (field: Field, { matchOn }: Step): boolean =>
   matchOn?.some((name) => sameName(name, field.name)) === true;
 
 /** Gives `matchOn` the names of the object's own fields: AccountId for the path Account.Name, whose column fills it. */
-export async function useMatchFields({ step, object, schema }: Table): Promise<void> {
+export async function useMatchFields(table: Table): Promise<void> {
+  const { step, object, schema } = table;
   if (!step.matchOn) return;
   const names = new Set<string>();
   for (const column of step.matchOn) {
-    const target = await resolveTarget(column, object, schema);
+    const [, { objectFrom } = {}] =
+      detailedColumns(step).find(([own, { field = own }]) => [field].flat().some((name) => sameName(name, column))) ??
+      [];
+    const target = objectFrom ? openLookup(table, column, objectFrom) : await resolveTarget(column, object, schema);
     if (target instanceof ColumnFault) throw columnsError(step, [{ column, fault: target }]);
     const { name, type, filterable } = target.field;
     if (type === 'id') throw messages.createError('error.matchOnId', [], [], 2);

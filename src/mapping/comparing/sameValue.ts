@@ -21,7 +21,9 @@ export function sameValueFor(field: Field): SameValue {
   return (sent, stored) => {
     if (sent === '') return true;
     if (sent === CLEAR) return stored === empty;
-    return sent === stored || (stored !== '' && spell(sent) === spellStored(stored));
+    if (sent === stored || (stored !== '' && spell(sent) === spellStored(stored))) return true;
+    // The org may keep CRLF.
+    return field.type === 'textarea' && stored !== '' && trimmed(sent) === stored;
   };
 }
 

@@ -48,11 +48,12 @@ export const compileFilter = (filter: string, setting: Setting): Formula<boolean
 
 /** Its result is a cell for `field`. Without a field, it is only checked. */
 export const compileFormula = (target: string, formula: string, setting: Setting, field?: Field): Formula<string> =>
-  compile(messages.getMessage('info.formula', [target]), formula, setting, ({ type, run }, places) => {
+  compile(messages.getMessage('info.formula', [target]), formula, setting, ({ type, run }, places, scope) => {
     if (field && !fits(type, field)) throw new Mistake(0, 'result', [nameOf(type), field.name, field.type]);
-    const write = writerOf(type, field);
+    const write = writerOf(type, scope, field);
     const check = field && isNumeric(field) ? copiedNumberCheck(field, places, setting.header) : undefined;
     return (cells) => {
+      scope.writtenNumber = undefined;
       const value = run(cells);
       return value instanceof BadCell ? value : value === null ? '' : (check?.(value, cells) ?? write(value));
     };
@@ -63,7 +64,7 @@ function compile<Result>(
   name: string,
   formula: string,
   { step, header, clock = { now: new Date().toISOString(), zone: 'UTC' }, formats = {} }: Setting,
-  finish: (term: Term, places: Set<number>) => Formula<Result>['run'],
+  finish: (term: Term, places: Set<number>, scope: Scope) => Formula<Result>['run'],
 ): Formula<Result> {
   const places = new Set<number>();
   const columnNamed = (written: string, at: number): Term => {
@@ -74,7 +75,7 @@ function compile<Result>(
   };
   const scope: Scope = { name, step, clock, formats, readers: [] };
   try {
-    const run = finish(new Parser(formula, scope, columnNamed).whole(), places);
+    const run = finish(new Parser(formula, scope, columnNamed).whole(), places, scope);
     return { run, places: [...places], readers: scope.readers, usesClock: scope.usesClock };
   } catch (error) {
     if (!(error instanceof Mistake)) throw error;
@@ -105,13 +106,12 @@ const fits = (type: Type, field: Field): boolean =>
   (type === 'number' && isNumeric(field)) ||
   (type === 'date' && field.type === 'datetime');
 
-function writerOf(type: Type, field?: Field): (value: Value) => string {
+function writerOf(type: Type, scope: Scope, field?: Field): (value: Value) => string {
   if (type === 'date') return (date) => dateText(date as number);
   if (type === 'datetime') return (time) => new Date(time as number).toISOString();
-  if (type !== 'number') return String;
   const ending = field && isNumeric(field) ? EXACT : '';
-  return (number) => {
-    const text = numberText(number as Decimal);
-    return text.includes('.') ? text + ending : text;
-  };
+  const exact = (text: string): string => (text.includes('.') ? text + ending : text);
+  if (type === 'number') return (number) => exact(numberText(number as Decimal));
+  // TEXT() writes a decimal point, whatever the file's separator.
+  return (value) => (value === scope.writtenNumber ? exact(value) : String(value));
 }

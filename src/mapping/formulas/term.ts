@@ -43,6 +43,8 @@ export type Scope = {
   formats: Record<string, string>;
   readers: Reader[];
   usesClock?: boolean;
+  /** What TEXT() has last made of a number in this row. */
+  writtenNumber?: string;
 };
 
 /** A function or an operator, where it is used. `text` is the whole call as written. */

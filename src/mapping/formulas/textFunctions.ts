@@ -81,12 +81,13 @@ export const TEXT: Record<string, Builder> = {
   ),
   RPAD: padding((text, pad) => text + pad),
   SUBSTITUTE: oneOf(signature(['text', 'text', 'text'], 'text', substitute)),
-  TEXT: oneOf(
-    signature(['number'], 'text', numberText),
-    signature(['text'], 'text', (text) => text),
-    signature(['date'], 'text', dateText),
-    signature(['datetime'], 'text', (time) => `${new Date(time).toISOString().slice(0, 19).replace('T', ' ')}Z`),
-  ),
+  TEXT: (call) =>
+    oneOf(
+      signature(['number'], 'text', (number) => (call.scope.writtenNumber = numberText(number))),
+      signature(['text'], 'text', (text) => text),
+      signature(['date'], 'text', dateText),
+      signature(['datetime'], 'text', (time) => `${new Date(time).toISOString().slice(0, 19).replace('T', ' ')}Z`),
+    )(call),
   TRIM: changing((text) => text.trim()),
   UPPER: changing((text) => text.toUpperCase()),
 };

@@ -23,8 +23,9 @@ export async function learnFromRows(shaping: Shaping, layout: Layout, scan: Scan
     layout,
     scanKept,
   );
+  const isCorrected = layout.keptFormats !== undefined;
   // Corrections may have replaced the only values that a table changed.
-  if (!layout.keptFormats) await refuseSwappedTables(informed, scanKept);
+  if (!isCorrected) await refuseSwappedTables(informed, scanKept);
 
   for (const { field: name, objectFrom } of layout.fills) {
     if (!objectFrom) continue;

@@ -24,8 +24,8 @@ export const clockOf = (step: Step, now: string): Layout['clock'] =>
 export class Shaping {
   public readonly filter?: Formulas.Formula<boolean>;
   public readonly formulas: Array<Formulas.Formula<string>> = [];
-  /** By the place of their column. */
-  public readonly tables = new Map<number, ValueTable>();
+  /** By the places of their column, which may join several. */
+  public readonly tables = new Map<string, ValueTable>();
 
   private constructor(
     public readonly table: Table,
@@ -38,7 +38,7 @@ export class Shaping {
     for (const [column, details] of detailedColumns(step).filter(([, each]) => hasTable(each))) {
       const places = placesOf(header, column);
       if (places.length > 0)
-        this.tables.set(places[0], new ValueTable(step, column, details, keyReader(step, header, places)));
+        this.tables.set(places.join(), new ValueTable(step, column, details, keyReader(step, header, places)));
     }
   }
 
@@ -78,11 +78,11 @@ export class Shaping {
     };
   }
 
-  /** `binding` with the table and default of the column at `place`. */
-  public withTable(binding: Binding, place: number): Binding {
+  /** `binding` with the table and default of the column at `places`. */
+  public withTable(binding: Binding, places: number[]): Binding {
     const type = binding.fromSteps ? 'string' : valueField(binding).type;
-    const translate = this.tables.get(place)?.translator((cells) => binding.read(cells), type);
-    return translate ? { ...binding, ...computed(translate), shapedFrom: [place] } : binding;
+    const translate = this.tables.get(places.join())?.translator((cells) => binding.read(cells), type);
+    return translate ? { ...binding, ...computed(translate), shapedFrom: places } : binding;
   }
 
   /** `binding`, failing the rows whose filter cannot be computed. */

@@ -26,6 +26,14 @@ export async function withTableFiles(step: Step): Promise<Step> {
   return tables.length > 0 ? withTables(step, Object.fromEntries(tables)) : step;
 }
 
+/** With "otherwise" or "keepOthers", no row would fail to show it. `filled` is the step with its tables read. */
+export const emptyTableNotes = (step: Step, filled: Step): string[] =>
+  detailedColumns(filled).flatMap(([column, { values = {} }]) => {
+    const path = new Map(tableFilesOf(step)).get(column);
+    const isEmpty = path && Object.keys(values).length === 1;
+    return isEmpty ? messages.getMessage('note.emptyTable', [step.name, quoted(column), path]) : [];
+  });
+
 export async function readTableFile(step: Step, path: string): Promise<Record<string, string>> {
   if ((await sheetsOf(path)).length > 1) throw messages.createError('error.tableSheets', [path]);
   const file = await openFile(path, { assumedEncoding: step.encoding ?? step.assumedEncoding });

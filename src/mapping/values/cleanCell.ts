@@ -1,5 +1,6 @@
 import { isEmptyId } from '../../model/ids.js';
 import type { Step } from '../../model/plan.js';
+import { withoutExactMark } from '../../source/typedCell.js';
 import { type Destination, isKey, namesRecord, valueField } from '../columns/binding.js';
 import { isNullWord, isText } from './suspects.js';
 
@@ -56,7 +57,7 @@ export function cleaner(
       const inner = cell[0] === '=' ? EXCEL_TEXT.exec(cell)?.[1].replaceAll('""', '"') : undefined;
       if (inner !== undefined) cell = trims ? withoutInvisibleEdges(inner) : inner;
     }
-    return tokens?.has(cell.trim()) || meansBlank?.(cell.trim()) ? '' : cell;
+    return tokens?.has(withoutExactMark(cell.trim())) || meansBlank?.(cell.trim()) ? '' : cell;
   };
 }
 

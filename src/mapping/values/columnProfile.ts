@@ -6,6 +6,7 @@ import { type Field, isRequired } from '../../salesforce/describe.js';
 import type { FileFormat } from '../../source/openFile.js';
 import type { RowSource } from '../../source/rowSource.js';
 import { type Binding, CLEAR, isKey, namesRecord, valueField } from '../columns/binding.js';
+import { isClearAsText } from './clearAsText.js';
 import { mayBeSameCurrency } from './currencies.js';
 import { readDate } from './dates.js';
 import type { ColumnFormat } from './formats.js';
@@ -79,7 +80,7 @@ export class ColumnProfile {
     this.rows++;
     if ((cell === '' && !this.needsValue) || this.plain.has(cell, isKnownAscii)) return cell.length;
     const text = cell.trim();
-    this.lookClosely(text, line);
+    if (!isClearAsText(cell, this.binding)) this.lookClosely(text, line);
     // The closer look may have settled the point, and so have made the cell plain.
     this.isAllPlain &&= cell === '' || this.plain.has(cell, isKnownAscii);
     return text.length <= (this.binding.field.length || LONGEST_CELL) ? text.length : 0;

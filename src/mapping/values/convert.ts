@@ -3,6 +3,7 @@ import type { Field } from '../../salesforce/describe.js';
 import { type Binding, CLEAR, isKey, valueField } from '../columns/binding.js';
 import { BadCell, badCell, type Converter, wrongType } from './badCell.js';
 import { parseBoolean } from './booleans.js';
+import { isClearAsText } from './clearAsText.js';
 import type { ColumnFormat, ColumnFormats } from './formats.js';
 import { LONGEST_CELL } from './limits.js';
 import { dateConverter, dateTimeConverter, timeConverter } from './moments.js';
@@ -35,6 +36,10 @@ export function converterFor(binding: Binding, step: Step, formats: ColumnFormat
     const text = raw.trim();
     if (text === '') return blank;
     if (text[0] === '#') {
+      if (isClearAsText(raw, binding)) {
+        const value = convert?.(text) ?? text;
+        return value === CLEAR ? raw : value;
+      }
       if (text === CLEAR) return clear;
       if (SPREADSHEET_ERROR.test(text)) return spreadsheetError;
     }

@@ -13,10 +13,12 @@ const GARBLED = new RegExp(
     `(?:â[€‚„\\u0080-\\u009F]|á[º»]|ï»|ï¿|ð[Ÿ\\u009F])${TAIL}`,
     `[ÎÏÐÑ×ØÙ]${TAIL}${CHARACTER}`,
     `[à-ï]${TAIL}{2}${CHARACTER}`,
+    // Excel on a Mac reads it as Mac Roman: M√ºller, it‚Äôs.
+    '[A-Za-z]√[Ä-ü†°¢£§•¶®©™´¨≠±≥¥∂∏∫ªº]|‚Ä[ôòúùìî]',
   ].join('|'),
   'u',
 );
-const FIRST_BYTE = /[Â-ð]/;
+const FIRST_BYTE = /[Â-ð√]/;
 
 /** UTF-8 that was once read as a single-byte encoding, such as MÃ¼ller. */
 export const isGarbled = (text: string): boolean => FIRST_BYTE.test(text) && GARBLED.test(text);

@@ -31,7 +31,8 @@ export const isWhole = (field: Field): boolean => field.type === 'int' || field.
 
 /** `readings` are plain decimals, in the order of DECIMAL_SEPARATORS. `unit` is a currency, "%" or empty. */
 export function readNumber(text: string, field: Field): { readings: Readings; unit: string } | undefined {
-  const parts = DECORATED.exec(toAscii(text))?.groups;
+  const hasPoint = text.endsWith(EXACT);
+  const parts = DECORATED.exec(toAscii(hasPoint ? text.slice(0, -EXACT.length) : text))?.groups;
   if (!parts) return accountingZero(text);
   const marks = readMarks(parts.before, parts.after);
   const exponent = Number(parts.exponent ?? 0);
@@ -43,6 +44,7 @@ export function readNumber(text: string, field: Field): { readings: Readings; un
     const number = `${whole.replace(/\D/g, '') || '0'}.${fraction || '0'}e${exponent}`;
     return plainDecimal(marks.negative ? `-${number}` : number);
   });
+  if (hasPoint) readings.fill(readings[0]);
   // 1,200 employees has one reading.
   if (isWhole(field) && readings.some((reading) => reading?.includes('.') === false)) {
     readings = readings.map((reading) => (reading?.includes('.') ? undefined : reading));

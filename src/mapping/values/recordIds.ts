@@ -16,6 +16,8 @@ export function idConverter({ field, idsOf }: Binding): Converter {
   return (text) => {
     if (!looksLikeId(text)) return malformed;
     const id = canonicalId(text);
+    // The org refuses such an Id, and with it any query that lists it.
+    if (id !== longId(id)) return malformed;
     return !prefixes || prefixes.some((prefix) => id.startsWith(prefix)) ? id : wrongObject;
   };
 }

@@ -1,5 +1,6 @@
 import type { Step } from '../../model/plan.js';
 import { sameName } from '../../salesforce/describe.js';
+import { isRule } from '../../source/reportFooter.js';
 import type { Binding } from '../columns/binding.js';
 import { columnIndex } from '../columns/mapping.js';
 import type { Scan } from '../shaping/shaping.js';
@@ -9,7 +10,6 @@ import { messages } from './valueMessages.js';
 
 /** A total, the row above it, and the notes below it. */
 const LAST_ROWS = 8;
-const RULE = /^\s*[-=]{2,}\s*$/;
 
 /** Finds the rows at a table's two ends that are no records: a second header, and a total. */
 export class StrayRows {
@@ -44,8 +44,10 @@ export class StrayRows {
       [field.name, field.label].some((name) => sameName(name, cells[place].trim())),
     );
     const isHeading = labels.length > 1 && labels.length * 2 > filledIn(cells).length;
-    const isRule = cells.length > 1 && cells.every((cell) => RULE.test(cell));
-    if ((isHeading || isRule) && isLoaded(this.first)) throw messages.createError('error.secondHeader', [source, line]);
+    // Alone, a few dashes may stand for a missing value.
+    const underlines = cells.every(isRule) && (cells.length > 1 || cells[0].trim().length >= this.header[0].length);
+    if ((isHeading || underlines) && isLoaded(this.first))
+      throw messages.createError('error.secondHeader', [source, line]);
 
     // Keys and codes can add up by chance: 1, 2, 3.
     const codes = columns.filter(({ field }) => !isNumeric(field)).map(({ place }) => place);

@@ -16,8 +16,8 @@ export class SuspectCell extends BadCell {
   }
 }
 
-/** What Excel leaves of a long number: 1.23457E+13. */
-const SHORTENED_NUMBER = /^-?\d(?:[.,]\d+)?E\+\d\d$/;
+/** What Excel leaves of a long number: 1.23457E+13. Python and R write a small e. */
+const SHORTENED_NUMBER = /^-?\d(?:[.,]\d+)?E\+\d\d$/i;
 const PLUS = 43;
 const NULL_WORDS = ['NULL', 'null', '\\N', 'NaN'];
 const NOT_TEXT = ['id', 'reference', 'boolean', 'date', 'datetime', 'time'];

@@ -1,3 +1,4 @@
+import { isValue } from '../../mapping/matchKey.js';
 import type { BadCell } from '../../mapping/values/badCell.js';
 import { SuspectCell } from '../../mapping/values/suspects.js';
 import type { Line } from '../rounds/roundStage.js';
@@ -11,6 +12,7 @@ export function besideRecord(fault: BadCell, column: Column, line: Line, records
   if (fault.kind !== 'uncheckedCurrency')
     return records.valueOf(line, column.field.name) === text.trim() ? text.trim() : fault;
 
-  const currency = line.likelyRecord ? line.likelyRecord[records.placeOf('CurrencyIsoCode')] : null;
+  const stored = line.likelyRecord ? line.likelyRecord[records.placeOf('CurrencyIsoCode')] : null;
+  const currency = isValue(line.currency ?? '') ? line.currency : stored;
   return column.check?.(line.cells, currency) ?? column.convert?.(text) ?? fault;
 }

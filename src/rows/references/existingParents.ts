@@ -1,10 +1,11 @@
 import { isValue } from '../../mapping/matchKey.js';
+import { isText } from '../../mapping/values/suspects.js';
 import { unlessRefused } from '../../model/errors.js';
 import { hasRecord } from '../../model/outcome.js';
 import { isDelete } from '../../model/plan.js';
 import type { ConnectedOrg } from '../../salesforce/connect.js';
 import { sameName } from '../../salesforce/describe.js';
-import { readKeys, recordKeysOf } from '../current/recordKeys.js';
+import { readKeys, type RecordKeys, recordKeysOf } from '../current/recordKeys.js';
 import { mainPass } from '../rounds/pass.js';
 import type { Column, StepRows } from '../stepRows.js';
 import type { Matches } from './orgLookup.js';
@@ -29,12 +30,11 @@ export async function findExistingParents(org: ConnectedOrg, column: Column, val
   for (const [place, { rows }] of column.parents.entries()) {
     if (!findsRecords(column.parents[place])) continue;
     const recordKeys = recordKeysOf(mainPass(rows), new Map());
-    const cellsWith = rowWithKey(rows);
+    const keyOf = keyOfAbsentRow(rows, recordKeys);
     const keys = new Map<string, string[]>();
     for (const value of values) {
       const [row] = rowsNamed(value, place);
-      const cells = row === undefined ? !isPlanned(value) && cellsWith?.(value) : rows.file.at(row).cells;
-      const key = cells && recordKeys.of(cells, row ?? -1);
+      const key = row === undefined ? !isPlanned(value) && keyOf?.(value) : recordKeys.of(rows.file.at(row).cells, row);
       if (Array.isArray(key)) keys.set(value, key);
     }
     if (keys.size === 0) continue;
@@ -42,8 +42,12 @@ export async function findExistingParents(org: ConnectedOrg, column: Column, val
       readKeys(org, recordKeys, { fields: [], count: keys.size, keys: () => keys.values() }),
     );
     if (!current) continue;
+    const idsOf = (key: string[]): string[] =>
+      recordKeys.meant(key, current.find(key), current.columns).map(([id]) => id);
+    const amended =
+      keyOf && (await column.amendMatches?.({ object: rows.object, by: recordKeys.by[0] }, (key) => idsOf([key])));
     for (const [value, key] of keys) {
-      const ids = recordKeys.meant(key, current.find(key), current.columns).map(([id]) => id);
+      const ids = amended?.(key[0]) ?? idsOf(key);
       found.set(value, [...new Set([...(found.get(value) ?? []), ...ids])]);
     }
     current.dispose();
@@ -63,9 +67,18 @@ export async function savedAmong({ parents }: Column): Promise<(value: string) =
 }
 
 /** Makes up a row that has nothing but a key, if the step's `key` is the one column by which it finds its records. */
-function rowWithKey({ step, header, match, identity }: StepRows): ((value: string) => string[]) | undefined {
-  const columns = match?.flat() ?? [identity as Column];
+function keyOfAbsentRow(
+  { step, header, match, identity }: StepRows,
+  recordKeys: RecordKeys,
+): ((value: string) => ReturnType<RecordKeys['of']>) | undefined {
+  const [column, ...others] = match?.flat() ?? [identity as Column];
   const place = header.findIndex((name) => sameName(name, step.key ?? ''));
   const cellsWith = (value: string): string[] => header.map((_, each) => (each === place ? value : ''));
-  return columns.length === 1 && !isValue(columns[0].read(cellsWith(''))) ? cellsWith : undefined;
+  if (others.length > 0 || isValue(column.read(cellsWith('')))) return undefined;
+  return (value) => {
+    if (isText(column.field) || !column.convert) return recordKeys.of(cellsWith(value), -1);
+    // The step passes on unchecked a column whose own cells need no converting, and one bad value fails a whole query.
+    const cell = column.convert(column.read(cellsWith(value)));
+    return isValue(cell) ? [cell] : undefined;
+  };
 }

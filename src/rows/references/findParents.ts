@@ -57,6 +57,8 @@ async function findByField(
 ): Promise<Matches> {
   const saved = await justSavedParents(column, values);
   for (const value of saved.keys()) values.delete(value);
-  const inOrg = await findInOrg(org, child, column.field, column.lookup as NonNullable<Column['lookup']>, values);
-  return (value) => (saved.has(value) ? [saved.get(value) as string] : inOrg(value));
+  const lookup = column.lookup as NonNullable<Column['lookup']>;
+  const inOrg = await findInOrg(org, child, column.field, lookup, values);
+  const matches: Matches = (value) => (saved.has(value) ? [saved.get(value) as string] : inOrg(value));
+  return column.amendMatches?.(lookup, matches) ?? matches;
 }

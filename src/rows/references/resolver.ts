@@ -4,6 +4,7 @@ import { longId, looksLikeId } from '../../model/ids.js';
 import { RowState, stateOf, hasRecord } from '../../model/outcome.js';
 import { remembering } from '../../model/remembering.js';
 import { firstFew } from '../../model/text.js';
+import { sharedKeyOf } from '../current/recordKeys.js';
 import type { Column, StepRows } from '../stepRows.js';
 import type { Matches } from './orgLookup.js';
 
@@ -44,7 +45,8 @@ export async function resolverFor(
     const matches = inOrg?.(value) ?? [];
     const planned = matches.length > 0 && !mayRepeat ? [] : plannedRows(value);
     // Had one of them failed, the other would pass for the only one.
-    if (mayRepeat && new Set(planned.map(recordNamedBy)).size > 1) return severalMatches(column, planned.map(placeOf));
+    const doubtful = mayRepeat ? planned.filter(({ rows }) => !inOrg || hasUnsavedRows(rows)) : planned;
+    if (mayRepeat && areSeveralRecords(doubtful)) return severalMatches(column, doubtful.map(placeOf));
     if (column.fromSteps && parents.length > 1 && planned.length > 0) {
       // A left-out row may be the one that is meant, unless its step shares one table with the row that was kept.
       const rivals = filteredRows(value).filter((each) => !planned.some((kept) => shareTable(each, kept)));
@@ -56,14 +58,21 @@ export async function resolverFor(
         ? [...new Set(saved.map(({ rows, row }) => rows.outcomes.idOf(row)))]
         : (existing?.(value) ?? matches);
     if (ids.length === 1) return ids[0];
-    if (ids.length > 1) return severalMatches(column, ids);
+    if (ids.length > 1) {
+      // What a dry run has created has no Id to show.
+      const created = plannedRows(value).filter(
+        ({ rows, row }) => ids.includes(rows.outcomes.idOf(row)) && !looksLikeId(rows.outcomes.idOf(row)),
+      );
+      return severalMatches(column, [...ids.filter(looksLikeId), ...created.map(placeOf)]);
+    }
 
     // What a dry run has saved is not in the org either.
     const toCome = planned.find(
       ({ rows, row }) => stateOf(rows.outcomes.byRow[row]) === RowState.pending || hasRecord(rows.outcomes.byRow[row]),
     );
     if (standIn && toCome) return standIn(toCome.rows.index, toCome.row);
-    if (planned.length > 0) return parentFailed(planned[0]);
+    const unsaved = planned.find(({ rows, row }) => !hasRecord(rows.outcomes.byRow[row]));
+    if (unsaved) return parentFailed(unsaved);
     const [leftOut] = filteredRows(value);
     if (leftOut) return parentFailed(leftOut, 'row.filtered');
     // An Id that no row of the plan has is that of a record which is in the org already.
@@ -90,11 +99,21 @@ const targetOf = ({ lookup, parents }: Column): string =>
     ? messages.getMessage('row.recordWith', [lookup.object.name, lookup.by.name])
     : messages.getMessage('row.rowWith', [parents.map(({ rows }) => rows.step.name).join(' or ')]);
 
-/** Equal for rows that are for one record. */
+/** Rows are for one record if they have one key, or have saved the same. */
+function areSeveralRecords(planned: PlannedRow[]): boolean {
+  if (planned.length < 2) return false;
+  const names = planned.map(recordNamedBy);
+  const ids = new Map<string, string>();
+  planned.forEach(({ rows: { outcomes }, row }, place) => {
+    if (hasRecord(outcomes.byRow[row]) && outcomes.idOf(row)) ids.set(names[place], outcomes.idOf(row));
+  });
+  return new Set(names.map((name) => ids.get(name) ?? name)).size > 1;
+}
+
 function recordNamedBy({ rows, row }: PlannedRow): string {
-  const field = rows.identity?.field;
-  const key = field && rows.keyOn(field)?.of(rows.file.at(row).cells);
-  return key ? `${rows.object.name}.${field.name}=${key}` : `${rows.index} ${row}`;
+  const { match, identity, object, step } = rows;
+  const key = (match ? sharedKeyOf(match) : identity && rows.keyOn(identity.field))?.of(rows.file.at(row).cells);
+  return key ? `${object.name}.${step.matchOn?.join() ?? identity?.field.name}=${key}` : `${rows.index} ${row}`;
 }
 
 const shareTable = ({ rows: { step: one } }: PlannedRow, { rows: { step: other } }: PlannedRow): boolean =>

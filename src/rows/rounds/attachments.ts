@@ -65,8 +65,8 @@ export class Attachments {
     );
   }
 
-  public zip(csv: Buffer, rows: number[]): Buffer {
-    const files = rows.flatMap((row) => this.byRow.get(row) ?? []);
+  public zip(csv: Buffer, rows: Uint32Array): Buffer {
+    const files = [...rows].flatMap((row) => this.byRow.get(row) ?? []);
     return zipBatch(
       csv,
       files.map(({ name, path, way }) => ({ name, content: readFileSync(path), compress: way === 'compressed' })),
@@ -74,7 +74,7 @@ export class Attachments {
   }
 
   /** The file of a batch that goes as an upload. */
-  public uploadOf(rows: number[]): OnDisk | undefined {
+  public uploadOf(rows: Uint32Array): OnDisk | undefined {
     const [file] = this.byRow.get(rows[0]) ?? [];
     return rows.length === 1 && file?.way === 'upload' ? { path: file.path, bytes: file.bytes } : undefined;
   }

@@ -1,6 +1,7 @@
 import { Messages } from '@salesforce/core';
 import { isValue } from '../../mapping/matchKey.js';
 import { BadCell } from '../../mapping/values/badCell.js';
+import { withoutExactMark } from '../../source/typedCell.js';
 import type { RoundRecords } from '../current/roundRecords.js';
 import { besideRecord } from '../current/suspects.js';
 import type { Resolver } from '../references/resolver.js';
@@ -23,7 +24,7 @@ export function badCellError(
 ): string {
   const { code, reason, cell } = bad;
   if (bad instanceof BadRecord) return `${code}:${reason}`;
-  const raw = cell?.value ?? column.read(cells);
+  const raw = cell?.value ?? withoutExactMark(column.read(cells));
   const value = raw.length > LONGEST_QUOTED_VALUE ? `${raw.slice(0, LONGEST_QUOTED_VALUE).toWellFormed()}...` : raw;
   const name = cell?.column ?? column.column;
   const letters = sheet?.letters[header.indexOf(name)];

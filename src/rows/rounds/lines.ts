@@ -1,3 +1,4 @@
+import type { Allocate } from '../../model/reusedBuffer.js';
 import { csvLine, parseCsv } from '../../salesforce/csv.js';
 import type { Manifest } from '../../store/journal.js';
 import { BATCH_LIMITS } from '../../transport/bulkApi.js';
@@ -18,7 +19,7 @@ export type LineKeeper = {
   seal(): void;
   gather?(keys: Int32Array[]): void;
   bytesOf(row: number): number;
-  join(header: string, rows: number[]): Buffer;
+  join(header: string, rows: Uint32Array, allocate?: Allocate): Buffer;
   remove(): void;
 };
 
@@ -73,12 +74,12 @@ export class Lines implements RoundStage {
     return this.attachments ? Math.min(this.attachments.bytesOf(row, bytes), this.bytes.batch) : bytes;
   };
 
-  public bodyOf(rows: number[]): Buffer {
-    const csv = this.kept.join(this.header, rows);
+  public bodyOf(rows: Uint32Array, allocate?: Allocate): Buffer {
+    const csv = this.kept.join(this.header, rows, allocate);
     return this.attachments?.zip(csv, rows) ?? csv;
   }
 
-  public uploadOf(rows: number[]): Upload | undefined {
+  public uploadOf(rows: Uint32Array): Upload | undefined {
     const file = this.attachments?.uploadOf(rows);
     if (!file) return undefined;
     const [, values] = parseCsv(this.kept.join(this.header, rows));
@@ -86,15 +87,12 @@ export class Lines implements RoundStage {
     return { fields: fieldsOfLine(this.slots, values), file: { ...file, field } };
   }
 
-  public manifestOf(rows: number[]): Manifest {
-    const merged =
-      this.carried.size === 0
-        ? []
-        : rows.filter((row) => this.carried.has(row)).map((row) => [row, this.carried.get(row)] as const);
+  public manifestOf(rows: Uint32Array): Manifest {
+    const merged = this.carried.size === 0 ? [] : rows.filter((row) => this.carried.has(row));
     return {
       rows,
-      merged: Object.fromEntries(merged),
-      unlinked: rows.filter((row) => this.unlinked[row]),
+      merged: Object.fromEntries(Array.from(merged, (row) => [row, this.carried.get(row)])),
+      unlinked: [...rows.filter((row) => this.unlinked[row])],
       isLinking: this.pass.isLinking,
     };
   }

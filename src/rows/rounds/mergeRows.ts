@@ -9,6 +9,7 @@ export function mergingRows({ pass, slots, selection }: RoundScope, convert: Rou
   if (selection.repeats.size === 0) return convert;
   const { file, identity } = pass.rows;
   const isKey = slots.map(({ field }) => field.name === 'Id' || field === identity?.field);
+  const currencyPlace = slots.findIndex(({ field }) => field.name === 'CurrencyIsoCode');
 
   const take = (line: Line): boolean => {
     const record = selection.repeats.get(line.row);
@@ -18,7 +19,15 @@ export function mergingRows({ pass, slots, selection }: RoundScope, convert: Rou
     line.values = slots.map(() => '');
     for (const row of [...record.rows, ...record.savedLater].sort((one, other) => one - other)) {
       const { cells, line: fileLine } = file.at(row);
-      const own: Line = { ...line, row, cells, fileLine, values: [], isUnlinked: false };
+      const own: Line = {
+        ...line,
+        row,
+        cells,
+        fileLine,
+        values: [],
+        isUnlinked: false,
+        currency: line.values[currencyPlace],
+      };
       if (savedLater.has(row)) {
         slots.forEach(({ columns }, place) => {
           if (!isKey[place] && columns.some((column) => column.valueOf(cells, row) !== '')) line.values[place] = '';

@@ -1,5 +1,5 @@
 import { Messages } from '@salesforce/core';
-import { CREATED, RowState, stateOf, UNLINKED } from '../../model/outcome.js';
+import { KEPT_ON_FAILURE, RowState, stateOf } from '../../model/outcome.js';
 import { OutcomeWriter } from '../../store/outcomeWriter.js';
 import type { Pass } from './pass.js';
 
@@ -19,7 +19,7 @@ export class RoundOutcomes extends OutcomeWriter {
     const { rows, isLinking } = this.pass;
     // An earlier batch may have saved it, and not sending it again changes nothing about that.
     if (stateOf(rows.outcomes.byRow[row]) === RowState.unknown) return;
-    const flags = rows.outcomes.byRow[row] & (CREATED | UNLINKED);
+    const flags = rows.outcomes.byRow[row] & KEPT_ON_FAILURE;
     this.settle(row, RowState.failed | flags, '', isLinking ? linkingError(error) : error);
   }
 }

@@ -21,6 +21,8 @@ export class Line {
   public record?: string[];
   /** The same, or else one whose key differs only in case, which some orgs may take for it. */
   public likelyRecord?: string[];
+  /** The currency that the record's earlier rows give it. */
+  public currency?: string;
 
   /** Takes the first row that it carries, with its cells and its place in the user's file. */
   public constructor(

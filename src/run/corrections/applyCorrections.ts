@@ -14,7 +14,7 @@ import { readCorrections } from './correctedFile.js';
 import { correctedPaths } from './correctedPaths.js';
 import { type Corrections, isSentAgain } from './correction.js';
 import { keepOriginals } from './keepOriginals.js';
-import { refuseUnnamedRun } from './origin.js';
+import { refuseOtherStep, refuseUnnamedRun } from './origin.js';
 import { formatsOf, formattedColumns, respellOtherFormats } from './otherFormats.js';
 
 /**
@@ -37,10 +37,17 @@ export async function applyCorrections(
 
   // Before they are read, so that an edit made meanwhile does not count as taken in.
   const digests = paths.flat().map(digestOfFile);
-  for (const index of steps.keys()) {
-    const stored = store.record.steps[index].rows as StoredRows;
+  const uncorrected = steps.map((step, index) => ({
+    store,
+    index,
+    step,
+    stored: store.record.steps[index].rows as StoredRows,
+  }));
+  for (const { index, stored } of uncorrected) {
     const { formats } = profileOf(stored);
     const first = { ...storedStep(store, index), ...pinnedFormats(formats) };
+    // The rows still hold the first file's words for a blank.
+    const added = { ...reading, nullTokens: reading.nullTokens?.concat(first.nullTokens ?? []) ?? first.nullTokens };
     // A spreadsheet may have saved the file in another form, but its values are read as the first file's were.
     const step = {
       ...first,
@@ -48,13 +55,14 @@ export async function applyCorrections(
       assumedEncoding: undefined,
       delimiter: undefined,
       sheet: undefined,
-      ...reading,
+      ...added,
     };
     const own = { store, index, step, stored };
     const corrected: Corrections = new Map();
     for (const path of paths[index]) {
       const corrections = await readCorrections(own, path, org.schema, corrected);
       await refuseUnnamedRun(own, path, corrections);
+      await refuseOtherStep(own, uncorrected, path, corrections);
       for (const [line, correction] of corrections) corrected.set(line, correction);
     }
     if (corrected.size === 0) continue;
@@ -71,7 +79,7 @@ export async function applyCorrections(
         corrected.delete(line);
       });
     const fileName = `step-${index}.${Date.now()}.rows`;
-    onEvent?.({ type: 'reading', step });
+    onEvent?.({ type: 'reading', step: { name: step.name, file: paths[index][0] } });
     const rewritten = await readStep(
       step,
       { name: folder, header: stored.header, read },
@@ -80,7 +88,7 @@ export async function applyCorrections(
     );
     if (corrected.size > 0) throw messages.createError('error.unknownLine', [step.name, corrected.keys().next().value]);
     store.record.steps[index].rows = { ...rewritten.stored, fileName, fingerprint: stored.fingerprint };
-    Object.assign(steps[index], reading);
+    Object.assign(steps[index], added);
     for (const note of [...notes, ...rewritten.notes]) store.note(note);
   }
   return digests;

@@ -105,7 +105,7 @@ export class StepWrites {
     }
     await readUpTo(Infinity);
     for (const { manifest } of store.journal.unsettled().filter((attempt) => attempt.step === step)) {
-      for (const row of manifest.rows.flatMap((first) => rowsOfLine(manifest, first))) {
+      for (const row of manifest.rows.values().flatMap((first) => rowsOfLine(manifest, first))) {
         this.marks[row] |= IN_FLIGHT;
         this.noteWrite(row, last + 1);
       }

@@ -1,4 +1,4 @@
-import { CREATED, OutcomeList, RowState, stateOf, UNLINKED } from '../../model/outcome.js';
+import { CREATED, KEPT_ON_FAILURE, OutcomeList, RowState, stateOf, UNLINKED } from '../../model/outcome.js';
 import { isDelete } from '../../model/plan.js';
 import { linkingError } from '../../rows/rounds/roundOutcomes.js';
 import type { StepRows } from '../../rows/stepRows.js';
@@ -68,7 +68,13 @@ export function settle(
     for (const row of carried) {
       const flags = outcomes[row] & (CREATED | UNLINKED);
       if (error === undefined || hasOtherDoubt(row)) list.add(row, RowState.unknown | flags, '', results.unknownError);
-      else if (!goesAgain) list.add(row, RowState.failed | flags, '', manifest.isLinking ? linkingError(error) : error);
+      else if (!goesAgain)
+        list.add(
+          row,
+          RowState.failed | (outcomes[row] & KEPT_ON_FAILURE),
+          '',
+          manifest.isLinking ? linkingError(error) : error,
+        );
       else if (isUnknown(row)) list.add(row, RowState.pending | flags);
     }
   });
@@ -92,8 +98,8 @@ function errorOf(result: LineResult, { message }: EndedBatch): string | undefine
 
 /** Equal lines may get each other's results on a second reading. A row keeps the record that it was given first. */
 function inStoredPlaces(given: LineResults, { manifest }: Attempt, { outcomes }: StepRows): LineResult[] {
-  const lines = manifest.rows.map((_, line) => given.at(line) as LineResult);
-  const lineOfId = new Map(manifest.rows.map((row, line) => [outcomes.idOf(row), line]));
+  const lines = Array.from(manifest.rows, (_, line) => given.at(line) as LineResult);
+  const lineOfId = new Map(Array.from(manifest.rows, (row, line) => [outcomes.idOf(row), line]));
   const placeOf = (result: LineResult): number | undefined =>
     result.state === 'saved' ? lineOfId.get(result.id) : undefined;
   for (let line = 0; line < lines.length; line++) {

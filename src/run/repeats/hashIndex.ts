@@ -1,4 +1,4 @@
-import { BLOCK_WORDS, ENTRY_WORDS, type StoredHashes } from '../../store/insertedRows.js';
+import { ENTRY_WORDS, type StoredHashes } from '../../store/insertedRows.js';
 import type { RowHashes } from './rowHashes.js';
 
 /** A hash's first bits choose a word of the filter, and its last ones choose two bits in that word. */
@@ -64,11 +64,10 @@ export class HashIndex {
     const filter = (this.filter ??= filterOf(highs));
     const starts = (this.starts ??= startsOf(highs, TABLE_SHIFT, 1 << 16));
     const found: EqualRows = { places: [], earlierRows: [] };
-    const room = new Int32Array(BLOCK_WORDS);
     let at = 0;
     let first = 0;
     for (const block of earlier.highs()) {
-      for (const entry of placesThrough(filter, block, room)) {
+      for (let entry = -1; (entry = nextThrough(filter, block, entry + 1)) < block.length;) {
         const high = block[entry];
         at = Math.max(at, starts[high >>> TABLE_SHIFT]);
         while (at < size && highs[at] < high) at++;
@@ -92,17 +91,14 @@ function filterOf(highs: Uint32Array): Int32Array {
   return filter;
 }
 
-/** The places whose hashes the filter lets through. It runs for every row that was ever inserted, so it has no branch. */
-function placesThrough(filter: Int32Array, highs: Uint32Array, room: Int32Array): Int32Array {
+/** The next place whose hash the filter lets through, or else the length. It runs for every row that was ever inserted. */
+function nextThrough(filter: Int32Array, highs: Uint32Array, from: number): number {
   const shift = Math.clz32(filter.length) + 1;
-  let count = 0;
-  for (let at = 0, { length } = highs; at < length; at++) {
-    const high = highs[at];
-    const word = filter[high >>> shift];
-    room[count] = at;
-    count += (word >>> high) & (word >>> (high >>> 5)) & 1;
+  for (let at = from; at < highs.length; at++) {
+    const bits = bitsOf(highs[at]);
+    if ((filter[highs[at] >>> shift] & bits) === bits) return at;
   }
-  return room.subarray(0, count);
+  return highs.length;
 }
 
 /** Where the keys with each digit would start, if they were in the order of that digit. */

@@ -28,7 +28,7 @@ export class Bulk2Query implements QueryJob {
   public static async start(client: OrgClient, soql: string, options: Bulk2QueryOptions = {}): Promise<Bulk2Query> {
     const { allRows, columnDelimiter, lineEnding } = options;
     const json = { operation: allRows ? 'queryAll' : 'query', query: soql, columnDelimiter, lineEnding };
-    const { id } = await client.json<JobInfo>({ method: 'POST', path: client.rest('jobs/query'), json });
+    const { id } = await client.json<JobInfo>({ method: 'POST', path: client.rest('jobs/query'), json, slow: true });
     return new Bulk2Query(client, id);
   }
 

@@ -3,6 +3,7 @@ import type { OrgClient } from '../client.js';
 import type { ConnectedOrg } from '../connect.js';
 import { sameName, type Field } from '../describe.js';
 import { queryCount } from '../query.js';
+import { unnested } from '../semiJoins.js';
 import { BULK_LIMIT, canBeListed, inLists, literalsOf, REST_LIMIT } from './inLists.js';
 import { MOST_ROWS_BY_REST, RowReader, type OnRecord } from './rowReader.js';
 import { respeller } from './spelling.js';
@@ -62,8 +63,8 @@ async function fetchAsAsked(org: ConnectedOrg, request: RecordRequest, onRecord:
 
   const select = `SELECT ${fields.join(', ')} FROM ${object}`;
   const wholeQuery = where ? `${select} WHERE ${where}` : select;
-  const listQuery = (list: string[]): string =>
-    `${select} WHERE ${by.name} IN (${list.join(',')})${where ? ` AND (${where})` : ''}`;
+  const further = where ? ` AND ${unnested(`(${where})`)}` : '';
+  const listQuery = (list: string[]): string => `${select} WHERE ${by.name} IN (${list.join(',')})${further}`;
   const byRest = async (some: Iterable<string>, atOnce: number): Promise<void> =>
     forEachAtOnce(inLists(some, listQuery([]), REST_LIMIT), atOnce, async (list) => reader.byRest(listQuery(list)));
 
@@ -101,7 +102,7 @@ async function readerFor(
 async function sizeOf(client: OrgClient, object: string): Promise<number> {
   type Counts = { sObjects: Array<{ name: string; count: number }> };
   const path = client.rest(`limits/recordCount?sObjects=${encodeURIComponent(object)}`);
-  const cached = (await unlessRefused(client.json<Counts>({ path })))?.sObjects.find(({ name }) =>
+  const cached = (await unlessRefused(client.json<Counts>({ path, optional: true })))?.sObjects.find(({ name }) =>
     sameName(name, object),
   );
   return cached?.count ?? (await unlessRefused(queryCount(client, `SELECT COUNT() FROM ${object}`))) ?? Infinity;

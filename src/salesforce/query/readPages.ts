@@ -84,7 +84,7 @@ const pageFetcher =
     const file = new ResultFile(sink);
     const request = { path: url, headers: { accept: 'text/csv' }, slow: true, insists: true };
     return client.send(request, async ({ headers, body }) => {
-      const next = headers['sforce-locator'];
+      const next = headers['sforce-locator'] ?? (total === 0 ? '' : undefined);
       if (typeof next !== 'string') throw new LostReply(messages.getMessage('info.noLocator'));
       const isLast = next === 'null' || next === '';
       if (!isLast) onNext?.(next);

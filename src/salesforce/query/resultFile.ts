@@ -16,6 +16,7 @@ export type CsvSink = {
 
 const QUOTE = 0x22;
 const NEWLINE = 0x0a;
+const QUOTED = /"[^"]*"/g;
 
 /**
  * One file of a query's results. When its download breaks and starts over, the bytes already seen are passed over,
@@ -25,7 +26,8 @@ export class ResultFile {
   public records = 0;
   private seenBytes = 0;
   private seenChecksum = 0;
-  private hasHeader = false;
+  /** The header without its cells: the delimiters and the line break that every record has. */
+  private frame?: string;
   private inQuotes = false;
   private unfinishedLine: Buffer[] = [];
   private readonly allocate = reusedBuffer();
@@ -34,7 +36,8 @@ export class ResultFile {
 
   /** Throws `LostReply` when the body ends inside a record, or before `expectedRecords`. */
   public async read(body: AsyncIterable<Buffer>, expectedRecords: number): Promise<void> {
-    let toSkip = this.seenBytes;
+    const seenBefore = this.seenBytes;
+    let toSkip = seenBefore;
     let skippedChecksum = 0;
     for await (const chunk of body) {
       const skipped = Math.min(toSkip, chunk.length);
@@ -45,9 +48,19 @@ export class ResultFile {
       }
       if (skipped < chunk.length) this.take(chunk.subarray(skipped));
     }
-    if (toSkip > 0 || !this.hasHeader || this.unfinishedLine.length > 0 || this.records < expectedRecords) {
+    if (toSkip === 0 && this.seenBytes === seenBefore && !(this.records + 1 < expectedRecords)) this.endLastLine();
+    if (toSkip > 0 || !this.frame || this.unfinishedLine.length > 0 || this.records < expectedRecords) {
       throw new LostReply(messages.getMessage('info.shortResults', [this.records]));
     }
+  }
+
+  /** A file need not end in a line break, but only a second reading shows that it was not cut there. */
+  private endLastLine(): void {
+    const line = Buffer.concat(this.unfinishedLine).toString();
+    const ending = ['\n', '\r\n'].find((each) => line.replace(QUOTED, '') + each === this.frame);
+    if (!ending || !line.endsWith('"')) return;
+    this.unfinishedLine = [];
+    this.deliver(Buffer.from(line + ending), 1);
   }
 
   private take(bytes: Buffer): void {
@@ -86,9 +99,9 @@ export class ResultFile {
   }
 
   private deliver(lines: Buffer, count: number): void {
-    if (!this.hasHeader) {
+    if (!this.frame) {
       const headerEnd = lines.indexOf(NEWLINE) + 1;
-      this.hasHeader = true;
+      this.frame = lines.toString('utf8', 0, headerEnd).replace(QUOTED, '');
       this.sink.header?.(lines.subarray(0, headerEnd));
       if (count > 1) this.deliver(lines.subarray(headerEnd), count - 1);
       return;

@@ -11,6 +11,9 @@ export type OnRecord = (cells: string[]) => void;
 /** Up to here, REST takes no more calls than a job and its polls, and far less time. */
 export const MOST_ROWS_BY_REST = 10_000;
 
+/** Before it, a job's columns do not come in the order of the query. */
+const FIRST_BULK_VERSION = 50;
+
 /** Runs queries that all select `fields`, through either API, and gives their rows to one listener. */
 export class RowReader {
   private isBulkRefused = false;
@@ -32,7 +35,7 @@ export class RowReader {
 
   /** Resolves to false, having given no row, when the org will not run the query as a job. */
   public async byBulk(soql: string): Promise<boolean> {
-    if (this.isBulkRefused) return false;
+    if (this.isBulkRefused || Number(this.client.session.apiVersion) < FIRST_BULK_VERSION) return false;
     let job: Bulk2Query | undefined;
     let hasRows = false;
     const records = (lines: Buffer): void => {

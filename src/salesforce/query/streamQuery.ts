@@ -1,4 +1,5 @@
 import type { ConnectedOrg } from '../connect.js';
+import { REST_LIMIT } from './inLists.js';
 import { MOST_ROWS_BY_REST, RowReader, type OnRecord } from './rowReader.js';
 import { respeller } from './spelling.js';
 
@@ -22,5 +23,6 @@ export async function streamQuery(
   const soql = `SELECT ${fields.join(', ')} FROM ${object} ${clauses}`.trim();
   const respell = await respeller(schema, object, fields);
   const reader = new RowReader(client, fields, (cells) => onRecord(respell(cells)), allRows);
-  if (count <= MOST_ROWS_BY_REST || !(await reader.byBulk(soql))) await reader.byRest(soql);
+  const suitsRest = count <= MOST_ROWS_BY_REST && REST_LIMIT.sizeOf(soql) <= REST_LIMIT.most;
+  if (suitsRest || !(await reader.byBulk(soql))) await reader.byRest(soql);
 }

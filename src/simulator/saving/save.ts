@@ -142,12 +142,24 @@ export class Saver {
     return other === undefined ? undefined : duplicateValue(field, this.org.database.idOf(this.table.handle(other)));
   }
 
+  /** Following `field` upwards from `start` reaches `record`. */
+  private leadsTo(record: number, start: number, field: Field): boolean {
+    const { database } = this.org;
+    const seen = new Set<unknown>();
+    for (let at: unknown = start; typeof at === 'number' && !seen.has(at); at = database.read(at, field.name)) {
+      if (at === record) return true;
+      if (database.tableOf(at) !== this.table) break;
+      seen.add(at);
+    }
+    return false;
+  }
+
   private checkReference({ row }: Change, field: Field, target: number): RowError | undefined {
     const { database } = this.org;
     if (target === database.user) return undefined;
     if (!database.isLive(target)) return DELETED;
     if (field.name === 'RecordTypeId' && database.read(target, 'SobjectType') !== this.table.name) return BAD_REFERENCE;
-    if (row >= 0 && target === this.table.handle(row) && !field.custom) {
+    if (row >= 0 && !field.custom && this.leadsTo(this.table.handle(row), target, field)) {
       return new RowError('CIRCULAR_DEPENDENCY', 'attempt to violate hierarchy constraints', field.name);
     }
     if (field !== this.named.owner || this.load.seeding || database.read(target, 'IsActive') !== false)

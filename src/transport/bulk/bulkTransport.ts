@@ -92,9 +92,9 @@ export class BulkTransport implements Transport {
     const { api, jobId, manifest } = attempt;
     const { state, message, mayStillRun } = status;
     const final = { unknownError: messages.getMessage('row.purged', [jobId]), isProvisional: false, mayRepeat: false };
-    if (state === 'gone') return { ...final, lines: manifest.rows.map(() => UNKNOWN) };
+    if (state === 'gone') return { ...final, lines: Array.from(manifest.rows, () => UNKNOWN) };
     if (state === 'failed' && status.rowsProcessed === 0 && isRejection(message))
-      return { ...final, lines: manifest.rows.map(() => ({ state: 'failed', error: message })) };
+      return { ...final, lines: Array.from(manifest.rows, () => ({ state: 'failed', error: message })) };
 
     const batch = { jobId, batchId: attempt.batchId as string, ...sentBatch(this.host.journal, attempt) };
     const { lines, refusal } = await this.apis[api].results(batch, status, keyColumn);

@@ -1,5 +1,6 @@
 import pLimit from 'p-limit';
 import { LostReply, OrgOutage, OrgRefusal } from '../../model/errors.js';
+import { type Allocate, reusedBuffer } from '../../model/reusedBuffer.js';
 import type { Attempt } from '../../store/journal.js';
 import { type BulkApis, isUnknownJob, sentBatch } from '../bulkApi.js';
 import type { BatchMaker, LoadSpec, TransportHost } from '../transport.js';
@@ -10,13 +11,15 @@ import type { JobPool, OpenJob } from './jobPool.js';
 const UPLOADS_AT_ONCE = 6;
 
 /** `attempt` is the batch that the org has. `unsent` are the rows that it surely does not have. */
-type Sent = { attempt?: Attempt; unsent: number[]; wasInDoubt?: boolean };
+type Sent = { attempt?: Attempt; unsent: ArrayLike<number>; wasInDoubt?: boolean };
 
 type Posted = Sent & { trouble?: string; doubtedIn?: OpenJob };
 
 /** Gets batches into the org, each at most once. */
 export class Sender {
   private readonly uploads = pLimit(UPLOADS_AT_ONCE);
+  /** Those of bodies that the org has accepted. A request that failed may still be writing its own. */
+  private readonly spareBuffers: Allocate[] = [];
   private failuresInARow = 0;
   private failingSince = 0;
 
@@ -25,7 +28,7 @@ export class Sender {
     private readonly apis: BulkApis,
   ) {}
 
-  public async send(jobs: JobPool, maker: BatchMaker, rows: number[]): Promise<Sent> {
+  public async send(jobs: JobPool, maker: BatchMaker, rows: Uint32Array): Promise<Sent> {
     const { stop, client } = this.host;
     const posted = await this.uploads(async (): Promise<Posted> =>
       stop.reason ? { unsent: rows } : jobs.withJob(async (open) => this.post(open, jobs.spec, maker, rows)),
@@ -89,11 +92,12 @@ export class Sender {
     open: OpenJob,
     { operation, serial, externalId }: LoadSpec,
     maker: BatchMaker,
-    offered: number[],
+    offered: Uint32Array,
   ): Promise<Posted> {
     const { journal, stop } = this.host;
     const api = this.apis[open.job.api];
-    let body = maker.bodyOf(offered);
+    const buffer = this.spareBuffers.pop() ?? reusedBuffer();
+    let body = maker.bodyOf(offered, buffer);
     // Lines with an Id are told apart by it.
     const makesRecords = operation === 'insert' || operation === 'upsert';
     const { rows, unsent } = setApart(
@@ -101,11 +105,12 @@ export class Sender {
       makesRecords ? api.confusableLines(body, externalId) : new Set(),
       serial,
     );
-    if (unsent.length > 0) body = maker.bodyOf(rows);
+    if (unsent.length > 0) body = maker.bodyOf(rows, buffer);
 
     const attempt = journal.begin(open.job, maker.manifestOf(rows), api.evidenceOf(body));
     try {
       journal.accept(attempt, await api.send(open.job.id, body));
+      this.spareBuffers.push(buffer);
       open.hasTakenBatch = true;
       if (api.batchesPerJob === 1) journal.markClosed(open.job.id);
       return { attempt, unsent };
@@ -129,7 +134,11 @@ export class Sender {
 }
 
 /** Leaves the confusable lines for a later batch, and in a serial load all lines after them. */
-function setApart(offered: number[], confusable: Set<number>, serial: boolean): { rows: number[]; unsent: number[] } {
+function setApart(
+  offered: Uint32Array,
+  confusable: Set<number>,
+  serial: boolean,
+): { rows: Uint32Array; unsent: ArrayLike<number> } {
   if (confusable.size === 0) return { rows: offered, unsent: [] };
   const [first] = confusable;
   const waits = (line: number): boolean => (serial ? line >= first : confusable.has(line));

@@ -92,7 +92,7 @@ export class Bulk2 implements BulkApi {
 
   /** One listing gives the state of every job, so that only those that have ended need a call of their own. */
   public async poll(batches: BatchRef[]): Promise<Map<string, BatchStatus>> {
-    const listed = batches.length > this.listPages + 2 ? await unlessRefused(this.listStates()) : undefined;
+    const listed = batches.length > this.listPages + 2 ? await this.listStates() : undefined;
     const statuses = new Map<string, BatchStatus>();
     let samples = SAMPLED_JOBS;
     await pLimit(6).map(batches, async ({ jobId }) => {
@@ -144,10 +144,11 @@ export class Bulk2 implements BulkApi {
     }
   }
 
+  /** An org that does not give the list is not asked for it again. */
   private async listStates(): Promise<Map<string, string>> {
-    const pages = await Array.fromAsync(jobPages(this.client));
-    this.listPages = pages.length;
-    return new Map(pages.flat().map(({ id, state }) => [id, state]));
+    const pages = await unlessRefused(Array.fromAsync(jobPages(this.client, { optional: true })));
+    this.listPages = pages?.length ?? Infinity;
+    return new Map(pages?.flat().map(({ id, state }) => [id, state]));
   }
 
   private async read(jobId: string): Promise<JobInfo> {

@@ -1,6 +1,6 @@
 import { hashText } from '../../model/hash.js';
 import { longId } from '../../model/ids.js';
-import { eachReplyRow, parseCsv } from '../../salesforce/csv.js';
+import { eachReplyRow, parseCsv, parseReply } from '../../salesforce/csv.js';
 import { UNSENT } from '../bulkApi.js';
 import { ResultList } from '../resultList.js';
 
@@ -20,16 +20,15 @@ export class EchoFile {
     keyColumn = '',
   ) {
     this.results = new ResultList(expected);
-    let [id, created, error, key] = [-1, -1, -1, -1];
+    const header = text.slice(0, text.indexOf('\n') + 1 || text.length);
+    const [names = []] = parseReply(header);
+    const [id, created, error, key] = ['sf__Id', 'sf__Created', 'sf__Error', keyColumn].map((name) =>
+      placeIn(names, name),
+    );
+    const end = id === 0 && created === 1 && error < 0 && key > 1 ? this.takeSaved(header, key, names) : header.length;
     let isHeader = true;
-    eachReplyRow(text, (cells) => {
-      if (isHeader) {
-        [id, created, error, key] = ['sf__Id', 'sf__Created', 'sf__Error', keyColumn].map((name) =>
-          placeIn(cells, name),
-        );
-        isHeader = false;
-        return;
-      }
+    eachReplyRow(header + text.slice(end), (cells) => {
+      if (isHeader) return void (isHeader = false);
       this.hashes.push(key < 0 ? 0 : hashText(cells[key]));
       if (error >= 0) this.results.push({ state: 'failed', error: cells[error] });
       else if (id < 0) this.results.push(UNSENT);
@@ -42,5 +41,23 @@ export class EchoFile {
     const [names = [], ...rows] = parseCsv(this.text);
     const columns = header.map((name) => placeIn(names, name));
     return rows.map((row) => columns.map((column) => row[column] ?? ''));
+  }
+
+  /**
+   * Takes saved rows without making the cells that nobody reads, which is most of the parsing. Gives the place of the
+   * first row that is not as usual, where the CSV parser takes over.
+   */
+  private takeSaved(header: string, key: number, { length: width }: string[]): number {
+    const others = (count: number): string => `(?:,(?:"[^"]*")+){${count}}`;
+    const row = new RegExp(
+      `"(\\w{18})","(true|false)"${others(key - 2)},"([^"]*)"${others(width - key - 1)}\\r?\\n`,
+      'y',
+    );
+    let end = (row.lastIndex = header.length);
+    for (let match; (match = row.exec(this.text)); end = row.lastIndex) {
+      this.hashes.push(hashText(match[3]));
+      this.results.push({ state: 'saved', id: match[1], created: match[2] === 'true' });
+    }
+    return end;
   }
 }

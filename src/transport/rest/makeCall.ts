@@ -69,7 +69,7 @@ async function answerIn(reply: Reply, { operation, header, lines }: Call): Promi
     if (success !== true || !savedId) throw new LostReply('the reply lacks results');
     return { state: 'saved', id: longId(savedId), created: operation === 'insert' || created === true };
   };
-  return finalAnswer(results.map(resultOf), Date.parse(String(reply.headers.date)) || undefined);
+  return finalAnswer(results.map(resultOf), reply.orgTime);
 }
 
 export const asBulkWordsIt = ({ statusCode = 'UNKNOWN_EXCEPTION', message = '', fields }: Problem = {}): string =>

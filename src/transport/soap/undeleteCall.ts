@@ -78,5 +78,5 @@ async function read(reply: Reply, ids: string[]): Promise<Undeleted> {
     const [{ statusCode = 'UNDELETE_FAILED', message = '' } = {}] = [problems].flat();
     return success === 'true' ? undefined : `${statusCode}:${message}`;
   });
-  return { errors, orgTime: Date.parse(String(reply.headers.date)) || undefined };
+  return { errors, orgTime: reply.orgTime };
 }

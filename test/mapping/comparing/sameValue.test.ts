@@ -22,6 +22,7 @@ describe('whether a sent value equals a stored one', () => {
     ['string', 'Acme', 'Acme ', false],
     ['textarea', 'a\nb', 'a\r\nb', false],
     ['textarea', 'a\r\nb', 'a\nb', true],
+    ['textarea', 'a\r\nb\r\n', 'a\r\nb', true],
     ['textarea', 'a\nb', 'a b', false],
     ['currency', '20000000.00', '2.0E7', true],
     ['double', '0', '', false],

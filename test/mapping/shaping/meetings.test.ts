@@ -1,9 +1,9 @@
 import { expect } from 'chai';
-import { loadPlan } from '../../support/engine.js';
+import { loaderFor, loadPlan } from '../../support/engine.js';
 import { useHome } from '../../support/harness.js';
 import { addAccounts, errorOf, readResults } from '../../support/loads.js';
 
-describe('shaping, beside the guard against repeats and lookups to several steps', () => {
+describe('shaping, beside the guard against repeats, matching and lookups to several steps', () => {
   const home = useHome();
   let org;
   beforeEach(async () => addAccounts((org = await home.startOrg()), 1));
@@ -21,6 +21,19 @@ describe('shaping, beside the guard against repeats and lookups to several steps
     await loading('a,Red;Blue,Ana@example.com');
     expect((await errorOf(loading('a,Blue;Red,ana@example.com'))).name).to.equal('RepeatedInsertError');
   });
+
+  for (const operation of ['upsert', 'update', 'delete']) {
+    it(`spares the rows that the filter leaves out, in a matching ${operation}`, async () => {
+      const [, ...spared] = org.insert('Account', [{ Name: 'kept' }, { Name: 'left out' }, { Name: 'unclear' }]);
+      const file = home.write('firms.csv', 'Name,Phone,Net\nkept,1,5\nleft out,1,0\nunclear,1,abc\nnew,1,0');
+      const steps = [{ object: 'Account', operation, matchOn: ['Name'], filter: 'VALUE(Net) > 2', file }];
+      const { samples } = (await loaderFor(home, org).plan({ steps })).steps[0].shaping;
+      expect(samples.map(({ isFiltered }) => isFiltered)).to.include(true);
+      expect(samples.find(({ line }) => line === 4).values[0]).to.have.property('error');
+      expect((await loadPlan(home, org, steps)).rows).to.include({ succeeded: 1, skipped: 2, failed: 1 });
+      expect(org.records('Account').filter(({ Id, Phone }) => spared.includes(Id) && !Phone)).to.have.length(2);
+    });
+  }
 
   const withParents = (one, other) =>
     loadPlan(home, org, [

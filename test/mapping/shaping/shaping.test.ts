@@ -37,6 +37,13 @@ describe('shaping', () => {
     const content = 'Name,Kind\na, W \nb,X\nc,\nd,#REF!\ne,constructor';
     const kind = (details) => ({ columns: { Kind: { field: 'Body__c', values: { W: 'Won' }, ...details } } });
 
+    it('says when its file has only a header', async () => {
+      const notesWith = async (table) =>
+        (await load(home, org, content, kind({ values: home.write('kinds.csv', table), otherwise: 'Other' }))).notes;
+      expect((await notesWith('Code,Kind\n')).join()).to.match(/kinds.csv, which has no rows/);
+      expect(await notesWith('Code,Kind\nW,Won\n')).to.deep.equal([]);
+    });
+
     it('fails a value that the table lacks, and keeps the cells as typed', async () => {
       const report = await load(home, org, content, kind({ default: 'New' }));
       expect(deals('Body__c')).to.have.deep.members([

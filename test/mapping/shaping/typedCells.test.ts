@@ -28,6 +28,26 @@ describe('shaping, with numbers and files of every kind', () => {
     expect(saved('Rate__c')).to.deep.equal([15]);
   });
 
+  it("quotes a sheet's amount in another currency as a plain number", async () => {
+    const content = sheet(formatted(1200.5, '[$EUR] #,##0.00'));
+    expect((await errorOf(loading(content, { columns: { N: 'Amount__c' } }))).message).to.include('"EUR 1200.5"');
+  });
+
+  it("quotes a sheet's fraction that fails its row as a plain number", async () => {
+    const { files } = await loading(sheet(1.5), {
+      columns: { N: 'NumberOfEmployees' },
+      object: 'Account',
+      constants: {},
+    });
+    expect(files.failed[0].sf__Error).to.include('"1.5"');
+  });
+
+  it('quotes an exponent that was typed', async () => {
+    const { files } = await loading('Name,NumberOfEmployees\na,1.5e0', { object: 'Account', constants: {} });
+    expect(files.failed[0].sf__Error).to.include('"1.5e0"');
+    expect((await errorOf(loading('Name,Amount__c\na,EUR 15e-1'))).message).to.include('"EUR 15e-1"');
+  });
+
   it("keeps a default's decimal point apart from the file's separator", async () => {
     const columns = { N: { field: 'Amount__c', default: '0.5' } };
     expect((await errorOf(loading('Name;N\na;1,250\nb;', { columns }))).message).to.include('1250 or 1.25');

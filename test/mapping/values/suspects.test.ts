@@ -58,6 +58,9 @@ describe('cells that other programs have left their mark on', () => {
   it('fails a shortened number in text and keys, and reads it in an amount', async () => {
     for (const name of ['Name', 'Account__r.Number__c'])
       expect(await valueOf(name, '1,23457E+13')).to.match(/^SUSPECT_VALUE.*digits are lost/);
+    for (const fromPython of ['1.23457e+13', '1e+16'])
+      expect(await valueOf('Name', fromPython)).to.match(/^SUSPECT_VALUE/);
+    expect(await valuesOf('Name', ['12e+45', '1e16'])).to.deep.equal(['12e+45', '1e16']);
     expect(await valueOf('Amount__c', '1.23457E+13')).to.equal('12345700000000');
   });
 
@@ -71,6 +74,13 @@ describe('cells that other programs have left their mark on', () => {
     const real = ['SÃO PAULO', '“IRMÃ”', 'UMEÅ’s', '„Fuß“', 'VÝŠKA', '«\u00A0voilà\u00A0»', 'CAFÉ®', 'café…”', 'Ø½"'];
     expect(real.filter(isGarbled)).to.deep.equal([]);
     expect(await valueOf('Name', 'MÃ¼ller')).to.match(/^SUSPECT_VALUE: garbled/);
+  });
+
+  it('knows text that Excel on a Mac has garbled', () => {
+    const misread = (text) => new TextDecoder('macintosh').decode(Buffer.from(text));
+    const texts = ['Müller', 'José', 'JOSÉ', 'São', 'España', 'Köln', 'García', 'Søren', 'it’s', 'a – b'];
+    expect(texts.map(misread).filter((text) => !isGarbled(text))).to.deep.equal([]);
+    expect(['√2', 'a√π', 'x√∑y', 'ok√', '√équipe', '‚Äpfel‘'].filter(isGarbled)).to.deep.equal([]);
   });
 
   it("unwraps Excel's text formula", async () => {

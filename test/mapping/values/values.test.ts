@@ -214,6 +214,8 @@ describe('converting values', () => {
       '001000000000ABC': '001000000000ABCAA2',
       '001000000000abcaa2': '001000000000ABCAA2',
       '001000000000ABCAAA': '001000000000abcAAA',
+      '001000000000aBcAAA': /MALFORMED_ID/,
+      '001000000000abcZZZ': /MALFORMED_ID/,
       '003000000000abc': /another object.*Account \(001\)/,
       Acme: /MALFORMED_ID.*Account__r.Name/,
     });

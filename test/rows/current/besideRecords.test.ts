@@ -27,6 +27,16 @@ describe('cells beside their records', () => {
     expect(amounts).to.deep.equal(['GBP 2', 'GBP 1', 'EUR 4']);
   });
 
+  it("holds an amount's currency against the one that an earlier row gives its record", async () => {
+    const currencies = { name: 'CurrencyIsoCode', type: 'picklist', picklist: ['USD', 'EUR', 'GBP'] };
+    const org = await home.startOrg({ objects: { Account: { fields: [currencies] } } });
+    addAccounts(org, 1, () => ({ CurrencyIsoCode: 'USD' }));
+    const content = 'Ext__c,Name,AnnualRevenue,CurrencyIsoCode\nA0,,1,EUR\nA0,,$2,\nN,New,GBP 3,\nN,,EUR 4,';
+    expect((await load(home, org, content, upsert)).rows.failed).to.equal(2);
+    const amounts = org.records('Account').map((each) => `${each.CurrencyIsoCode} ${each.AnnualRevenue}`);
+    expect(amounts).to.deep.equal(['EUR 1', 'GBP 3']);
+  });
+
   it('asks before #N/A erases values, where somebody can answer', async () => {
     const org = await home.startOrg();
     const [id] = addAccounts(org, 2, (at) => (at === 0 ? { Site: 'kept' } : {}));

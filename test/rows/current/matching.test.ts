@@ -19,6 +19,13 @@ describe('finding records by any fields', () => {
     ]);
   });
 
+  it('says of an update whose rows have Ids too that it must go by one or the other', async () => {
+    const content = `Id,Email,LastName\n${ids[1]},a@example.com,Ash`;
+    const { message, actions } = await errorOf(load(home, org, content, { ...byPerson, operation: 'update' }));
+    expect(message).to.include('finds its records by Email, LastName');
+    expect(actions[0]).to.include('--skip-column "Id"');
+  });
+
   for (const api of ['bulk1', 'bulk2'])
     it(`updates one match, makes one record for a new key, and guesses nothing, on ${api}`, async () => {
       const lines = [

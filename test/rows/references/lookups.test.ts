@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { load, loadPlan, resume } from '../../support/engine.js';
 import { useHome } from '../../support/harness.js';
-import { addAccounts, csv } from '../../support/loads.js';
+import { addAccounts, csv, readResults } from '../../support/loads.js';
 
 describe('lookups', () => {
   const home = useHome();
@@ -104,5 +104,56 @@ describe('lookups', () => {
     const rule = org.records('AssignmentRule').find(({ SobjectType }) => SobjectType === 'Case');
     await load(home, org, 'Subject\nHelp\n', { object: 'Case', assignmentRule: rule.Name });
     expect(org.records('Case')[0].OwnerId).to.match(/^00G/);
+  });
+
+  describe('to rows of the plan', () => {
+    const byKey = { columns: { Firm: { field: 'Account__c', from: 'Account' } } };
+    const errorsOf = () => readResults(home, 'Memo__c').failed.map((row) => row.sf__Error);
+
+    it('takes rows that share the fields of matchOn for one parent', async () => {
+      const org = await home.startOrg();
+      const { state } = await loadPlan(home, org, [
+        { object: 'Account', key: 'Site', matchOn: ['Site'], content: 'Site,Name\nS,One\nS,Two\n' },
+        { ...byKey, content: 'Name,Firm\nM,S\n' },
+      ]);
+      expect([state, org.count('Account')]).to.deep.equal(['succeeded', 1]);
+    });
+
+    it('takes rows that have saved one record for one parent, though they find it in two ways', async () => {
+      const org = await home.startOrg();
+      const [id] = addAccounts(org, 1);
+      await loadPlan(home, org, [
+        { name: 'one', object: 'Account', externalId: 'Ext__c', content: 'Ext__c,Name\nA0,Acme\nA1,\n' },
+        { name: 'two', object: 'Account', operation: 'update', content: `Id,Name\n${id},Acme\nbad,B\n` },
+        { content: 'Name,Account__r.Name\nM,Acme\n' },
+      ]);
+      expect(org.records('Memo__c').map(({ Account__c }) => Account__c)).to.deep.equal([id]);
+    });
+
+    it('finds by a number the parents that only the org has, whatever other children name', async () => {
+      const fields = [{ name: 'No__c', type: 'double', scale: 0, externalId: true, unique: true }];
+      const org = await home.startOrg({ objects: { Account: { fields } } });
+      const ids = addAccounts(org, 2, (index) => ({ No__c: index + 1 }));
+      await loadPlan(home, org, [
+        { object: 'Account', key: 'No__c', externalId: 'No__c', content: 'No__c,Name\n9,New\n' },
+        { ...byKey, content: 'Name,Firm\nA,1\nB,002\nC,tbd\n' },
+      ]);
+      expect(org.records('Memo__c').map(({ Account__c }) => Account__c)).to.have.members(ids);
+    });
+
+    it('lets a row wait for the parent that it names in another case', async () => {
+      const org = await home.startOrg();
+      const { state } = await load(home, org, 'Name,Parent.Name\nBranch,ACME\nAcme,\n', { object: 'Account' });
+      expect(state).to.equal('succeeded');
+    });
+
+    it('does not call a parent unsaved that automation has renamed', async () => {
+      const org = await home.startOrg({ triggers: [{ object: 'Account', sets: { Name: '{Name} Ltd' } }] });
+      await loadPlan(home, org, [
+        { object: 'Account', content: 'Name,NumberOfEmployees\nAcme,1\nBad,many\n' },
+        { content: 'Name,Account__r.Name\nM,Acme\n' },
+      ]);
+      expect(errorsOf().join()).to.include('no Account has this Name');
+    });
   });
 });
