@@ -1,9 +1,10 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { UNCHANGED } from '../model/outcome.js';
 import type { RecordHistory, RunHistory } from '../run/history/runHistory.js';
-import type { OrgClient } from '../salesforce/client.js';
+import type { ConnectedOrg } from '../salesforce/connect.js';
 import type { RunStore } from '../store/runStore.js';
 import { orgTimesOfSteps } from '../transport/orgTimes.js';
+import { markerOfClearedLookups } from './clearedLookups.js';
 import { enterDocuments } from './documents.js';
 import { messages } from './messages.js';
 import type { Change, RecordStore } from './recordStore.js';
@@ -17,7 +18,7 @@ export async function enterRun(
   records: RecordStore,
   run: RunStore,
   history: RunHistory,
-  client: OrgClient,
+  { client, schema }: ConnectedOrg,
 ): Promise<string[]> {
   const times = history.steps.map(({ index }) => timesOfRows(run, index));
   const lacksEvidence = ({ step, index, outcomes }: RunHistory['steps'][number]): boolean =>
@@ -32,6 +33,7 @@ export async function enterRun(
     times[rows.index](row) ||
     (rows.outcomes.byRow[row] & UNCHANGED ? 0 : atTheLatest(wholeSteps.get(rows.index)?.to ?? 0));
 
+  const markIfCleared = await markerOfClearedLookups(run, history, schema);
   const lostFields = new Set<string>();
   const objects = new Map<string, number>();
   records.run(`CREATE TEMP TABLE arrival (rank, ${COLUMNS})`);
@@ -44,7 +46,10 @@ export async function enterRun(
     const changes = written.flatMap(({ field, old, sent }): Change[] =>
       old !== undefined && field.updateable ? [{ field: field.name, old, sent }] : [],
     );
+    for (const change of changes) markIfCleared(record, change);
     const effect = effectOf(record, written.length);
+    // Its stamp may be too close to its parent's to show that it will not come back with that.
+    if (record.wasCreated && !effect) records.run('INSERT OR IGNORE INTO binned (id, isSure) VALUES (?, 1)', record.id);
     if (!effect) continue;
     if (changes.length > 0 || effect === 'deleted')
       for (const { field, old } of written)

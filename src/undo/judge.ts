@@ -6,7 +6,7 @@ import type { ObjectDescribe } from '../salesforce/describe.js';
 import { query, soqlText } from '../salesforce/query.js';
 import { messages } from './messages.js';
 import { readRecords } from './readRecords.js';
-import { type Entry, MAY_BE_AS_IT_WAS, type RecordStore, type Verdict, WAS_THERE } from './recordStore.js';
+import { COMES_BACK, type Entry, MAY_BE_AS_IT_WAS, type RecordStore, type Verdict, WAS_THERE } from './recordStore.js';
 import { findReferrers } from './referrers.js';
 
 /** Roll-ups climb three levels of master-detail at most. */
@@ -27,7 +27,8 @@ export type JudgeOptions = {
 export const conflict = (reason: string, tokens: string[] = []): string =>
   `UNDO_CONFLICT:${messages.getMessage(`conflict.${reason}`, tokens)}`;
 
-const impossible = (reason: string): string => `UNDO_IMPOSSIBLE:${messages.getMessage(`obstacle.${reason}`)}`;
+export const impossible = (reason: string, tokens: string[] = []): string =>
+  `UNDO_IMPOSSIBLE:${messages.getMessage(`obstacle.${reason}`, tokens)}`;
 
 /** Reads the org, and decides what is to be left as it is. Gives the objects that could not be asked for later work. */
 export async function judge(records: RecordStore, org: ConnectedOrg, options: JudgeOptions): Promise<string[]> {
@@ -97,6 +98,7 @@ function judgeFor(
   context: { isForced: boolean; undeletes: boolean },
 ): (entry: Entry) => void {
   const comparisons = new Map(object.fields.map((field) => [field.name, holdsFor(field)]));
+  const hasInterim = records.get('SELECT 1 FROM interim') !== undefined;
   return (entry) => {
     const { id, changes, now } = entry;
     const isProtected = entry.isEdited === 1 && !context.isForced;
@@ -118,10 +120,22 @@ function judgeFor(
       if (change.isSettled) verdict.settled.push(field);
       else if (isProtected && stored !== old && !holds(sent) && !holds(interim()) && !wasCleared())
         verdict.kept.push(field);
+      const isFilledAgain = change.late === 'unlink' && change.isSettled && stored;
+      if (change.isDoubted && !isFilledAgain) (verdict.doubted ??= []).push(field);
     }
     if (verdict.settled.length > hadSettled)
       records.run('UPDATE record SET changes = ? WHERE id = ?', JSON.stringify(changes), id);
-    if (verdict.fault || verdict.isIdle || verdict.kept.length + verdict.settled.length > 0)
+    // One that is gone is in nobody's way.
+    if (
+      hasInterim &&
+      entry.effect === 'created' &&
+      entry.state !== 'live' &&
+      !records.has(`id = ? AND ${COMES_BACK}`, id)
+    )
+      verdict.settled = records
+        .all<{ field: string }>('SELECT field FROM interim WHERE id = ?', id)
+        .map(({ field }) => field);
+    if (verdict.fault || verdict.isIdle || verdict.doubted || verdict.kept.length + verdict.settled.length > 0)
       records.setVerdict(id, verdict);
   };
 }
@@ -152,11 +166,12 @@ function existenceOf(entry: Entry, isProtected: boolean, undeletes: boolean): Pi
  * may clear such a lookup, but never lets a cascade take a record that was there before the run.
  */
 function keepParents(records: RecordStore, isForced: boolean): void {
-  const isRestored = `EXISTS (SELECT 1 FROM json_each(child.changes) WHERE value ->> 'field' = link.field)
+  const isRestored = `EXISTS (SELECT 1 FROM json_each(child.changes)
+      WHERE value ->> 'field' = link.field AND value ->> 'isSettled' IS NULL)
     AND instr(',' || coalesce(verdict.kept, '') || ',', ',' || link.field || ',') = 0`;
   const staysLinked = `verdict.fault NOT NULL OR (child.effect IN ('updated', 'deleted') AND NOT (${isRestored})
     AND (child.isEdited OR onDelete = 'cascade'))`;
-  const keep = `INSERT OR IGNORE INTO verdict SELECT parent.id, replace(?, '%', child.id), 0, '', '' FROM link
+  const keep = `INSERT OR IGNORE INTO verdict SELECT parent.id, replace(?, '%', child.id), 0, '', '', '' FROM link
     CROSS JOIN record parent ON parent.id = link.parent CROSS JOIN record child ON child.id = link.child
     LEFT JOIN verdict ON verdict.id = child.id
     WHERE isCurrent AND parent.effect IN ('created', 'incidental') AND (${staysLinked})

@@ -1,26 +1,27 @@
 import { dirname } from 'node:path';
-import type { Step } from '../model/plan.js';
-import type { StepRows } from '../rows/stepRows.js';
 import { markCancelled } from '../run/conclude.js';
 import { undoOf, withRun } from '../run/findRun.js';
-import { junctionLimitsOf } from '../run/history/limits.js';
-import { RunHistory } from '../run/history/runHistory.js';
 import type { Host } from '../run/host.js';
 import type { PlanProvider, ProvidedStep, ReadingRun } from '../run/planProvider.js';
-import { sameName } from '../salesforce/describe.js';
 import type { UndoRecord } from '../store/runRecord.js';
 import type { RunStore } from '../store/runStore.js';
-import { enterRun } from './enterRun.js';
-import { planRows } from './extraRows.js';
 import { judge } from './judge.js';
+import { planLateRows } from './lateRows.js';
 import { messages } from './messages.js';
+import { readRun } from './readRun.js';
 import { RecordStore } from './recordStore.js';
+import { readRecycleBin } from './recycleBin.js';
+import { planReleases } from './releases.js';
+import { planRelinks } from './relinks.js';
 import { settleRestoredFields } from './restoredFields.js';
 import { adaptSteps, settleIdleRows } from './rows.js';
 import { addLaterRuns, addSaveTimes } from './saveTimes.js';
 import { settleRun } from './settleRun.js';
 import { stepsOf } from './steps.js';
-import { obstaclesIn, summaryOf, type UndoQuestion, type UndoSummary } from './summary.js';
+import { summaryOf, type UndoQuestion, type UndoSummary } from './summary.js';
+
+/** After a longer wait for the answer, the records are judged again. */
+const FRESH_FOR_MS = 60_000;
 
 export type UndoHost = Pick<Host, 'onEvent' | 'providerOf'> & {
   /** Absent where nobody can answer. */
@@ -72,32 +73,34 @@ async function plan(
   if (!run.wasAdmitted) throw messages.createError('error.nothingSaved', [run.id]);
   host.onEvent?.({ type: 'reading', step: { name: run.id, file: messages.getMessage('info.reading', [run.id]) } });
   await settleRun(run, undo, host);
-  const history = await RunHistory.of(run, org, await host.providerOf(run.record));
-  const setsAuthor = history.steps.some(({ columns }) =>
-    columns.some(({ field }) => field.name === 'LastModifiedById'),
-  );
-  own.usernames = setsAuthor ? [] : [run.record.org.username];
+  const provider = await host.providerOf(run.record);
 
   await withRecordStore(store, { isNew: true }, async (records) => {
-    const summary = await records.fill(async () => {
-      const lostFields = await enterRun(records, run, history, org.client);
-      if (records.count('record') === 0) throw messages.createError('error.nothingSaved', [run.id]);
-      if (records.count('record WHERE obstacle IS NULL') === 0)
-        throw messages.createError('error.nothingKnown', [run.id, obstaclesIn(records).join(' ')]);
+    const isForced = host.isForcing ?? own.isForced;
+    const { usernames, lostFields, notes, tuning } = await records.fill(async () =>
+      readRun(records, run, org, provider),
+    );
+    own.usernames = usernames;
+    let [unlinked, unsure]: string[][] = [[], []];
+    const planRows = async (): Promise<void> => {
+      unlinked = await planLateRows(records, org);
+      const unread = await readRecycleBin(records, org);
+      await planReleases(records, org);
+      unsure = [...(await planRelinks(records, org.schema)), ...unread];
+    };
+    const look = async (onRead?: () => Promise<void>): Promise<UndoSummary> => {
       await addLaterRuns(records, store, run.id);
-      const onRead = async (): Promise<void> => planRows(records, org);
-      const unasked = await judge(records, org, {
-        isForced: host.isForcing ?? own.isForced,
-        usernames: own.usernames ?? [],
-        onRead,
-      });
-      return summaryOf(records, run.id, { lostFields, unasked });
-    });
-    summary.notes.unshift(...history.steps.flatMap(junctionLimitsOf));
+      const unasked = await judge(records, org, { isForced, usernames, onRead });
+      const found = summaryOf(records, run.id, { lostFields, unlinked, unsure, unasked });
+      return { ...found, notes: [...notes, ...found.notes] };
+    };
+    let summary = await records.fill(async () => look(planRows));
+    const askedAt = Date.now();
     if (!store.record.consent.noPrompt) await ask(host, undo, summary);
+    if (!isForced && Date.now() - askedAt > FRESH_FOR_MS) summary = await records.inOneCommit(look);
     store.record.notes = notesOf(summary);
     await records.inOneCommit(async () =>
-      read(stepsOf(records, run.id, (object) => ({ ...tuningOf(history.steps, object), ...own.settings }))),
+      read(stepsOf(records, run.id, (object) => ({ ...tuning.get(object), ...own.settings }))),
     );
 
     run.record.undoneBy = store.id;
@@ -113,19 +116,22 @@ async function plan(
 async function judgeAgain(host: UndoHost, undo: ReadingRun, records: RecordStore, noPrompt = false): Promise<void> {
   const { store, org } = undo;
   const { runId, usernames = [] } = store.record.undo as UndoRecord;
-  const summary = await records.inOneCommit(async () => {
-    settleRestoredFields(records, store);
+  const { summary, reopenRows } = await records.inOneCommit(async () => {
+    const reopenRows = settleRestoredFields(records, store);
     await addSaveTimes(records, store);
     await addLaterRuns(records, store, runId);
     const authors = usernames.length > 0 ? [...usernames, store.record.org.username] : [];
     const unasked = await judge(records, org, { isForced: host.isForcing ?? false, usernames: authors });
-    return summaryOf(records, runId, { unasked });
+    return { summary: summaryOf(records, runId, { unasked }), reopenRows };
   });
   // A retry goes on with what was agreed to, unless it is forced.
   if (host.isForcing && !noPrompt) await ask(host, undo, summary);
   const hint = messages.getMessage('note.conflicts', [runId]);
   store.record.notes = [...new Set([...notesOf(summary), ...store.record.notes.filter((note) => note !== hint)])];
-  store.save(() => settleIdleRows(records, store));
+  store.save(() => {
+    reopenRows();
+    settleIdleRows(records, store);
+  });
 }
 
 async function ask(host: UndoHost, { org }: ReadingRun, summary: UndoSummary): Promise<void> {
@@ -139,21 +145,6 @@ const notesOf = ({ runId, conflicts, notes }: UndoSummary): string[] => [
   ...(conflicts > 0 ? [messages.getMessage('note.conflicts', [runId])] : []),
   ...notes,
 ];
-
-/** What the run had to do to keep clear of locks and limits, its undo has to do too. */
-function tuningOf(steps: StepRows[], object: string): Partial<Step> {
-  const found = steps.findLast((rows) => rows.object.name === object);
-  // No step has made a file's document.
-  if (!found) return {};
-  const { step, columns } = found;
-  const { api, serial, batchSize, maxParallel, allowDuplicates } = step;
-  // The columns of the file are gone, and only lookups can be read from the org.
-  const lockOn = step.lockOn?.flatMap((name) => {
-    const field = columns.find(({ column, field }) => sameName(column, name) || sameName(field.name, name))?.field;
-    return field ? (field.type === 'reference' ? field.name : []) : name.includes('.') ? name : [];
-  });
-  return { api, serial, batchSize, maxParallel, lockOn, allowDuplicates };
-}
 
 async function withRecordStore(
   store: RunStore,

@@ -43,10 +43,11 @@ export async function readRecords(
     `SELECT DISTINCT value ->> 'field' field FROM record, json_each(changes) WHERE ${WAS_THERE} AND ${ofObject}`,
     name,
   );
-  const hadRecords = records.has(`${WAS_THERE} AND ${ofObject}`, name);
+  const { undeletes } = records;
+  const mayClash = undeletes || records.has(`${WAS_THERE} AND ${ofObject}`, name);
   const wanted = [
     ...changed.map(({ field }) => field),
-    ...(hadRecords ? uniqueFieldsOf(object).map((field) => field.name) : []),
+    ...(mayClash ? uniqueFieldsOf(object).map((field) => field.name) : []),
     ...(draftStatusOf(object) ? STATUS_FIELDS : []),
   ];
   const existing = [...new Set(wanted)].filter((field) => fieldNamed(object, field));
@@ -66,7 +67,6 @@ export async function readRecords(
   const kept = existing.filter((field) => !hidden.includes(field));
   const lookups = allLookups.filter(({ field }) => !hidden.includes(field));
   const stamps = stampsOf(object, hidden);
-  const { undeletes } = records;
   const creators = new Set<string>();
   const hasCreated = records.has("effect = 'created' AND object = ?", name);
   const [sightings, links] = [records.batched(NOTE_STATE), records.batched(ADD_LINK)];

@@ -3,7 +3,7 @@ import type { SQLInputValue } from 'node:sqlite';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { BatchedStatement } from '../store/batchedStatement.js';
 import { atOneMoment, type Database, openDatabase, removeDatabase } from '../store/database.js';
-import { pagedJson } from '../store/paging.js';
+import { pagedJson, type Values } from '../store/paging.js';
 
 /**
  * - record: an `Entry` for each. `savedAt` is the run's last save to it or its children, by the org's clock. `wasGone`
@@ -11,9 +11,13 @@ import { pagedJson } from '../store/paging.js';
  *   its row in the step that restores its fields.
  * - link: the lookups between those records, and what deleting the parent does to the child. One that is not
  *   `isCurrent` is set no longer, but the child's saves have changed that parent's roll-ups.
+ *   One that `awaits` only says that the child is to be undeleted after the parent.
+ * - binned: what the Recycle Bin held under the records to be undeleted, and those `root`s themselves. One that is not
+ *   `isSure` has an older stamp than its parent, so it may have been deleted on its own. One without a root surely was.
  * - later: the records that later runs have saved.
  * - verdict: see `Verdict`.
- * - interim: values that the undo writes first, to make way: an order's draft status, or a stand-in for a unique value.
+ * - interim: values that the undo writes first, to make way: an order's draft status, a stand-in for a unique value,
+ *   or no parent in a hierarchy.
  */
 const TABLES = `
   CREATE TABLE record (
@@ -23,8 +27,9 @@ const TABLES = `
     wasGone INTEGER NOT NULL DEFAULT 0, level INTEGER NOT NULL DEFAULT 0, restoreRow INTEGER);
   CREATE INDEX recordByEffect ON record (effect, object);
   CREATE TABLE link (parent TEXT, child TEXT, field TEXT, onDelete TEXT, isCurrent INTEGER, PRIMARY KEY (parent, child, field)) WITHOUT ROWID;
+  CREATE TABLE binned (id TEXT UNIQUE, object TEXT, deletedAt INTEGER, lookups TEXT, root TEXT, depth INTEGER, isSure INTEGER);
   CREATE TABLE later (id TEXT PRIMARY KEY) WITHOUT ROWID;
-  CREATE TABLE verdict (id TEXT PRIMARY KEY, fault TEXT, isIdle INTEGER, kept TEXT, settled TEXT) WITHOUT ROWID;
+  CREATE TABLE verdict (id TEXT PRIMARY KEY, fault TEXT, isIdle INTEGER, kept TEXT, settled TEXT, doubted TEXT) WITHOUT ROWID;
   CREATE TABLE interim (id TEXT, kind TEXT, field TEXT, value TEXT, PRIMARY KEY (id, kind, field)) WITHOUT ROWID`;
 
 const ENTRY = `json_object('id', id, 'effect', effect, 'changes', json(changes), 'obstacle', obstacle, 'isEdited', isEdited,
@@ -33,9 +38,13 @@ const ENTRY = `json_object('id', id, 'effect', effect, 'changes', json(changes),
 /** Only these may have changes. Saying so lets the index pass over the records of an insert. */
 export const WAS_THERE = "effect IN ('updated', 'deleted')";
 
-/** One of the record's changes is settled, or its field has the old value or was not read. */
+/** One of the record's changes is settled or doubted, or its field has the old value or was not read. */
 export const MAY_BE_AS_IT_WAS = `EXISTS (SELECT 1 FROM json_each(changes)
-  WHERE value ->> 'isSettled' OR coalesce(now ->> (value ->> 'field') = value ->> 'old', true))`;
+  WHERE value ->> 'isSettled' OR value ->> 'isDoubted' OR coalesce(now ->> (value ->> 'field') = value ->> 'old', true))`;
+
+/** The record is in the Recycle Bin, and an undelete that is still to come will bring it back. */
+export const COMES_BACK = `EXISTS (SELECT 1 FROM binned CROSS JOIN record root ON root.id = binned.root
+  WHERE binned.id = record.id AND isSure AND root.state = 'deleted')`;
 
 const CACHE_KB = 16_384;
 
@@ -47,8 +56,10 @@ export type Change = {
   /** '' for null. */
   old: string;
   sent?: string;
-  /** It is restored by a step of its own, so that it holds up no other field. */
-  late?: 'owner' | 'status';
+  /** It is restored by a step of its own, so that it holds up no other field, or because an undelete may fill it. */
+  late?: 'owner' | 'status' | 'unlink' | 'relink';
+  /** It was empty when the run read it, but perhaps only by the run's deletes, and no undelete is sure to fill it. */
+  isDoubted?: boolean;
   /** The lookup is empty, perhaps because the run deleted its target. Undeleting that would fill it again. */
   mayReturn?: boolean;
   /** It was seen to have its old value again, so whatever it holds later is not the run's. */
@@ -82,6 +93,8 @@ export type Verdict = {
   /** Fields that keep someone's later value, and fields that have their old one again. */
   kept: string[];
   settled: string[];
+  /** Lookups that may have had a target, and are left without one. */
+  doubted?: string[];
 };
 
 /** What an undo knows of each record, on disk in its folder. It holds the judgement that a resume goes by. */
@@ -132,10 +145,15 @@ export class RecordStore {
   }
 
   /** In the form that `fetchRecords` takes. */
-  public ids(condition: string, ...parameters: SQLInputValue[]): { count: number; values(): Iterable<string> } {
+  public ids(condition: string, ...parameters: SQLInputValue[]): Values {
+    return this.values('record', 'id', condition, ...parameters);
+  }
+
+  /** `text` is an SQL expression. */
+  public values(table: 'record' | 'binned', text: string, condition: string, ...parameters: SQLInputValue[]): Values {
     return {
-      count: this.count(`record WHERE ${condition}`, ...parameters),
-      values: () => pagedJson<string>(this.database, pageOf('json_quote(id)', condition), parameters),
+      count: this.count(`${table} WHERE ${condition}`, ...parameters),
+      values: () => pagedJson<string>(this.database, pageOf(`json_quote(${text})`, condition, table), parameters),
     };
   }
 
@@ -161,19 +179,22 @@ export class RecordStore {
   public verdictOf(id: string): Verdict | undefined {
     const row = this.get<Record<string, string | null>>('SELECT * FROM verdict WHERE id = ?', id);
     if (!row) return undefined;
-    const [kept, settled] = [row.kept, row.settled].map((names) => (names ? names.split(',') : []));
-    return { fault: row.fault ?? undefined, isIdle: Boolean(row.isIdle), kept, settled };
+    const [kept, settled, doubted] = [row.kept, row.settled, row.doubted].map((names) =>
+      names ? names.split(',') : [],
+    );
+    return { fault: row.fault ?? undefined, isIdle: Boolean(row.isIdle), kept, settled, doubted };
   }
 
-  public setVerdict(id: string, { fault, isIdle = false, kept, settled }: Verdict): void {
-    this.run('REPLACE INTO verdict VALUES (?, ?, ?, ?, ?)', id, fault ?? null, +isIdle, kept.join(), settled.join());
+  public setVerdict(id: string, { fault, isIdle = false, kept, settled, doubted = [] }: Verdict): void {
+    const lists = [kept.join(), settled.join(), doubted.join()];
+    this.run('REPLACE INTO verdict VALUES (?, ?, ?, ?, ?, ?)', id, fault ?? null, +isIdle, ...lists);
   }
 
   public async inOneCommit<T>(work: () => Promise<T>): Promise<T> {
     return atOneMoment(this.database, work);
   }
 
-  /** For the first filling, while nobody else has it open: every read would have to search a log of millions of pages. */
+  /** For the first fillings, while nobody else has it open: every read would have to search a log of millions of pages. */
   public async fill<T>(work: () => Promise<T>): Promise<T> {
     this.database.exec('PRAGMA journal_mode = TRUNCATE');
     const result = await this.inOneCommit(work);
@@ -186,5 +207,5 @@ export class RecordStore {
   }
 }
 
-const pageOf = (json: string, condition: string): string =>
-  `SELECT rowid place, ${json} json FROM record NOT INDEXED WHERE (${condition}) AND rowid > ? ORDER BY rowid LIMIT ?`;
+const pageOf = (json: string, condition: string, table = 'record'): string =>
+  `SELECT rowid place, ${json} json FROM ${table} NOT INDEXED WHERE (${condition}) AND rowid > ? ORDER BY rowid LIMIT ?`;

@@ -1,20 +1,20 @@
 import { OrgRefusal, unlessRefused } from '../model/errors.js';
 import { longId } from '../model/ids.js';
-import { SYSTEM_CHILD } from '../rows/cascade.js';
 import { countRecords, withArchived } from '../salesforce/archived.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
-import { type Field, fieldNamed, type ObjectDescribe } from '../salesforce/describe.js';
+import type { Field, ObjectDescribe } from '../salesforce/describe.js';
 import { fetchRecords, isPassingRefusal } from '../salesforce/query/fetchRecords.js';
 import { MOST_ROWS_BY_REST, type OnRecord } from '../salesforce/query/rowReader.js';
 import { streamQuery } from '../salesforce/query/streamQuery.js';
 import { query } from '../salesforce/query.js';
+import { childLookupsOf } from './cascades.js';
 import { messages } from './messages.js';
 import { IS_READ, onDeleteOf } from './readRecords.js';
 import type { RecordStore } from './recordStore.js';
 import { STAMPS, type Stamps, stampsOf } from './stamps.js';
 
 /** Up to here, asking about the records takes no more calls than asking whether any record has the lookup. */
-const FEW_RECORDS = 400;
+export const FEW_RECORDS = 400;
 
 /** With more, most are likely to be the children of other records. */
 const MOST_CHILDREN_FOR_AN_ID = 5;
@@ -37,9 +37,6 @@ export type Judging = {
 export async function findReferrers(judging: Judging): Promise<string[]> {
   const { records, org } = judging;
   const unasked = new Set<string>();
-  const listed = await unlessRefused(org.schema.objects());
-  const isQueryable = (child: string): boolean =>
-    listed?.some(({ name, queryable }) => name === child && queryable) ?? true;
   const lastEntry = (): number => records.get<{ last: number }>('SELECT max(rowid) last FROM record')?.last ?? 0;
 
   for (let from = 0, to; from < (to = lastEntry()); from = to) {
@@ -48,14 +45,7 @@ export async function findReferrers(judging: Judging): Promise<string[]> {
     for (const name of records.objects(doomed)) {
       const parent = await org.schema.describe(name);
       const ids = records.ids(`object = ? AND ${doomed}`, name);
-      for (const { childSObject, field: fieldName, cascadeDelete } of parent.childRelationships) {
-        const child =
-          !SYSTEM_CHILD.test(childSObject) && isQueryable(childSObject)
-            ? await org.schema.find(childSObject)
-            : undefined;
-        const field = child && fieldNamed(child, fieldName);
-        // Others are worked out by the org, such as a task's account.
-        if (!child || !field || !(field.createable || field.updateable || cascadeDelete)) continue;
+      for (const { child, field } of await childLookupsOf(org.schema, parent.childRelationships)) {
         const askWithout = async (hidden: string[]): Promise<boolean> =>
           askChildren(judging, { parent, child, field, hidden }, ids).then(() => true, refusedForGood(child));
         if (!(await askWithout([])) && !(await askWithout(STAMPS))) unasked.add(child.name);

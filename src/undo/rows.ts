@@ -4,7 +4,7 @@ import { BadRecord } from '../rows/rounds/fillValues.js';
 import type { StepRows } from '../rows/stepRows.js';
 import { OutcomeWriter } from '../store/outcomeWriter.js';
 import type { RunStore } from '../store/runStore.js';
-import { conflict } from './judge.js';
+import { conflict, impossible } from './judge.js';
 import type { RecordStore, Verdict } from './recordStore.js';
 import { kindOf } from './steps.js';
 
@@ -20,7 +20,13 @@ function planOf(step: Step, header: string[], cells: string[], verdict?: Verdict
   const filled = header.filter((_, place) => place > 0 && cells[place] !== '');
   const kept = filled.filter((field) => verdict?.kept.includes(field));
   const withheld = filled.filter((field) => kept.includes(field) || verdict?.settled.includes(field));
-  const error = kept.length > 0 ? conflict('fieldsKept', [kept.join(', ')]) : undefined;
+  const doubted = filled.filter((field) => verdict?.doubted?.includes(field));
+  const error =
+    kept.length > 0
+      ? conflict('fieldsKept', [kept.join(', ')])
+      : doubted.length > 0
+        ? impossible('unknownTarget', [doubted.join(', ')])
+        : undefined;
   return { isSent: withheld.length < filled.length, error, withheld };
 }
 
@@ -64,14 +70,18 @@ export function adaptSteps(records: RecordStore, steps: StepRows[]): void {
     CROSS JOIN record parent ON parent.id = link.parent WHERE child.restoreRow NOT NULL AND parent.effect = 'created'`);
   for (const rows of steps) {
     const { step, header, identity } = rows;
-    const isRestore = kindOf(step) === 'restore';
+    const [isRestore, isUnlink] = [kindOf(step) === 'restore', kindOf(step) === 'unlink'];
     rows.waitsFor = steps.slice(0, rows.index).filter((earlier) => !isRestore || kindOf(earlier.step) !== 'restore');
     rows.distinct = ['Id'];
     const planFor = plannerFor(records, step, header);
     const holderOf = step.operation === 'delete' && hasMoves ? holders(records, restores) : undefined;
     for (const column of rows.columns) {
       const place = header.indexOf(column.field.name);
-      column.valueOf = (cells) => (planFor(cells).withheld.includes(header[place]) ? '' : cells[place]);
+      // An undelete may fill what has been unlinked, so `verify` is not to expect it empty.
+      column.valueOf = (cells, row) =>
+        (isUnlink && hasRecord(rows.outcomes.byRow[row])) || planFor(cells).withheld.includes(header[place])
+          ? ''
+          : cells[place];
     }
     if (!identity) continue;
     identity.valueOf = (cells, row) => {
@@ -80,7 +90,7 @@ export function adaptSteps(records: RecordStore, steps: StepRows[]): void {
       const fault = holder ? conflict('notMovedBack', [holder]) : isSent ? undefined : error;
       return fault ? new BadRecord(fault.slice(0, fault.indexOf(':')), fault.slice(fault.indexOf(':') + 1)) : cells[0];
     };
-    if (step.operation === 'update' && records.get("SELECT 1 FROM verdict WHERE kept != ''"))
+    if (step.operation === 'update' && records.get("SELECT 1 FROM verdict WHERE kept != '' OR doubted != ''"))
       rows.shortfallOf = (row) => planFor(rows.file.at(row).cells).error;
   }
 }
@@ -89,12 +99,11 @@ export function adaptSteps(records: RecordStore, steps: StepRows[]): void {
 function holders(records: RecordStore, restores: Map<string, StepRows>): (id: string) => string | undefined {
   const select = `SELECT record.id, object, restoreRow FROM link CROSS JOIN record ON record.id = child
     WHERE parent = ? AND isCurrent AND restoreRow NOT NULL
-    AND EXISTS (SELECT 1 FROM json_each(changes) WHERE value ->> 'field' = link.field)`;
+    AND EXISTS (SELECT 1 FROM json_each(changes) WHERE value ->> 'field' = link.field AND value ->> 'late' IS NULL)`;
   return (id) =>
     records.all<{ id: string; object: string; restoreRow: number }>(select, id).find(({ object, restoreRow }) => {
       const { outcomes } = restores.get(object) as StepRows;
-      const isPartlySaved =
-        outcomes.idOf(restoreRow) !== '' && outcomes.errorOf(restoreRow).startsWith('UNDO_CONFLICT');
+      const isPartlySaved = outcomes.idOf(restoreRow) !== '' && outcomes.errorOf(restoreRow).startsWith('UNDO_');
       return !hasRecord(outcomes.byRow[restoreRow]) && !isPartlySaved;
     })?.id;
 }

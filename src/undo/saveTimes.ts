@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { hasRecord, SKIPPED, UNCHANGED } from '../model/outcome.js';
+import { isDelete } from '../model/plan.js';
 import type { RunStore } from '../store/runStore.js';
 import type { RecordStore } from './recordStore.js';
 
@@ -37,8 +38,10 @@ export async function addLaterRuns(records: RecordStore, undo: RunStore, runId: 
     .filter((each) => each !== undo.id)) {
     await undo.state.visit(id, async (later) => {
       if (later.record.org.id !== undo.record.org.id) return;
-      for (const step of later.record.steps.keys())
-        await eachSavedRow(later, step, (saved) => records.run('INSERT OR IGNORE INTO later VALUES (?)', saved));
+      // A delete also succeeds on a record that is deleted already, and one that came back has been saved since.
+      for (const [step, { operation }] of later.record.plan.steps.entries())
+        if (!isDelete(operation))
+          await eachSavedRow(later, step, (saved) => records.run('INSERT OR IGNORE INTO later VALUES (?)', saved));
     });
   }
 }

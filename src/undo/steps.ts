@@ -7,11 +7,25 @@ import type { RowSource } from '../source/rowSource.js';
 import { type Change, type RecordStore, WAS_THERE } from './recordStore.js';
 
 /**
- * In the order in which they run: activated orders go back to draft, unique values are released, records are undeleted,
- * fields restored, inactive owners given back, new records deleted, and statuses set. A step is named OBJECT-KIND.
+ * In the order in which they run: activated orders go back to draft, values in the way are released, lookups are emptied
+ * for an undelete to fill, records are undeleted, values in the way that came back are vacated, fields restored, lookups
+ * that the undeletes lost filled in, inactive owners given back, new records deleted, and statuses set. A step is named OBJECT-KIND.
  */
-export const KINDS = ['draft', 'release', 'undelete', 'restore', 'owner', 'delete', 'status'] as const;
+export const KINDS = [
+  'draft',
+  'release',
+  'unlink',
+  'undelete',
+  'vacate',
+  'restore',
+  'relink',
+  'owner',
+  'delete',
+  'status',
+] as const;
 export type Kind = (typeof KINDS)[number];
+
+export const RESTORING_KINDS: Kind[] = ['unlink', 'restore', 'relink', 'owner', 'status'];
 
 export const kindOf = ({ name }: Pick<Step, 'name'>): Kind => name.split('-')[1] as Kind;
 
@@ -41,6 +55,7 @@ export function stepsOf(records: RecordStore, runId: string, tuning: Tuning): Pr
       file: `${object} of run ${runId}`,
       verbatim: true,
       undo: false,
+      ...(kind === 'relink' && { skipUnchanged: true }),
     };
     const read: RowSource['read'] = async (onRow) => {
       let row = 0;
@@ -61,7 +76,8 @@ export function stepsOf(records: RecordStore, runId: string, tuning: Tuning): Pr
 
   return KINDS.flatMap((kind) =>
     (kind === 'delete' ? objects.toReversed() : objects).flatMap((object) => {
-      if (kind === 'draft' || kind === 'release') return stepOf(object, kind, interimRows(records, object, kind));
+      if (kind === 'draft' || kind === 'release' || kind === 'vacate')
+        return stepOf(object, kind, interimRows(records, object, kind));
       if (kind !== 'delete' && kind !== 'undelete') return stepOf(object, kind, restoringRows(records, object, kind));
       const ofKind = `effect = '${kind === 'delete' ? 'created' : 'deleted'}'`;
       const select = `SELECT DISTINCT level FROM record WHERE object = ? AND ${ofKind} ORDER BY level ${kind === 'delete' ? '' : 'DESC'}`;
@@ -121,7 +137,7 @@ function parentsFirst(records: RecordStore): string[] {
     .map(({ child, parent, onDelete }) => ({
       step: objects.indexOf(child),
       on: objects.indexOf(parent),
-      strength: ['restrict', 'cascade', 'clear'].indexOf(onDelete) + 1,
+      strength: ['restrict', 'cascade', 'awaits', 'clear'].indexOf(onDelete) + 1,
     }));
   return orderSteps(objects, needs).order.map((place) => objects[place]);
 }
@@ -130,7 +146,7 @@ function parentsFirst(records: RecordStore): string[] {
 function markLevels(records: RecordStore): void {
   const raise = `UPDATE record SET level = ?1 + 1 WHERE id IN (SELECT parent.id FROM link
     CROSS JOIN record child ON child.id = link.child CROSS JOIN record parent ON parent.id = link.parent
-    WHERE isCurrent AND child.level = ?1 AND child.object = parent.object AND child.effect = parent.effect
+    WHERE (isCurrent OR onDelete = 'awaits') AND child.level = ?1 AND child.object = parent.object AND child.effect = parent.effect
     AND (child.effect = 'deleted' OR (child.effect = 'created' AND onDelete != 'clear')))`;
   for (let level = 0; level < MOST_LEVELS - 1 && records.run(raise, level) > 0;) level++;
 }

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { times } from '../support/loads.js';
-import { account, insert, mark, one, query, read, remove, soap, usePlainRequests } from './plainRequests.js';
+import { account, insert, mark, one, query, read, remove, soap, update, usePlainRequests } from './plainRequests.js';
 
 describe('The Recycle Bin', () => {
   usePlainRequests();
@@ -56,6 +56,15 @@ describe('The Recycle Bin', () => {
       parent,
       parent,
     ]);
+  });
+
+  it('refills a lookup that was set and emptied again meanwhile', async () => {
+    const [parent, other] = [await account(), await account()];
+    const Id = await account({ Name: `${mark} branch`, ParentId: parent });
+    await remove(parent);
+    for (const ParentId of [other, null]) await update('Account', { Id, ParentId });
+    await soap('undelete', [parent]);
+    expect(await read('Account', Id, 'ParentId')).to.equal(parent);
   });
 
   it('fails the undelete of a live record and of a purged one with one code', async () => {

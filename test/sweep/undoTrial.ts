@@ -70,6 +70,18 @@ function makePlan(home, org, random, pick) {
     Done__c: random() < 0.5,
   });
   const memos = org.insert('Memo__c', times(MEMOS, memoOf));
+  // Lookups to the children of other accounts.
+  org.update(
+    'Account',
+    accounts.map((Id) => ({
+      Id,
+      Primary_Contact__c: org.insert('Contact', [{ LastName: 'Old', AccountId: pick(accounts) }])[0],
+    })),
+  );
+  org.update(
+    'Memo__c',
+    memos.slice(1).map((Id, row) => ({ Id, Parent__c: memos[row] })),
+  );
   const some = (ids, share) => ids.filter((_, row) => row === 0 || random() < share);
   const account = () => `A${Math.floor(random() * ACCOUNTS * 1.5)}`;
   const tuning = { api: pick(APIS), batchSize: 15 };
@@ -162,7 +174,8 @@ async function withKills(home, org, steps, random, pick) {
         ]),
       );
     const { code, signal, stdout, stderr, result } = await killed('undo', stops < 4 ? moment : undefined);
-    if (code === 0) return stops;
+    // The faults may have stopped the run before its first save. The org must then be as it was too.
+    if (code === 0 || (stdout.includes('"NothingSavedError"') && org.statistics().rowsSaved === 0)) return stops;
     expect(
       signal ?? code,
       result ? JSON.stringify(result.steps.flatMap(({ causes }) => causes)) : stdout + stderr,

@@ -228,6 +228,37 @@ describe('undo', () => {
       expect(await errorsOf(home, await undo(home, org, { runId }))).to.have.keys([parent, changed]);
     });
 
+    it('but takes a delete that was run twice for none', async () => {
+      await start();
+      const { runId } = await remove('Account', accounts);
+      await remove('Account', accounts);
+      await expectUndone({ runId });
+    });
+
+    it('a delete, for which it does not offer --force', async () => {
+      await start();
+      await update('Account', 'Id,Site', [`${accounts[0]},there`]);
+      org.colleague.delete('Account', [accounts[0]]);
+      const report = await undo(home, org);
+      expect((await errorsOf(home, report))[accounts[0]]).to.match(/^UNDO_CONFLICT:.*Recycle Bin/);
+      expect(report.notes.join()).not.to.include('--force');
+      org.undelete([accounts[0]]);
+      await expectUndone();
+    });
+
+    it('what was done while its question stood open', async () => {
+      await start();
+      await update('Account', 'Id,Site', [`${accounts[0]},there`]);
+      const clock = sinon.useFakeTimers({ toFake: ['Date'], now: Date.now(), shouldAdvanceTime: true });
+      const confirm = async () => {
+        clock.tick(3_600_000);
+        org.colleague.update('Account', [{ Id: accounts[0], Site: 'mine' }]);
+        return true;
+      };
+      const { notes } = await undo(home, org, { noPrompt: false, confirm }).finally(() => clock.restore());
+      expect([org.record(accounts[0]).Site, notes.join().includes('--force')]).to.deep.equal(['mine', true]);
+    });
+
     it('an old child that the org refuses to move back, even by force', async () => {
       await start({}, () => addMemos(1, () => ({ Code__c: 'bad' })));
       await loadPlan(home, org, [
