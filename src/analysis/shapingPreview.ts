@@ -24,7 +24,7 @@ export type ShapingPreview = { samples: ShapedRow[]; lacking: LackingValues[] };
 
 /** Undefined for a step that loads its cells as they are. */
 export async function shapingPreviewOf(rows: StepRows): Promise<ShapingPreview | undefined> {
-  const shaping = rows.columns[0]?.shaping;
+  const { shaping } = rows;
   if (!shaping) return undefined;
   const tallies = [...shaping.tables.values()].map((table) => ({ table, rows: 0, counts: new Map<string, number>() }));
   const samples: ShapedRow[] = [];

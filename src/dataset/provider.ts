@@ -10,6 +10,7 @@ import type { Dataset } from '../model/dataset.js';
 import type { Step } from '../model/plan.js';
 import type { PlanProvider, ProvidedStep, ReadingRun } from '../run/planProvider.js';
 import type { RowSource } from '../source/rowSource.js';
+import { datasetIdOf } from './heldMasks.js';
 import { withIsoDates } from './isoDates.js';
 import { rememberKey } from './mapChecks.js';
 import { messages } from './messages.js';
@@ -57,7 +58,14 @@ async function provide(
   const onReading = (object: string): void => host.onEvent?.({ type: 'reading', step: tableOf(tables, object).step });
   await withDatasetScan(run, { dataset, tables, onReading }, async (scan) => {
     const { summary } = scan;
-    const risks = migrationRisks(summary);
+    const overwrites =
+      Object.keys(dataset.masked ?? {}).length > 0 &&
+      dataset.id === datasetIdOf(summary.target.id, tables[0].object.name) &&
+      summary.objects.some(({ toUpdate }) => toUpdate > 0)
+        ? [messages.getMessage('risk.ownSource')]
+        : [];
+    for (const message of overwrites) host.onEvent?.({ type: 'warning', message });
+    const risks = [...migrationRisks(summary), ...overwrites];
     if (!isScratch(store) && !record.consent.noPrompt && risks.length > 0) {
       if (!host.confirm) throw messages.createError('error.needsConsent', [risks.join(' ')], [], 2);
       if (!(await host.confirm({ type: 'migration', summary }))) throw messages.createError('error.declined');

@@ -18,6 +18,7 @@ import { deletedAmong } from '../salesforce/deletedRecords.js';
 import type { RunStore } from '../store/runStore.js';
 import { findHolders, foreseeingFailures } from './foresee.js';
 import { messages } from './messages.js';
+import { afterSteps } from './plannedParents.js';
 import { PlannedRecords } from './plannedRecords.js';
 import type { StepChanges } from './stepChanges.js';
 
@@ -32,9 +33,11 @@ type DryStep = { changes: StepChanges; picker: RoundPicker; planned: PlannedReco
 /** Takes a scratch run through the rounds of a real one, and gives its lines the outcomes that the org would. */
 export async function dryRun(store: RunStore, org: ConnectedOrg, steps: StepChanges[]): Promise<void> {
   const planned = new Map(steps.map(({ rows }) => [rows.object.name, new PlannedRecords()]));
+  const order = steps.map(({ rows }) => rows);
   const drySteps: DryStep[] = [];
   for (const [place, changes] of steps.entries()) {
     const { object, columns, identity } = changes.rows;
+    for (const column of columns) column.amendMatches = afterSteps(order);
     const picker = await RoundPicker.of(changes.rows);
     // Only what is read again is remembered, so that most loads keep nothing for a row.
     const isReadAgain =
@@ -47,7 +50,6 @@ export async function dryRun(store: RunStore, org: ConnectedOrg, steps: StepChan
     for (let selection; (selection = step.picker.next({ isLinking: pass.isLinking }));)
       await dryRound(store, org, step, pass, selection);
   };
-  const order = steps.map(({ rows }) => rows);
   const link = async (rows: StepRows): Promise<void> => run(drySteps[order.indexOf(rows)], linkingPass(rows));
   for (const [place, rows] of order.entries()) {
     for (const earlier of linkedBefore(rows, order)) await link(earlier);
@@ -78,14 +80,14 @@ async function dryRound(
         const { identity, rows } = pass;
         if (identity && !records) throw messages.createError('error.unreadable', [rows.object.name, rows.step.name]);
         return [
-          foreseeingFailures(scope, records, holders),
+          foreseeingFailures(scope, records, holders, step.picker),
           changes.stage(scope, records),
           saving(scope, records, step, gone),
         ];
       },
     });
   } finally {
-    for (const found of holders.values()) found.dispose();
+    for (const { found } of holders.values()) found.dispose();
   }
   if (gone.size > 0) await settleGone(pass, org, planned, gone);
 }

@@ -3,8 +3,9 @@ import { CLEAR } from '../mapping/columns/binding.js';
 import { type Uncompared, whyUncompared } from '../mapping/comparing/uncompared.js';
 import { CREATED, reportedOutcomeOf, RowState, stateOf, UNCHANGED } from '../model/outcome.js';
 import { isDelete } from '../model/plan.js';
-import { Differences, HIDDEN } from '../results/differences.js';
+import { Differences } from '../results/differences.js';
 import type { StartListing } from '../results/listing.js';
+import { assignedFields } from '../rows/current/oldValues.js';
 import type { RoundRecords } from '../rows/current/roundRecords.js';
 import type { Line, RoundScope, RoundStage } from '../rows/rounds/roundStage.js';
 import type { StepRows } from '../rows/stepRows.js';
@@ -21,7 +22,7 @@ export class StepChanges {
     public readonly rows: StepRows,
     list?: StartListing,
   ) {
-    this.differences = new Differences(rows.step.name, list);
+    this.differences = new Differences(rows.step.name, rows.columns, list);
     this.changesNothing = new Uint8Array(rows.count);
   }
 
@@ -63,7 +64,7 @@ export class StepChanges {
 
   /** True when the line changes no field. */
   private compare(line: Line, { slots, pass }: RoundScope, records: RoundRecords): boolean {
-    let isSame = true;
+    let isSame = assignedFields(pass).length === 0;
     for (let place = 0; place < slots.length; place++) {
       const { field, columns } = slots[place];
       if (field.type === 'id') continue;
@@ -82,8 +83,7 @@ export class StepChanges {
         const file =
           value === CLEAR ? '' : isToCome ? columns.map((column) => column.read(line.cells)).join('') : value;
         const id = realId((line.record as string[])[0]);
-        const org = stored !== '' && columns.some(({ isMasked }) => isMasked) ? HIDDEN : stored;
-        this.differences.inField(field.name, { line: line.fileLine, id, org, file });
+        this.differences.inField(field.name, { line: line.fileLine, id, org: stored, file });
       }
     }
     return isSame;

@@ -6,7 +6,7 @@ import { quoted } from '../model/quoted.js';
 import { bare, type DraftColumn, type DraftStep, isStated, listed } from './draftStep.js';
 import { idColumnOf } from './inferOperation.js';
 import { linkByName } from './linkByName.js';
-import { adopt, LEAST_SHARE, type Link, linksTo } from './links.js';
+import { adopt, isNamedAsLookup, keyRank, LEAST_SHARE, type Link, linksTo } from './links.js';
 
 const keyText = (value: string): string => (looksLikeId(value) ? shortId(value) : value);
 const valuesOf = ({ values }: DraftColumn): string[] => values.filter(isValue).map(keyText);
@@ -20,7 +20,7 @@ export async function inferLinks(drafts: DraftStep[]): Promise<void> {
     draft.infer({ key: name }, 'key.exportedIds', quoted(name));
   }
 
-  const keysOf = new Map(saving.map((parent) => [parent, possibleKeys(parent)]));
+  const keysOf = new Map(saving.map((parent) => [parent, possibleKeys(parent, saving)]));
   const links = saving.flatMap((child) => saving.flatMap((parent) => linksTo(child, parent, keysOf.get(parent) ?? [])));
   const found = new Map<DraftColumn, Set<string>>();
   for (const [parent, toParent] of Map.groupBy(links, (link) => link.parent)) await findKeys(parent, toParent, found);
@@ -30,22 +30,39 @@ export async function inferLinks(drafts: DraftStep[]): Promise<void> {
   for (const [column, ofColumn] of Map.groupBy(links, (link) => link.column)) {
     // A step has one key, so an earlier link may have chosen it.
     const open = ofColumn.filter(({ parent, key }) => (parent.step.key ?? key.name) === key.name);
-    const best = open.filter((link) => hits(column, [link]) > 0).sort((a, b) => hits(column, [b]) - hits(column, [a]));
+    const enough = valuesOf(column).length * LEAST_SHARE;
+    // Numbers such as 1, 2, 3 fit several columns, so among those that fit, the name counts first.
+    const rank = (link: Link): number => (hits(column, [link]) >= enough ? keyRank(link) : -1);
+    const order = (a: Link, b: Link): number => rank(b) - rank(a) || hits(column, [b]) - hits(column, [a]);
+    const best = open.filter((link) => hits(column, [link]) > 0).sort(order);
     const chosen = best.filter((link) => link === best.find(({ parent }) => parent === link.parent));
     const isClear = best.every(({ field }) => field === best[0].field);
-    if (chosen.length > 0 && isClear && hits(column, chosen) >= valuesOf(column).length * LEAST_SHARE) adopt(chosen);
+    if (chosen.length === 0 || !isClear || hits(column, chosen) < enough) continue;
+    adopt(chosen);
+    for (const link of chosen) {
+      const { child, parent, key } = link;
+      const rival = best.find((other) => other.parent === parent && order(link, other) === 0 && differ(key, other.key));
+      if (rival) child.mark('todo.twoKeys', quoted(column.name), parent.name, quoted(key.name), quoted(rival.key.name));
+    }
   }
   await linkByName(saving);
   for (const draft of exported) warnOfForeignIds(draft);
 }
 
+const differ = (one: DraftColumn, other: DraftColumn): boolean =>
+  one.values.some((value, row) => keyText(value) !== keyText(other.values[row]));
+
 const hasForeignIds = (draft: DraftStep): boolean =>
   draft.step.operation !== 'update' && bare(draft.step.externalId ?? '') !== 'id' && idColumnOf(draft) !== undefined;
 
-const possibleKeys = ({ columns, step }: DraftStep): DraftColumn[] =>
-  columns.filter((key) => {
-    const values = valuesOf(key);
-    const mayBeKey = step.key ? key.name === step.key : !key.field || key.field.externalId;
+const possibleKeys = (draft: DraftStep, all: DraftStep[]): DraftColumn[] =>
+  draft.columns.filter((key) => {
+    const [values, chosen] = [valuesOf(key), draft.step.key];
+    const mayBeKey = chosen
+      ? key.name === chosen
+      : key.field
+        ? key.field.externalId
+        : !isNamedAsLookup(key, draft, all);
     return mayBeKey && values.length > 0 && new Set(values).size > values.length * LEAST_SHARE;
   });
 

@@ -28,7 +28,8 @@ export async function inferObject(
   options: FileOptions,
   schema: OrgSchema,
 ): Promise<{ object: string; clue: ObjectClue }> {
-  const columns = await sampleColumns(await openFile(path, { ...options, keepResultId: true }));
+  const file = await openFile(path, { ...options, keepResultId: true });
+  const columns = await sampleColumns(file);
   const all = await schema.objects();
   const stems = stemsOf({ file: path, sheet: options.sheet });
   const stem = stems.find((each) => each.endsWith('__c') || namedIn(each, all).length > 0) ?? stems[0];
@@ -39,7 +40,7 @@ export async function inferObject(
   const named = namedIn(stem, objects);
   // A file that bears an API name is for no other object, whatever its columns fit.
   if (named.length === 0 && (exact ?? /^\w+__c$/.test(stem)))
-    throw messages.createError('error.noSuchObject', [path, stem]);
+    throw messages.createError('error.noSuchObject', [file.name, stem]);
   const ids = columns
     .filter(({ name }) => /^(sf__)?id$/i.test(name))
     .flatMap(({ values }) => values.filter(looksLikeId));
@@ -66,7 +67,7 @@ export async function inferObject(
   const called = objects.find(({ name }) => Object.hasOwn(OTHER_NAMES, name) && OTHER_NAMES[name].test(bare(stem)));
   if (called) return { object: called.name, clue: 'otherName' };
   const hint = tied.length > 0 ? ` ${messages.getMessage('info.mayBe', [tied.slice(0, 5).join(', ')])}` : '';
-  throw messages.createError('error.whichObject', [path, hint]);
+  throw messages.createError('error.whichObject', [file.name, hint]);
 }
 
 const fittingColumns = (columns: DraftColumn[], object: ObjectDescribe): number =>

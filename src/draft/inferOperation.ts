@@ -25,7 +25,7 @@ export async function inferOperation(draft: DraftStep, client: OrgClient): Promi
 
   const open = columns.filter((column) => !isStated(draft, column));
   const ids = idColumnOf({ object, columns: open });
-  if (ids && columns.length === 1) throw messages.createError('error.onlyIds', [step.file]);
+  if (ids && columns.length === 1) throw messages.createError('error.onlyIds', [draft.file.name]);
   const isKnown = ids && (await orgHasSome(draft, ids, client));
   // The name may as well be "do not delete". But rows that were meant to go must not be inserted either.
   if (ids && stemsOf(step).some((stem) => /delet/i.test(stem))) {

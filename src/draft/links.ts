@@ -30,6 +30,21 @@ export function linksTo(child: DraftStep, parent: DraftStep, keys: DraftColumn[]
 
 const KEY_NAME = /(?:\b|_)(?:no|nr|num|number|id|key|code|ref)\.?$|#$/i;
 
+const isNamedAsKey = ({ name }: DraftColumn): boolean => KEY_NAME.test(name.replace(/(?<=\p{Ll})(?=\p{Lu})/gu, ' '));
+
+/** How strongly its name says that `key` is the one which the column means. */
+export const keyRank = ({ column, key }: Link): number =>
+  bare(column.name) === bare(key.name) ? 2 : Number(key.field !== undefined || isNamedAsKey(key));
+
+/** As "Parent No" is, which holds the keys of other rows. "Account Plan No" in a file of account plans is not. */
+export function isNamedAsLookup(column: DraftColumn, { object }: DraftStep, parents: DraftStep[]): boolean {
+  const own = { ...column, name: object.label };
+  const lookups = object.fields.filter(
+    ({ createable, referenceTo }) => createable && parents.some((parent) => referenceTo.includes(parent.object.name)),
+  );
+  return fieldsNamedBy(column, lookups, []).some((field) => fieldsNamedBy(own, [field], []).length === 0);
+}
+
 const isDistinct = ({ values }: DraftColumn): boolean =>
   new Set(values.filter(isValue)).size === values.filter(isValue).length;
 
@@ -40,7 +55,7 @@ const isDistinct = ({ values }: DraftColumn): boolean =>
 const repeatsKey = (column: DraftColumn, key: DraftColumn): boolean =>
   !column.field &&
   bare(column.name) === bare(key.name) &&
-  KEY_NAME.test(key.name.replace(/(?<=\p{Ll})(?=\p{Lu})/gu, ' ')) &&
+  isNamedAsKey(key) &&
   isFilled(key) &&
   isDistinct(key) &&
   !isDistinct(column);

@@ -8,9 +8,10 @@ import { messages } from './messages.js';
 const DATA_FILE = /^(?![.~]).*\.(csv|tsv|xlsx|jsonl?|ndjson)$/i;
 
 const UNNAMED_SHEET = /^(?:Sheet|Tabelle|Feuil|Hoja|Foglio|Blad|Planilha|Records)\s*\d*$/i;
-const JSON_HEAD_BYTES = 4096;
-/** A list of records, a query's `records`, or one record on each line. */
-const JSON_ROWS = /^\s*(?:\[\s*\{(?!\s*"sobject")|\{[^[]*"records"\s*:\s*\[|\{.*\}\s*\n\{)/;
+/** Enough for a whole first line. */
+const JSON_HEAD_BYTES = 2 ** 21;
+/** A list of records, a query's `records`, one record on each line, or the CSV that an export writes under any name. */
+const JSON_ROWS = /^\s*(?:\[\s*\{(?!\s*"sobject")|\{[^[]*"records"\s*:\s*\[|\{.*\}\s*\n\{|")/;
 
 export type DraftTable = { file: string; sheet?: string };
 

@@ -34,6 +34,8 @@ export type MaskRequest = {
   stated?: FieldMask;
   /** Records are found by it. */
   isMatched: boolean;
+  /** It is an account's Name, which in a person's would give away a part that the plan masks. */
+  hasMaskedPart?: boolean;
 };
 
 export type ObjectMasks = {
@@ -91,6 +93,7 @@ export class Masking {
     const { source, shape, stated } = request;
     if (stated === 'keep') return undefined;
     if (stated) return { as: statedKind(object, shape, stated) };
+    if (request.hasMaskedPart) return { as: 'name', isForPeopleOnly: true };
     const type = [shape.type, source.type].find((each) => each === 'email' || each === 'phone');
     if (this.level === 'emails' && type === 'email') return { as: 'invalid' };
     if (this.level !== 'personal' || shape.type === 'reference') return undefined;

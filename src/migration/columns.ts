@@ -1,4 +1,5 @@
 import { CLEAR } from '../mapping/columns/binding.js';
+import { CLEAR_AS_TEXT } from '../mapping/values/clearAsText.js';
 import { markMasked } from '../masking/maskedColumns.js';
 import { looksLikeId } from '../model/ids.js';
 import { hasRecord } from '../model/outcome.js';
@@ -13,10 +14,9 @@ export const PERSON_CONTACT_KEY = 'Source Contact Id';
 /** Ends the header of a column that holds such Ids. */
 export const PERSON_SUFFIX = ' (person)';
 
-const TEXT_TYPES = /^(string|textarea|encryptedstring|phone|url|picklist|multipicklist|combobox)$/;
+export const TEXT_TYPES = /^(string|textarea|encryptedstring|phone|url|picklist|multipicklist|combobox)$/;
 
-/** The Bulk API takes a bare #N/A for null. With a space it is text, and the org trims it. */
-export const asCell = (value: string): string => (value === CLEAR ? ` ${value}` : value);
+export const asCell = (value: string): string => (value === CLEAR ? CLEAR_AS_TEXT : value);
 
 /** Makes the columns of a migration's steps differ from those of a file, in the ways that they must. */
 export async function adaptColumns(steps: StepRows[], schema: OrgSchema, masked: string[]): Promise<void> {

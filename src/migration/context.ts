@@ -1,8 +1,9 @@
 import type { Masking } from '../masking/masker.js';
 import { withArchived } from '../salesforce/archived.js';
 import { fetchRecords } from '../salesforce/query/fetchRecords.js';
+import type { Values } from '../store/paging.js';
 import type { RecordMap } from '../store/recordMap.js';
-import type { Subset, Values } from '../store/subset.js';
+import type { Subset } from '../store/subset.js';
 import type { Files } from './files/findFiles.js';
 import type { Layouts } from './layout.js';
 import type { Orgs, Source } from './orgs.js';

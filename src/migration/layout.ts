@@ -23,6 +23,8 @@ export type Layout = {
   target: ObjectDescribe;
   /** The fields that a record's cells hold: Id, then those that are copied, then those that are only looked at. */
   read: string[];
+  /** How many of `read` may be stored. The rest only tell what to mask, and are not masked themselves. */
+  stored: number;
   /** As the target describes them. */
   copied: Field[];
   /** A blanked field has ''. */
@@ -44,6 +46,12 @@ export type LayoutOptions = {
 export const isMatchKey = ({ externalId, unique }: Field): boolean => externalId && unique;
 
 export const hasPersons = (object: ObjectDescribe): boolean => fieldNamed(object, 'IsPersonAccount') !== undefined;
+
+/** What the org makes a person account's Name of, in this order. */
+export const namePartsOf = (account: ObjectDescribe): string[] =>
+  account.name === 'Account' && hasPersons(account)
+    ? ['FirstName', 'MiddleName', 'LastName', 'Suffix'].filter((name) => fieldNamed(account, name))
+    : [];
 
 export class Layouts {
   /** In the order of their first use. */
@@ -102,12 +110,17 @@ export class Layouts {
     const written = decisions.flatMap(({ field, reason }) => (reason ? [] : fieldOf(target, field)));
     const copied = written.filter((field) => !options.readsKeysOnly || field.type === 'reference' || isMatchKey(field));
     const statedMasks = new Map(Object.entries(mask).map(([name, kind]) => [fieldOf(source, name), kind]));
+    const matched = matchOn.flatMap((name) => (sameName(name, 'Name') ? [name, ...namePartsOf(target)] : name));
+    const masksNamePart = [...statedMasks].some(
+      ([{ name }, kind]) => kind !== 'keep' && namePartsOf(source).includes(name),
+    );
     const masks = await options.masking.of(
       source,
       written.map((shape) => {
         const field = fieldOf(source, shape.name);
-        const isMatched = matchOn.some((name) => sameName(name, field.name));
-        return { source: field, shape, stated: statedMasks.get(field), isMatched };
+        const isMatched = matched.some((name) => sameName(name, field.name));
+        const hasMaskedPart = field.name === 'Name' && masksNamePart;
+        return { source: field, shape, stated: statedMasks.get(field), isMatched, hasMaskedPart };
       }),
     );
 
@@ -118,14 +131,13 @@ export class Layouts {
       ...(PARENT_KEYS[object]?.others ?? []),
       ...(draft ? STATUS_FIELDS : []),
       ...SERIES_MARKS,
-      ...masks.marks,
       ...(object === 'Event' ? ['StartDateTime'] : []),
     ];
-    const read = [
-      ...new Set(
-        ['Id', ...copied.map(({ name }) => name), ...lookedAt].flatMap((name) => fieldNamed(source, name)?.name ?? []),
-      ),
+    const inSource = (names: string[]): string[] => [
+      ...new Set(names.flatMap((name) => fieldNamed(source, name)?.name ?? [])),
     ];
+    const stored = inSource(['Id', ...copied.map(({ name }) => name), ...lookedAt]);
+    const read = inSource([...stored, ...masks.marks]);
     const lookups = read.flatMap((name, place) => {
       const [field, inTarget] = [fieldOf(source, name), copied[place - 1] as Field | undefined];
       const isCopied = place > 0 && inTarget !== undefined;
@@ -139,6 +151,7 @@ export class Layouts {
       source,
       target,
       read,
+      stored: stored.length,
       copied,
       lookups,
       exclusions,

@@ -35,8 +35,11 @@ export function mayHoldRealValues(context: MigrationContext, layout: Layout): bo
   const fields = replacedFields(layout);
   if (fields.length === 0) return false;
   const isAlwaysMasked = alwaysMasked(context, layout).length === fields.length;
-  for (const id of context.subset.copiedTargets(layout.source.name).values())
-    if (!isAlwaysMasked || context.map.sourceOf(id) === undefined) return true;
+  const doubtful = context.subset.targets(
+    layout.source.name,
+    isAlwaysMasked ? 'isCopied AND isMapped IS NULL' : 'isCopied',
+  );
+  for (const id of doubtful.values()) if (!isAlwaysMasked || context.map.sourceOf(id) === undefined) return true;
   return false;
 }
 

@@ -79,7 +79,7 @@ async function matchByMap({ target, subset, map }: MigrationContext, object: Obj
     const source = map.sourceOf(id);
     if (source === undefined) return;
     alive++;
-    subset.setTarget(source, id);
+    subset.setMappedTarget(source, id);
   });
   return alive;
 }

@@ -7,7 +7,7 @@ import { withArchived } from '../salesforce/archived.js';
 import { type Field, fieldNamed, type ObjectDescribe } from '../salesforce/describe.js';
 import { streamQuery } from '../salesforce/query/streamQuery.js';
 import { fetchBy, type MigrationContext } from './context.js';
-import type { Layout } from './layout.js';
+import { type Layout, namePartsOf } from './layout.js';
 import { selectionMessages } from './messages.js';
 import { fieldOf, MATCHED_OBJECTS } from './template.js';
 
@@ -60,12 +60,23 @@ export async function matchByFields(
 
   const read = [...fields];
   const maskers = [...Map.groupBy(parts, ({ prefix }) => prefix)].flatMap(([prefix, [{ owner }]]) => {
-    const masks = layouts.known.get(owner.name)?.masks;
-    if (!masks) return [];
-    read.push(
-      ...masks.marks.flatMap((name) => (fieldNamed(owner, name) && !read.includes(prefix + name) ? prefix + name : [])),
+    const ownerLayout = layouts.known.get(owner.name);
+    if (!ownerLayout) return [];
+    const name = read.indexOf(`${prefix}Name`);
+    const pathsOf = (names: string[]): string[] =>
+      names.flatMap((each) => (fieldNamed(owner, each) ? prefix + each : []));
+    const nameParts = name < 0 ? [] : pathsOf(namePartsOf(ownerLayout.target));
+    read.push(...[...pathsOf(ownerLayout.masks.marks), ...nameParts].filter((path) => !read.includes(path)));
+    const mask = ownerLayout.masks.maskerOf(
+      read.map((path) => (path.startsWith(prefix) ? path.slice(prefix.length) : '')),
     );
-    return masks.maskerOf(read.map((path) => (path.startsWith(prefix) ? path.slice(prefix.length) : '')));
+    const places = nameParts.map((path) => read.indexOf(path));
+    return (cells: string[]): void => {
+      mask(cells);
+      // The copy of a person account is named after the stand-ins of its parts.
+      const words = places.map((place) => cells[place]).filter(Boolean);
+      if (words.length > 0) cells[name] = words.join(' ');
+    };
   });
   const lookups = parts.flatMap(({ field }, place) => (field.type === 'reference' ? place + 1 : []));
 

@@ -1,3 +1,4 @@
+import { PERSON_FIELD } from '../mapping/columns/conditionalColumns.js';
 import type { Field } from '../salesforce/describe.js';
 import type { Subset } from '../store/subset.js';
 import type { MigrationContext } from './context.js';
@@ -53,9 +54,12 @@ export function rewriterFor(subset: Subset, { of, fallbackOwner }: SetupRecordMa
   };
 }
 
-/** The fields that a step sends: an update has no create-only ones, and a person has no parent account. */
-export const isSentBy = (step: string, field: Field): boolean =>
-  (field.updateable || !step.endsWith('-update')) && !(step.startsWith('Account-person') && field.name === 'ParentId');
+/** The fields that a step sends: an update has no create-only ones, and a person or a business none of the other's. */
+export function isSentBy(step: string, { name, updateable }: Field): boolean {
+  if (!updateable && step.endsWith('-update')) return false;
+  if (step.startsWith('Account-person')) return name !== 'Name' && name !== 'ParentId';
+  return !/^Account(-update)?$/.test(step) || !PERSON_FIELD.test(name);
+}
 
 /** Rewrites one lookup of each kind, and counts the rest. */
 export function countReferences({ subset, layouts }: MigrationContext, rewrite: Rewriter): ReferenceCount[] {

@@ -3,6 +3,7 @@ import type { Root } from '../model/migration.js';
 import { countRecords, withArchived } from '../salesforce/archived.js';
 import { fieldNamed } from '../salesforce/describe.js';
 import { streamQuery } from '../salesforce/query/streamQuery.js';
+import { unnested } from '../salesforce/semiJoins.js';
 import { fetchBy, type MigrationContext } from './context.js';
 import { withoutLiterals } from './filters.js';
 import { messages } from './messages.js';
@@ -61,9 +62,10 @@ export async function chooseRoots(context: MigrationContext, root: Root): Promis
   }
 
   const fields = [fieldNamed(await source.schema.describe(object), 'CreatedDate')?.name ?? [], 'Id'].flat();
-  const { allRows, ...condition } = withArchived(object, where);
+  const { allRows, where: condition } = withArchived(object, where);
   const clauses =
-    whereClause({ object, ...condition }) + (limit ? ` ORDER BY ${fields.join(', ')} LIMIT ${limit}` : '');
+    (condition ? `WHERE ${unnested(`(${condition})`)}` : '') +
+    (limit ? ` ORDER BY ${fields.join(', ')} LIMIT ${limit}` : '');
   const count = limit ?? (await countRoots(context, root));
   await streamQuery(source, { object, fields, clauses, count, allRows }, (cells) =>
     subset.pick(cells[cells.length - 1], cells[0]),

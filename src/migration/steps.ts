@@ -4,7 +4,7 @@ import { remembering } from '../model/remembering.js';
 import type { ProvidedStep } from '../run/planProvider.js';
 import type { Field } from '../salesforce/describe.js';
 import type { RowSource } from '../source/rowSource.js';
-import { asCell, PERSON_CONTACT_KEY, PERSON_SUFFIX } from './columns.js';
+import { asCell, PERSON_CONTACT_KEY, PERSON_SUFFIX, TEXT_TYPES } from './columns.js';
 import { MOST_PARENTS_REMEMBERED } from './context.js';
 import { hasPersons, type Layout } from './layout.js';
 import { isSentBy, type Reference } from './references.js';
@@ -64,19 +64,19 @@ function statusSteps(scan: MigrationScan, suffix: string): SourcedStep[] {
 
 function stepOf(scan: MigrationScan, layout: Layout, name: string): SourcedStep {
   const isUpdate = name.endsWith('-update');
-  const plain = (header: string, field = header): StepColumn => {
+  const plain = (header: string, field: string, isText = false): StepColumn => {
     const place = layout.read.indexOf(field);
-    return { header, cellOf: ({ cells }) => asCell(cells[place]) };
+    return { header, cellOf: ({ cells }) => (isText ? asCell(cells[place]) : cells[place]) };
   };
   const columns: StepColumn[] = isUpdate ? [SOURCE_ID, TARGET_ID] : [SOURCE_ID];
   if (name === 'Account-person') columns.push({ ...plain(PERSON_CONTACT_KEY, 'PersonContactId'), target: null });
-  // This column keeps a person's fields from businesses, and the other way round.
+  // With this column, neither kind is missing the other's name.
   if (layout.target.name === 'Account' && hasPersons(layout.target))
     columns.push({ header: 'IsPersonAccount', cellOf: () => String(name.startsWith('Account-person')) });
   layout.copied.forEach((field, place) => {
     if (!isSentBy(name, field)) return;
     if (field.type === 'reference') columns.push(...lookupColumns(scan, layout, name, field, place + 1));
-    else columns.push(plain(field.name, layout.read[place + 1]));
+    else columns.push(plain(field.name, layout.read[place + 1], TEXT_TYPES.test(field.type)));
   });
 
   const constants = Object.fromEntries(

@@ -34,13 +34,15 @@ export async function subsetWriterFor({ source, subset }: MigrationContext, layo
     if (seriesMarks.some((place) => cells[place])) subset.countCase(layout.source.name, 'occurrence');
     const isPerson = cells[personFlag] === 'true';
     mask(cells);
+    cells.fill('', layout.stored);
     // The target makes a person's contact itself, along with the account.
     const isImplied = isPerson && keepsPersons && !isAccount;
-    if (isPerson && keepsPersons) {
+    // In a dataset, a contact may name no account. The account's row then pairs the two.
+    if (isPerson && keepsPersons && (isAccount || cells[account])) {
       const ids = isAccount ? [cells[personContact], cells[0]] : [cells[0], cells[account]];
       subset.run('INSERT OR IGNORE INTO person VALUES (?, ?)', ...ids);
+      if (isImplied) subset.addLink(seq, cells[account], 'Account', { field: '', isVia: false, isRequired: true });
     }
-    if (isImplied) subset.addLink(seq, cells[account], 'Account', { field: '', isVia: false, isRequired: true });
     const kind = isPerson && keepsPersons ? '-person' : '';
     subset.addContent(seq, cells, isImplied ? undefined : kind);
 

@@ -2,7 +2,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { CLEAR } from '../mapping/columns/binding.js';
 import type { Uncompared } from '../mapping/comparing/uncompared.js';
 import { listOf } from '../model/listOf.js';
-import { type Difference, Differences, HIDDEN } from '../results/differences.js';
+import { type Difference, Differences } from '../results/differences.js';
 import type { StartListing } from '../results/listing.js';
 import type { StepRows } from '../rows/stepRows.js';
 import type { RecordHistory, RunHistory } from '../run/history/runHistory.js';
@@ -45,7 +45,7 @@ export async function checkStep(
   list?: StartListing,
 ): Promise<StepCheck> {
   const checks = await FieldChecks.of(rows, history.steps, org);
-  const differences = new Differences(rows.step.name, list);
+  const differences = new Differences(rows.step.name, checks.columns, list);
   const [totals, uncompared] = [new Map<string, AmountTotal>(), new Map<string, Uncompared['reason']>()];
   const records = { same: 0, different: 0, missing: 0 };
   let notDeleted = 0;
@@ -72,8 +72,7 @@ export async function checkStep(
         totals.get(field.name)?.add(file, stored);
       }
       if (!record || check.holds(sent, stored)) return;
-      const isMasked = rows.columns.some((column) => column.isMasked && column.field.name === field.name);
-      differences.inField(field.name, { line, id, org: isMasked && stored !== '' ? HIDDEN : stored, file });
+      differences.inField(field.name, { line, id, org: stored, file });
       isSame = false;
     });
     if (!record) differences.inRecord('missing', line, id);

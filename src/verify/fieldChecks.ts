@@ -2,7 +2,7 @@ import { holdsFor } from '../mapping/comparing/holds.js';
 import type { SameValue } from '../mapping/comparing/sameValue.js';
 import { type Uncompared, whyUncompared } from '../mapping/comparing/uncompared.js';
 import { hiddenFields } from '../rows/current/access.js';
-import type { StepRows } from '../rows/stepRows.js';
+import type { Column, StepRows } from '../rows/stepRows.js';
 import type { RecordHistory } from '../run/history/runHistory.js';
 import type { ConnectedOrg } from '../salesforce/connect.js';
 import type { Field } from '../salesforce/describe.js';
@@ -16,7 +16,11 @@ export class FieldChecks {
   public readonly names: string[] = [];
   private readonly checks = new Map<string, Check>();
 
-  private constructor(fields: Field[], hidden: string[]) {
+  private constructor(
+    public readonly columns: Column[],
+    fields: Field[],
+    hidden: string[],
+  ) {
     for (const field of fields) {
       const reason = hidden.includes(field.name) ? 'unreadable' : whyUncompared(field);
       this.checks.set(field.name, reason ? { reason } : { place: this.names.push(field.name), holds: holdsFor(field) });
@@ -31,7 +35,7 @@ export class FieldChecks {
       ({ type }) => type !== 'id',
     );
     const comparable = fields.filter((field) => !whyUncompared(field)).map(({ name }) => name);
-    return new FieldChecks(fields, await hiddenFields(client, object, comparable));
+    return new FieldChecks(columns, fields, await hiddenFields(client, object, comparable));
   }
 
   public of({ name }: Field): Check {

@@ -51,6 +51,13 @@ describe('loading a dataset', () => {
     expect((await seed.load(dev)).batches).to.equal(0);
   });
 
+  it('clears a field that takes no text for #N/A', async () => {
+    await exportCircle();
+    seed.edit('Account', ([row]) => (row.AnnualRevenue = '#N/A'));
+    await seed.load(dev);
+    expect(dev.records('Account')[0].AnnualRevenue).to.equal(null);
+  });
+
   it('updates what it has made, makes again what is gone, and follows an undo', async () => {
     await exportCircle();
     await seed.load(dev);
@@ -123,6 +130,14 @@ describe('loading a dataset', () => {
       for (const org of [prod, dev])
         expect((await seed.load(org, { noPrompt: true })).effects).to.include({ created: 2, updated: 0 });
     });
+  });
+
+  it('asks before it writes stand-ins over the records that it was exported from', async () => {
+    await startOrgs();
+    prod.insert('Contact', [{ LastName: 'Ash', Ext__c: 'C1' }]);
+    await seed.export(prod, { root: { object: 'Contact' }, mask: 'personal' });
+    expect(await refusalOf(seed.run(prod))).to.include('exported from');
+    expect(column(prod, 'Contact', 'LastName').flat()).to.deep.equal(['Ash']);
   });
 
   it('takes new rows with keys of their own or none, and asks when one of those without has changed', async () => {
@@ -213,6 +228,18 @@ describe('loading a dataset', () => {
       for (let round = 0; round < 2; round++) await seed.load(dev);
       expect(column(dev, 'Account', 'Name')).to.deep.equal(['Pat Ash']);
       expect(column(dev, 'Case', 'ContactId')).to.deep.equal(column(dev, 'Contact', 'Id'));
+    });
+  }
+
+  for (const Contact of [{ fields: ['LastName'] }, { blank: ['AccountId'] }]) {
+    it(`finds a person's contact although its file names no account: ${JSON.stringify(Contact)}`, async () => {
+      await startOrgs({ personAccounts: true });
+      const RecordTypeId = prod.records('RecordType').find(({ IsPersonType }) => IsPersonType).Id;
+      const [AccountId] = prod.insert('Account', [{ RecordTypeId, LastName: 'Ash' }]);
+      prod.insert('Case', [{ ContactId: prod.record(AccountId).PersonContactId }]);
+      await seed.export(prod, { ...selection('Contact', 'Case'), objects: { Contact } });
+      await seed.load(dev);
+      expect(parentsOf('Case', 'ContactId')).to.deep.equal(['Ash']);
     });
   }
 

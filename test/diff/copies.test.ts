@@ -105,6 +105,19 @@ describe('diff of a migration or a dataset', () => {
       ]);
       expect((await errorOf(diff(load, { absent: true }))).name).to.equal('AbsentOfCopyError');
     });
+
+    it(`hides them from verify of a ${kind} too, in a record that a later step activated`, async () => {
+      await start();
+      const [AccountId] = prod.insert('Account', [{ Name: 'Mill' }]);
+      prod.insert('Contract', [{ AccountId, Status: 'Activated', Description: 'Planted' }]);
+      const objects = { Contract: { mask: { Description: 'text' } } };
+      await run(await loadOf({ ...selection('Account', 'Contract'), objects }));
+      dev.update('Contract', [{ Id: dev.records('Contract')[0].Id, Description: 'Planted' }]);
+      const { steps } = await loaderFor(home, dev).verify();
+      expect(steps.flatMap(({ fields }) => fields)).to.containSubset([
+        { field: 'Description', examples: [{ org: '(hidden)' }] },
+      ]);
+    });
   }
 
   it('finds records by matchOn, and writes no real value even to a scratch file', async () => {

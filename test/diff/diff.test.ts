@@ -41,6 +41,38 @@ describe('diff', () => {
     expect(readdirSync(home.stateDir)).not.to.include('runs');
   });
 
+  it('calls no row unchanged that an assignment rule may give another owner', async () => {
+    const org = await home.startOrg();
+    org.insert('Case', [{ Ext__c: 'C', Subject: 'same' }]);
+    const step = { object: 'Case', assignmentRule: 'Route Cases', content: 'Ext__c,Subject\nC,same' };
+    expect((await diff(org, [step])).effects).to.include({ updated: 1, unchanged: 0 });
+  });
+
+  it('foresees that a required field cannot be cleared', async () => {
+    const org = await home.startOrg();
+    addAccounts(org, 1);
+    const { steps } = await diff(org, [{ content: 'Ext__c,Name\nA0,#N/A' }]);
+    expect(steps[0].rows.failed).to.equal(1);
+  });
+
+  it('has a second pass look for parents before a later step makes them, as a run does', async () => {
+    const org = await home.startOrg();
+    const linked = (column, field, from) => ({ key: 'Ext__c', columns: { [column]: { field, from } } });
+    const steps = [
+      { name: 'firms', ...linked('Main', 'Primary_Contact__c', 'people'), content: 'Ext__c,Name,Main\nA,a,LATE\n' },
+      {
+        name: 'people',
+        object: 'Contact',
+        ...linked('Firm', 'AccountId', 'firms'),
+        content: 'Ext__c,LastName,Firm\nC,c,A\n',
+      },
+      { name: 'late', object: 'Contact', content: 'Ext__c,LastName\nLATE,l\n' },
+    ];
+    const failedIn = (result) => result.steps.map(({ rows }) => rows.failed);
+    expect(failedIn(await diff(org, steps))).to.deep.equal([1, 0, 0]);
+    expect(failedIn(await loaderFor(home, org).run({ steps: stepsOf(steps) }))).to.deep.equal([1, 0, 0]);
+  });
+
   it('lets a row take a unique value that an earlier row gives up', async () => {
     const org = await home.startOrg();
     const ids = addAccounts(org, 4);
@@ -49,6 +81,63 @@ describe('diff', () => {
     const { rows } = await diff(org, [{ ...step, content }]);
     expect(rows).to.include({ succeeded: 2, failed: 1 });
     expect((await load(home, org, content, step)).rows).to.include(rows);
+  });
+
+  describe('foresees the failures of a run, and no others, where', () => {
+    const byId = { operation: 'update', externalId: undefined };
+    const contacts = (header, ...parents) => ({
+      object: 'Contact',
+      externalId: undefined,
+      content: csv(
+        `LastName,${header}`,
+        parents.map((parent, row) => `L${row},${parent}`),
+      ),
+    });
+    const cases = {
+      'two rows want one unique value': ([a, b]) => [1, { ...byId, content: `Id,Ext__c\n${a},new\n${b},NEW\n` }],
+      'one of the rows for a record wants a unique value that is taken': ([a]) => [
+        1,
+        { ...byId, content: `Id,Ext__c\n${a},new\n${a},A1\n` },
+      ],
+      'a step makes a namesake of a parent': () => [
+        1,
+        { content: 'Ext__c,Name\nN,ACCOUNT 0\n' },
+        contacts('Account.Name', 'Account 0', 'Account 1'),
+      ],
+      'steps rename and delete parents': ([a, b]) => [
+        2,
+        { ...byId, content: `Id,Name\n${a},Other\n` },
+        { ...byId, operation: 'delete', content: `Id\n${b}\n` },
+        contacts('Account.Name', 'Account 0', 'Account 1', 'other'),
+      ],
+      "a step hands a parent's name on": () => [
+        0,
+        { content: 'Ext__c,Name\nA0,Old\nN,Account 0\n' },
+        contacts('Account.Name', 'Account 0'),
+      ],
+      'a parent has a name only between two rows': () => [
+        0,
+        { content: 'Ext__c,Name\nN,New\n' },
+        { content: 'Ext__c,Name\nA0,New\nA0,Other\n' },
+        contacts('Account.Name', 'New'),
+      ],
+      "a child spells its new parent's key in another case": () => [
+        0,
+        { key: 'Ext__c', content: 'Ext__c,Name\nN,New\n' },
+        { ...contacts('Firm', 'n'), columns: { Firm: { field: 'AccountId', from: 's0' } } },
+      ],
+    };
+    for (const [what, make] of Object.entries(cases)) {
+      it(what, async () => {
+        const org = await home.startOrg();
+        const [failed, ...steps] = make(addAccounts(org, 2));
+        const plan = steps.map((step, index) => ({ ...step, name: `s${index}` }));
+        const foreseen = await diff(org, plan);
+        const { rows } = await loaderFor(home, org).run({ steps: stepsOf(plan) }, { noPrompt: true });
+        expect([foreseen.rows.failed, rows.failed]).to.deep.equal([failed, failed]);
+        expect(JSON.stringify(foreseen.steps.map(({ causes }) => causes))).not.to.include('~');
+      });
+    }
   });
 
   describe('with absent', () => {
@@ -182,7 +271,16 @@ describe('diff', () => {
         const countsOf = ({ steps: all }) =>
           all.map(({ effects, rows: { failed, skipped } }) => ({ ...effects, failed, skipped }));
         expect(countsOf(foreseen), JSON.stringify(plan)).to.deep.equal(countsOf(report));
-        expect((await loaderFor(home, org).verify()).records.different, JSON.stringify(plan)).to.equal(0);
+        // A delete empties the lookups that earlier steps have sent, and verify rightly says so.
+        const live = ['Account', 'Contact'].flatMap((object) => org.records(object).map(({ Id }) => Id));
+        const isEmptied = ({ org: stored, file }) => stored === '' && file.length === 18 && !live.includes(file);
+        const { steps: checked } = await loaderFor(home, org).verify();
+        const differences = checked.flatMap(({ fields }) => fields.flatMap(({ examples }) => examples));
+        expect(
+          differences.filter((each) => !isEmptied(each)),
+          JSON.stringify(plan),
+        ).to.deep.equal([]);
+        expect(checked.filter(({ notDeleted }) => notDeleted > 0)).to.deep.equal([]);
       });
     }
   });

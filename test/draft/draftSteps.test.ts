@@ -2,6 +2,7 @@ import { expect } from 'chai';
 import { CallHost } from '../../src/api/host.js';
 import { checkDraft } from '../../src/draft/checkDraft.js';
 import { draftSteps } from '../../src/draft/draftSteps.js';
+import { workbookOf } from '../source/workbooks.js';
 import { connectTo } from '../support/engine.js';
 import { useHome } from '../support/harness.js';
 
@@ -47,6 +48,14 @@ describe('drafting from a folder', () => {
     });
   });
 
+  it('names the sheet that leaves something to settle', async () => {
+    const [id] = org.insert('Contact', [{ LastName: 'Here' }]);
+    const sheets = { Contacts: [['Id'], [id]], Sheet2: [['Foo'], ['a']], Nope__c: [['Foo'], ['a']] };
+    const { steps } = await draftOf({ 'book.xlsx': workbookOf(sheets) });
+    expect(steps).to.have.length(3);
+    for (const { sheet, todo } of steps) expect(todo[0]).to.include(`book.xlsx, sheet "${sheet}"`);
+  });
+
   describe("an old system's names", () => {
     it('link the files by a key that both name alike, and tell the objects', async () => {
       const { Account, Opportunity } = await draftOf({
@@ -68,6 +77,25 @@ describe('drafting from a folder', () => {
         'Contact.csv': 'Legacy No,LastName,Town\n1,A,York\n2,B,York\n',
       });
       expect(Contact.columns).to.deep.equal({ 'Legacy No': null, Town: null });
+    });
+
+    it("do not take a file's own lookup for its key", async () => {
+      const { Account, Contact } = await draftOf({
+        'Account.csv': 'Name,Parent Ref\nAcme,\nGlobex,Acme\n',
+        'Contact.csv': 'LastName,Account\nA,Acme\n',
+      });
+      expect([Account.key, Contact.columns.Account.from]).to.deep.equal(['Name', 'Account']);
+    });
+
+    it('choose by name among keys that have the same values, or else ask', async () => {
+      const draftWith = (header) =>
+        draftOf({
+          'Account.csv': `Name,${header}\nAcme,1,2\nGlobex,2,1\n`,
+          'Contact.csv': 'LastName,Account No\nA,1\n',
+        });
+      expect((await draftWith('Row No,Account No')).Account.key).to.equal('Account No');
+      expect((await draftWith('Rank,LegacyId')).Account.key).to.equal('LegacyId');
+      expect((await draftWith('Row No,Legacy No')).Contact.todo[0]).to.include('"Row No" or by "Legacy No"');
     });
 
     it('get hints by their last words', async () => {
@@ -241,6 +269,14 @@ describe('drafting from a folder', () => {
       );
       expect(Case).not.to.have.any.keys('todo', 'columns');
     });
+  });
+
+  it('takes a .json file that holds a CSV export, or lines that are long', async () => {
+    const { steps } = await draftOf({
+      'Account.json': '"Name"\n"Acme"\n',
+      'Contact.json': `{"LastName":"A","Description":"${'x'.repeat(5000)}"}\n{"LastName":"B"}\n`,
+    });
+    expect(steps.map(({ object }) => object)).to.deep.equal(['Account', 'Contact']);
   });
 
   it('takes a JSON file that Windows PowerShell wrote', async () => {

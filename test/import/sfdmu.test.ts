@@ -198,7 +198,7 @@ describe("a plan from SFDMU's export.json", () => {
         { name: 'LastName', pattern: 'last_name' },
         { name: 'Title', pattern: "c_set_value('Boss')" },
       ];
-      const { migration } = await convert({
+      const { migration, told } = await convert({
         objects: [
           entry('updateable_true FROM Contact', 'Insert', {
             master: false,
@@ -210,6 +210,7 @@ describe("a plan from SFDMU's export.json", () => {
         ],
       });
       expect(migration.roots).to.deep.equal([{ object: 'Account', where: "Name != 'Account 1'", limit: 5 }]);
+      expect(told).to.include('one to one stops the migration').and.not.include('fails its row');
       expect(migration.objects.Account.fields).to.include('BillingCity').and.not.include('Site');
       expect(migration.objects.Contact.fields).to.include('Email').and.not.include('OwnerId').and.not.include('Phone');
       await run();

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { expect } from 'chai';
-import { loaderFor } from '../support/engine.js';
+import { loaderFor, withFiles } from '../support/engine.js';
 import { useHome } from '../support/harness.js';
 
 describe('a plan from tree files', () => {
@@ -13,7 +13,7 @@ describe('a plan from tree files', () => {
   const record = (type, referenceId, fields = {}) => ({ attributes: { type, referenceId }, ...fields });
   const write = (name, ...records) => home.write(name, JSON.stringify({ records }));
   const planFile = () => home.path('bulkload.json');
-  const convert = (from) => loaderFor(home, org).draft({ from, planFile: planFile() });
+  const convert = (from, settings) => loaderFor(home, org).draft({ from, settings, planFile: planFile() });
   const run = () => loaderFor(home, org).run({ planFile: planFile() }, { noPrompt: true });
   const account = (name) => org.records('Account').find(({ Name }) => Name === name);
 
@@ -60,6 +60,21 @@ describe('a plan from tree files', () => {
     await run();
     expect(org.records('Peg__c')).to.have.length(2);
   });
+
+  for (const api of ['bulk1', 'bulk2', 'rest'])
+    it(`loads the text #N/A as text by ${api}, and fails a row whose field takes no text`, async () => {
+      const fields = { Name: '#N/A', site: '#N/A ', Industry: '#N/A', Description: null };
+      const others = [{ AnnualRevenue: '#N/A' }, { ParentId: '#N/A' }, { Parent: { Ext__c: '#N/A' } }];
+      const failing = others.map((other, n) => record('Account', `B${n}`, { Name: 'Bad', ...other }));
+      await convert(write('tree.json', record('Account', 'A1', fields), ...failing), { api });
+      const warnings = [];
+      const loader = loaderFor(home, org, { onEvent: ({ message }) => warnings.push(message) });
+      const { files } = await withFiles(home, loader.run({ planFile: planFile() }));
+      expect(org.records('Account')).to.have.length(1);
+      expect(account('#N/A')).to.include({ Site: '#N/A', Industry: '#N/A', Description: null });
+      for (const { sf__Error: error } of files.failed) expect(error).to.include('#N/A');
+      expect(warnings.join()).not.to.include('"Site"');
+    });
 
   it('refuses all that is wrong at once, and writes nothing', async () => {
     write('a.json', record('Account', 'A', { Nmae: 'One' }), record('Account', 'A', { Name: 'Two' }));

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect } from 'chai';
 import { connectionTo, loaderFor } from '../support/engine.js';
 import { useHome } from '../support/harness.js';
+import { times } from '../support/loads.js';
 
 const production = { sandbox: false, edition: 'Enterprise Edition' };
 const objects = {
@@ -77,6 +78,50 @@ describe('a masked migration', () => {
     expect(dev.records('Account')[0].Name).to.equal(`${FirstName} ${LastName}`).and.not.match(/zq/i);
   });
 
+  it("masks a person account's whole name when the plan masks only a part of it", async () => {
+    await startOrgs({ personAccounts: true }, { personAccounts: false });
+    prod.insert('Account', [{ FirstName: 'Ada', LastName: 'Zqlove' }, { Name: 'Mill' }]);
+    const migration = {
+      root: { object: 'Account' },
+      mask: 'none',
+      objects: { Account: { mask: { LastName: 'auto' } } },
+    };
+    await migrate(migration);
+    await loaderFor(home, prod).exportDataset({ migration, folder: home.path('seed') });
+    for (const text of [JSON.stringify(dev.records('Account')), home.read('seed/Account.csv'), stateText()])
+      expect([/Mill/, /zqlove/i].map((word) => word.test(text))).to.deep.equal([true, false]);
+  });
+
+  for (const [how, Account] of [
+    ['has a constant', { constants: { Name: 'Firm' } }],
+    ['is not among the fields', { fields: ['Ext__c', 'BillingCity'] }],
+  ])
+    it(`knows a household by its name when Name ${how}`, async () => {
+      await startOrgs();
+      prod.insert('Account', [
+        { Name: 'Zqlove Household', Ext__c: 'H', BillingCity: 'Zqtown' },
+        { Name: 'Mill', Ext__c: 'M', BillingCity: 'Leeds' },
+      ]);
+      dev.insert('Account', [
+        { Name: 'One', Ext__c: 'H' },
+        { Name: 'Two', Ext__c: 'M' },
+      ]);
+      const migration = { root: { object: 'Account' }, objects: { Account } };
+      await migrate(migration);
+      await loaderFor(home, prod).exportDataset({ migration, folder: home.path('seed') });
+      for (const text of [JSON.stringify(dev.records('Account')), home.read('seed/Account.csv'), stateText()])
+        expect([/Leeds/, /zqtown/i, /zqlove/i].map((word) => word.test(text))).to.deep.equal([true, false, false]);
+    });
+
+  it("finds a household's copy by its masked city alone", async () => {
+    await startOrgs();
+    prod.insert('Account', [{ Name: 'Zqlove Household', BillingCity: 'Zqtown' }]);
+    const migration = { root: { object: 'Account' }, objects: { Account: { matchOn: ['BillingCity'] } } };
+    await migrate(migration);
+    rmSync(join(home.stateDir, 'maps'), { recursive: true });
+    expect((await migrate(migration)).effects).to.include({ created: 0, unchanged: 1 });
+  });
+
   it('lists what it masks and the text that it does not, by the org and the plan', async () => {
     await startOrgs();
     const migration = {
@@ -131,6 +176,20 @@ describe('a masked migration', () => {
       rmSync(join(home.stateDir, 'maps'), { recursive: true });
       expect((await migrate(contacts(settings))).effects).to.include({ created: 0, unchanged: 2 });
       expect(JSON.stringify(dev.records('Contact')) + stateText()).not.to.include('zqmail');
+    });
+
+  for (const personAccounts of [true, false])
+    it(`finds person accounts by Name, real or masked, in a target ${personAccounts ? 'with' : 'without'} them`, async () => {
+      await startOrgs({ personAccounts: true }, { personAccounts });
+      // So many that some would share a stand-in without its tag.
+      const people = times(60, (each) => ({ FirstName: `Zqada${each}`, LastName: 'van Zqlove' }));
+      prod.insert('Account', [...people, { LastName: 'Zqsole' }, { Name: 'Mill' }]);
+      dev.insert('Account', [personAccounts ? people[0] : { Name: 'Zqada0 van Zqlove' }, { Name: 'Mill' }]);
+      const migration = { root: { object: 'Account' }, objects: { Account: { matchOn: ['Name'] } } };
+      expect((await migrate(migration)).effects).to.include({ created: 60 });
+      rmSync(join(home.stateDir, 'maps'), { recursive: true });
+      expect((await migrate(migration)).effects).to.include({ created: 0, unchanged: 62 });
+      expect(JSON.stringify(dev.records('Account')) + stateText()).not.to.match(/zq(ada|love|sole)/i);
     });
 
   it("finds a copy by its parent's whole name, which is made of masked parts", async () => {

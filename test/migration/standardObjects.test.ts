@@ -278,6 +278,14 @@ describe('migrating', () => {
     });
   });
 
+  it('copies persons and businesses to an org that takes a blank cell for a value', async () => {
+    await startOrgs({ personAccounts: true, quirks: { blankTakesDefault: false } });
+    const RecordTypeId = idOf(prod, 'RecordType', 'IsPersonType', true);
+    prod.insert('Account', [{ RecordTypeId, LastName: 'Ash' }, { Name: 'Acme' }]);
+    await migrate({ ...plan('Account'), tuning: { api: 'bulk1' } });
+    expect(column(dev, 'Account', 'Name', 'IsPersonAccount')).to.deep.equal(['Acme false', 'Ash true']);
+  });
+
   it("copies only indirect relations, with their contacts' own accounts", async () => {
     await startOrgs({ objects: { AccountContactRelation: {} } });
     const [root, outside] = prod.insert('Account', [{ Name: 'Root' }, { Name: 'Outside' }]);

@@ -35,6 +35,15 @@ describe('verify', () => {
     ]);
   });
 
+  for (const foldLineBreaks of [true, false])
+    it(`takes trimmed text and respelled choices for no difference, in an org that ${foldLineBreaks ? 'folds' : 'keeps'} CRLF`, async () => {
+      const fields = [{ name: 'Free__c', type: 'multipicklist', picklist: ['a'] }];
+      const org = await home.startOrg({ objects: { Account: { fields } }, quirks: { foldLineBreaks } });
+      const content = csv('Name,Description,Free__c', ['A,"a\r\nb\r\n",x;y', 'B\u00a0,b\u00a0,Y;X']);
+      expect((await load(home, org, content, { object: 'Account' })).rows.succeeded).to.equal(2);
+      expect((await verify(org)).records).to.include({ same: 2 });
+    });
+
   it("takes the org's own rewriting for no difference, and names what it cannot compare", async () => {
     const fields = [
       { name: 'Rich__c', type: 'textarea', length: 1000, richText: true },

@@ -56,7 +56,7 @@ async function partOf(
 
   const key = entry.operation === 'insert' ? [] : await keyOf(entry, described, schema, conversion);
   const matchOn = key.map(({ path }) => path);
-  conversion.tellOf(matchOn, object, 'matchOn');
+  conversion.tellOf(matchOn, object, 'migration.matchOn');
   conversion.tellOf([...entry.pins.keys()], object, 'look.pins');
   const selected = selectedFields(entry, described, excluded, conversion);
   const fields = [...new Set([...selected, ...key.map(({ field }) => field)])];

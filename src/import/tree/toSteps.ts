@@ -1,6 +1,8 @@
 import { mkdirSync } from 'node:fs';
 import { join, parse, resolve } from 'node:path';
 import { inferColumns } from '../../draft/inferColumns.js';
+import { CLEAR } from '../../mapping/columns/binding.js';
+import { CLEAR_AS_TEXT } from '../../mapping/values/clearAsText.js';
 import type { StepDraft } from '../../model/plan.js';
 import { fieldNamed } from '../../salesforce/describe.js';
 import { writeOutputs } from '../../store/outputSet.js';
@@ -30,7 +32,7 @@ export async function stepsOfTree(plan: unknown[] | undefined, conversion: Conve
     (open) => {
       for (const table of tables)
         open(fileOf(table), { flag: '--plan' }).write(
-          `[\n${table.rows.map((row) => JSON.stringify(row)).join(',\n')}\n]\n`,
+          `[\n${table.rows.map((row) => JSON.stringify(row, keepText)).join(',\n')}\n]\n`,
         );
     },
     confirm,
@@ -57,6 +59,10 @@ export async function stepsOfTree(plan: unknown[] | undefined, conversion: Conve
   for (const key of ['tree.alone', 'insertAgain']) conversion.tell(undefined, key);
   return { draft: { steps, stubs: [], warnings: [], isOneFile: false } };
 }
+
+/** In a tree file #N/A is text, and only null is null. */
+const keepText = (_: string, value: unknown): unknown =>
+  typeof value === 'string' && value.trim() === CLEAR ? CLEAR_AS_TEXT : value;
 
 /** Records may have no fields at all, but a job needs a column. A blank one leaves its field to the org. */
 function giveSomeColumn({ object, rows }: FlatTable): void {
