@@ -27,7 +27,7 @@ export async function checkResultFolder(
   { folder, steps, takesCorrections }: FolderCheck,
 ): Promise<void> {
   const tryToWrite = (name: string): void => new Output(join(folder, name), { flag: '--output-dir' }).discard();
-  tryToWrite(resultFileName('any', 'succeeded'));
+  tryToWrite(resultFileName(steps?.[0] ?? 'STEP', 'succeeded'));
   const edited: string[] = [];
   for (const outcome of OUTCOMES) {
     for (const step of steps ?? stepsIn(folder, outcome)) {

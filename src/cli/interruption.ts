@@ -1,8 +1,12 @@
+import { messages } from '../output/messages.js';
+
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGBREAK', 'SIGHUP'] as const;
 
 export const INTERRUPTED_EXIT_CODE = 130;
 
-/** Replaces the handlers of `SfCommand`, which end the process without a word. After `once`, a second signal kills. */
+export const interruptedError = (): Error => messages.createError('error.interrupted', [], [], INTERRUPTED_EXIT_CODE);
+
+/** Replaces the handlers of `SfCommand`, which end the process with a stack trace. After `once`, a second signal kills. */
 export function onInterruption(listen: 'on' | 'once', listener: () => void): void {
   for (const signal of SIGNALS) process.removeAllListeners(signal)[listen](signal, listener);
 }

@@ -8,7 +8,7 @@ import { ProgressView } from '../output/progress.js';
 import { summaryText } from '../output/summary.js';
 import { exitCodeOf, type RunReport } from '../run/report.js';
 import { type Command, askerFor } from './asking.js';
-import { INTERRUPTED_EXIT_CODE, interruption } from './interruption.js';
+import { interruptedError, interruption } from './interruption.js';
 import { checkFolder, type ResultFolder, type ShownRun, withResultFiles, writtenLines } from './resultFolder.js';
 
 export type { ShownRun };
@@ -45,8 +45,13 @@ export async function showRun(
   // The journal is right at every instant, so there is nothing to wait for.
   const signal = interruption(() =>
     Object.assign(
-      messages.createError('error.interrupted', [], [runId && ` --run-id ${runId}`], INTERRUPTED_EXIT_CODE),
-      runId && { result: { runId } },
+      interruptedError(),
+      // Before a run has started, `resume` would take an earlier one.
+      runId && {
+        message: messages.getMessage('interrupted.run'),
+        actions: [messages.getMessage('interrupted.resume', [runId])],
+        result: { runId },
+      },
     ),
   );
   const interrupted = once(signal, 'abort').then(async () => Promise.reject(signal.reason as Error));

@@ -23,11 +23,14 @@ export function analysisText(analysis: Analysis | FileAnalysis): string {
   const [notes, weighty] = [true, false].map((isNote) =>
     findings.filter(({ severity }) => (severity === 'info') === isNote),
   );
+  const shown = notes.filter(({ code, step }) => !(isLong && code.startsWith('NO_') && step));
+  const hidden = notes.length - shown.length;
   return sections(
     ...('estimate' in analysis ? [[outlineText(analysis)], ...comparisons(analysis)] : [shapeLines(analysis.steps)]),
     [chalk.bold(tallyText(findings))],
     ...weighty.map((finding) => findingLines(finding, isLong)),
-    notes.flatMap((finding) => noteLines(finding, isLong)),
+    shown.flatMap((finding) => noteLines(finding, isLong)),
+    hidden > 0 ? [words('moreNotes', String(hidden))] : [],
   );
 }
 
@@ -84,7 +87,6 @@ function findingLines(finding: Finding, showsStep: boolean): string[] {
 
 /** With many steps, a note is one sentence, so that the view stays within two screens. */
 function noteLines({ code, step, title, details, heaviest = [] }: Finding, isLong: boolean): string[] {
-  if (isLong && code.startsWith('NO_') && step) return [];
   const text = wrap(`${code} ${step && isLong ? `${step}: ` : ''}${title}`).replace(code, chalk.cyan(code));
   return [
     text,

@@ -50,7 +50,8 @@ describe('the guide to a legacy workbook', () => {
     home.write('bulkload.json', JSON.stringify(plan));
     expect((await sf(drafted.next)).text)
       .to.include('"N" (1)')
-      .and.include('"lee at home"');
+      .and.include('"lee at home"')
+      .and.include('Notes that found nothing wrong');
 
     const trial = await sf('run -o prod --first 10 --output-dir out', 69);
     expect(counts()).to.deep.equal([10, 10, 10]);
@@ -72,5 +73,6 @@ describe('the guide to a legacy workbook', () => {
     expect(home.read('sign-off.html')).to.include('4,000');
     expect((await sf('undo --no-prompt')).next).to.equal(undefined);
     expect(counts()).to.deep.equal([0, 0, 0]);
+    expect((await sf('verify')).text).to.include('deleted is gone from the org: 130 records');
   });
 });

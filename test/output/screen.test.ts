@@ -7,8 +7,8 @@ import { shellWord } from '../../src/output/shellWord.js';
 import { summaryText } from '../../src/output/summary.js';
 import { fitted } from '../../src/output/wrap.js';
 
-function summaryOf(steps) {
-  const rows = { total: 1, succeeded: 1, failed: 0, unprocessed: 0, unknown: 0, skipped: 0 };
+function summaryOf(steps, counts = {}) {
+  const rows = { total: 1, succeeded: 1, failed: 0, unprocessed: 0, unknown: 0, skipped: 0, ...counts };
   const report = {
     runId: 'R',
     state: 'succeeded',
@@ -29,6 +29,10 @@ describe("a run's summary", () => {
       .to.include('1 of 1 row deleted.')
       .and.not.match(/saved/i);
     expect(summaryOf([{}, { operation: 'delete' }])).to.include('1 of 1 row done.');
+  });
+
+  it('does not rule out that a resume sends unknown rows', () => {
+    expect(summaryOf([{}], { succeeded: 0, unknown: 1 })).to.include('never sent again on a guess');
   });
 
   it('shows the one bad parent, and only counts the children that followed it', () => {

@@ -28,6 +28,8 @@ export default class BulkloadCancel extends BulkloadCommand<CancelResult> {
       async (loader) => loader.cancel(flags['run-id']),
       { exitCode: (report) => (isFinished(report.state) ? 0 : exitCodeOf(report)) },
     );
+    if (isFinished(result.state) && result.state !== 'cancelled')
+      this.log(`\n${messages.getMessage('info.finished', [result.runId])}`);
     if (!flags['run-id']) await warnOfOtherRuns(this, 'cancel', result);
     return result;
   }

@@ -48,6 +48,8 @@ export default class BulkloadRun extends BulkloadCommand<RunResult> {
     const { flags } = await this.parse(BulkloadRun);
     const options = { ...drivingOptions(flags), force: flags.force, noPrompt: flags['no-prompt'] };
     const load = await loadFromFlags(flags);
+    if (flags.file && flags['skip-unchanged'] && load.steps?.[0].operation === 'insert')
+      this.warn(messages.getMessage('warning.nothingToSkip'));
     // A dataset's steps are split once its records are matched.
     const steps = load.dataset ? [] : load.steps?.map(({ name, object }) => name ?? object);
     const results = { folder: flags['output-dir'], steps };

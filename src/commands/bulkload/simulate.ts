@@ -4,6 +4,7 @@ import { Flags } from '@salesforce/sf-plugins-core';
 import { BulkloadCommand } from '../../cli/bulkloadCommand.js';
 import { onInterruption } from '../../cli/interruption.js';
 import { count } from '../../model/text.js';
+import { shellWord } from '../../output/shellWord.js';
 import { FAULT_KINDS } from '../../simulator/http/faultSpec.js';
 import type { Simulation } from '../../simulator/simulation.js';
 
@@ -110,8 +111,9 @@ export default class BulkloadSimulate extends BulkloadCommand<SimulateResult> {
     const { clock, speed } = org.settings;
     const pace = clock === 'instant' ? messages.getMessage('info.instant') : messages.getMessage('info.speed', [speed]);
     this.log(messages.getMessage('info.ready', [alias, org.url, count(flags.accounts), pace]));
-    if (folder) this.log(messages.getMessage('info.try', [this.config.bin, alias, samples[0].path]));
-    this.log(messages.getMessage('info.stop', [alias]));
+    if (folder)
+      this.log(messages.getMessage('info.try', [this.config.bin, shellWord(alias), shellWord(samples[0].path)]));
+    this.log(messages.getMessage('info.stop', [shellWord(alias)]));
     const sampleFiles = samples.map(({ path }) => path);
     return { alias, username: org.username, orgId: org.orgId, instanceUrl: org.url, pid: process.pid, sampleFiles };
   }

@@ -29,7 +29,7 @@ export default class BulkloadStatus extends BulkloadCommand<StatusResult> {
 
   public async run(): Promise<StatusResult> {
     const { flags } = await this.parse(BulkloadStatus);
-    const org = flags['target-org'] ?? (flags.jobs ? await despiteCutReplies(async () => Org.create({})) : undefined);
+    const org = flags['target-org'] ?? (flags.jobs ? await defaultOrg() : undefined);
     const loader = createLoader({ connection: connectionOf(org) });
     if (flags.jobs) return this.show(await loader.jobs(), jobsText);
     if (!flags.all) return this.show(await loader.status(flags['run-id']), summaryText);
@@ -44,3 +44,8 @@ export default class BulkloadStatus extends BulkloadCommand<StatusResult> {
     return result;
   }
 }
+
+const defaultOrg = async (): Promise<Org> =>
+  despiteCutReplies(async () => Org.create({})).catch((error: Error) => {
+    throw error.name === 'NoUsernameFoundError' ? messages.createError('error.noDefaultOrg') : error;
+  });

@@ -1,4 +1,5 @@
 import { BigNumber } from 'bignumber.js';
+import { isDelete } from '../../model/plan.js';
 import { count } from '../../model/text.js';
 import { isFinished } from '../../run/report.js';
 import type { Verification } from '../../verify/verify.js';
@@ -61,6 +62,7 @@ function headlineOf({ records: { same, different, missing }, steps, agrees }: Ve
   if (different + missing > 0) return say('verify.differs', all, count(different), count(missing));
   if (!agrees) return say('verify.unproven', all);
   if (same === 0) return say('verify.nothing');
+  if (steps.every(({ operation }) => isDelete(operation))) return say('verify.deleted', all);
   return say(steps.some(({ uncompared }) => uncompared.length > 0) ? 'verify.agreesInPart' : 'verify.agrees', all);
 }
 

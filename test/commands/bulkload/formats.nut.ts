@@ -134,4 +134,20 @@ describe('workbooks, JSON and standard input', () => {
     await run('resume');
     expect(memos('Name').flat()).to.deep.equal(['A', 'B']);
   });
+
+  it('names standard input, and not its copy', async () => {
+    const line = 'run -o org -f - -s Memo__c';
+    const [warned, refused] = await Promise.all([
+      home.bulkload(line, { input: `Name,Account__c,Code__c\nA,${account},#N/A\n` }),
+      home.bulkload(`${line} --json`, { input: 'Nmae\nA\n' }),
+    ]);
+    expect(warned.stderr).to.include('Warning: standard input, column');
+    expect(refused.json.message).to.match(/^standard input has columns/);
+  });
+
+  it("keeps a load's exit code when nobody reads its output", async () => {
+    const running = home.bulkload('run -o org -f - -s Memo__c', { input: `Name,Account__c\nA,${account}\n` });
+    running.child.stdout.destroy();
+    expect((await running).code).to.equal(0);
+  });
 });

@@ -21,10 +21,13 @@ describe('what the commands write and print', () => {
 
     const stopped = await home.bulkload('results -d out --json');
     expect([stopped.code, stopped.json.name]).to.deep.equal([1, 'EditedOutputError']);
+    expect((await home.bulkload('retry -d out')).stderr).to.include('retry --fixed');
     const { result } = await home.bulkload('retry --fixed out --json');
     expect(result.notes.join()).to.include('rewritten them: 1.');
     expect(org.records('Memo__c').map(({ Ext__c }) => Ext__c)).to.have.members(['007001', '7002']);
     expect((await home.bulkload('results -d out')).code).to.equal(0);
+    expect((await home.bulkload('cancel')).stdout).to.include('nothing was cancelled');
+    expect((await home.bulkload('retry -d memos.csv')).stderr).to.include('Memo__c-success.csv');
   });
 
   it('replaces an edited page only with --force, and keeps a copy of a page from 0.1.0', async () => {
@@ -55,6 +58,11 @@ describe('what the commands write and print', () => {
       'simulate --fault-percent 500',
     ])
       expect((await home.bulkload(line)).code, line).to.equal(2);
+    const inColour = { env: { NO_COLOR: undefined, FORCE_COLOR: '1' } };
+    expect((await home.bulkload('status --all --jobs', inColour)).stderr)
+      .to.include('--jobs')
+      .and.not.include('u001b');
+    expect((await home.bulkload('status --jobs')).stderr).to.include('--target-org');
   });
 
   it('prints no control character, in text or in JSON', async () => {
@@ -80,11 +88,22 @@ describe('what the commands write and print', () => {
     expect((await home.bulkload('status --all')).stdout).to.match(new RegExp(`${result.runId} +org +stopped`));
   });
 
+  it('exits 130 on Ctrl-C in a command that only reads', async function () {
+    if (!hasSignals) this.skip();
+    const org = await home.startOrg({ faults: [{ kind: 'stallAfter', on: 'describe', nth: 1 }] });
+    home.write('memos.csv', 'Name\nA\n');
+    const running = home.bulkload('diff -o org -f memos.csv -s Account --json');
+    await org.when('describe');
+    running.child.kill('SIGINT');
+    const { code, json, stderr } = await running;
+    expect([code, json?.name, stderr]).to.deep.equal([130, 'InterruptedError', '']);
+  });
+
   it('shows skipped rows, and writes them with the Ids of their records', async () => {
     const org = await home.startOrg();
     const accounts = addAccounts(org, 1);
     home.write('memos.csv', memoFile(2, accounts));
-    await home.bulkload(LOAD);
+    expect((await home.bulkload(`${LOAD} --skip-unchanged`)).stderr).to.include('inserts every row');
     const earlier = org.records('Memo__c').map(({ Id }) => Id);
     home.write('memos.csv', memoFile(3, accounts));
     expect((await home.bulkload(`${LOAD} --skip-loaded`)).stdout).to.include('1 of 3 rows saved. Skipped: 2.');

@@ -94,6 +94,17 @@ describe('stopping, resuming and retrying', () => {
     expect(org.statistics().faults).to.equal(1);
   });
 
+  it("ends its process although sf's request for a new session never does", async () => {
+    const faults = [
+      { kind: 'expireSession', on: 'addBatch', nth: 2 },
+      { kind: 'stall', matching: 'oauth2/token', nth: 1, seconds: 600 },
+    ];
+    const org = await start({ faults });
+    const { code, result } = await home.bulkload(LOAD, { env: { SF_BULKLOAD_PATIENCE: '2' } });
+    expect([code, result.stop.reason]).to.deep.equal([69, 'SessionEnded']);
+    await expectAllSavedOnce(org, home.bulkload('resume'));
+  });
+
   it('stops resumably when the reply with a new session breaks off', async () => {
     const faults = [
       { kind: 'expireSession', on: 'addBatch', nth: 2 },
