@@ -7,7 +7,8 @@ import type { PracticeOrg } from '../src/simulator/practiceOrg.js';
 import { seededRandom, shuffle } from '../src/simulator/random.js';
 import { InsertedRows } from '../src/store/insertedRows.js';
 import { StateFolder } from '../src/store/stateFolder.js';
-import { CostTable, SHORT } from './costTable.ts';
+import { CostTable, type Interface, SHORT, type Task } from './costTable.ts';
+import { extraColumns } from './extraColumns.ts';
 import { jsonLine, typedMemo, workbookOf } from './formats.ts';
 import { MEMO_HEADER, memoLine, named } from './loads.ts';
 import { range, whole, Workbench } from './workbench.ts';
@@ -16,7 +17,7 @@ export type CostOptions = {
   rows: number;
   columns: number;
   seed: number;
-  json: boolean;
+  via: Interface;
   withPeers: boolean;
   isChosen: (scenario: string) => boolean;
 };
@@ -26,17 +27,32 @@ type Scene = {
   org: PracticeOrg;
   table: CostTable;
   options: CostOptions;
+  header: string[];
   /** The file's lines, without its header. */
   lineOf: (row: number) => string;
-  measure: (name: string, command: string | string[], options?: { times: number }) => Promise<void>;
+  measure: (name: string, task: Task) => Promise<void>;
 };
 
-const MEMO_COLUMNS = 7;
-/** Later rows are blank in their extra columns, since the org keeps every value in memory. */
-const MOST_EXTRA_VALUES = 300_000_000;
 const LOAD = '-o org -f load.csv -s Memo__c';
 const QUERY = 'SELECT Id, Name, Account__c, Ext__c, Amount__c, Day__c, Done__c, Body__c FROM Memo__c';
 const EXPORT = ['-o', 'org', '-q', QUERY, '--output-file', 'export.csv'];
+
+const OUR_EXPORT: Task = {
+  command: ['bulkload', 'export', ...EXPORT],
+  call: ['export', { soql: QUERY, filePath: 'export.csv' }],
+};
+const PEER_EXPORT: Task = { command: ['data', 'export', 'bulk', '-w', '60', ...EXPORT] };
+const UPSERT = { operation: 'upsert', externalId: 'Ext__c' };
+
+/** A command that works on the newest run. */
+const plain = (verb: string): Task => ({ command: `bulkload ${verb}`, call: [verb] });
+const unasked = (verb: string): Task => ({ command: `bulkload ${verb} --no-prompt`, call: [verb, { noPrompt: true }] });
+
+/** A command that takes the memos' file. `flags` and `settings` say the same. */
+const loading = (verb: string, { file = 'load.csv', flags = '', settings = {}, options = {} } = {}): Task => ({
+  command: `bulkload ${verb} -o org -f ${file} -s Memo__c ${flags}`.trim(),
+  call: [verb, { steps: [{ object: 'Memo__c', file, ...settings }] }, options],
+});
 
 const SLOW_LINK = { bytesPerSecond: 2_000_000, delaySeconds: 0.1 };
 const EARLIER_RUNS = 100;
@@ -50,58 +66,54 @@ const FORMULAS = {
 const SCENARIOS: Record<string, (scene: Scene) => Promise<void>> = {
   async insert({ bench, table, options, measure }) {
     table.add('one bare pass of csv-parse', (await timeBareParse(bench.home.path('load.csv'))).toFixed(2), '', '');
-    await measure('bulkload analyze', `bulkload analyze ${LOAD}`);
-    await measure('bulkload plan', `bulkload plan ${LOAD}`);
-    await measure('bulkload run (insert)', `bulkload run ${LOAD}`);
-    await measure('bulkload status', 'bulkload status', SHORT);
-    await measure('org display', 'org display -o org', SHORT);
-    await measure('bulkload results', 'bulkload results --output-dir out');
-    const exports = { times: options.rows > 1_000_000 ? 1 : 5 };
-    await measure('bulkload export', ['bulkload', 'export', ...EXPORT], exports);
-    if (options.withPeers)
-      await measure('data export bulk', ['data', 'export', 'bulk', '-w', '10', ...EXPORT], exports);
-    await measure('bulkload verify', 'bulkload verify');
-    await measure('bulkload undo (of the insert)', 'bulkload undo --no-prompt');
-    await measure('bulkload clean', 'bulkload clean --no-prompt');
+    await measure('bulkload analyze', loading('analyze'));
+    await measure('bulkload plan', {
+      ...loading('plan'),
+      call: ['draft', { files: ['load.csv'], settings: { object: 'Memo__c' }, planFile: 'bulkload.json' }],
+    });
+    await measure('bulkload run (insert)', loading('run'));
+    await measure('bulkload status', { ...plain('status'), ...SHORT });
+    await measure('org display', { command: 'org display -o org', ...SHORT });
+    await measure('bulkload results', {
+      command: 'bulkload results --output-dir out',
+      call: ['writeResults', { folder: 'out' }],
+    });
+    const times = options.rows > 1_000_000 ? 1 : 5;
+    await measure('bulkload export', { ...OUR_EXPORT, times });
+    if (options.withPeers) await measure('data export bulk', { ...PEER_EXPORT, times });
+    await measure('bulkload verify', plain('verify'));
+    await measure('bulkload undo (of the insert)', unasked('undo'));
+    await measure('bulkload clean', unasked('clean'));
   },
   async 'slow export'({ bench, org, options, measure }) {
     await bench.sf(`bulkload run ${LOAD}`);
     org.configure({ network: SLOW_LINK });
     const link = '(2 MB/s a connection, 0.1 s a request)';
-    await measure(`bulkload export ${link}`, ['bulkload', 'export', ...EXPORT]);
-    if (options.withPeers) await measure(`data export bulk ${link}`, ['data', 'export', 'bulk', '-w', '60', ...EXPORT]);
-    await measure(`bulkload verify ${link}`, 'bulkload verify');
+    await measure(`bulkload export ${link}`, OUR_EXPORT);
+    if (options.withPeers) await measure(`data export bulk ${link}`, PEER_EXPORT);
+    await measure(`bulkload verify ${link}`, plain('verify'));
     org.configure({ quirks: { resultPages: 'absent' } });
-    await measure('bulkload export (the same, from an org that lists no pages)', ['bulkload', 'export', ...EXPORT]);
+    await measure('bulkload export (the same, from an org that lists no pages)', OUR_EXPORT);
+  },
+  async 'timed queries'({ bench, org, measure }) {
+    await bench.sf(`bulkload run ${LOAD}`);
+    org.configure({ clock: 'real', speed: 1 });
+    await measure("bulkload export (the query takes the model's time)", OUR_EXPORT);
+    await measure("bulkload verify (the query takes the model's time)", plain('verify'));
   },
   async upsert({ measure }) {
-    await measure('bulkload run (upsert, all records new)', `bulkload run ${LOAD} -i Ext__c`);
-    await measure('bulkload run (upsert, all records exist)', `bulkload run ${LOAD} -i Ext__c --force`);
-    await measure('bulkload diff', `bulkload diff ${LOAD} -i Ext__c`);
-    await measure('bulkload run --skip-unchanged (nothing changed)', `bulkload run ${LOAD} -i Ext__c --skip-unchanged`);
-    const job = ['--where', 'Name != null', '--set', 'Code__c=x', '--no-prompt'];
-    await measure('bulkload run --where --set', ['bulkload', 'run', '-o', 'org', '-s', 'Memo__c', ...job]);
-  },
-  async api({ bench, table }) {
-    const load = { steps: [{ object: 'Memo__c', file: 'load.csv' }] };
-    const calls = {
-      analyze: load,
-      plan: load,
-      run: load,
-      writeResults: { folder: 'out' },
-      export: { soql: QUERY, filePath: 'export.csv' },
-      verify: {},
-      undo: { noPrompt: true },
-    };
-    for (const [method, argument] of Object.entries(calls))
-      table.addRuns(`loader.${method}()`, [await bench.api(method, argument)]);
-  },
-  async 'api upsert'({ bench, table }) {
-    const step = { object: 'Memo__c', file: 'load.csv', operation: 'upsert', externalId: 'Ext__c' };
-    table.addRuns('loader.run() (upsert, all records new)', [await bench.api('run', { steps: [step] })]);
-    table.addRuns('loader.diff()', [await bench.api('diff', { steps: [step] })]);
-    const skipping = { steps: [{ ...step, skipUnchanged: true }] };
-    table.addRuns('loader.run() (skipUnchanged, nothing changed)', [await bench.api('run', skipping)]);
+    const upsert = { flags: '-i Ext__c', settings: UPSERT };
+    await measure('bulkload run (upsert, all records new)', loading('run', upsert));
+    const again = { flags: '-i Ext__c --force', settings: UPSERT, options: { force: true } };
+    await measure('bulkload run (upsert, all records exist)', loading('run', again));
+    await measure('bulkload diff', loading('diff', upsert));
+    const skipping = { flags: '-i Ext__c --skip-unchanged', settings: { ...UPSERT, skipUnchanged: true } };
+    await measure('bulkload run --skip-unchanged (nothing changed)', loading('run', skipping));
+    const job = { object: 'Memo__c', where: 'Name != null', constants: { Code__c: 'x' } };
+    await measure('bulkload run --where --set', {
+      command: [...'bulkload run -o org -s Memo__c --set Code__c=x --no-prompt --where'.split(' '), job.where],
+      call: ['run', { steps: [job] }, { noPrompt: true }],
+    });
   },
   async history({ bench, org, options: { rows }, measure }) {
     const inserted = new InsertedRows(new StateFolder(bench.home.stateDir), org.orgId, 'Memo__c');
@@ -109,80 +121,86 @@ const SCENARIOS: Record<string, (scene: Scene) => Promise<void>> = {
       const hashes = { hashes: randomFillSync(new Int32Array(rows * 2)), isNew: new Uint8Array(rows).fill(1) };
       inserted.saveHashes({ runId: `earlier-${run}`, step: 0 }, new HashIndex(hashes).entries);
     }
-    await measure(`bulkload run (after ${EARLIER_RUNS} inserts as large)`, `bulkload run ${LOAD}`);
+    await measure(`bulkload run (after ${EARLIER_RUNS} inserts as large)`, loading('run'));
   },
-  async xlsx({ bench, options: { rows }, lineOf, measure }) {
-    const table = range(rows + 1)
+  async xlsx({ bench, options, header, lineOf, measure }) {
+    const table = range(options.rows + 1)
       .values()
-      .map((row) => (row === 0 ? MEMO_HEADER.split(',') : typedMemo(lineOf(row - 1))));
+      .map((row) => (row === 0 ? header : typedMemo(lineOf(row - 1))));
     writeFileSync(bench.home.path('load.xlsx'), workbookOf(table));
-    await measure('bulkload run (.xlsx)', 'bulkload run -o org -f load.xlsx -s Memo__c');
+    await measure('bulkload run (.xlsx)', loading('run', { file: 'load.xlsx' }));
   },
-  async json({ bench, options: { rows }, lineOf, measure }) {
-    const header = MEMO_HEADER.split(',');
-    bench.writeCsv('load.jsonl', '', range(rows), (row) => jsonLine(header, typedMemo(lineOf(row))));
-    await measure('bulkload run (JSON Lines)', 'bulkload run -o org -f load.jsonl -s Memo__c');
+  async json({ bench, options, header, lineOf, measure }) {
+    bench.writeCsv('load.jsonl', '', range(options.rows), (row) => jsonLine(header, typedMemo(lineOf(row))));
+    await measure('bulkload run (JSON Lines)', loading('run', { file: 'load.jsonl' }));
   },
   async formulas({ bench, measure }) {
     const step = { object: 'Memo__c', file: 'load.csv', formulas: FORMULAS };
     bench.home.write('bulkload.json', JSON.stringify({ steps: [step] }));
-    await measure('bulkload run (three formulas)', 'bulkload run -o org');
+    await measure('bulkload run (three formulas)', {
+      command: 'bulkload run -o org',
+      call: ['run', { planFile: 'bulkload.json' }],
+    });
   },
   async resume(scene) {
     await stopBeforeSending(scene);
-    await scene.measure('bulkload resume (every row)', 'bulkload resume');
+    await scene.measure('bulkload resume (every row)', plain('resume'));
   },
   async retry(scene) {
     await stopBeforeSending(scene);
-    await scene.measure('bulkload cancel', 'bulkload cancel');
-    await scene.measure('bulkload retry (every row)', 'bulkload retry');
+    await scene.measure('bulkload cancel', plain('cancel'));
+    await scene.measure('bulkload retry (every row)', plain('retry'));
   },
   async bulk2({ measure }) {
-    const run = `bulkload run ${LOAD} --api bulk2`;
-    await measure('bulkload run --api bulk2 (insert)', run);
-    await measure('bulkload run --api bulk2 (upsert, all records exist)', `${run} -i Ext__c --force`);
+    const settings = { api: 'bulk2' };
+    await measure('bulkload run --api bulk2 (insert)', loading('run', { flags: '--api bulk2', settings }));
+    const again = {
+      flags: '--api bulk2 -i Ext__c --force',
+      settings: { ...settings, ...UPSERT },
+      options: { force: true },
+    };
+    await measure('bulkload run --api bulk2 (upsert, all records exist)', loading('run', again));
   },
 };
 
 const PEER_SCENARIOS: typeof SCENARIOS = {
   'peer upsert': async ({ measure }) =>
-    measure('force data bulk upsert', `force data bulk upsert ${LOAD} -i Ext__c --wait 10`),
+    measure('force data bulk upsert', { command: `force data bulk upsert ${LOAD} -i Ext__c --wait 10` }),
   'peer import': async ({ measure }) =>
-    measure('data import bulk', `data import bulk ${LOAD} --line-ending LF --wait 10`),
+    measure('data import bulk', { command: `data import bulk ${LOAD} --line-ending LF --wait 10` }),
 };
 
 /** Times every command against an org that answers at once, so that only the client's own work shows. */
 export async function measureClientCost(options: CostOptions): Promise<void> {
-  const table = new CostTable(options);
+  const table = new CostTable(options.via);
   let megabytes = 0;
   for (const [name, play] of Object.entries({ ...SCENARIOS, ...(options.withPeers && PEER_SCENARIOS) })) {
     if (!options.isChosen(name)) continue;
     await Workbench.use(async (bench) => {
-      const { org, lineOf } = await setUp(bench, options);
+      const prepared = await setUp(bench, options);
       megabytes = statSync(bench.home.path('load.csv')).size / 1e6;
-      await play({ bench, org, lineOf, table, options, measure: async (...what) => table.measure(bench, ...what) });
+      await play({ bench, ...prepared, table, options, measure: async (...what) => table.measure(bench, ...what) });
     });
   }
   console.log(`\n${whole(options.rows)} rows, ${options.columns} columns, ${whole(megabytes)} MB`);
   table.print();
 }
 
-async function setUp(bench: Workbench, { rows, columns, seed }: CostOptions): Promise<Pick<Scene, 'org' | 'lineOf'>> {
-  const extras = Array.from({ length: columns - MEMO_COLUMNS }, (_, index) => `Extra${index}__c`);
-  const fields = extras.map((name) => ({ name, type: 'string' as const, length: 40 }));
+async function setUp(
+  bench: Workbench,
+  { rows, columns, seed }: CostOptions,
+): Promise<Pick<Scene, 'org' | 'header' | 'lineOf'>> {
+  const { fields, cellsOf } = extraColumns(columns);
   const org = await bench.home.startOrg({ seed, objects: { Memo__c: { fields } } });
   const accounts = named(org, 'Account', Math.ceil(rows / 200));
   const parentOf = shuffle(
     range(rows).map((row) => row / 200),
     seededRandom(seed),
   );
-  const extraCells = (row: number): string =>
-    row * extras.length < MOST_EXTRA_VALUES
-      ? extras.map((_, column) => `,value ${(row + column) % 1000}`).join('')
-      : ','.repeat(extras.length);
-  const lineOf = (row: number): string => memoLine(row, accounts[parentOf[row]]) + extraCells(row);
-  bench.writeCsv('load.csv', [MEMO_HEADER, ...extras].join(','), range(rows), lineOf);
-  return { org, lineOf };
+  const header = [...MEMO_HEADER.split(','), ...fields.map(({ name }) => name)];
+  const lineOf = (row: number): string => [memoLine(row, accounts[parentOf[row]]), ...cellsOf(row)].join();
+  bench.writeCsv('load.csv', header.join(), range(rows), lineOf);
+  return { org, header, lineOf };
 }
 
 /** Leaves a run that has read its file and sent nothing. */

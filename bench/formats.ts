@@ -1,11 +1,13 @@
 import { zipSync } from 'fflate';
+import { addressOf } from '../src/source/xlsx/cellAddress.js';
 
 /** The cells of a memo's line, as a spreadsheet or a program would hold them. */
 export type TypedRow = Array<string | number | boolean | Date>;
 
 export function typedMemo(line: string): TypedRow {
   const [name, account, key, amount, day, done] = line.split(',');
-  return [name, account, key, Number(amount), new Date(day), done === 'true', line.split('"')[1]];
+  const [, body, extras] = line.split('"');
+  return [name, account, key, Number(amount), new Date(day), done === 'true', body, ...extras.split(',').slice(1)];
 }
 
 export const jsonLine = (header: string[], cells: TypedRow): string =>
@@ -37,7 +39,7 @@ export function workbookOf(rows: Iterable<TypedRow>): Uint8Array {
   };
   for (const cells of rows) {
     const row = sheet.length;
-    const xml = cells.map((cell, column) => cellOf(cell, String.fromCharCode(65 + column) + row));
+    const xml = cells.map((cell, column) => cellOf(cell, addressOf(column, row)));
     sheet.push(Buffer.from(`<row r="${row}">${xml.join('')}</row>`));
   }
   const parts = {

@@ -3,6 +3,7 @@ import { parseArgs } from 'node:util';
 import { compareSync, compareUndo } from './changes.ts';
 import { measureClientCost } from './clientCost.ts';
 import { OURS, PEERS } from './contenders.ts';
+import { INTERFACES } from './costTable.ts';
 import { compareEstimates } from './estimates.ts';
 import { HARD_LOADS, type Load, MAIN_LOADS } from './loads.ts';
 import { measureMigration } from './migrationCost.ts';
@@ -16,12 +17,14 @@ const { values, positionals } = parseArgs({
     scale: { type: 'string', default: '1' },
     columns: { type: 'string', default: '7' },
     only: { type: 'string', multiple: true },
-    json: { type: 'boolean', default: false },
+    via: { type: 'string', default: 'terminal' },
     'no-peers': { type: 'boolean', default: false },
   },
 });
 const [seed, scale, withPeers] = [Number(values.seed), Number(values.scale), !values['no-peers']];
-const [rows, columns, { json }] = [Math.round(1_000_000 * scale), Number(values.columns), values];
+const [rows, columns] = [Math.round(1_000_000 * scale), Number(values.columns)];
+const via = INTERFACES.find((name) => name === values.via);
+if (!via) throw new Error(`--via takes one of: ${INTERFACES.join(', ')}.`);
 const isChosen = (name: string): boolean => values.only?.some((start) => name.startsWith(start)) ?? true;
 const chosen = (loads: Load[]): Load[] => loads.filter(({ name }) => isChosen(name));
 
@@ -31,8 +34,8 @@ const PARTS: Record<string, (() => Promise<void>) | undefined> = {
   sync: async () => compareSync({ seed, scale }),
   undo: async () => compareUndo({ seed, scale }),
   estimates: async () => compareEstimates(chosen(MAIN_LOADS), { seed, scale }),
-  cost: async () => measureClientCost({ rows, columns, seed, json, withPeers, isChosen }),
-  migration: async () => measureMigration({ rows, json }),
+  cost: async () => measureClientCost({ rows, columns, seed, via, withPeers, isChosen }),
+  migration: async () => measureMigration({ rows, columns, via }),
   // Last, since it adds a plugin to sf.
   small: async () => compareSmallPlan({ seed, rows: Math.ceil(20 * scale), withPeers }),
 };

@@ -1,4 +1,5 @@
-import { CostTable } from './costTable.ts';
+import { CostTable, type Interface } from './costTable.ts';
+import { extraColumns } from './extraColumns.ts';
 import { named } from './loads.ts';
 import { range, whole, Workbench } from './workbench.ts';
 
@@ -14,25 +15,44 @@ const CHILDREN: Array<[string, number, (account: string, number: number) => Reco
 ];
 
 /** Copies related records between two orgs that answer at once, and then does it again. */
-export async function measureMigration({ rows, json }: { rows: number; json: boolean }): Promise<void> {
-  const table = new CostTable({ json });
+export async function measureMigration({
+  rows,
+  columns,
+  via,
+}: {
+  rows: number;
+  columns: number;
+  via: Interface;
+}): Promise<void> {
+  const table = new CostTable(via);
+  const { fields, cellsOf } = extraColumns(columns);
+  const objects = Object.fromEntries(CHILDREN.map(([object]) => [object, { fields }]));
+  const extrasOf = (number: number): Record<string, string> =>
+    Object.fromEntries(cellsOf(number).map((cell, column) => [fields[column].name, cell]));
   await Workbench.use(async (bench) => {
-    const source = await bench.home.startOrg({ sandbox: false }, { alias: 'prod' });
-    const target = await bench.home.startOrg({}, { alias: 'dev' });
+    const source = await bench.home.startOrg({ objects, sandbox: false }, { alias: 'prod' });
+    const target = await bench.home.startOrg({ objects });
     const accounts = named(source, 'Account', Math.ceil(rows / 100));
     for (const [object, each, fieldsOf] of CHILDREN) {
       const numbers = range(accounts.length * each).values();
       source.insert(
         object,
-        numbers.map((number) => fieldsOf(accounts[number % accounts.length], number)),
+        numbers.map((number) => ({ ...fieldsOf(accounts[number % accounts.length], number), ...extrasOf(number) })),
       );
     }
 
     const children = CHILDREN.map(([object]) => `--child ${object}`).join(' ');
-    const migration = `-o dev --source-org prod --root Account ${children}`;
-    await table.measure(bench, 'bulkload plan (migration)', `bulkload plan ${migration}`);
+    const migration = { root: { object: 'Account' }, children: CHILDREN.map(([object]) => ({ object })) };
+    const planned = { planFile: 'bulkload.json', source: 'prod' };
+    await table.measure(bench, 'bulkload plan (migration)', {
+      command: `bulkload plan -o org --source-org prod --root Account ${children}`,
+      call: ['draft', { ...planned, migration }],
+    });
     for (const effect of ['all new', 'nothing changed']) {
-      await table.measure(bench, `bulkload run (migration, ${effect})`, 'bulkload run -o dev --source-org prod');
+      await table.measure(bench, `bulkload run (migration, ${effect})`, {
+        command: 'bulkload run -o org --source-org prod',
+        call: ['run', planned],
+      });
       table.add('rows that it sent', whole(target.statistics().rowsSaved), '', '');
       target.resetStatistics();
       for (const [object, each] of CHILDREN) {

@@ -5,12 +5,18 @@ import { install, installPlugin, type Installation } from './installation.ts';
 
 export type Measured = { code: number; stdout: string; seconds: number; cpuSeconds: number; peakMb: number };
 
+/** A method of the loader, and its arguments. A load's `source` is an org's alias. */
+export type ApiCall = [method: string, ...args: object[]];
+
 const CALL_API = `
 import { Org } from '@salesforce/core';
 import { createLoader } from 'sf-plugin-bulkload';
-const connection = (await Org.create({ aliasOrUsername: 'org' })).getConnection();
-const loader = createLoader({ connection, stateDir: process.env.SF_BULKLOAD_DIR });
-await loader[process.argv[2]](JSON.parse(process.argv[3]));`;
+const connect = async (aliasOrUsername) => (await Org.create({ aliasOrUsername })).getConnection();
+const [method, ...args] = JSON.parse(process.argv[2]);
+if (args[0]?.source) args[0].source = await connect(args[0].source);
+const loader = createLoader({ connection: await connect('org'), stateDir: process.env.SF_BULKLOAD_DIR });
+const { state } = await loader[method](...args);
+if (['partial', 'failed', 'stopped'].includes(state)) throw new Error('The run ended as ' + state);`;
 
 let installation: Installation | undefined;
 
@@ -43,10 +49,10 @@ export class Workbench {
   }
 
   /** Runs a script that makes one call of the public API, from beside the installed plugin. */
-  public async api(method: string, argument: object = {}): Promise<Measured> {
+  public async api(call: ApiCall): Promise<Measured> {
     const script = join((installation as Installation).env.SF_DATA_DIR, 'callApi.mjs');
     writeFileSync(script, CALL_API);
-    return this.measured('node', [script, method, JSON.stringify(argument)], [0]);
+    return this.measured('node', [script, JSON.stringify(call)], [0]);
   }
 
   private async measured(program: 'sf' | 'node', args: string[], expectedCodes: number[]): Promise<Measured> {
