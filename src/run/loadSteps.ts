@@ -4,6 +4,7 @@ import type { StepRows } from '../rows/stepRows.js';
 import type { Allowances } from '../salesforce/limits.js';
 import type { RunContext } from './context.js';
 import { stopAtFailureLimit } from './failureLimit.js';
+import { markResentCreations } from './history/resentUpserts.js';
 import { lockNotes } from './lockNotes.js';
 import { messages } from './messages.js';
 import { Meter } from './meter.js';
@@ -61,6 +62,7 @@ export async function loadSteps(
     onTick();
   });
 
+  for (const { index } of steps) await markResentCreations(store, index);
   for (const note of lockNotes(store, runners)) store.note(note);
   meter.saveSpeeds(runners);
   if (isTrial) stop.drain(trialOver(first));

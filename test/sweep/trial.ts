@@ -69,7 +69,7 @@ export async function runTrial(home, seed, { kills = false } = {}) {
     passingErrors: [{ rate: pick([0, 0.01]) }],
     validationRules: [{ object: 'Memo__c', field: 'Code__c', pattern: '^bad', message: 'Bad code.' }],
   });
-  const { content, count, touched } = makeLoad(org, operation, 100 + Math.floor(random() * 500), random);
+  const { content, count, touched, oldIds } = makeLoad(org, operation, 100 + Math.floor(random() * 500), random);
   org.passTime(5);
   org.configure({ faults });
 
@@ -91,6 +91,7 @@ export async function runTrial(home, seed, { kills = false } = {}) {
     const files = first.unknown.length > 0 ? await askLater(home, org, runId) : first;
     judge(files);
     expect(files.unprocessed).to.deep.equal([]);
+    expect(files.succeeded.filter((row) => row.sf__Created !== `${!oldIds.has(row.sf__Id)}`)).to.deep.equal([]);
     const isAborted = api === 'bulk2' && faults.some(({ kind }) => kind.startsWith('abort'));
     if (blinding.length === 0) expect(files.unknown).to.deep.equal([]);
     // A change that is not found is sent again, and its first request may land after all.
@@ -135,7 +136,7 @@ function makeLoad(org, operation, count, random) {
     const live = new Set(records.map(({ Id }) => Id));
     return ids.flatMap((Id, row) => (live.has(Id) ? [] : { Id, Name: nameOf(row) }));
   };
-  return { content, count, touched };
+  return { content, count, touched, oldIds: new Set(ids) };
 }
 
 function expectOneOutcomeEach(org, files, count, touched) {

@@ -64,7 +64,7 @@ export class RecordHistory {
         this.effect = 'deleted';
         this.isHardDeleted ||= rows.step.operation === 'hardDelete';
       } else if (rows.outcomes.byRow[mention.row] & UNCHANGED && !writes.wasInDoubt(mention.row)) continue;
-      else if (!this.wasCreated && mayHaveCreated(mention, isLive)) {
+      else if (!this.wasCreated && mayHaveCreated(mention)) {
         [this.wasCreated, this.createdIn, this.wasLive] = [true, rows.index, isLive];
         if (this.effect !== 'deleted') this.effect = 'created';
       } else if (this.effect === 'unchanged') [this.effect, this.wasLive] = ['updated', isLive];
@@ -111,9 +111,5 @@ export class RecordHistory {
   }
 }
 
-/** An upsert that is sent again after a lost reply is said to update the record that it made the first time. */
-function mayHaveCreated({ step: { rows, writes }, row }: Mention, wasLive: boolean | undefined): boolean {
-  const { operation } = rows.step;
-  if (operation === 'insert' || rows.outcomes.byRow[row] & CREATED) return true;
-  return operation === 'upsert' && wasLive === false && writes.wasInDoubt(row);
-}
+const mayHaveCreated = ({ step: { rows, writes }, row }: Mention): boolean =>
+  rows.step.operation === 'insert' || (rows.outcomes.byRow[row] & CREATED) > 0 || writes.mayHaveCreatedUnseen(row);

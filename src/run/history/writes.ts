@@ -61,6 +61,12 @@ export class StepWrites {
     return this.marks[row] > 0;
   }
 
+  /** An upsert whose record was not there before such a batch. The org then reports a later one as an update. */
+  public mayHaveCreatedUnseen(row: number): boolean {
+    const { operation } = this.store.record.plan.steps[this.step];
+    return operation === 'upsert' && this.wasInDoubt(row) && this.readingsOf(row).at(0)?.id === '';
+  }
+
   /** Zero unless the row was written without old values. */
   public blindCommitOf(row: number): number {
     return this.blindCommits?.[row] ?? 0;

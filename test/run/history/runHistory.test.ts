@@ -75,6 +75,7 @@ describe('what a run did', () => {
     org.configure({ faults: [] });
     const resumed = await resume(home, org, stopped);
     expect([resumed.state, resumed.batches]).to.deep.equal(['succeeded', 2]);
+    expect(resumed.effects).to.deep.include({ created: 498, updated: 2 });
     const history = await historyOf(stopped);
     expect(history[ids[0]]).to.deep.include({ effect: 'updated', Site: ['old0', 'new'] });
     expect(Object.values(history).filter(({ effect }) => effect === 'created')).to.have.length(498);
