@@ -7,6 +7,7 @@ import { StepRows } from '../rows/stepRows.js';
 import type { OrgSchema } from '../salesforce/describe.js';
 import type { StoredRows } from '../store/runRecord.js';
 import type { RunStore } from '../store/runStore.js';
+import { keepEarlierValues } from './earlierReadings.js';
 import { linkSteps } from './linkSteps.js';
 import type { PlanProvider } from './planProvider.js';
 import { withCopiedTables } from './tableCopies.js';
@@ -23,14 +24,17 @@ export function storedStep(store: RunStore, index: number): Step {
 export async function openSteps(store: RunStore, schema: OrgSchema, provider?: PlanProvider): Promise<StepRows[]> {
   const steps: StepRows[] = [];
   for (const [index, { rows }] of store.record.steps.entries()) {
-    const [step, stored] = [storedStep(store, index), rows as StoredRows];
-    const { bindings } = await bindStoredStep(step, stored, schema).catch((error: unknown) => {
-      // A cancel sends nothing, so a field that the org has lost since must not keep it from settling what was sent.
-      if (!store.isCancelRequested) throw error;
-      return { bindings: [] };
-    });
-    const object = await schema.describe(step.object);
-    steps.push(new StepRows(index, step, object, { bindings, stored }, store.rowFile(stored), store.outcomes(index)));
+    const open = async (step: Step, stored: StoredRows): Promise<StepRows> => {
+      const { bindings } = await bindStoredStep(step, stored, schema).catch((error: unknown) => {
+        // A cancel sends nothing, so a field that the org has lost since must not keep it from settling what was sent.
+        if (!store.isCancelRequested) throw error;
+        return { bindings: [] };
+      });
+      const object = await schema.describe(step.object);
+      return new StepRows(index, step, object, { bindings, stored }, store.rowFile(stored), store.outcomes(index));
+    };
+    steps.push(await open(storedStep(store, index), rows as StoredRows));
+    await keepEarlierValues(steps[index], rows as StoredRows, open);
   }
   for (const rows of steps) await applyFilter(rows);
   for (const rows of steps) rows.laterSteps = steps.slice(rows.index + 1);

@@ -68,10 +68,7 @@ export class OutcomeStore {
     private readonly step: number,
     rows: number,
   ) {
-    this.byRow = new Uint8Array(rows);
-    for (const entry of this.entries<{ outcomes: Uint8Array }>('outcomes')) {
-      entry.rows.forEach((row, place) => (this.byRow[row] = entry.outcomes[place]));
-    }
+    this.byRow = this.asOf(Infinity, rows);
   }
 
   public get tally(): Tally {
@@ -86,6 +83,14 @@ export class OutcomeStore {
   /** Every outcome that the rows have had, oldest first. */
   public commits(): Generator<{ seq: number; rows: Uint32Array; outcomes: Uint8Array }> {
     return this.entries<{ seq: number; outcomes: Uint8Array }>('seq', 'outcomes');
+  }
+
+  /** Each row's outcome just after that commit. */
+  public asOf(commit: number, count = this.byRow.length): Uint8Array {
+    const byRow = new Uint8Array(count);
+    for (const { seq, rows, outcomes } of this.commits())
+      if (seq <= commit) rows.forEach((row, place) => (byRow[row] = outcomes[place]));
+    return byRow;
   }
 
   /** Stores `list` and whatever `alongside` writes in one transaction. */

@@ -10,7 +10,12 @@ export type StoredRows = {
   fingerprint: string;
   /** What reading decided about the columns. */
   profile: unknown;
+  /** Oldest first. */
+  earlierReadings?: EarlierReading[];
 };
+
+/** How a step's cells were read up to a commit, after which a retry was told to read them otherwise. */
+export type EarlierReading = { lastCommit: number; settings: Partial<Step>; profile: unknown };
 
 export type LoadTarget = { orgId: string; object: string; operation: Operation };
 

@@ -7,6 +7,7 @@ import type { ConnectedOrg } from '../../salesforce/connect.js';
 import { digestOfFile } from '../../store/fileDigest.js';
 import type { StoredRows } from '../../store/runRecord.js';
 import type { RunStore } from '../../store/runStore.js';
+import { readingsBefore } from '../earlierReadings.js';
 import type { Host } from '../host.js';
 import { messages } from '../messages.js';
 import { bindStoredStep, storedStep } from '../openSteps.js';
@@ -66,6 +67,7 @@ export async function applyCorrections(
       for (const [line, correction] of corrections) corrected.set(line, correction);
     }
     if (corrected.size === 0) continue;
+    const earlierReadings = readingsBefore(reading, first, stored, store.outcomes(index));
     const { bindings } = await bindStoredStep(step, stored, org.schema);
     const notes = await keepOriginals(own, bindings, corrected, reading.dateFormat);
     const columns = formattedColumns(bindings, (column) => formats[column] ?? first);
@@ -87,7 +89,12 @@ export async function applyCorrections(
       store.pathOf(fileName),
     );
     if (corrected.size > 0) throw messages.createError('error.unknownLine', [step.name, corrected.keys().next().value]);
-    store.record.steps[index].rows = { ...rewritten.stored, fileName, fingerprint: stored.fingerprint };
+    store.record.steps[index].rows = {
+      ...rewritten.stored,
+      fileName,
+      fingerprint: stored.fingerprint,
+      earlierReadings,
+    };
     Object.assign(steps[index], added);
     for (const note of [...notes, ...rewritten.notes]) store.note(note);
   }
