@@ -6,7 +6,7 @@ import { quoted } from '../model/quoted.js';
 import { bare, type DraftColumn, type DraftStep, isStated, listed } from './draftStep.js';
 import { idColumnOf } from './inferOperation.js';
 import { linkByName } from './linkByName.js';
-import { adopt, isNamedAsLookup, keyRank, LEAST_SHARE, type Link, linksTo } from './links.js';
+import { adopt, adoptAsPath, isNamedAsLookup, keyRank, LEAST_SHARE, type Link, linksTo } from './links.js';
 
 const keyText = (value: string): string => (looksLikeId(value) ? shortId(value) : value);
 const valuesOf = ({ values }: DraftColumn): string[] => values.filter(isValue).map(keyText);
@@ -37,7 +37,13 @@ export async function inferLinks(drafts: DraftStep[]): Promise<void> {
     const best = open.filter((link) => hits(column, [link]) > 0).sort(order);
     const chosen = best.filter((link) => link === best.find(({ parent }) => parent === link.parent));
     const isClear = best.every(({ field }) => field === best[0].field);
-    if (chosen.length === 0 || !isClear || hits(column, chosen) < enough) continue;
+    if (chosen.length === 0 || !isClear || hits(column, chosen) < enough) {
+      const byField = ofColumn.filter(
+        (link) => link.key.field?.externalId && rank(link) >= 0 && hits(column, [link]) > 0,
+      );
+      if (byField.length === 1) adoptAsPath(byField[0]);
+      continue;
+    }
     adopt(chosen);
     for (const link of chosen) {
       const { child, parent, key } = link;
@@ -58,11 +64,8 @@ const hasForeignIds = (draft: DraftStep): boolean =>
 const possibleKeys = (draft: DraftStep, all: DraftStep[]): DraftColumn[] =>
   draft.columns.filter((key) => {
     const [values, chosen] = [valuesOf(key), draft.step.key];
-    const mayBeKey = chosen
-      ? key.name === chosen
-      : key.field
-        ? key.field.externalId
-        : !isNamedAsLookup(key, draft, all);
+    const mayBeKey =
+      key.name === chosen || (key.field ? key.field.externalId : !chosen && !isNamedAsLookup(key, draft, all));
     return mayBeKey && values.length > 0 && new Set(values).size > values.length * LEAST_SHARE;
   });
 

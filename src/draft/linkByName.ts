@@ -1,8 +1,8 @@
 import { isValue } from '../mapping/matchKey.js';
 import { quoted } from '../model/quoted.js';
 import { DistinctKeys } from '../rows/distinctKeys.js';
-import { type DraftColumn, type DraftStep, lookupPath } from './draftStep.js';
-import { adopt, LEAST_SHARE, type Link, linksTo } from './links.js';
+import type { DraftColumn, DraftStep } from './draftStep.js';
+import { adopt, adoptAsPath, LEAST_SHARE, type Link, linksTo } from './links.js';
 
 type Match = { link: Link; isUnique: boolean; isExact: boolean };
 
@@ -17,16 +17,11 @@ export async function linkByName(drafts: DraftStep[]): Promise<void> {
   }
 
   for (const [{ link, isUnique, isExact }, ...others] of Map.groupBy(matches, (match) => match.link.column).values()) {
-    const { child, column, field, parent, key } = link;
-    const [name, step] = [quoted(column.name), parent.name];
-    if (others.length > 0 || !isUnique) child.mark('todo.repeatedNames', name, step);
+    const { child, column, parent, key } = link;
+    if (others.length > 0 || !isUnique) child.mark('todo.repeatedNames', quoted(column.name), parent.name);
+    // The letter case of a step's key counts.
     else if (isExact && (parent.step.key ?? key.name) === key.name) adopt([link]);
-    else {
-      // A step has one key, and a key's letter case counts. A lookup by the name field needs neither.
-      const path = lookupPath(field, parent.object.name, key.target as string);
-      column.field = field;
-      child.infer({ columns: { [column.name]: path } }, 'column.mapped', name, path);
-    }
+    else adoptAsPath(link);
   }
 }
 

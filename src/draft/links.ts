@@ -1,7 +1,7 @@
 import { isValue } from '../mapping/matchKey.js';
 import { quoted } from '../model/quoted.js';
 import type { Field } from '../salesforce/describe.js';
-import { bare, type DraftColumn, type DraftStep, isFilled, isStated } from './draftStep.js';
+import { bare, type DraftColumn, type DraftStep, isFilled, isStated, lookupPath } from './draftStep.js';
 
 /** `column` of `child` may fill `field` by naming rows of `parent` by their `key`. */
 export type Link = { child: DraftStep; column: DraftColumn; field: Field; parent: DraftStep; key: DraftColumn };
@@ -84,4 +84,11 @@ export function adopt(links: Link[]): void {
     field.name,
     steps.join(', '),
   );
+}
+
+/** For a key that is a field of the parent: a step has one `key`, but a lookup by a field needs none. */
+export function adoptAsPath({ child, column, field, parent, key }: Link): void {
+  const path = lookupPath(field, parent.object.name, key.target as string);
+  column.field = field;
+  child.infer({ columns: { [column.name]: path } }, 'column.mapped', quoted(column.name), path);
 }

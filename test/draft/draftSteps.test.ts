@@ -147,6 +147,22 @@ describe('drafting from a folder', () => {
     });
   });
 
+  for (const column of ['AccountId', 'Account']) {
+    it(`links a column ${column} by the external Id of a parent that has another key`, async () => {
+      const {
+        Contact,
+        Memo__c: memos,
+        badRows,
+      } = await draftOf({
+        'Account.csv': 'Id,Name,Ext__c\n001000000000zza,Acme,E1\n001000000000zzb,Bolt,E2\n',
+        'Contact.csv': `LastName,${column}\nAda,E1\nBob,E2\n`,
+        'Memo__c.csv': 'Name,Account__c\nm,001000000000zzb\n',
+      });
+      expect(Contact.columns).to.deep.equal({ [column]: 'Account.Ext__c' });
+      expect([memos.columns.Account__c.from, badRows]).to.deep.equal(['Account', 0]);
+    });
+  }
+
   it('gives a file that bears an API name to no other object', async () => {
     const opportunity = 'StageName,CloseDate\nProspecting,2026-01-01\n';
     const { steps } = await draftOf({ 'Account.csv': opportunity, 'Deal__c.csv': opportunity });
