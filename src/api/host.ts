@@ -2,6 +2,7 @@ import { type Connection, Messages } from '@salesforce/core';
 import type { MigrationQuestion } from '../migration/provider.js';
 import type { CleanQuestion } from '../run/clean.js';
 import type { ChangeQuestion } from '../run/consent.js';
+import type { EditedQuestion } from '../run/editedInputs.js';
 import type { EraseQuestion } from '../run/erasing.js';
 import type { Host, LoaderEvent } from '../run/host.js';
 import type { PlanProvider } from '../run/planProvider.js';
@@ -19,7 +20,7 @@ export const messages = Messages.loadMessages('sf-plugin-bulkload', 'api');
 export type ReplaceQuestion = { type: 'replace'; paths: string[] };
 
 export type Question =
-  ChangeQuestion | MigrationQuestion | CleanQuestion | ReplaceQuestion | UndoQuestion | EraseQuestion;
+  ChangeQuestion | MigrationQuestion | CleanQuestion | ReplaceQuestion | UndoQuestion | EraseQuestion | EditedQuestion;
 
 export type LoaderOptions = {
   /** The org to work with. Without it, a stored run finds its own among sf's logins. */

@@ -32,6 +32,8 @@ function wordsOf(question: Question): [facts: string, question: string] {
     }
     case 'replace':
       return ['', messages.getMessage('replace', [question.paths.join(', ')])];
+    case 'edited':
+      return [messages.getMessage('edited.facts', [question.paths.join(', ')]), messages.getMessage('edited')];
     case 'undo':
       return undoWords(question);
     case 'erase': {

@@ -4,6 +4,7 @@ import type { RunRecord } from '../store/runRecord.js';
 import type { RunStore } from '../store/runStore.js';
 import type { StateFolder } from '../store/stateFolder.js';
 import type { ChangeQuestion } from './consent.js';
+import type { EditedQuestion } from './editedInputs.js';
 import type { EraseQuestion } from './erasing.js';
 import type { PlanProvider } from './planProvider.js';
 import type { RunReport } from './report.js';
@@ -27,7 +28,7 @@ export type Host = {
   /** What it took to get to this call's work, which a run spends again. */
   startMs?: number;
   /** Absent where nobody can answer. */
-  confirm?: (question: ChangeQuestion | EraseQuestion) => Promise<boolean>;
+  confirm?: (question: ChangeQuestion | EraseQuestion | EditedQuestion) => Promise<boolean>;
   providerOf(record: RunRecord): Promise<PlanProvider>;
   /** The org that a stored run loads into. */
   orgOf(store: RunStore): Promise<ConnectedOrg>;

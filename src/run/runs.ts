@@ -12,6 +12,7 @@ import { confirmChanges } from './consent.js';
 import { applyCorrections } from './corrections/applyCorrections.js';
 import { takeCompletedTables } from './corrections/completedTables.js';
 import { drive, type DriveOptions } from './drive.js';
+import { confirmResumingDespiteEdits, warnOfEditsBeforeRetry } from './editedInputs.js';
 import { undoOf, withRun } from './findRun.js';
 import type { Host } from './host.js';
 import { messages } from './messages.js';
@@ -64,6 +65,7 @@ export const resumeRun = async (host: Host, options: ResumeOptions): Promise<Run
     // A cancelled run only settles what it has sent.
     const force = options.force || store.record.phase === 'cancelled';
     const org = await prepareToContinue(host, store, { ...options, force }, 'resume');
+    await confirmResumingDespiteEdits(store, host, options.noPrompt);
     agree(store.record, options);
     return drive(store, org, host, options);
   });
@@ -77,6 +79,7 @@ export const retryRun = async (host: Host, options: RetryOptions): Promise<RunRe
     const { fixedFolder, reading = {}, noPrompt = false } = options;
     if (!fixedFolder && Object.keys(reading).length > 0)
       host.onEvent?.({ type: 'warning', message: messages.getMessage('warning.nothingToRead') });
+    if (!fixedFolder) warnOfEditsBeforeRetry(store, host);
     const provider = await host.providerOf(store.record);
     await provider.beforeRetrying?.({ store, org, signal: host.signal }, options);
     await takeCompletedTables(store);
