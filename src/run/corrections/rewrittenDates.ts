@@ -4,7 +4,8 @@ import { DATE_FORMATS } from '../../model/choices.js';
 type DateFormat = (typeof DATE_FORMATS)[number];
 type Moment = { date: string; minutes?: number; seconds?: number; fraction?: number; zone?: string };
 
-const CLOCK = /(?:^|[T\s]+)(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d+))?)?\s*(?:([ap])\.?m\.?)?\s*(Z|[+-]\d\d:?\d\d)?$/i;
+const CLOCK =
+  /(?:^|[T\s]+)(\d\d?)(?::(\d\d?)(?::(\d\d?)(?:[.,](\d+))?)?|(?=\s*[ap]))\s*(?:([ap])\.?m\.?)?\s*(Z|[+-]\d\d:?\d\d)?$/i;
 const YEAR_LAST = /^\d\d?[-./]\d\d?[-./]\d+$/;
 /** Excel's format for a time with a fraction of a second. */
 const MINUTES_ONLY = /^(\d\d):(\d\d[.,]\d)$/;
@@ -38,7 +39,7 @@ export function rewritingOrders(before: string, after: string, format?: DateForm
 function momentOf(text: string): Moment {
   const clock = CLOCK.exec(text);
   if (!clock) return { date: text };
-  const [, hours, minutes, seconds, fraction, half, zone] = clock;
+  const [, hours, minutes = 0, seconds, fraction, half, zone] = clock;
   const hour = half ? (Number(hours) % 12) + (/p/i.test(half) ? 12 : 0) : Number(hours);
   return {
     date: text.slice(0, clock.index),
@@ -66,8 +67,25 @@ function isOnlyMinutes({ minutes = 0, seconds = 0, fraction }: Moment, after: st
 /** 1-2 as 2-Jan, SEPT2 as 2-Sep and 2027-03 as Mar-27. */
 function isCompleted(before: string, after: string): boolean {
   if (/^\d+$/.test(before) || !/\p{L}/u.test(after)) return false;
-  const [old, now] = [before, after].map((text) => DAY_AND_MONTH.exec(text)?.slice(1).map(numberOf).sort().join());
-  return old !== undefined && old === now && !old.includes('NaN');
+  return areSameParts(partsOf(before), partsOf(after));
+}
+
+/** 3/4 with this year added, and March 2027 as its first day. */
+export const isMadeWholeDate = (before: string, after: string): boolean =>
+  !/^\d+$/.test(before) &&
+  !/^\d+$/.test(after) &&
+  readDate(after).readings.some((reading) => {
+    const [year, month, day] = reading?.split('-') ?? [];
+    return (day === '01' ? [day, year] : day ? [day] : []).some((other) =>
+      areSameParts(partsOf(before), [month, other]),
+    );
+  });
+
+const partsOf = (text: string): string[] => DAY_AND_MONTH.exec(text)?.slice(1) ?? [];
+
+function areSameParts(some: string[], others: string[]): boolean {
+  const [old, now] = [some, others].map((parts) => parts.map(numberOf).sort().join());
+  return old !== '' && old === now && !old.includes('NaN');
 }
 
 const numberOf = (part: string): number =>

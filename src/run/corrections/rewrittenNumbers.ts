@@ -39,6 +39,19 @@ export function isReadingOf(before: string, shown: string, value: string): boole
   return old?.unit === readNumber(shown, ANY_NUMBER)?.unit && old?.readings.includes(value) === true;
 }
 
+/**
+ * 52.520008 as 52520008 or 52.520.008, from a spreadsheet in whose language the decimal mark separates thousands. It is
+ * "perhaps" for 1.500 as 1500, which a person may have meant from the start.
+ */
+export function hasLostDecimalMark(before: string, after: string): boolean | 'perhaps' {
+  const [, whole, mark, fraction] = /^(-?\d+)([.,])(\d{3,})$/.exec(before) ?? [];
+  if (!mark) return false;
+  const bare = `${BigInt(whole + fraction)}`;
+  const grouped = bare.replace(/(?<=\d)(?=(?:\d{3})+$)/g, mark);
+  if (after !== bare && after !== grouped) return false;
+  return before === grouped ? 'perhaps' : true;
+}
+
 const isRounded = (exact: number, shown: number, digits: number): boolean =>
   Math.abs(exact - shown) <= 0.500001 * 10 ** (Math.floor(Math.log10(Math.abs(exact))) - digits + 1);
 

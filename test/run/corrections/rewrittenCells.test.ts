@@ -46,6 +46,17 @@ describe('telling a correction from what a spreadsheet does', () => {
       ['1-2', '2-Jan'],
       ['SEPT2', '2-Sep'],
       ['2027-03', 'Mar-27'],
+      ['3/4', '03/04/27'],
+      ['1/2', '2027-02-01'],
+      ['1.5', '2027-05-01', amount],
+      ['March 2027', '2027-03-01'],
+      ['9 AM', '09:00:00 AM'],
+      ['0:0:1.5', '00:00:01.50'],
+      ['Wahr', 'TRUE'],
+      ['52.520008', '52.520.008', amount],
+      ['-1234567.891', '-1234567891', amount],
+      ['0.001', '1', amount],
+      ['1234,567', '1,234,567'],
       ['one\r\ntwo', 'one\ntwo'],
       ['Łódź', '?ód?'],
     ];
@@ -74,6 +85,12 @@ describe('telling a correction from what a spreadsheet does', () => {
       ['true', 'FALSE'],
       ['yes', 'TRUE'],
       ['acme', 'ACME'],
+      ['3/4', '2027-03-04', day],
+      ['3/4', '2027-03-05'],
+      ['March 2027', '2027-03-15'],
+      ['9 AM', '21:00'],
+      ['1234.567', '1234567', { field: { type: 'int' } }],
+      ['12.50', '1250', amount],
       ['soon', '3/4/2027', day],
       ['2027-02-30', '2/28/2027', day],
       ['2027-03-04', '2027-04-03', day],
@@ -86,6 +103,16 @@ describe('telling a correction from what a spreadsheet does', () => {
       ['2027-03-04 10:30', '2027-03-04'],
     ];
     expect(corrections.filter(isRewrite)).to.deep.equal([]);
+  });
+
+  it('takes 1.500 as 1500 for a rewrite where the row was mended elsewhere, or another cell has lost its point', () => {
+    const rewritten = (...changes) =>
+      rewritesAmong(changes.map(([line, before, after]) => ({ line, before, after, facts: amount }))).map(
+        ({ before }) => before,
+      );
+    expect(rewritten([2, '1.500', '1500'], [3, 'x', '7'])).to.deep.equal([]);
+    expect(rewritten([2, '1.500', '1500'], [2, 'x', '7'], [3, '2.250', '2250'])).to.deep.equal(['1.500', '2.250']);
+    expect(rewritten([2, '1.500', '1500'], [3, '0.125', '125'])).to.deep.equal(['1.500', '0.125']);
   });
 
   it('takes a date in the other order than the rest for a correction', () => {
