@@ -17,7 +17,7 @@ import { pagedJson, type Values } from '../store/paging.js';
  * - later: the records that later runs have saved.
  * - verdict: see `Verdict`.
  * - interim: values that the undo writes first, to make way: an order's draft status, a stand-in for a unique value,
- *   or no parent in a hierarchy.
+ *   no parent in a hierarchy, or nothing in a lookup that forbids a delete.
  */
 const TABLES = `
   CREATE TABLE record (

@@ -25,6 +25,7 @@ export async function planReleases(records: RecordStore, org: ConnectedOrg): Pro
     await releaseUniqueValues(records, org, object);
     await releaseParents(records, org, object);
   }
+  await releaseGuards(records, org);
 }
 
 /** A record gives up a unique value first, if another is to get it back: as when the run swapped two. */
@@ -106,14 +107,45 @@ async function releaseParents(records: RecordStore, org: ConnectedOrg, object: O
         records.run('INSERT INTO edge VALUES (?, ?, 1)', longId(id), longId(parent));
       });
     }
-    const prune =
-      'DELETE FROM edge WHERE child NOT IN (SELECT parent FROM edge) OR parent NOT IN (SELECT child FROM edge)';
     // An undelete brings back parents that no query shows yet, and any of those may close a circle.
-    if (!records.undeletes) for (let turn = 0; turn < MOST_PRUNINGS && records.run(prune) > 0;) turn++;
+    if (!records.undeletes) keepCircles(records);
     const release = `INSERT OR IGNORE INTO interim SELECT record.id, 'release', ?2, ?3 FROM ${hasParent} AND record.id IN (SELECT child FROM edge WHERE isNow)`;
     const vacate = `INSERT OR IGNORE INTO interim SELECT record.id, 'vacate', ?2, ?3 FROM ${getsParent} AND record.id IN (SELECT value FROM wanted)`;
     for (const insert of [release, vacate]) records.run(insert, object.name, name, CLEAR);
   }
+}
+
+/**
+ * No order of deletes gets through a circle of lookups that forbid a delete, so created records give those up first. Steps
+ * go object by object, so between objects a circle of the objects is enough.
+ */
+async function releaseGuards(records: RecordStore, { schema }: ConnectedOrg): Promise<void> {
+  const objects = await Promise.all(records.objects("effect = 'created'").map(async (name) => schema.describe(name)));
+  const guards = objects.flatMap(({ name, fields }) =>
+    fields
+      .filter((each) => each.restrictedDelete && each.nillable && each.updateable)
+      .map((each) => `${name}.${each.name}`),
+  );
+  if (guards.length === 0) return;
+  const links = `link CROSS JOIN record one ON one.id = child CROSS JOIN record other ON other.id = parent
+    WHERE isCurrent AND onDelete != 'clear' AND one.effect = 'created' AND other.effect = 'created'`;
+  const ends =
+    'iif(one.object = other.object, child, one.object), iif(one.object = other.object, parent, other.object)';
+  records.run('DELETE FROM edge');
+  records.run(`INSERT INTO edge SELECT DISTINCT ${ends}, 1 FROM ${links}`);
+  keepCircles(records);
+  records.run(
+    `INSERT OR IGNORE INTO interim SELECT child, 'release', field, ? FROM ${links}
+      AND one.object || '.' || field IN (SELECT value FROM json_each(?)) AND (${ends}) IN (SELECT child, parent FROM edge)`,
+    CLEAR,
+    JSON.stringify(guards),
+  );
+}
+
+function keepCircles(records: RecordStore): void {
+  const prune =
+    'DELETE FROM edge WHERE child NOT IN (SELECT parent FROM edge) OR parent NOT IN (SELECT child FROM edge)';
+  for (let turn = 0; turn < MOST_PRUNINGS && records.run(prune) > 0;) turn++;
 }
 
 /** A value that no other record has. */

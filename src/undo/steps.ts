@@ -39,6 +39,9 @@ export type Tuning = (object: string) => Partial<Step>;
 
 /** The steps that put the stored records back. */
 export function stepsOf(records: RecordStore, runId: string, tuning: Tuning): ProvidedStep[] {
+  // A lookup that is released first has no say in the order of the deletes.
+  records.run(`UPDATE link SET onDelete = 'clear'
+    WHERE onDelete = 'restrict' AND (child, field) IN (SELECT id, field FROM interim WHERE kind = 'release')`);
   const objects = parentsFirst(records);
   markLevels(records);
   // Deleting a created parent depends on whether its children were moved back.

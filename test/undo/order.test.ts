@@ -31,6 +31,21 @@ describe('undo, where the order of the writes matters,', () => {
     expect((await errorsOf(home, await undo(home, org, options)))[id]).to.match(/^UNDO_IMPOSSIBLE:.*deleting/);
   const bUnderA = () => org.update('Account', [{ Id: b, ParentId: a }]);
 
+  it('deletes created records whose lookups to each other forbid a delete', async () => {
+    const guard = (name, object) => ({ name, type: 'reference', referenceTo: [object], onDelete: 'restrict' });
+    const objects = {
+      Account: { fields: [guard('Twin__c', 'Account')] },
+      Contact: { fields: [guard('First_Case__c', 'Case')] },
+    };
+    await start(undefined, { objects });
+    await run(
+      { content: 'Name,Ext__c,Twin__r.Ext__c\nX,X,Y\nY,Y,X\nZ,Z,X\n' },
+      { object: 'Contact', content: 'LastName,Ext__c,Account.Ext__c,First_Case__r.Ext__c\nAsh,C,Z,K\n' },
+      { object: 'Case', content: 'Ext__c,Contact.Ext__c\nK,C\n' },
+    );
+    await expectUndone();
+  });
+
   it('is tried in an org that refuses a circle in a hierarchy', async () => {
     await start(() =>
       org.update('Account', [
