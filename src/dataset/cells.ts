@@ -93,7 +93,7 @@ function finderOf(table: DatasetTable, column: TableColumn, subset: Subset, obje
     // The column is tied to no step, so this is a record of the target.
     const id = longId(key);
     subset.add(id, key.startsWith('005') ? 'User' : field.referenceTo[0]);
-    subset.setTarget(id, id);
+    subset.run('UPDATE record SET target = id, isGiven = 1 WHERE id = ?', id);
     return id;
   };
 }

@@ -30,8 +30,8 @@ export async function matchRecords(context: MigrationContext, isMapInDoubt: bool
     const before = unmatched();
     if (before === 0) continue;
     const inTarget = await countOwnRecords(context, here);
-    const others = inTarget - mapped;
-    if (others <= 0) continue;
+    // The copy of a record that the source has deleted may be found by a key, so only the subset's own are ruled out.
+    if (inTarget <= subset.targets(object, 'isMapped').count) continue;
 
     // Masked records that come back to their own org must not overwrite the real ones.
     if (!source.held) await matchBySameId(context, object);
@@ -51,7 +51,7 @@ export async function matchRecords(context: MigrationContext, isMapInDoubt: bool
     // "matchOn" is an answer too, unless it is blind to copies that were masked with another key.
     const isAnswered = matchOn && !matchOn.some(isMasked);
     if (!isAnswered && (mapped === 0 || isMapInDoubt))
-      unlinked.set(object, Math.max(others - (before - unmatched()), 0));
+      unlinked.set(object, Math.max(inTarget - mapped - (before - unmatched()), 0));
   }
   await matchPersonContacts(context);
   return unlinked;

@@ -45,7 +45,7 @@ export async function matchByFields(
   paths: string[],
   count: number,
 ): Promise<void> {
-  const { source, target, subset, map, layouts } = context;
+  const { source, target, subset, layouts } = context;
   const object = layout.source.name;
   const unmatched = subset.ids(UNMATCHED, object);
   if (unmatched.count === 0) return;
@@ -106,16 +106,27 @@ export async function matchByFields(
     if (masked && masked !== digest) subset.run(find, cells[0], 0, masked);
   });
   // A record that is the copy of another is no candidate.
-  subset.run('DELETE FROM found WHERE target IN (SELECT target FROM record WHERE target NOT NULL)');
+  subset.run('DELETE FROM found WHERE target IN (SELECT target FROM record WHERE target NOT NULL AND isGiven IS NULL)');
   if (parts.length === 1 && !parts[0].prefix && parts[0].field.unique) {
     // No other record could be given the stand-in that one has, whichever source that one came from.
     subset.run('DELETE FROM found WHERE NOT isMasked AND id IN (SELECT id FROM found WHERE isMasked)');
-  } else {
-    for (const id of subset.foundTargets().values())
-      if (map.sourceOf(id) !== undefined) subset.run('DELETE FROM found WHERE target = ?', id);
+  } else if (!source.held) {
+    await dropOthersCopies(context, object);
   }
   refuseAmbiguous(context, object, paths);
   subset.run('UPDATE record SET target = found.target FROM found WHERE record.id = found.id');
+}
+
+/** A record outside the subset keeps its copy for as long as the source has it. A dataset has none outside. */
+async function dropOthersCopies({ source, subset, map }: MigrationContext, object: string): Promise<void> {
+  subset.clearPicks();
+  for (const copy of subset.foundTargets().values()) {
+    const original = map.sourceOf(copy);
+    if (original) subset.pick(original, copy);
+  }
+  await fetchBy(source, { object, by: 'Id', fields: ['Id'] }, subset.picked(), ([id]) =>
+    subset.run('DELETE FROM found WHERE target = (SELECT detail FROM pick WHERE value = ?)', id),
+  );
 }
 
 /** Text matches as in SOQL. */

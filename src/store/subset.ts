@@ -8,7 +8,7 @@ import { pagedJson, type Values } from './paging.js';
  * - record: each source record that is read or referred to. `depth` is 0 for a root, its generation for a child, and null for
  *   the rest. `rank` is the first root's smallest limit that includes it. `step` will save it, and `target` is its Id in the target,
  *   which the record map gave if it `isMapped`. An order or contract may be set back to draft first (`isReopened`), and given its
- *   status last (`setsStatus`).
+ *   status last (`setsStatus`). One that `isGiven` is the target's, named by its Id in a dataset, and may be a row's copy as well.
  * - chosen: the records that each root with a limit has chosen.
  * - content: the cells of those that were read.
  * - link: each lookup that is set. `field` is '' where it is not copied.
@@ -22,8 +22,8 @@ const TABLES = `
   CREATE TABLE record (
     seq INTEGER PRIMARY KEY, id TEXT UNIQUE NOT NULL, object TEXT NOT NULL, depth INTEGER, rank INTEGER,
     isCopied INTEGER NOT NULL DEFAULT 0, kind TEXT NOT NULL DEFAULT '', step TEXT, target TEXT,
-    isMapped INTEGER, isReopened INTEGER, setsStatus INTEGER);
-  CREATE UNIQUE INDEX claimed ON record (target) WHERE target NOT NULL;
+    isMapped INTEGER, isGiven INTEGER, isReopened INTEGER, setsStatus INTEGER);
+  CREATE UNIQUE INDEX claimed ON record (target) WHERE target NOT NULL AND isGiven IS NULL;
   CREATE INDEX byObject ON record (object);
   CREATE TABLE chosen (root INTEGER, id TEXT);
   CREATE TABLE content (seq INTEGER PRIMARY KEY, cells TEXT NOT NULL);

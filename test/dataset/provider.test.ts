@@ -153,6 +153,29 @@ describe('loading a dataset', () => {
     expect(await refusalOf(seed.run(dev))).to.include('may duplicate');
   });
 
+  it('finds the record of a row without a key by "matchOn" once the row has changed', async () => {
+    await exportCircle();
+    seed.editSteps(([, contacts]) => (contacts.matchOn = ['LastName']));
+    seed.edit('Contact', (rows) => rows.push({ LastName: 'Keyless' }));
+    await seed.load(dev);
+    seed.edit('Contact', (rows) => (rows[1].Title = 'Chief'));
+    await seed.load(dev);
+    expect(column(dev, 'Contact', 'LastName', 'Title')).to.deep.equal(['Ash|', 'Keyless|Chief']);
+  });
+
+  for (const hasMap of [true, false])
+    it(`finds a row's record ${hasMap ? 'in the map' : 'by "matchOn"'} although a lookup names it by its Id`, async () => {
+      await startOrgs();
+      prod.insert('Account', [{ Name: 'Acme' }]);
+      await seed.export(prod, { ...selection('Account'), objects: hasMap ? {} : { Account: { matchOn: ['Name'] } } });
+      if (hasMap) await seed.load(dev);
+      else dev.insert('Account', [{ Name: 'Acme' }]);
+      home.write('seed/Case.csv', `Subject,AccountId\nLeak,${dev.records('Account')[0].Id}\n`);
+      seed.editSteps((steps) => steps.push({ object: 'Case', file: 'Case.csv' }));
+      await seed.load(dev);
+      expect([column(dev, 'Account', 'Name'), parentsOf('Case', 'AccountId')]).to.deep.equal([['Acme'], ['Acme']]);
+    });
+
   it('names the line of a mistake', async () => {
     await exportCircle();
     const withSecondRow = (row) => seed.edit('Contact', (rows) => (rows[1] = { ...rows[0], ...row }));
