@@ -50,7 +50,7 @@ export function updateRecordMap(state: StateFolder, map: RecordMap, ownRunId?: s
     const started = (): ReturnType<RecordMap['runs']> =>
       map.runs().filter(({ id }) => id !== ownRunId && state.index.hasLoads(id));
     for (const { id } of started().filter(({ isAbsorbed }) => !isAbsorbed)) {
-      const wasFound = state.lookAt(id, (store) => (addToMap(map, store, store.isFinished && !store.isDriven), true));
+      const wasFound = state.lookAt(id, (store) => (addToMap(map, store), true));
       if (!wasFound) map.saveRun({ id, isAbsorbed: true, isDoubtful: true });
     }
     return { isInDoubt: started().at(-1)?.isDoubtful ?? false };
@@ -68,18 +68,25 @@ export function keepRecordMap(store: RunStore): void {
 const isUnderWay = (store: RunStore): boolean =>
   store.isDriven || (!store.isFinished && store.record.steps.some((_, step) => store.journal.totals(step).batches > 0));
 
-function addToMap(map: RecordMap, store: RunStore, isFinal: boolean): void {
+function addToMap(map: RecordMap, store: RunStore, isLastChance = false): void {
   const isDoubtful = store.record.plan.steps.some(
     ({ operation }, step) =>
       operation === 'insert' && store.tally(step).unknown + store.journal.totals(step).rowsInFlight > 0,
   );
-  map.saveRun({ id: store.id, isAbsorbed: isFinal, isDoubtful }, savedPairs(store));
+  // `verify` may yet settle the unknown rows.
+  const isAbsorbed = isLastChance || (store.isFinished && !store.isDriven && !isDoubtful);
+  const isOutdated =
+    map.runs().findLast(({ id }) => id === store.id || store.state.index.hasLoads(id))?.id !== store.id;
+  map.saveRun({ id: store.id, isAbsorbed, isDoubtful }, savedPairs(store), isOutdated);
 }
 
 /** A migration's rows start with their source Id. */
 function* savedPairs(store: RunStore): Generator<[string, string]> {
+  const isUndone = store.state.index.isUndone(store.id);
   for (const [step, { rows }] of store.record.steps.entries()) {
     if (!rows || store.tally(step).withRecord === 0) continue;
+    // It may have been undone for finding the wrong records. What it made counts, since an undo may leave that.
+    if (isUndone && store.record.plan.steps[step].operation !== 'insert') continue;
     const outcomes = store.outcomes(step);
     let row = 0;
     for (const { cells } of store.rowFile(rows).each(() => true)) {

@@ -1,3 +1,4 @@
+import { dirname } from 'node:path';
 import { MaskKey } from '../masking/key.js';
 import { chooseMask } from '../masking/level.js';
 import { Masking } from '../masking/masker.js';
@@ -5,7 +6,7 @@ import type { Migration } from '../model/plan.js';
 import { factsOf } from '../salesforce/orgFacts.js';
 import { RecordMap } from '../store/recordMap.js';
 import type { RunStore } from '../store/runStore.js';
-import type { StateFolder } from '../store/stateFolder.js';
+import { StateFolder } from '../store/stateFolder.js';
 import { Subset } from '../store/subset.js';
 import { planActivation } from './activation.js';
 import type { MigrationContext } from './context.js';
@@ -34,7 +35,7 @@ export type MigrationScan = MigrationContext & {
 
 export type ScanOptions = Pick<MigrationContext, 'onReading'> & {
   state: StateFolder;
-  /** Where the records lie meanwhile. */
+  /** Where the records lie meanwhile. Without a run, a copy of the record map goes beside them. */
   path: string;
   /** The run that the records are for. Without one, only what it takes to count them is read. */
   run?: RunStore;
@@ -56,7 +57,8 @@ export async function withScan<T>(
   const { level: mask, isInDoubt: masksInDoubt } = chooseMask(template, source, target);
   const masking = new Masking(mask, orgs.source.client, () => MaskKey.of(state));
   const layouts = new Layouts(template, orgs, { masking, readsKeysOnly: !run });
-  const [map, subset] = [run ? openMapOf(run) : new RecordMap(state, source.id, target.id), new Subset(path)];
+  const map = run ? openMapOf(run) : RecordMap.copy(state, new StateFolder(dirname(path)), source.id, target.id);
+  const subset = new Subset(path);
   const context = { ...orgs, template, layouts, masking, subset, map, onReading };
   try {
     const { isInDoubt } = updateRecordMap(state, map, run?.id);

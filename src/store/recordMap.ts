@@ -103,14 +103,24 @@ export class RecordMap {
       .map((run) => ({ id: run.id as string, isAbsorbed: run.isAbsorbed === 1, isDoubtful: run.isDoubtful === 1 }));
   }
 
-  /** Stores a run's standing, together with the pairs of a source and a target Id that it has shown. */
-  public saveRun({ id, isAbsorbed, isDoubtful }: MappedRun, pairs: Iterable<[string, string]> = []): void {
-    const replace = new BatchedStatement(this.database, 'REPLACE INTO record VALUES ?');
+  /**
+   * Stores a run's standing, together with the pairs of a source and a target Id that it has shown. Once a later run has
+   * started it `isOutdated`, and its pairs only fill gaps.
+   */
+  public saveRun(
+    { id, isAbsorbed, isDoubtful }: MappedRun,
+    pairs: Iterable<[string, string]> = [],
+    isOutdated = false,
+  ): void {
+    const add = new BatchedStatement(
+      this.database,
+      `INSERT OR ${isOutdated ? 'IGNORE' : 'REPLACE'} INTO record VALUES ?`,
+    );
     const upsert = `INSERT INTO run (id, isAbsorbed, isDoubtful) VALUES (?, ?, ?)
       ON CONFLICT DO UPDATE SET isAbsorbed = excluded.isAbsorbed, isDoubtful = excluded.isDoubtful`;
     this.atomically(() => {
-      for (const [source, target] of pairs) replace.add(source, target);
-      replace.flush();
+      for (const [source, target] of pairs) add.add(source, target);
+      add.flush();
       this.database.prepare(upsert).run(id, Number(isAbsorbed), Number(isDoubtful));
     });
   }
