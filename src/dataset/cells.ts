@@ -1,12 +1,14 @@
-import { CLEAR } from '../mapping/columns/binding.js';
+import { CLEAR, isVerbatimColumn } from '../mapping/columns/binding.js';
 import { parseBoolean } from '../mapping/values/booleans.js';
 import { isNumeric, PLAIN_NUMBER, readNumber } from '../mapping/values/numbers.js';
+import { isText } from '../mapping/values/suspects.js';
 import type { Layout } from '../migration/layout.js';
 import { longId, looksLikeId } from '../model/ids.js';
 import { quoted } from '../model/quoted.js';
 import { unescapeFormula } from '../source/formulaEscape.js';
 import { shownText } from '../source/typedCell.js';
 import type { Subset } from '../store/subset.js';
+import { damageIn } from './damage.js';
 import { MARKS } from './format.js';
 import { messages } from './messages.js';
 import type { DatasetTable, TableColumn } from './openTables.js';
@@ -35,6 +37,7 @@ export const readersOf = (table: DatasetTable, layout: Layout, subset: Subset, o
     if (name === 'PersonContactId')
       return (cells) => nameIn(cells[first.place]) && keyedId('Contact', nameIn(cells[first.place]));
     if (isNumeric(first.field) && !table.step.decimalSeparator) return numberReader(table, first);
+    if (isText(first.field) && !isVerbatimColumn(first.header, table.step)) return textReader(table, first);
     if (first.field.type !== 'reference') return (cells) => valueIn(cells[first.place], first, table.object.name);
 
     const blanks = ['', CLEAR, ...(table.step.nullTokens ?? [])];
@@ -61,6 +64,16 @@ const numberReader =
       : (readNumber(cell.trim(), column.field)?.readings ?? []);
     if (withComma === undefined || withComma === withPoint) return cell;
     throw messages.createError('error.whichSeparator', [step.file, line, quoted(column.header), quoted(cell)]);
+  };
+
+/** Once it is read, a dataset's text goes to the org as a migration's does, unchecked. */
+const textReader =
+  ({ step, object }: DatasetTable, column: TableColumn): Reader =>
+  (cells, line) => {
+    const cell = valueIn(cells[column.place], column, object.name);
+    const damage = damageIn(cell);
+    if (!damage) return cell;
+    throw messages.createError('error.damagedText', [step.file, line, quoted(column.header), quoted(cell), damage]);
   };
 
 /** Gives the subset's Id of the record that a lookup's cell names. */

@@ -102,13 +102,20 @@ function datasetOf({ source, template, masking, layouts }: ReadOrg): Dataset {
   };
 }
 
-function stepOf(read: ReadOrg, object: string, { keyColumns }: WrittenTable): WrittenStep {
+function stepOf(read: ReadOrg, object: string, { keyColumns, verbatim }: WrittenTable): WrittenStep {
   const { objects, fallbackOwner, undo, maxFailures, tuning } = read.template;
   const columns: WrittenStep['columns'] = { [KEY_COLUMN]: null };
   for (const [header, from] of keyColumns) columns[header] = { from: from.length > 1 ? from : from[0] };
   const matchOn = unwrittenKeysOf(read, object).length > 0 ? undefined : objects?.[object]?.matchOn;
   const settings = { matchOn, fallbackOwner, undo, maxFailures, ...tuning };
-  return { object, file: fileNameOf(object), key: KEY_COLUMN, columns, ...settings };
+  return {
+    object,
+    file: fileNameOf(object),
+    key: KEY_COLUMN,
+    columns,
+    ...(verbatim.length > 0 && { verbatim }),
+    ...settings,
+  };
 }
 
 /** What an earlier export wrote for objects that this one lacks. It may not have been masked. */

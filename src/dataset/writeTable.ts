@@ -6,6 +6,7 @@ import { csvLine } from '../salesforce/csv.js';
 import { type Field, sameName } from '../salesforce/describe.js';
 import { escapeFormula } from '../source/formulaEscape.js';
 import type { Output } from '../store/outputSet.js';
+import { damageIn } from './damage.js';
 import { KEY_COLUMN, MARKS, namedColumnsOf } from './format.js';
 import type { ReadOrg } from './readOrg.js';
 
@@ -20,6 +21,8 @@ export type WrittenTable = {
   records: number;
   /** For each column of keys, the objects whose rows it names. */
   keyColumns: Array<[header: string, from: string[]]>;
+  /** The columns in which the org's own text looks damaged, so that a load must not stop at it. */
+  verbatim: string[];
 };
 
 /** Writes an object's records in the order of their Ids, and its fields in that of their names. */
@@ -33,13 +36,20 @@ export async function writeTable(
   const columns = columnsOf(read, layout);
   output.write(csvLine([KEY_COLUMN, ...columns.map(({ header }) => header)]));
 
+  const verbatim = new Set<string>();
+  const textOf = (column: Column, cells: string[]): string => {
+    const cell = column.cellOf(cells);
+    if (damageIn(cell)) verbatim.add(column.header);
+    return escapeFormula(cell);
+  };
+
   const page = `SELECT id, cells FROM record JOIN content USING (seq)
     WHERE +object = ? AND id > ? AND ${HAS_ROW} ORDER BY id LIMIT ${PAGE_ROWS}`;
   let [records, last] = [0, ''];
   for (let rows; (rows = read.subset.all<{ id: string; cells: string }>(page, object, last)).length > 0;) {
     for (const row of rows) {
       const cells = JSON.parse(row.cells) as string[];
-      output.write(csvLine([row.id, ...columns.map((column) => escapeFormula(column.cellOf(cells)))]));
+      output.write(csvLine([row.id, ...columns.map((column) => textOf(column, cells))]));
     }
     [records, last] = [records + rows.length, rows[rows.length - 1].id];
     await nextTurn();
@@ -48,6 +58,7 @@ export async function writeTable(
   return {
     records,
     keyColumns: columns.flatMap(({ header, from }) => (from ? [[header, from] as [string, string[]]] : [])),
+    verbatim: [...verbatim].sort(),
   };
 }
 

@@ -35,6 +35,8 @@ describe('loading a dataset', () => {
       '+1 555',
       '="007"',
       '#REF!',
+      '1.23457E+13',
+      'MÃ¼ller',
       '1.125',
       'a;=b',
       'one\n"two", 日本',
@@ -265,6 +267,19 @@ describe('loading a dataset', () => {
       expect(parentsOf('Case', 'ContactId')).to.deep.equal(['Ash']);
     });
   }
+
+  it('stops at text that a spreadsheet has shortened or garbled, unless its column is verbatim', async () => {
+    await startOrgs();
+    prod.insert('Account', [{ Name: 'Müller', Phone: '12345678901234' }]);
+    await seed.export(prod, selection('Account'));
+    seed.edit('Account', ([row]) => Object.assign(row, { Name: 'MÃ¼ller', Phone: '1.23457E+13' }));
+    expect(await refusalOf(seed.run(dev))).to.include('line 2, column "Name"');
+    seed.editSteps(([step]) => (step.verbatim = ['Name']));
+    expect(await refusalOf(seed.run(dev))).to.include('line 2, column "Phone"');
+    seed.editSteps(([step]) => (step.verbatim = true));
+    await seed.load(dev);
+    expect(column(dev, 'Account', 'Name', 'Phone')).to.deep.equal(['MÃ¼ller|1.23457E+13']);
+  });
 
   it('stops at a number that a spreadsheet may have saved with a decimal comma', async () => {
     await startOrgs();
