@@ -3,15 +3,13 @@ import type { Root } from '../model/migration.js';
 import { countRecords, withArchived } from '../salesforce/archived.js';
 import { fieldNamed } from '../salesforce/describe.js';
 import { streamQuery } from '../salesforce/query/streamQuery.js';
-import { unnested } from '../salesforce/semiJoins.js';
 import { fetchBy, type MigrationContext } from './context.js';
 import { withoutLiterals } from './filters.js';
 import { messages } from './messages.js';
 
 type Selection = { object: string; where?: string };
 
-const whereClause = ({ where }: Selection): string => (where ? ` WHERE (${where})` : '');
-const fromClause = (selection: Selection): string => `FROM ${selection.object}${whereClause(selection)}`;
+const fromClause = ({ object, where }: Selection): string => `FROM ${object}${where ? ` WHERE (${where})` : ''}`;
 
 /** What the record map calls a root's filter. That may name a person, so with stand-ins it keeps only a digest. */
 function selectionOf({ masking: { usedKey }, map }: MigrationContext, root: Root): string {
@@ -62,10 +60,9 @@ export async function chooseRoots(context: MigrationContext, root: Root): Promis
   }
 
   const fields = [fieldNamed(await source.schema.describe(object), 'CreatedDate')?.name ?? [], 'Id'].flat();
-  const { allRows, where: condition } = withArchived(object, where);
+  const { allRows, where: condition } = withArchived(object, allOf(where));
   const clauses =
-    (condition ? `WHERE ${unnested(`(${condition})`)}` : '') +
-    (limit ? ` ORDER BY ${fields.join(', ')} LIMIT ${limit}` : '');
+    (condition ? `WHERE ${condition}` : '') + (limit ? ` ORDER BY ${fields.join(', ')} LIMIT ${limit}` : '');
   const count = limit ?? (await countRoots(context, root));
   await streamQuery(source, { object, fields, clauses, count, allRows }, (cells) =>
     subset.pick(cells[cells.length - 1], cells[0]),
