@@ -43,9 +43,11 @@ export async function estimateLoad(
   }
 
   const bases = Object.keys(SPREADS);
-  const { basis, runId } = preview.steps
+  const [weakest] = preview.steps
     .map(({ speed }) => speed)
-    .reduce((one, other) => (bases.indexOf(other.basis) > bases.indexOf(one.basis) ? other : one));
+    .sort((one, other) => bases.indexOf(other.basis) - bases.indexOf(one.basis));
+  // A dataset with no rows has no steps.
+  const { basis = 'typical', runId } = weakest ?? {};
   const ms = preview.spent.ms + durationMs;
   const estimate = {
     seconds: toSeconds(ms),

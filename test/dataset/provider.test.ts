@@ -25,6 +25,14 @@ describe('loading a dataset', () => {
     await seed.export(prod, selection('Account', 'Contact'));
   }
 
+  it('plans, analyzes and loads one that has no rows', async () => {
+    await startOrgs();
+    await seed.export(prod, selection('Account', 'Contact'));
+    const { estimate, sharing } = await loaderFor(home, dev).analyze(seed.plan);
+    expect([estimate.loadSeconds, sharing.verdict]).to.deep.equal([0, 'notNeeded']);
+    expect((await seed.load(dev)).rows.total).to.equal(0);
+  });
+
   it('gives back every value as it was', async () => {
     await startOrgs();
     const texts = [

@@ -77,7 +77,11 @@ export function decide(steps: StepSharing[]): Pick<Sharing, 'verdict' | 'reason'
   const decisions = steps.toSorted((one, other) => rowsWithShares(other) - rowsWithShares(one)).map(decideStep);
   const having = (wanted: Verdict): (typeof decisions)[0] | undefined =>
     decisions.find(({ verdict }) => verdict === wanted);
-  return having('defer') ?? having('unknown') ?? decisions[0];
+  return (
+    having('defer') ??
+    having('unknown') ??
+    decisions.at(0) ?? { verdict: 'notNeeded', reason: say('reason.small', MANY.rows) }
+  );
 }
 
 function decideStep(step: StepSharing): Pick<Sharing, 'verdict' | 'reason'> {
