@@ -16,8 +16,8 @@ export class SuspectCell extends BadCell {
   }
 }
 
-/** What Excel leaves of a long number: 1.23457E+13. Python and R write a small e. */
-const SHORTENED_NUMBER = /^-?\d(?:[.,]\d+)?E\+\d\d$/i;
+/** What Excel leaves of a long number: 1.23457E+13. Python and R write a small e, and LibreOffice E+016. */
+const SHORTENED_NUMBER = /^-?\d(?:[.,]\d+)?E\+0?\d\d$/i;
 const PLUS = 43;
 const NULL_WORDS = ['NULL', 'null', '\\N', 'NaN'];
 const NOT_TEXT = ['id', 'reference', 'boolean', 'date', 'datetime', 'time'];
@@ -33,16 +33,19 @@ function isAscii(text: string): boolean {
   return true;
 }
 
+const mayEndInExponent = (text: string): boolean =>
+  text.length > 4 && (text.charCodeAt(text.length - 3) === PLUS || text.charCodeAt(text.length - 4) === PLUS);
+
 /** False for text that no rule could object to, as is nearly all. */
 export const mayBeSuspect = (text: string, isKnownAscii = false): boolean =>
-  (text.length <= 4 ? isNullWord(text) : text.charCodeAt(text.length - 3) === PLUS) || !(isKnownAscii || isAscii(text));
+  isNullWord(text) || mayEndInExponent(text) || !(isKnownAscii || isAscii(text));
 
 export function suspicionOfText(): (text: string) => SuspectCell | undefined {
   const nullWords = NULL_WORDS.map((word) => new SuspectCell('nullWord', [word === '\\N' ? "'\\N'" : word]));
   const [shortened, garbled] = [new SuspectCell('shortened'), new SuspectCell('garbled')];
   return (text) => {
     if (isNullWord(text)) return nullWords[NULL_WORDS.indexOf(text)];
-    if (text.length > 4 && text.charCodeAt(text.length - 3) === PLUS && SHORTENED_NUMBER.test(text)) return shortened;
+    if (mayEndInExponent(text) && SHORTENED_NUMBER.test(text)) return shortened;
     return isGarbled(text) ? garbled : undefined;
   };
 }

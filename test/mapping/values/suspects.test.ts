@@ -57,7 +57,8 @@ describe('cells that other programs have left their mark on', () => {
 
   it('fails a shortened number in text and keys, and reads it in an amount', async () => {
     for (const name of ['Name', 'Account__r.Number__c'])
-      expect(await valueOf(name, '1,23457E+13')).to.match(/^SUSPECT_VALUE.*digits are lost/);
+      for (const cell of ['1,23457E+13', '1.2345E+016', '1E+020'])
+        expect(await valueOf(name, cell)).to.match(/^SUSPECT_VALUE.*digits are lost/);
     for (const fromPython of ['1.23457e+13', '1e+16'])
       expect(await valueOf('Name', fromPython)).to.match(/^SUSPECT_VALUE/);
     expect(await valuesOf('Name', ['12e+45', '1e16'])).to.deep.equal(['12e+45', '1e16']);
