@@ -102,7 +102,7 @@ export async function withPreview<T>(
       // Every parent is resolved and named at once, so that the findings can speak of it.
       const pass = { ...mainPass(rows), waiting: new Map() };
       const locks = { ...(await planLocks(pass, org, linked.length > 1)), needsId: () => true, keepsNames: true };
-      const picker = await RoundPicker.of(rows);
+      const picker = await RoundPicker.of(rows, org);
       const cpuBefore = process.cpuUsage();
       const round = await prepareRound(pass, picker.next({ atOnce: true }) ?? NO_ROWS, locks, org, {
         keepLines: measuringOnly,

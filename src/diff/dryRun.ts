@@ -35,25 +35,22 @@ export async function dryRun(store: RunStore, org: ConnectedOrg, steps: StepChan
   const planned = new Map(steps.map(({ rows }) => [rows.object.name, new PlannedRecords()]));
   const order = steps.map(({ rows }) => rows);
   const drySteps: DryStep[] = [];
-  for (const [place, changes] of steps.entries()) {
-    const { object, columns, identity } = changes.rows;
-    for (const column of columns) column.amendMatches = afterSteps(order);
-    const picker = await RoundPicker.of(changes.rows);
-    // Only what is read again is remembered, so that most loads keep nothing for a row.
-    const isReadAgain =
-      steps.slice(place + 1).some(({ rows }) => rows.object.name === object.name) ||
-      (columns.some(({ field }) => field.unique && field !== identity?.field) && picker.repeatedKeys.length > 0);
-    drySteps.push({ changes, picker, planned: planned.get(object.name) as PlannedRecords, isReadAgain });
-  }
-
   const run = async (step: DryStep, pass: Pass): Promise<void> => {
     for (let selection; (selection = step.picker.next({ isLinking: pass.isLinking }));)
       await dryRound(store, org, step, pass, selection);
   };
   const link = async (rows: StepRows): Promise<void> => run(drySteps[order.indexOf(rows)], linkingPass(rows));
-  for (const [place, rows] of order.entries()) {
-    for (const earlier of linkedBefore(rows, order)) await link(earlier);
-    await run(drySteps[place], mainPass(rows));
+  for (const [place, changes] of steps.entries()) {
+    const { object, columns, identity } = changes.rows;
+    for (const column of columns) column.amendMatches = afterSteps(order);
+    for (const earlier of linkedBefore(changes.rows, order)) await link(earlier);
+    const picker = await RoundPicker.of(changes.rows, org);
+    // Only what is read again is remembered, so that most loads keep nothing for a row.
+    const isReadAgain =
+      steps.slice(place + 1).some(({ rows }) => rows.object.name === object.name) ||
+      (columns.some(({ field }) => field.unique && field !== identity?.field) && picker.repeatedKeys.length > 0);
+    drySteps.push({ changes, picker, planned: planned.get(object.name) as PlannedRecords, isReadAgain });
+    await run(drySteps[place], mainPass(changes.rows));
   }
   for (const rows of order) await link(rows);
 }

@@ -17,6 +17,7 @@ import type { StoredRows } from '../store/runRecord.js';
 import { sharedKeyOf } from './current/recordKeys.js';
 import { KeyIndex } from './keyIndex.js';
 import { profileOf, type StepProfile } from './readStep.js';
+import type { Resolver } from './references/resolver.js';
 
 Messages.importMessagesDirectoryFromMetaUrl(import.meta.url);
 const messages = Messages.loadMessages('sf-plugin-bulkload', 'prepare');
@@ -153,10 +154,15 @@ export class StepRows {
   }
 
   /** For each column, 1 + the previous row with each row's value; or undefined where no value repeats. */
-  public async repeatsOf(columns: Column[]): Promise<Array<Uint32Array | undefined>> {
+  public async repeatsOf(
+    columns: Column[],
+    keyParents?: Map<Column, Resolver>,
+  ): Promise<Array<Uint32Array | undefined>> {
     const doubtful = columns.filter(({ field }) => !this.distinct.includes(field.name));
     const keyOf = (column: Column): RowKey =>
-      this.match && column === this.identity ? sharedKeyOf(this.match) : (this.keyOn(column.field) as RowKey);
+      this.match && column === this.identity
+        ? sharedKeyOf(this.match, keyParents)
+        : (this.keyOn(column.field) as RowKey);
     const indexes = await this.buildIndexes(doubtful.map(keyOf));
     return columns.map((column) => indexes[doubtful.indexOf(column)]?.earlier);
   }

@@ -85,7 +85,7 @@ export class StepRunner {
     const locks = await planLocks(pass, org, this.shape.hasSeveralSteps);
     const route = await Route.of(context, pass);
     if (!this.picker) {
-      this.picker = await RoundPicker.of(rows);
+      this.picker = await RoundPicker.of(rows, org);
       for (const row of this.doubted) this.picker.dueAgain.add(row);
     }
     const chosen = this.shape.first === undefined ? undefined : await trialRows(pass, this.shape.first);

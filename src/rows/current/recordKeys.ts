@@ -1,20 +1,15 @@
 import { randomUUID } from 'node:crypto';
-import { valueField } from '../../mapping/columns/binding.js';
+import { searchKeyFor } from '../../mapping/comparing/sameValue.js';
 import { isValue, matchKeyFor } from '../../mapping/matchKey.js';
 import type { BadCell } from '../../mapping/values/badCell.js';
+import { shortId } from '../../model/ids.js';
 import { listOf } from '../../model/listOf.js';
 import type { ConnectedOrg } from '../../salesforce/connect.js';
 import type { Field } from '../../salesforce/describe.js';
 import type { Resolver } from '../references/resolver.js';
 import type { Pass } from '../rounds/pass.js';
 import type { Column, RowKey } from '../stepRows.js';
-import {
-  type CurrentRequest,
-  type FoundRecords,
-  type RecordReader,
-  CurrentValues,
-  keyTextFor,
-} from './currentValues.js';
+import { type CurrentRequest, type FoundRecords, type RecordReader, CurrentValues } from './currentValues.js';
 
 /** A cell of the key that cannot be read, or names no one parent. */
 export type KeyFault = { column: Column; cell: BadCell };
@@ -97,14 +92,33 @@ export async function readRecords(
   return readKeys(org, recordKeys, { fields, count, keys }, read);
 }
 
-/** Equal for rows that `match` leads to one record, be it in the org or new. */
-export function sharedKeyOf(match: Column[][]): RowKey {
-  const columns = match.flat();
-  const textOf = keyTextFor(columns.map(valueField));
+/**
+ * Equal for rows that `match` leads to one record, be it in the org or new. A parent counts by its Id where `resolvers`
+ * know that, and else as the row names it.
+ */
+export function sharedKeyOf(match: Column[][], resolvers?: Map<Column, Resolver>): RowKey {
+  const sources = match.flatMap((columns, part) =>
+    columns.map((column) => ({ part, column, resolve: resolvers?.get(column), textOf: cellKeyFor(column) })),
+  );
   const of = (cells: string[]): string => {
-    const values = columns.map((column) => column.valueOf(cells, -1));
-    if (!values.some(isValue) || values.some((value) => typeof value !== 'string')) return '';
-    return textOf(values.map((value) => (isValue(value) ? value : '')));
+    const key = match.map(() => '');
+    for (const { part, column, resolve, textOf } of sources) {
+      const value = column.valueOf(cells, -1);
+      if (typeof value !== 'string') return '';
+      if (!isValue(value)) continue;
+      const id = resolve?.(value, cells, -1);
+      key[part] = typeof id === 'string' ? shortId(id) : textOf(value);
+    }
+    return key.some(Boolean) ? JSON.stringify(key) : '';
   };
   return { of, match: (value) => value };
+}
+
+/** Values that differ only in case may name two parents, or one. */
+export const mayMindCase = ({ externalId, unique }: Field): boolean => externalId && !unique;
+
+function cellKeyFor({ column, field, lookup, parents }: Column): (value: string) => string {
+  if (!lookup && parents.length === 0) return searchKeyFor(field);
+  const textOf = lookup && (mayMindCase(lookup.by) ? matchKeyFor : searchKeyFor)(lookup.by);
+  return (value) => `${column} ${textOf ? textOf(value) : parents[0].key.match(value)}`;
 }

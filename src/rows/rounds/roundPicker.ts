@@ -1,4 +1,6 @@
 import { RowState, stateOf, hasRecord, mayBeSaved, UNLINKED } from '../../model/outcome.js';
+import type { ConnectedOrg } from '../../salesforce/connect.js';
+import { findKeyParents } from '../current/keyParents.js';
 import type { StepRows } from '../stepRows.js';
 import { Hierarchy } from './hierarchy.js';
 
@@ -30,13 +32,14 @@ export class RoundPicker {
 
   private constructor(private readonly rows: StepRows) {}
 
-  public static async of(rows: StepRows): Promise<RoundPicker> {
+  /** For a step whose parents' steps are in. */
+  public static async of(rows: StepRows, org: ConnectedOrg): Promise<RoundPicker> {
     const picker = new RoundPicker(rows);
     const unique = rows.columns.filter(
       (column) => column.field.unique && column !== rows.identity && rows.step.operation !== 'update',
     );
     const keyed = rows.identity ? [rows.identity, ...unique] : unique;
-    const repeats = await rows.repeatsOf(keyed);
+    const repeats = await rows.repeatsOf(keyed, await findKeyParents(rows, org));
     repeats.forEach((earlier, place) => {
       for (const group of groupsOf(earlier)) {
         if (keyed[place] !== rows.identity) picker.rivals.push(group);

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { load, loadPlan, resume } from '../../support/engine.js';
+import { load, loaderFor, loadPlan, resume } from '../../support/engine.js';
 import { useHome } from '../../support/harness.js';
 import { addAccounts, csv, errorOf, readResults } from '../../support/loads.js';
 
@@ -47,6 +47,44 @@ describe('finding records by any fields', () => {
     const report = await load(home, org, 'Account.Name,LastName,Phone\naccount 1,Ash,9\nAccount 1,Nobody,8', step);
     expect(codesOf(report.files)).to.deep.equal(['NO_MATCH']);
     expect([org.record(ids[1]).Phone, org.count('Contact')]).to.deep.equal(['9', 4]);
+  });
+
+  describe("with a lookup in the key, tells rows' records apart by the parents that they name", () => {
+    const step = { object: 'Contact', matchOn: ['AccountId', 'LastName'] };
+    const phones = () => org.records('Contact').flatMap(({ Phone }) => Phone ?? []);
+
+    it('in two columns', async () => {
+      const content = `AccountId,Account.Name,LastName,Phone\n${accounts[0]},,New,1\n,Account 0,New,2`;
+      const steps = [{ ...step, file: home.write('people.csv', content) }];
+      expect((await loaderFor(home, org).diff({ steps })).effects).to.include({ created: 1, updated: 1 });
+      await load(home, org, content, step);
+      expect(phones()).to.deep.equal(['2']);
+    });
+
+    it('by external Ids that are not unique, in any case', async () => {
+      org = await home.startOrg({
+        objects: { Account: { fields: [{ name: 'Old__c', externalId: true, type: 'string' }] } },
+      });
+      addAccounts(org, 3, (index) => ({ Old__c: ['ab', 'AB', 'cd'][index] }));
+      await load(home, org, 'Account.Old__c,LastName,Phone\nab,New,1\nAB,New,2\ncd,New,3\nCD,New,4', step);
+      expect(phones()).to.deep.equal(['1', '2', '4']);
+    });
+
+    it("by another step's keys, which may look like Ids", async () => {
+      const keys = [1, 2, 3].map((number) => `CUSTOMER000000000${number}`);
+      const firms = csv('Key,Name', [`${keys[0]},A`, `${keys[1]},B`, `${keys[2]},B`]);
+      const people = csv(
+        'Firm,LastName,Phone',
+        keys.map((key, phone) => `${key},New,${phone}`),
+      );
+      const steps = [
+        { object: 'Account', key: 'Key', matchOn: ['Name'], columns: { Key: null }, file: home.write('a.csv', firms) },
+        { ...step, columns: { Firm: { field: 'AccountId', from: 'Account' } }, file: home.write('b.csv', people) },
+      ];
+      expect((await loaderFor(home, org).diff({ steps })).effects).to.include({ created: 4, updated: 2 });
+      await loadPlan(home, org, steps);
+      expect(phones()).to.deep.equal(['0', '2']);
+    });
   });
 
   it('matches on a field that nobody may write', async () => {
