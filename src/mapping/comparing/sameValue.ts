@@ -65,9 +65,15 @@ export function searchKeyFor(field: Field): (value: string) => string {
   const spell = spellingOf(field);
   if (field.type === 'boolean') return (value) => value || 'false';
   const keepsCase = field.caseSensitive || field.type === 'id' || field.type === 'reference';
-  const key = (value: string): string => spell(withStoredBreaks(field, value));
+  const key = (value: string): string => spell(asStored(field, value));
   return keepsCase ? key : (value) => key(value).toLowerCase();
 }
+
+/** A value as a query must ask for it, once the org has saved it. */
+export const asStored = (field: Field, value: string): string =>
+  field.type === 'datetime' ? withoutFraction(value) : withStoredBreaks(field, value);
+
+export const withoutFraction = (moment: string): string => moment.replace(/\.\d{3}/, '.000');
 
 const LINE_BREAK = /[\r\n]/;
 

@@ -1,4 +1,4 @@
-import { searchKeyFor, withStoredBreaks } from '../../mapping/comparing/sameValue.js';
+import { asStored, searchKeyFor } from '../../mapping/comparing/sameValue.js';
 import { listOf } from '../../model/listOf.js';
 import { withArchived } from '../../salesforce/archived.js';
 import type { ConnectedOrg } from '../../salesforce/connect.js';
@@ -103,7 +103,7 @@ export class CurrentValues {
         for (const key of request.keys()) {
           if (partOf(key) !== part) continue;
           yield key[part];
-          const stored = withStoredBreaks(by[part], key[part]);
+          const stored = asStored(by[part], key[part]);
           if (stored !== key[part]) yield stored;
         }
       };

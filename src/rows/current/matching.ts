@@ -1,14 +1,21 @@
+import { CLEAR } from '../../mapping/columns/binding.js';
+import { withoutFraction } from '../../mapping/comparing/sameValue.js';
 import { RowState, stateOf } from '../../model/outcome.js';
 import { isDelete } from '../../model/plan.js';
 import { firstFew } from '../../model/text.js';
+import type { Field } from '../../salesforce/describe.js';
 import { badCellError } from '../rounds/fillValues.js';
 import type { Line, RoundScope, RoundStage } from '../rounds/roundStage.js';
 import { messages } from './messages.js';
 
 const MOST_LISTED = 5;
 
+/** For a blank the org would store the field's default. */
+const emptyValueOf = ({ type, nillable, createable }: Field): string =>
+  !createable ? '' : type === 'boolean' ? 'false' : nillable ? CLEAR : '';
+
 /** Gives the lines of a step with `matchOn` the Ids of their records. An upsert inserts those that are left without. */
-export function matching({ pass, slots, outcomes }: RoundScope): RoundStage | undefined {
+export function matching({ pass, slots, selection, outcomes }: RoundScope): RoundStage | undefined {
   const { match, operation, rows } = pass;
   if (!match) return undefined;
   const names = match.map((columns) => columns[0].column).join(', ');
@@ -17,6 +24,20 @@ export function matching({ pass, slots, outcomes }: RoundScope): RoundStage | un
   const fixed = [...slots.keys()].filter(
     (place) => slots[place].columns[0].isMatchedOn && !slots[place].field.updateable,
   );
+
+  const written = slots.flatMap(({ field, columns: [{ isMatchedOn, conditional }] }, place) =>
+    isMatchedOn ? { place, isMoment: field.type === 'datetime', empty: conditional ? '' : emptyValueOf(field) } : [],
+  );
+
+  /** The record must be left with the very key that was looked for, or the next load would make another. */
+  const writeKey = ({ record, values }: Line): true => {
+    for (const { place, isMoment, empty } of written) {
+      if (!record) values[place] ||= empty;
+      // The org may round a fraction up.
+      if (isMoment) values[place] = withoutFraction(values[place]);
+    }
+    return true;
+  };
 
   const errorOf = (line: Line): string | undefined => {
     const { keyFault, matches, fileLine } = line;
@@ -38,15 +59,17 @@ export function matching({ pass, slots, outcomes }: RoundScope): RoundStage | un
       if (record) {
         values[idPlace] = record[0];
         for (const place of fixed) values[place] = '';
-        return true;
+        return writeKey(line);
       }
       const error = errorOf(line);
-      if (error === undefined) return true;
+      if (error === undefined) return writeKey(line);
+      const isGone = isDelete(operation) && line.matches?.length === 0;
+      const deletedBy = selection.repeats.get(row)?.saved;
       for (const each of carried) {
+        if (isGone && deletedBy !== undefined) outcomes.settle(each, RowState.saved, rows.outcomes.idOf(deletedBy));
         // The record that an unaccounted delete was sent for is gone now.
-        const isGone =
-          isDelete(operation) && line.matches?.length === 0 && stateOf(rows.outcomes.byRow[each]) === RowState.unknown;
-        if (isGone) outcomes.settle(each, RowState.saved);
+        else if (isGone && stateOf(rows.outcomes.byRow[each]) === RowState.unknown)
+          outcomes.settle(each, RowState.saved);
         else outcomes.fail(each, error);
       }
       return false;

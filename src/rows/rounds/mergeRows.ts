@@ -14,10 +14,12 @@ export function mergingRows({ pass, slots, selection }: RoundScope, convert: Rou
   const take = (line: Line): boolean => {
     const record = selection.repeats.get(line.row);
     if (!record) return convert.take(line);
-    const savedLater = new Set(record.savedLater);
+    // What later rows saved has gone with their record, so the one that an upsert makes needs every value.
+    const isGone = line.matches?.length === 0 && !line.likelyRecord;
+    const savedLater = new Set(isGone ? [] : record.savedLater);
     const carried: number[] = [];
     line.values = slots.map(() => '');
-    for (const row of [...record.rows, ...record.savedLater].sort((one, other) => one - other)) {
+    for (const row of [...record.rows, ...savedLater].sort((one, other) => one - other)) {
       const { cells, line: fileLine } = file.at(row);
       const own: Line = {
         ...line,

@@ -8,8 +8,8 @@ import { Hierarchy } from './hierarchy.js';
 export type Selection = {
   /** The first row of each line, in file order. */
   firstRows: Uint32Array;
-  /** For a record that the file names more than once: the rows that its line carries, and later ones that are saved. */
-  repeats: Map<number, { rows: number[]; savedLater: number[] }>;
+  /** For a record that the file names more than once: the rows that its line carries, later ones that are saved, and one that surely is. */
+  repeats: Map<number, { rows: number[]; savedLater: number[]; saved?: number }>;
   /** The line goes without its optional lookups to rows of the same step. */
   isCut(firstRow: number): boolean;
 };
@@ -100,6 +100,7 @@ export class RoundPicker {
       repeats.set(row, {
         rows,
         savedLater: record.filter((later) => later > row && !isDue(later) && mayBeSaved(outcomes[later])),
+        saved: record.find((each) => hasRecord(outcomes[each])),
       });
     }
 

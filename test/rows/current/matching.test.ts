@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { load, loaderFor, loadPlan, resume } from '../../support/engine.js';
+import { load, loaderFor, loadPlan, resume, retry } from '../../support/engine.js';
 import { useHome } from '../../support/harness.js';
 import { addAccounts, csv, errorOf, readResults } from '../../support/loads.js';
 
@@ -106,6 +106,48 @@ describe('finding records by any fields', () => {
         await load(home, org, `${field},Account__c,Code__c\n${cell},${accounts[0]},${code}`, step);
       expect(org.records('Memo__c').map(({ Code__c }) => Code__c)).to.deep.equal(['b']);
     });
+
+  for (const roundDatetimes of [false, true])
+    it(`matches a moment by its second, in an org that ${roundDatetimes ? 'rounds' : 'cuts'} fractions`, async () => {
+      org.configure({ quirks: { roundDatetimes } });
+      const lines = ['00.123', '01.250', '01.789'].map((second) => `2026-03-25T10:00:${second}Z,${accounts[0]}`);
+      for (const created of [2, 0, 0]) {
+        const { effects } = await load(home, org, csv('Moment__c,Account__c', lines), { matchOn: ['Moment__c'] });
+        expect(effects).to.include({ created, updated: 3 - created });
+      }
+    });
+
+  for (const api of ['rest', 'bulk1'])
+    it(`gives a new record no default in place of a blank part of its key, on ${api}`, async () => {
+      const fields = [
+        { name: 'Kind__c', type: 'string', default: 'Plain' },
+        { name: 'Open__c', type: 'boolean', default: true },
+      ];
+      org = await home.startOrg({ objects: { Slip__c: { fields } } });
+      const step = { object: 'Slip__c', matchOn: ['Name', 'Kind__c', 'Open__c'], api };
+      for (const created of [1, 0])
+        expect((await load(home, org, 'Name,Kind__c,Open__c\nA,,', step)).effects).to.include({ created });
+    });
+
+  for (const finding of [{ externalId: 'Ext__c' }, { matchOn: ['Ext__c'] }])
+    it(`retries a row whole once the record of a later row is deleted, by ${Object.keys(finding)}`, async () => {
+      org.configure({ validationRules: [{ object: 'Contact', field: 'Phone', pattern: '^bad', message: 'Bad.' }] });
+      const content = 'Ext__c,LastName,Phone\nN,New,bad\nN,Newer,';
+      const report = await load(home, org, content, { object: 'Contact', ...finding });
+      org.delete('Contact', [report.files.succeeded[0].sf__Id]);
+      org.configure({ validationRules: [] });
+      await retry(home, org, report);
+      expect(org.records('Contact').at(-1)).to.include({ Ext__c: 'N', LastName: 'New', Phone: 'bad' });
+    });
+
+  it('counts as deleted a row whose record an earlier row has deleted in a trial', async () => {
+    const content = 'Email,LastName\na@example.com,Ash\nA@example.com,Ash';
+    const trial = await load(home, org, content, { ...byPerson, operation: 'delete' }, { first: 1 });
+    const { files } = await resume(home, org, trial);
+    expect(files.succeeded.map((row) => row.sf__Id)).to.deep.equal([ids[0], ids[0]]);
+    const undone = await loaderFor(home, org).undo({ runId: trial.runId, noPrompt: true });
+    expect([undone.state, org.fate(ids[0])]).to.deep.equal(['succeeded', 'live']);
+  });
 
   it('deletes by its columns alone', async () => {
     const content = 'Email,LastName,Remark\na@example.com,Ash,x\nt@example.com,Twin,y\nz@example.com,Z,z';
