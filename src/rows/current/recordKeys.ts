@@ -100,16 +100,17 @@ export function sharedKeyOf(match: Column[][], resolvers?: Map<Column, Resolver>
   const sources = match.flatMap((columns, part) =>
     columns.map((column) => ({ part, column, resolve: resolvers?.get(column), textOf: cellKeyFor(column) })),
   );
+  const blanks = match.map(([{ field }]) => searchKeyFor(field)(''));
   const of = (cells: string[]): string => {
-    const key = match.map(() => '');
+    let key: string[] | undefined;
     for (const { part, column, resolve, textOf } of sources) {
       const value = column.valueOf(cells, -1);
       if (typeof value !== 'string') return '';
       if (!isValue(value)) continue;
       const id = resolve?.(value, cells, -1);
-      key[part] = typeof id === 'string' ? shortId(id) : textOf(value);
+      (key ??= blanks.slice())[part] = typeof id === 'string' ? shortId(id) : textOf(value);
     }
-    return key.some(Boolean) ? JSON.stringify(key) : '';
+    return key ? JSON.stringify(key) : '';
   };
   return { of, match: (value) => value };
 }

@@ -140,6 +140,12 @@ describe('finding records by any fields', () => {
       expect(org.records('Contact').at(-1)).to.include({ Ext__c: 'N', LastName: 'New', Phone: 'bad' });
     });
 
+  it('takes a blank checkbox in a key for an unchecked one', async () => {
+    const content = csv('Name,Done__c,Account__c', [`M,,${accounts[0]}`, `M,false,${accounts[0]}`]);
+    await load(home, org, content, { matchOn: ['Name', 'Done__c'] });
+    expect(org.count('Memo__c')).to.equal(1);
+  });
+
   it('counts as deleted a row whose record an earlier row has deleted in a trial', async () => {
     const content = 'Email,LastName\na@example.com,Ash\nA@example.com,Ash';
     const trial = await load(home, org, content, { ...byPerson, operation: 'delete' }, { first: 1 });
