@@ -1,5 +1,7 @@
 import { dirname } from 'node:path';
 import { isValue } from '../../mapping/matchKey.js';
+import type { BadCell } from '../../mapping/values/badCell.js';
+import { SuspectCell } from '../../mapping/values/suspects.js';
 import { hashText, mixBits, SECOND_SEED } from '../../model/hash.js';
 import { contentKeyOf, holdsFile } from '../../rows/rounds/attachments.js';
 import type { Column, StepRows } from '../../rows/stepRows.js';
@@ -58,6 +60,7 @@ async function hashOwnValues(rows: StepRows): Promise<Table> {
     for (const { place, seed } of clocked) addText(own, row, seed, shownText(cells[place]).trim());
     for (let place = 0; place < readers.length; place++) {
       const value = valuesOf[place](cells, row);
+      if (typeof value !== 'string' && failsItsRow(value)) isNew[row] = 0;
       if (!isValue(value)) continue;
       const { seed, textOf, linkTo } = readers[place];
       if (!linkTo?.(value, row)) addText(own, row, seed, textOf ? textOf(value) : value.trim());
@@ -65,6 +68,9 @@ async function hashOwnValues(rows: StepRows): Promise<Table> {
   }, rows.isKept);
   return { hashes: own, own, isNew, links: readers.flatMap(({ links }) => links) };
 }
+
+/** An amount's currency is judged only once it is known that its row has no record. */
+const failsItsRow = (cell: BadCell): boolean => !(cell instanceof SuspectCell && cell.kind === 'uncheckedCurrency');
 
 type Reader = {
   column: Column;

@@ -91,6 +91,14 @@ describe('the guard against repeats', () => {
     expect(org.count('Memo__c')).to.equal(8);
   });
 
+  it('does not take a row with a bad cell for one that has a blank there', async () => {
+    const step = { content: 'Name,Account__r.Ext__c,Day__c\nM,A0,never\nM,A0,', repeats: 'skip' };
+    await loadPlan(home, org, [step]);
+    const { rows, files } = await loadPlan(home, org, [step]);
+    expect(rows).to.include({ succeeded: 0, failed: 1, skipped: 1 });
+    expect([files.skipped[0].sf__Line, org.count('Memo__c')]).to.deep.equal(['3', 1]);
+  });
+
   it('does not count failed rows, until a retry has loaded them', async () => {
     const first = await insert([...memos(20), 'X,A0,bad', 'Y,A0,bad']);
     expect((await insert(['X,A0,bad', 'Y,A0,bad'])).rows.failed).to.equal(2);
