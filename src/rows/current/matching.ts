@@ -10,9 +10,15 @@ import { messages } from './messages.js';
 
 const MOST_LISTED = 5;
 
-/** For a blank the org would store the field's default. */
-const emptyValueOf = ({ type, nillable, createable }: Field): string =>
-  !createable ? '' : type === 'boolean' ? 'false' : nillable ? CLEAR : '';
+type Defaulted = Field & { defaultValue?: unknown; defaultValueFormula?: string | null };
+
+const hasDefault = ({ defaultValue, defaultValueFormula, picklistValues }: Defaulted): boolean =>
+  (defaultValueFormula ?? defaultValue ?? false) !== false ||
+  picklistValues.some((entry) => 'defaultValue' in entry && entry.defaultValue);
+
+/** What keeps a new record's field empty. Only a default needs more than a blank, and some records refuse even a null. */
+const emptyValueOf = (field: Field): string =>
+  !field.createable || !hasDefault(field) ? '' : field.type === 'boolean' ? 'false' : field.nillable ? CLEAR : '';
 
 /** Gives the lines of a step with `matchOn` the Ids of their records. An upsert inserts those that are left without. */
 export function matching({ pass, slots, selection, outcomes }: RoundScope): RoundStage | undefined {

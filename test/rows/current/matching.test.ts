@@ -140,6 +140,12 @@ describe('finding records by any fields', () => {
       expect(org.records('Contact').at(-1)).to.include({ Ext__c: 'N', LastName: 'New', Phone: 'bad' });
     });
 
+  it("leaves out a blank part of a key that has no default, such as a person's field for a business", async () => {
+    org = await home.startOrg({ personAccounts: true });
+    const step = { object: 'Account', matchOn: ['Site', 'PersonEmail'] };
+    expect((await load(home, org, 'Name,Site,PersonEmail\nFirm,Leeds,', step)).state).to.equal('succeeded');
+  });
+
   it('takes a blank checkbox in a key for an unchecked one', async () => {
     const content = csv('Name,Done__c,Account__c', [`M,,${accounts[0]}`, `M,false,${accounts[0]}`]);
     await load(home, org, content, { matchOn: ['Name', 'Done__c'] });
