@@ -1,9 +1,22 @@
 import { BadCell } from '../values/badCell.js';
 import { oneOf, signature } from './signatures.js';
-import { after, alike, type Builder, type Decimal, isBlank, Mistake, refuseCount, typed, type Value } from './term.js';
+import {
+  after,
+  alike,
+  type Builder,
+  type Decimal,
+  isBlank,
+  Mistake,
+  refuseCount,
+  settled,
+  typed,
+  type Value,
+} from './term.js';
 
 export const areEqual = (one: Value, other: Value): boolean =>
-  typeof one === 'object' ? one !== null && other !== null && one.isEqualTo(other as Decimal) : one === other;
+  typeof one === 'object'
+    ? one !== null && other !== null && settled(one).isEqualTo(settled(other as Decimal))
+    : one === other;
 
 /** Stops at the first argument that is `decisive`. */
 const junction =

@@ -1,16 +1,22 @@
 import { oneOf, signature, whole } from './signatures.js';
-import { type Builder, Decimal, DIGITS, refuseCount, type Rounding } from './term.js';
+import { type Builder, Decimal, DIGITS, refuseCount, type Rounding, settled } from './term.js';
 
 const changing = (change: (number: Decimal) => Decimal): Builder => oneOf(signature(['number'], 'number', change));
 
-const toWhole = (mode: Rounding): Builder => changing((number) => number.integerValue(mode));
+const toWhole = (mode: Rounding): Builder => changing((number) => settled(number).integerValue(mode));
 
 /** With a negative count of decimals, to tens, hundreds and so on. */
 function rounded(number: Decimal, decimals: Decimal, mode: Rounding): Decimal {
   const places = Math.max(Math.min(whole(decimals), DIGITS), -DIGITS);
   return places >= 0
-    ? number.decimalPlaces(places, mode)
-    : number.shiftedBy(places).integerValue(mode).shiftedBy(-places);
+    ? settled(number).decimalPlaces(places, mode)
+    : settled(number).shiftedBy(places).integerValue(mode).shiftedBy(-places);
+}
+
+/** It keeps all its decimals, since it is often multiplied again. */
+function remainder(number: Decimal, divisor: Decimal): Decimal {
+  const rest = number.modulo(divisor);
+  return settled(rest.abs().minus(divisor.abs())).isZero() ? new Decimal(0) : rest;
 }
 
 const extreme =
@@ -29,13 +35,13 @@ export const NUMBERS: Record<string, Builder> = {
   MCEILING: toWhole(Decimal.ROUND_CEIL),
   MFLOOR: toWhole(Decimal.ROUND_FLOOR),
   MIN: extreme((...numbers) => Decimal.min(...numbers)),
-  MOD: oneOf(signature(['number', 'number'], 'number', (number, divisor) => number.modulo(divisor))),
+  MOD: oneOf(signature(['number', 'number'], 'number', remainder)),
   ROUND: oneOf(
     signature(['number', 'number'], 'number', (number, places) => rounded(number, places, Decimal.ROUND_HALF_UP)),
   ),
   SQRT: changing((number) => number.squareRoot()),
   TRUNC: oneOf(
-    signature(['number'], 'number', (number) => number.integerValue(Decimal.ROUND_DOWN)),
+    signature(['number'], 'number', (number) => settled(number).integerValue(Decimal.ROUND_DOWN)),
     signature(['number', 'number'], 'number', (number, places) => rounded(number, places, Decimal.ROUND_DOWN)),
   ),
 };

@@ -3,7 +3,7 @@ import { BadCell } from '../values/badCell.js';
 import { DAY } from '../values/times.js';
 import { areEqual, LOGIC } from './logicFunctions.js';
 import { oneOf, signature, whole } from './signatures.js';
-import { after, alike, type Builder, Decimal, Mistake, nameOf, type Value } from './term.js';
+import { after, alike, type Builder, Decimal, Mistake, nameOf, settled, type Value } from './term.js';
 
 const LARGEST_POWER = 100_000;
 
@@ -42,7 +42,7 @@ const ordering =
     return comparing((one, other) =>
       holds(
         typeof one === 'object'
-          ? ((one as Decimal).comparedTo(other as Decimal) as number)
+          ? (settled(one as Decimal).comparedTo(settled(other as Decimal)) as number)
           : Number(one > (other as string)) - Number(one < (other as string)),
       ),
     )(call);

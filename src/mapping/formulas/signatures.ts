@@ -9,6 +9,7 @@ import {
   type Decimal,
   DIGITS,
   refuseCount,
+  settled,
   type Term,
   type Type,
   typed,
@@ -73,7 +74,7 @@ export function withinLimits(type: Type, value: Value): Value | undefined {
 
 /** A count or a position, without its fraction. */
 export function whole(number: Decimal): number {
-  const { c: coefficient, e: exponent, s: sign } = number;
+  const { c: coefficient, e: exponent, s: sign } = settled(number);
   // The usual case, in which `toNumber` would go by way of text.
   if (coefficient && exponent !== null && exponent >= 0 && exponent < 14) return (sign as number) * coefficient[0];
   return Math.trunc(number.toNumber());

@@ -11,6 +11,13 @@ export const Decimal = BigNumber.clone({ DECIMAL_PLACES: 28, POW_PRECISION: DIGI
 export type Decimal = BigNumber;
 export type Rounding = BigNumber.RoundingMode;
 
+/** Fewer than are computed, so that 1 / 3 * 3 is 1. */
+export const DECIMALS_KEPT = 18;
+
+/** A number as it would be written. Whatever rounds or compares takes this, lest the end of a quotient tip it. */
+export const settled = (number: Decimal): Decimal =>
+  number.isInteger() ? number : number.decimalPlaces(DECIMALS_KEPT);
+
 /** Dates and times are milliseconds since 1970 in UTC. */
 export type Values = { text: string; number: BigNumber; boolean: boolean; date: number; datetime: number; null: null };
 export type Type = keyof Values;

@@ -1,15 +1,13 @@
 import { longId, looksLikeId } from '../../model/ids.js';
 import { LONGEST_CELL } from '../values/limits.js';
 import { oneOf, signature, whole } from './signatures.js';
-import { type Builder, Decimal } from './term.js';
+import { type Builder, Decimal, DECIMALS_KEPT, settled } from './term.js';
 
-/** Fewer than are computed, so that 1 / 3 * 3 is 1. */
-const DECIMALS_KEPT = 18;
 const SURROGATE = /[\uD800-\uDFFF]/;
 
 export function numberText(number: Decimal): string {
   const text = number.toFixed();
-  return text.length > DECIMALS_KEPT ? number.decimalPlaces(DECIMALS_KEPT).toFixed() : text;
+  return text.length > DECIMALS_KEPT ? settled(number).toFixed() : text;
 }
 
 export function dateText(time: number): string {

@@ -49,6 +49,17 @@ describe('formulas', () => {
       'CEILING(-2.5) * 1000 + FLOOR(-2.5) * 100 + MCEILING(-2.5) * 10 + MFLOOR(-2.5)': '-3223',
       'MOD(-7, 3) + MAX(1, 2, 3) + MIN(4, 5) + ABS(-1) + SQRT(9) + TRUNC(1.99, 1)': '11.9',
     },
+    'quotients that do not end': {
+      'FLOOR(1 / 3 * 3)': '1',
+      'CEILING(40 / 60 * 3)': '2',
+      'MFLOOR(-2 / 3 * 3) + MCEILING(1 - 1 / 3 * 3)': '-2',
+      'TRUNC(10 / 3 * 3) + TRUNC(10 / 3 * 3, 2)': '20',
+      'ROUND(1 / 3 * 1.5, 0)': '1',
+      'MOD(1 / 3 * 6, 2) + MOD(4 / 3, 1) * 3': '1',
+      '1 / 3 * 3 = 1 && 1 / 3 * 3 >= 1 && NOT(2 / 3 * 3 > 2) && CASE(1 / 3 * 3, 1, TRUE, FALSE)': 'true',
+      'DATE(2024, 1, 1) + 7 / 3 * 3': '2024-01-08',
+      "FLOOR((DATETIMEVALUE('2024-01-01 17:00:00') - DATETIMEVALUE('2024-01-01 09:00:00')) * 24)": '8',
+    },
     blanks: {
       'VALUE(Blank) + 1': '',
       'BLANKVALUE(VALUE(Blank), 0) + 1': '1',
