@@ -53,6 +53,22 @@ describe('a plan from tree files', () => {
     ]);
   });
 
+  it('finds the parent of a polymorphic lookup in the object that the file names', async () => {
+    const Ext__c = 'k';
+    const people = [
+      record('Lead', 'L', { LastName: 'L', Company: 'C', Ext__c }),
+      record('Contact', 'C', { LastName: 'C', Ext__c }),
+    ];
+    const tasks = ['Lead', 'Contact'].map((type) => record('Task', type, { Who: { attributes: { type }, Ext__c } }));
+    await convert(write('tree.json', ...people, ...tasks, record('Task', 'T', { Who: null })));
+    await run();
+    expect(org.records('Task').map(({ WhoId }) => WhoId ?? null)).to.have.members([
+      org.records('Lead')[0].Id,
+      org.records('Contact')[0].Id,
+      null,
+    ]);
+  });
+
   it('inserts records that have no fields', async () => {
     const fields = [{ name: 'OwnerId', type: 'reference', referenceTo: ['User'], required: true }];
     org = await home.startOrg({ objects: { Peg__c: { fields } } });

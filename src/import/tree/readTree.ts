@@ -1,8 +1,9 @@
 import { basename, dirname, resolve } from 'node:path';
 import { z } from 'zod';
 import { lookupNamed } from '../../mapping/columns/matchColumn.js';
+import { objectsOf } from '../../mapping/columns/resolveTarget.js';
 import { quoted } from '../../model/quoted.js';
-import { fieldNamed, type ObjectDescribe, sameName } from '../../salesforce/describe.js';
+import { type Field, fieldNamed, isPolymorphic, type ObjectDescribe, sameName } from '../../salesforce/describe.js';
 import { type Conversion, stepName } from '../conversion.js';
 import { knownKeys } from '../knownKeys.js';
 import { isRecord, readJson } from '../readJson.js';
@@ -30,6 +31,13 @@ const keepDigits = (_: string, value: unknown, context?: { source: string }): un
   typeof value === 'number' && context
     ? (JSON as JSON & { rawJSON(text: string): unknown }).rawJSON(context.source)
     : value;
+
+/** As in Lead:Who, where only the parent's attributes say which object it is. */
+function pathTo(lookup: Field, parent: unknown): string {
+  const type = isRecord(parent) && isRecord(parent.attributes) ? String(parent.attributes.type) : '';
+  const isTold = isPolymorphic(lookup) && objectsOf(lookup).some((name) => sameName(name, type));
+  return `${isTold ? `${type}:` : ''}${lookup.relationshipName}`;
+}
 
 /** Takes the files of a tree import apart into tables. */
 export class TreeReader {
@@ -83,7 +91,7 @@ export class TreeReader {
     for (const [key, value] of Object.entries(values)) {
       const children = object.childRelationships.find(({ relationshipName }) => sameName(relationshipName ?? '', key));
       const lookup = lookupNamed(object, key);
-      const name = fieldNamed(object, key)?.name ?? lookup?.relationshipName;
+      const name = fieldNamed(object, key)?.name ?? (lookup && pathTo(lookup, value));
       if (name && !Object.hasOwn(row, name)) row[name] = value;
       else if (name) conversion.refuse(`${place}.${key}`, 'repeatedField');
       else if (!children) conversion.refuse(`${basename(file)}, ${key}`, 'treeField', object.name);
