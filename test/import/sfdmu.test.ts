@@ -130,6 +130,97 @@ describe("a plan from SFDMU's export.json", () => {
       ).to.have.members(['f1,North,', 'f2,Other,5', 'f3,None,']);
     });
 
+    it('says when rows share a key, and so become one record', async () => {
+      const toldOf = async (externalId, operation = 'Upsert') => {
+        const objects = [family[1], entry('LastName, AccountId FROM Contact', operation, { externalId })];
+        const contacts = 'LastName,AccountId\nLee,1\nLEE,2\nLee,3\n,1\n,2\n';
+        return (await convert({ objects }, { 'Account.csv': 'Id,Name\n1,A\n2,B\n3,C\n', 'Contact.csv': contacts }))
+          .told;
+      };
+      expect(await toldOf('LastName')).to.include('earlier row: 2, such as "LEE"');
+      expect(await toldOf('LastName;Account.Name')).not.to.include('earlier row');
+      expect(await toldOf('LastName', 'Insert')).not.to.include('earlier row');
+    });
+
+    it('takes a made-up Id to name a row of its own set', async () => {
+      await convert(
+        { useSeparatedCSVFiles: true, objectSets: [[family[1]], family] },
+        {
+          'Account.csv': 'Id,Name\nID0000000000000001,First\n',
+          'objectset_source/object-set-2/Account.csv': 'Id,Name\nID0000000000000001,Second\n',
+          'objectset_source/object-set-2/Contact.csv': 'LastName,AccountId\nA,ID0000000000000001\n',
+        },
+      );
+      await run();
+      expect(accountsOfContacts()).to.deep.equal(['Second']);
+    });
+
+    it('refuses a made-up Id that rows of two objects have', async () => {
+      const objects = [family[1], entry('Subject FROM Case', 'Insert'), entry('Subject, WhatId FROM Task', 'Insert')];
+      const files = { 'Account.csv': 'Id,Name\n1,A\n', 'Case.csv': 'Id,Subject\n1,C\n', 'Task.csv': 'WhatId\n1\n' };
+      expect(await refusal({ objects }, files)).to.include('Task.WhatId');
+    });
+
+    it('finds a parent by its own key, of several columns that name it', async () => {
+      addAccounts(org, 2, (n) => ({ Name: ['Acme', 'Acme (old)'][n], Site: `s${n}` }));
+      await convert(
+        { objects: [entry('Id FROM Account', 'Readonly', { externalId: 'Site' }), family[0]] },
+        { 'Contact.csv': 'LastName,Account.Name,Account.Site\nA,Acme,s1\n' },
+      );
+      await run();
+      expect(accountsOfContacts()).to.deep.equal(['Acme (old)']);
+    });
+
+    it("follows a parent's key to its new field and value", async () => {
+      addAccounts(org, 2, (n) => ({ Name: 'Other', ...[{ Phone: '1' }, { Site: '1' }][n] }));
+      const fieldMapping = [{ sourceField: 'Phone', targetField: 'Site' }];
+      const keys = { externalId: 'Phone', fieldMapping, useFieldMapping: true, useValuesMapping: true };
+      await convert(
+        { objects: [entry('Name, Phone FROM Account', 'Upsert', keys), family[0]] },
+        {
+          'ValueMapping.csv': 'ObjectName,FieldName,RawValue,Value\nAccount,Phone,1,2\nAccount,Phone,,3\n',
+          'Account.csv': 'Name,Phone\nAcme,1\nBolt,\n',
+          'Contact.csv': 'LastName,Account.Phone\nA,1\nB,\nC,#N/A\n',
+        },
+      );
+      await run();
+      expect(accountsOfContacts()).to.deep.equal(['Acme', undefined, undefined]);
+    });
+
+    for (const lookup of ['OwnerId', 'OwnerId$Group'])
+      it(`finds a queue for ${lookup}`, async () => {
+        const queue = org.records('Group').find(({ Type }) => Type === 'Queue');
+        await convert(
+          { objects: [entry(`Subject, ${lookup} FROM Case`, 'Insert')] },
+          { 'Case.csv': `Subject,Owner.Name\nA,${queue.Name}\n` },
+        );
+        await run();
+        expect(org.records('Case')[0].OwnerId).to.equal(queue.Id);
+      });
+
+    it('maps #N/A as it maps a blank', async () => {
+      await convert(
+        { objects: [entry('Name, Site FROM Account', 'Insert', { useValuesMapping: true })] },
+        {
+          'ValueMapping.csv': 'ObjectName,FieldName,RawValue,Value\nAccount,Site,,None\n',
+          'Account.csv': 'Name,Site\nA,\nB,#N/A\nC,null\nD,Rome\n',
+        },
+      );
+      await run();
+      expect(org.records('Account').map(({ Site }) => Site)).to.deep.equal(['None', 'None', 'None', 'Rome']);
+    });
+
+    it("leaves a person account's contact to the org", async () => {
+      org = await home.startOrg({ personAccounts: true });
+      const { told } = await convert(
+        { objects: [entry('LastName FROM Contact', 'Insert')] },
+        { 'Contact.csv': 'LastName,IsPersonAccount\nA,true\nB,false\nC,\nD,TRUE\nE,1\n' },
+      );
+      expect(told).to.include('contacts of person accounts');
+      await run();
+      expect(org.records('Contact').map(({ LastName }) => LastName)).to.deep.equal(['B', 'C']);
+    });
+
     it('refuses sets whose order the plan would change', async () => {
       const files = { 'Account.csv': 'Name\nAcme\n', 'Contact.csv': 'LastName,Account.Name\nA,Acme\n' };
       expect(await refusal({ objectSets: [[family[0]], [family[1]]] }, files)).to.include('would load before Contact');

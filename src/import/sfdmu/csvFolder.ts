@@ -72,11 +72,9 @@ export class CsvFolder {
         this.conversion.refuse('ValueMapping.csv', 'valueCode', `${entry.object}.${field}`, quoted(raw));
       if (value === '') continue;
       const [table = {}, result] = [tables.get(field.toLowerCase()), /^(?:null|#N\/A)$/i.test(value) ? '#N/A' : value];
-      const values = { ...(table.values as Record<string, string>), [raw]: result };
-      tables.set(
-        field.toLowerCase(),
-        raw === '' ? { ...table, default: result } : { ...table, values, keepOthers: true },
-      );
+      // SFDMU writes a blank as #N/A, and reads it back as a blank.
+      const values = { ...(table.values as Record<string, string>), [raw || '#N/A']: result };
+      tables.set(field.toLowerCase(), { ...table, values, keepOthers: true, ...(raw === '' && { default: result }) });
     }
     return tables;
   }

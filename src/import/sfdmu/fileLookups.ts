@@ -1,18 +1,25 @@
+import { dirname } from 'node:path';
 import { type DraftColumn, type DraftStep, isStated, lookupPath, skipping } from '../../draft/draftStep.js';
 import { adopt, type Link } from '../../draft/links.js';
 import { isValue } from '../../mapping/matchKey.js';
 import { detached } from '../../model/detached.js';
+import { longId, looksLikeId } from '../../model/ids.js';
+import type { ColumnDetails } from '../../model/plan.js';
 import { quoted } from '../../model/quoted.js';
 import { type Field, sameName } from '../../salesforce/describe.js';
 import type { Conversion } from '../conversion.js';
 import { parentsOf } from './fields.js';
 import type { FileStep } from './fileStep.js';
+import type { Entry } from './script.js';
+
+/** All of the file's steps, and its entries, of which the read-only ones have no step. */
+type Others = { steps: FileStep[]; entries: Entry[] };
 
 /** One lookup of a step, and the columns that could fill it. */
 type Lookup = { child: FileStep; field: Field; columns: DraftColumn[] };
 
 /** SFDMU writes a lookup as another org's Id, and beside it as the parent's key. This keeps one column for each. */
-export async function settleLookups(child: FileStep, steps: FileStep[], conversion: Conversion): Promise<void> {
+export async function settleLookups(child: FileStep, others: Others, conversion: Conversion): Promise<void> {
   const { draft } = child;
   for (const field of draft.object.fields.filter(({ type }) => type === 'reference')) {
     const columns = draft.columns.filter(
@@ -24,11 +31,11 @@ export async function settleLookups(child: FileStep, steps: FileStep[], conversi
     const names = columns.map(({ name }) => name);
     draft.state(skipping(names));
     if (!child.fields.includes(field)) conversion.tellOf(names, draft.name, 'files.unselected');
-    else if (field.createable || field.updateable) await settle({ child, field, columns }, steps, conversion);
+    else if (field.createable || field.updateable) await settle({ child, field, columns }, others, conversion);
   }
 }
 
-async function settle(lookup: Lookup, steps: FileStep[], conversion: Conversion): Promise<void> {
+async function settle(lookup: Lookup, { steps, entries }: Others, conversion: Conversion): Promise<void> {
   const { child, field, columns } = lookup;
   const { draft, entry, tables } = child;
 
@@ -44,7 +51,13 @@ async function settle(lookup: Lookup, steps: FileStep[], conversion: Conversion)
     (step) => step.entry.set <= entry.set && parentsOf(field, entry).includes(step.draft.object.name),
   );
   const isId = (column: DraftColumn): boolean => sameName(column.target ?? '', field.name);
-  for (const column of whole.toSorted((one, other) => Number(isId(other)) - Number(isId(one)))) {
+  // A column may be there only as a part of the child's key, and need not tell the parents apart.
+  const parentKeys = entries
+    .filter(({ set, object }) => set === entry.set && parentsOf(field, entry).some((name) => sameName(name, object)))
+    .map(({ keys }) => keys.externalId?.trim() ?? 'Name');
+  const rank = (column: DraftColumn): number =>
+    isId(column) ? 2 : Number(parentKeys.some((key) => sameName(key, parentFieldOf(column))));
+  for (const column of whole.toSorted((one, other) => rank(other) - rank(one))) {
     const own = values.get(column) as Set<string>;
     const joined = /\.(\$\$.*)/.exec(column.name)?.[1];
     if (joined && field.name === 'RecordTypeId') {
@@ -52,11 +65,14 @@ async function settle(lookup: Lookup, steps: FileStep[], conversion: Conversion)
       return draft.state({ [column.name]: { field: 'RecordType.DeveloperName', values: table } });
     }
     if (joined ?? isId(column)) {
-      const links = await linksFor({ child: draft, column, field }, joined ?? 'Id', own, parents);
+      // Each set with files of its own can make up the same Ids.
+      const isMadeUp = !joined && ![...own].every(isRealId);
+      const known = parents.filter((parent) => !isMadeUp || folderOf(parent) === folderOf(child));
+      const links = await linksFor({ child: draft, column, field }, joined ?? 'Id', own, known);
       if (links) return adopt(links);
-    } else if (column.target ?? entry.pins.has(field.name.toLowerCase())) {
-      const by = column.name.replace(/^\w+\./, '');
-      return draft.state({ [column.name]: column.target ?? lookupPath(field, parentsOf(field, entry)[0], by) });
+    } else {
+      const path = pathOf(column, lookup, parents);
+      if (path) return draft.state({ [column.name]: path });
     }
   }
 
@@ -72,24 +88,55 @@ async function settle(lookup: Lookup, steps: FileStep[], conversion: Conversion)
   else if (filled.length > 0) conversion.refuse(entry.place, 'lookup', `${draft.object.name}.${field.name}`, names);
 }
 
-/** Links to the steps whose column `keyName` holds the `wanted` values, if between them they hold all. */
+const isRealId = (id: string): boolean => looksLikeId(id) && longId(id).startsWith(id);
+const folderOf = ({ draft }: FileStep): string => dirname(draft.step.file ?? '');
+const parentFieldOf = ({ name }: DraftColumn): string => name.replace(/^\w+\./, '');
+
+/** A column such as Account.Name has the parent's value as in its file, which the parent's step may move or translate. */
+function pathOf(
+  column: DraftColumn,
+  { child, field }: Lookup,
+  parents: FileStep[],
+): string | ColumnDetails | undefined {
+  const by = parentFieldOf(column);
+  for (const { draft, entry, tables } of parents) {
+    const own = draft.columns.find(({ name }) => sameName(name, by));
+    if (entry.set !== child.entry.set || !own?.field || !draft.step.columns?.[own.name]) continue;
+    const path = lookupPath(field, draft.object.name, own.field.name);
+    // A blank lookup has no parent, whatever becomes of the parents' blanks.
+    const values = Object.entries(tables.get(by.toLowerCase())?.values ?? {}).filter(([raw]) => isValue(raw));
+    if (values.length > 0) return { field: path, values: Object.fromEntries(values), keepOthers: true };
+    if (!sameName(own.field.name, by)) return path;
+  }
+  const pin = child.entry.pins.get(field.name.toLowerCase());
+  if (pin) return lookupPath(field, pin, by);
+  // Owner.Name finds a queue too, and User:Owner.Name does not.
+  return sameName(column.target ?? '', `User:${column.name}`) ? column.name : column.target;
+}
+
+/** Links to the steps whose column `keyName` holds the `wanted` values, if between them they hold all, each in one object. */
 async function linksFor(
   from: Omit<Link, 'parent' | 'key'>,
   keyName: string,
   wanted: Set<string>,
   parents: FileStep[],
 ): Promise<Link[] | undefined> {
-  const missing = new Set(wanted);
+  const objectOf = new Map<string, string>();
+  let isAmbiguous = false;
   const links: Link[] = [];
   for (const { draft: parent } of parents) {
     const key = parent.columns.find(({ name }) => sameName(name, keyName));
     // A step has one key.
     if (!key || (parent.step.key ?? key.name) !== key.name) continue;
-    const before = missing.size;
-    await parent.read((cells) => missing.delete(cells[key.place].trim()));
-    if (missing.size < before) links.push({ ...from, parent, key });
+    const before = objectOf.size;
+    await parent.read((cells) => {
+      const value = cells[key.place].trim();
+      if (objectOf.has(value)) isAmbiguous ||= objectOf.get(value) !== parent.object.name;
+      else if (wanted.has(value)) objectOf.set(detached(value), parent.object.name);
+    });
+    if (objectOf.size > before) links.push({ ...from, parent, key });
   }
-  return missing.size === 0 ? links : undefined;
+  return objectOf.size === wanted.size && !isAmbiguous ? links : undefined;
 }
 
 const valueAt = ({ step }: DraftStep, cells: string[], { place }: DraftColumn): string | undefined => {

@@ -12,7 +12,13 @@ import { standInsOf } from './mocks.js';
 import type { Entry } from './script.js';
 
 /** A step, with the fields that its entry loads. */
-export type FileStep = { entry: Entry; draft: DraftStep; fields: Field[]; tables: Map<string, ColumnDetails> };
+export type FileStep = {
+  entry: Entry;
+  draft: DraftStep;
+  fields: Field[];
+  key: KeyPart[];
+  tables: Map<string, ColumnDetails>;
+};
 
 type Folder = { folder: CsvFolder; excluded: string[]; conversion: Conversion };
 
@@ -75,7 +81,19 @@ export async function fileStepOf(
   for (const name of tables.keys())
     if (!draft.columns.some((column) => sameName(column.name, name)))
       conversion.tell(object.name, 'look.unusedTable', quoted(name));
-  return { entry, draft, fields, tables };
+  await leaveOutPersons(draft, conversion);
+  return { entry, draft, fields, key, tables };
+}
+
+/** The org makes the contact of a person account, so SFDMU passes over its row. */
+async function leaveOutPersons(draft: DraftStep, conversion: Conversion): Promise<void> {
+  const flag = draft.columns.find(({ field }) => field?.name === 'IsPersonAccount');
+  if (draft.object.name !== 'Contact' || !flag || draft.step.filter) return;
+  let hasPersons = false;
+  await draft.read((cells) => (hasPersons ||= /^(?:true|1)$/i.test(cells[flag.place].trim())));
+  if (!hasPersons) return;
+  draft.step.filter = `LOWER([${flag.name}]) <> 'true' && [${flag.name}] <> '1'`;
+  conversion.tell(draft.name, 'look.personContacts');
 }
 
 function matchingOf({ operation }: Entry, key: KeyPart[]): Pick<StepDraft, 'operation' | 'externalId' | 'matchOn'> {

@@ -5,6 +5,7 @@ import { CsvFolder } from './csvFolder.js';
 import { settleLookups } from './fileLookups.js';
 import { type FileStep, fileStepOf } from './fileStep.js';
 import type { Script } from './script.js';
+import { tellOfSharedKeys } from './sharedKeys.js';
 
 /** A step for each entry that writes, on the CSV files beside the export.json. */
 export async function stepsOf({ keys, entries, excluded }: Script, conversion: Conversion): Promise<ConvertedSteps> {
@@ -24,7 +25,10 @@ export async function stepsOf({ keys, entries, excluded }: Script, conversion: C
     steps.push(step);
     drafts.push(step.draft);
   }
-  for (const step of steps) await settleLookups(step, steps, conversion);
+  for (const step of steps) {
+    await settleLookups(step, { steps, entries }, conversion);
+    await tellOfSharedKeys(step, conversion);
+  }
   conversion.stopIfRefused();
   if (steps.length === 0) throw conversion.nothingToLoad();
 
