@@ -313,6 +313,13 @@ describe("a plan from SFDMU's export.json", () => {
       ]);
     });
 
+    it('names the lookups to objects that are not listed, which SFDMU would match by name', async () => {
+      const contacts = entry('LastName, AccountId, OwnerId, ReportsToId FROM Contact');
+      expect((await convert({ objects: [contacts] })).told).to.include('as SFDMU would: AccountId.');
+      const { told } = await convert({ objects: [contacts, entry('Id FROM Account', 'Readonly')] });
+      expect(told).not.to.include('as SFDMU would');
+    });
+
     it('refuses what only steps can do', async () => {
       const objects = [
         entry('Name FROM Account', 'Update', { useFieldMapping: true }),

@@ -27,6 +27,7 @@ export async function migrationOf(script: Script, source: ConnectedOrg, conversi
   conversion.stopIfRefused();
   if (!selection.roots?.length) throw conversion.nothingToLoad();
 
+  tellOfUnlisted(parts, conversion);
   const { concurrencyMode, ...keys } = script.keys;
   conversion.tellOf(
     Object.keys(keys).filter((key) => /csv/i.test(key)),
@@ -67,6 +68,18 @@ async function partOf(
   conversion.tellOf(Object.keys(standIns.mask ?? {}), object, 'migration.mocks');
   const settings = { fields: copied.map(({ name }) => name), ...standIns, ...(key.length > 0 && { matchOn }) };
   return { entry, object, fields, settings };
+}
+
+/** SFDMU takes a parent that is not listed for read-only, and finds it by name. A migration needs a "matchOn" for that. */
+function tellOfUnlisted(parts: Part[], conversion: Conversion): void {
+  const listed = [...MATCHED_OBJECTS, ...parts.map(({ object }) => object)];
+  for (const { entry, object, fields } of parts.filter((part) => part.entry.operation !== 'readonly')) {
+    const lookups = fields.filter((field) => field.createable && field.type === 'reference');
+    const names = lookups
+      .filter((field) => !parentsOf(field, entry).some((parent) => listed.includes(parent)))
+      .map(({ name }) => name);
+    conversion.tellOf(names, object, 'look.unlistedParents');
+  }
 }
 
 /** A master is a root. Any other object follows the records that it points at. */
