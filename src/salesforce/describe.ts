@@ -21,6 +21,8 @@ export type Field = {
   updateable: boolean;
   nillable: boolean;
   defaultedOnCreate: boolean;
+  defaultValue?: unknown;
+  defaultValueFormula?: string | null;
   calculated: boolean;
   calculatedFormula: string | null;
   filterable: boolean;
@@ -30,7 +32,7 @@ export type Field = {
   unique: boolean;
   caseSensitive: boolean;
   restrictedPicklist: boolean;
-  picklistValues: Array<{ value: string; label: string | null; active: boolean }>;
+  picklistValues: Array<{ value: string; label: string | null; active: boolean; defaultValue?: boolean }>;
   referenceTo: string[];
   polymorphicForeignKey?: boolean;
   relationshipName: string | null;

@@ -10,11 +10,8 @@ import { messages } from './messages.js';
 
 const MOST_LISTED = 5;
 
-type Defaulted = Field & { defaultValue?: unknown; defaultValueFormula?: string | null };
-
-const hasDefault = ({ defaultValue, defaultValueFormula, picklistValues }: Defaulted): boolean =>
-  (defaultValueFormula ?? defaultValue ?? false) !== false ||
-  picklistValues.some((entry) => 'defaultValue' in entry && entry.defaultValue);
+const hasDefault = ({ defaultValue, defaultValueFormula, picklistValues }: Field): boolean =>
+  (defaultValueFormula ?? defaultValue ?? false) !== false || picklistValues.some((entry) => entry.defaultValue);
 
 /** What keeps a new record's field empty. Only a default needs more than a blank, and some records refuse even a null. */
 const emptyValueOf = (field: Field): string =>
