@@ -62,6 +62,10 @@ export function matching({ pass, slots, selection, outcomes }: RoundScope): Roun
       if (record) {
         values[idPlace] = record[0];
         for (const place of fixed) values[place] = '';
+        // Once the record is deleted, its key no longer tells which it was.
+        if (isDelete(operation))
+          for (const each of carried)
+            if (rows.outcomes.byRow[each] === RowState.pending) outcomes.settle(each, RowState.pending, record[0]);
         return writeKey(line);
       }
       const error = errorOf(line);

@@ -161,6 +161,14 @@ describe('finding records by any fields', () => {
     expect([undone.state, org.fate(ids[0])]).to.deep.equal(['succeeded', 'live']);
   });
 
+  for (const api of ['bulk1', 'bulk2'])
+    it(`knows the records of a delete whose batch goes again unaccounted, on ${api}`, async () => {
+      const more = org.insert('Contact', [{ LastName: 'B' }, { LastName: 'C' }, { LastName: 'D' }]);
+      org.configure({ faults: [{ kind: 'failBatch', report: 'noFile', afterRows: 2, times: 1 }] });
+      const { files } = await load(home, org, 'Email,LastName\n,B\n,C\n,D', { ...byPerson, operation: 'delete', api });
+      expect(files.succeeded.map((row) => row.sf__Id)).to.deep.equal(more);
+    });
+
   it('deletes by its columns alone', async () => {
     const content = 'Email,LastName,Remark\na@example.com,Ash,x\nt@example.com,Twin,y\nz@example.com,Z,z';
     const report = await load(home, org, content, { ...byPerson, operation: 'delete' });
