@@ -59,8 +59,9 @@ async function hashOwnValues(rows: StepRows): Promise<Table> {
     isNew[row] = 1;
     for (const { place, seed } of clocked) addText(own, row, seed, shownText(cells[place]).trim());
     for (let place = 0; place < readers.length; place++) {
-      const value = valuesOf[place](cells, row);
-      if (typeof value !== 'string' && failsItsRow(value)) isNew[row] = 0;
+      let value = valuesOf[place](cells, row);
+      if (typeof value !== 'string') value = inNewRecord(value, readers[place].column, cells);
+      if (typeof value !== 'string') isNew[row] = 0;
       if (!isValue(value)) continue;
       const { seed, textOf, linkTo } = readers[place];
       if (!linkTo?.(value, row)) addText(own, row, seed, textOf ? textOf(value) : value.trim());
@@ -70,7 +71,10 @@ async function hashOwnValues(rows: StepRows): Promise<Table> {
 }
 
 /** An amount's currency is judged only once it is known that its row has no record. */
-const failsItsRow = (cell: BadCell): boolean => !(cell instanceof SuspectCell && cell.kind === 'uncheckedCurrency');
+const inNewRecord = (fault: BadCell, column: Column, cells: string[]): string | BadCell =>
+  fault instanceof SuspectCell && fault.kind === 'uncheckedCurrency'
+    ? (column.check?.(cells, null) ?? column.convert?.(column.read(cells)) ?? fault)
+    : fault;
 
 type Reader = {
   column: Column;

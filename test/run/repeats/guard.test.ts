@@ -193,6 +193,17 @@ describe('the guard against repeats', () => {
       expect((await upsert('Ext__c,Name\nK,N', 'Ext__c')).state, `${time}`).to.equal('succeeded');
   });
 
+  it('tells apart the new rows of an upsert on Id by amounts that name their currency', async () => {
+    const currencies = { name: 'CurrencyIsoCode', type: 'picklist', picklist: ['USD', 'EUR'] };
+    org = await home.startOrg({ objects: { Account: { fields: [currencies] } } });
+    const load = (content, step) => loadPlan(home, org, [{ object: 'Account', content, ...step }]);
+    const upsert = (amount) => load(`Id,Name,AnnualRevenue\n,New,${amount}`, { externalId: 'Id' });
+    await upsert('EUR 5');
+    expect((await upsert('EUR 6')).effects.created).to.equal(1);
+    await expectRepeat(upsert('€5'), '1 of its 1 rows');
+    await expectRepeat(load('Name,AnnualRevenue,CurrencyIsoCode\nNew,6,EUR'), '1 of its 1 rows');
+  });
+
   it("knows an attachment by its file's content, not by its path", async () => {
     const attach = (path, content) => {
       home.write(path, content);
