@@ -1,4 +1,5 @@
 import type { Binding } from '../../mapping/columns/binding.js';
+import { asStored } from '../../mapping/comparing/sameValue.js';
 import { matchKeyFor } from '../../mapping/matchKey.js';
 import { unlessRefused } from '../../model/errors.js';
 import type { ConnectedOrg } from '../../salesforce/connect.js';
@@ -25,7 +26,11 @@ export async function findInOrg(
   // As in a query, case counts only where the field says so.
   const keyOf = matchKeyFor(by, !by.caseSensitive);
   const wanted = new Map<string, string>();
-  for (const value of values) wanted.set(keyOf(value), value);
+  for (const value of values) {
+    wanted.set(keyOf(value), value);
+    const stored = asStored(by, value);
+    if (stored !== value) wanted.set(keyOf(stored), stored);
+  }
   // A space-separated string for each key, as there may be millions and nearly all have one Id.
   const found = new Map<string, string>();
   const exact = new Map<string, string>();
@@ -45,9 +50,11 @@ export async function findInOrg(
     add(found, keyOf(value), id);
     if (by.externalId && !by.unique) add(exact, value, id);
   });
-  const unmatched = lookup.orQueue ? [...values].filter((value) => !found.has(keyOf(value))) : [];
+  const spelled = (value: string): string | undefined => exact.get(value) ?? found.get(keyOf(value));
+  const idsOf = (value: string): string | undefined => spelled(value) ?? spelled(asStored(by, value));
+  const unmatched = lookup.orQueue ? [...values].filter((value) => !idsOf(value)) : [];
   const queues = unmatched.length > 0 ? await findQueues(org, child, field, unmatched) : undefined;
-  return (value) => (exact.get(value) ?? found.get(keyOf(value)))?.split(' ') ?? queues?.(value) ?? [];
+  return (value) => idsOf(value)?.split(' ') ?? queues?.(value) ?? [];
 }
 
 /** Undefined for a user who may not see queues. */

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { load, loadPlan, resume } from '../../support/engine.js';
+import { load, loaderFor, loadPlan, resume } from '../../support/engine.js';
 import { useHome } from '../../support/harness.js';
 import { addAccounts, csv, readResults } from '../../support/loads.js';
 
@@ -24,6 +24,22 @@ describe('lookups', () => {
       .and.include(ids[2]);
     expect(files.failed[1].sf__Error).to.include('no Account has this Name');
   });
+
+  for (const foldLineBreaks of [true, false])
+    it(`finds a parent by a name with a line break, in an org that ${foldLineBreaks ? 'folds' : 'keeps'} it`, async () => {
+      const org = await home.startOrg({ quirks: { foldLineBreaks } });
+      const [old] = org.insert('Account', [{ Name: 'Old\nfirm' }]);
+      const steps = [
+        { object: 'Account', file: home.write('firms.csv', 'Name\n"New\r\nfirm"') },
+        { object: 'Memo__c', file: home.write('memos.csv', 'Name,Account__r.Name\nA,"Old\nfirm"\nB,"New\r\nfirm"') },
+      ];
+      expect((await loaderFor(home, org).diff({ steps })).effects.created).to.equal(3);
+      await loadPlan(home, org, steps);
+      expect(org.records('Memo__c').map((memo) => memo.Account__c)).to.have.members([
+        old,
+        org.records('Account')[1].Id,
+      ]);
+    });
 
   describe('to parents that the plan has saved', () => {
     const steps = [
