@@ -30,7 +30,7 @@ export async function proofsOf(doubts: Doubt[], scope: ProofScope): Promise<Proo
     );
 
   const mayCreate = step.operation === 'insert' || step.operation === 'upsert';
-  const made = mayCreate ? await unexplainedRecords(scope) : undefined;
+  const made = mayCreate ? await unexplainedRecords(doubts, scope) : undefined;
   const hasKey = identity !== undefined && identity.field.type !== 'id';
   const { byId = [], others = [] } = Object.groupBy(doubts, ({ id }) => (id === '' ? 'others' : 'byId'));
   const proofs = await namedProofs(byId, scope, made);

@@ -1,4 +1,6 @@
+import { unlessRefused } from '../model/errors.js';
 import { CREATED, OutcomeList, RowState, SKIPPED, stateOf } from '../model/outcome.js';
+import { findKeyParents } from '../rows/current/keyParents.js';
 import { sharedKeyOf } from '../rows/current/recordKeys.js';
 import type { StepRows } from '../rows/stepRows.js';
 import { RunHistory } from '../run/history/runHistory.js';
@@ -45,7 +47,7 @@ async function settleStep(store: RunStore, org: ConnectedOrg, history: RunHistor
   const isUnknown = (row: number): boolean =>
     stateOf(byRow[row]) === RowState.unknown && !(byRow[row] & SKIPPED) && !inFlight[row];
   const checks = await FieldChecks.of(rows, history.steps, org);
-  const rowsFor = await rowsOfRecords(rows);
+  const rowsFor = await rowsOfRecords(rows, org);
   // Rows that share a key are judged together, also when the run never learned their record's Id.
   const unknown = history.records(rows.index).filter(({ row }) => isUnknown(row));
   const doubts = [...Map.groupBy(unknown, ({ row }) => rowsFor(row)[0]).values()].map((same): Doubt => {
@@ -68,8 +70,10 @@ async function settleStep(store: RunStore, org: ConnectedOrg, history: RunHistor
 }
 
 /** Gives the rows that are for the same record as a row. */
-async function rowsOfRecords(rows: StepRows): Promise<(row: number) => number[]> {
-  const key = rows.match ? sharedKeyOf(rows.match) : rows.identity && rows.keyOn(rows.identity.field);
+async function rowsOfRecords(rows: StepRows, org: ConnectedOrg): Promise<(row: number) => number[]> {
+  const key = rows.match
+    ? sharedKeyOf(rows.match, await unlessRefused(findKeyParents(rows, org)))
+    : rows.identity && rows.keyOn(rows.identity.field);
   if (!key) return (row) => [row];
   const index = await rows.indexBy(key);
   return (row) => {

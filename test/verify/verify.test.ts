@@ -168,6 +168,32 @@ describe('verify', () => {
       expect((await loaderFor(home).status()).effects).to.include({ created: 1, updated: 2 });
     });
 
+    it('settles together the rows of --match-on that name one parent in two ways', async () => {
+      const org = await startOrg();
+      const [account] = addAccounts(org, 1);
+      org.insert('Contact', [{ LastName: 'Old', AccountId: account }]);
+      org.passTime(60);
+      const lines = ['Old', 'New'].flatMap((name) => [`${account},,${name},1,`, `,Account 0,${name},,Boss`]);
+      const step = { object: 'Contact', matchOn: ['AccountId', 'LastName'] };
+      await loadBlindly(org, csv('AccountId,Account.Name,LastName,Phone,Title', lines), step);
+      expect(await verify(org)).to.deep.include({ agrees: true, settled: 4 });
+      expect((await loaderFor(home).status()).effects).to.include({ created: 1, updated: 3 });
+    });
+
+    it('settles an insert that holds the text #N/A', async () => {
+      const org = await startOrg();
+      await loadBlindly(org, 'Name,Site\nA, #N/A\nA,#N/A\n', { verbatim: true });
+      expect(await verify(org)).to.deep.include({ agrees: true, settled: 2 });
+    });
+
+    it('settles links to files, which the org shows only by their file', async () => {
+      const org = await startOrg();
+      const [version] = org.insert('ContentVersion', [{ Title: 'T', PathOnClient: 't.txt', VersionData: 'eA==' }]);
+      const lines = addAccounts(org, 2).map((id) => `${org.record(version).ContentDocumentId},${id}`);
+      await loadBlindly(org, csv('ContentDocumentId,LinkedEntityId', lines), { object: 'ContentDocumentLink' });
+      expect(await verify(org)).to.deep.include({ agrees: true, settled: 2 });
+    });
+
     it('settles them when the org has purged its jobs, so that undo takes them back', async () => {
       const org = await startOrg();
       await loadBlindly(org, NAMES);

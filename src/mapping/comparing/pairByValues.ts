@@ -25,9 +25,7 @@ export function pairByValues(
   const telling = compared.filter(({ field }) => isTelling(field));
   // Only narrows the search: each line that it finds is then compared in full.
   const roughly = (values: Array<string | undefined>): string =>
-    JSON.stringify(
-      values.map((value = '', at) => (value === CLEAR ? '' : telling[at].keyOf(value).replace(/\s/g, ''))),
-    );
+    JSON.stringify(values.map((value = '', at) => telling[at].keyOf(value).replace(/\s/g, '')));
 
   // Lines that sent the very same values, and the records that only they can have made.
   const twins = [...Map.groupBy(lines.keys(), (line) => JSON.stringify(lines[line])).values()].map((equal) => ({
@@ -35,7 +33,9 @@ export function pairByValues(
     sent: lines[equal[0]],
     made: [] as string[][],
   }));
-  const likely = Map.groupBy(twins, ({ sent }) => roughly(telling.map(({ column }) => sent[column])));
+  const likely = Map.groupBy(twins, ({ sent }) =>
+    roughly(telling.map(({ column }) => (sent[column] === CLEAR ? '' : sent[column]))),
+  );
   for (const record of records) {
     const fitting = (likely.get(roughly(telling.map(({ place }) => record[place]))) ?? []).filter(({ sent }) =>
       compared.every(({ column, place, holds }) => sent[column] !== undefined && holds(sent[column], record[place])),

@@ -6,7 +6,7 @@ import { unlessRefused } from '../../model/errors.js';
 import { shortId } from '../../model/ids.js';
 import { isPolymorphic } from '../../salesforce/describe.js';
 import { fetchRecords } from '../../salesforce/query/fetchRecords.js';
-import { streamQuery } from '../../salesforce/query/streamQuery.js';
+import { recordsWhere } from '../../salesforce/query/recordsWhere.js';
 import { soqlText, soqlTime } from '../../salesforce/query.js';
 import type { TransportHost } from '../transport.js';
 import { type Call, columnsOf } from './call.js';
@@ -110,15 +110,16 @@ async function readingOf(
 /** Deleted ones count, since a line may have made them all the same. */
 async function newRecords(
   host: TransportHost,
-  { step, call: { object, operation }, from, to, made }: Search,
+  { step, call: { object, operation, header, lines }, from, to, made }: Search,
   userId: string,
   fields: string[],
 ): Promise<{ unexplained: Map<string, string[]>; contested: number; showsDeleted: boolean }> {
   const unexplained = new Map<string, string[]>();
   if (operation === 'update') return { unexplained, contested: 0, showsDeleted: true };
-  const clauses = `WHERE CreatedById = ${soqlText(userId)} AND CreatedDate >= ${soqlTime(from)} AND CreatedDate <= ${soqlTime(to)}`;
+  const where = `CreatedById = ${soqlText(userId)} AND CreatedDate >= ${soqlTime(from)} AND CreatedDate <= ${soqlTime(to)}`;
+  const sentTo = (field: string): string[] => lines.flatMap((values) => values[header.indexOf(field)] ?? []);
   const read = async (allRows: boolean): Promise<boolean> => {
-    await streamQuery(host, { object, fields, clauses, count: 0, allRows }, (record) => {
+    await recordsWhere(host, { object, fields, where, sentTo, count: 0, allRows }, (record) => {
       if (!made.has(record[0])) unexplained.set(record[0], record);
     });
     return allRows;

@@ -41,6 +41,20 @@ describe('a request by REST whose reply is lost', () => {
     });
   }
 
+  it('has a record found that holds the text #N/A', async () => {
+    await start('dropAfter');
+    expectAllOnce(await load('Name,Site\nA, #N/A\nB,#N/A\n', { verbatim: true }), 2);
+  });
+
+  it('has links to files found, which the org shows only by their file', async () => {
+    await start('dropAfter');
+    const [version] = org.insert('ContentVersion', [{ Title: 'T', PathOnClient: 't.txt', VersionData: 'eA==' }]);
+    const lines = addAccounts(org, 2).map((id) => `${org.record(version).ContentDocumentId},${id}`);
+    const { files } = await load(csv('ContentDocumentId,LinkedEntityId', lines), { object: 'ContentDocumentLink' });
+    const links = org.records('ContentDocumentLink').slice(1);
+    expect(files.succeeded.map((row) => row.sf__Id)).to.deep.equal(links.map(({ Id }) => Id));
+  });
+
   it('has them found among those of its other requests', async () => {
     await start('dropAfter', {}, { nth: 3, rate: 0.7, times: 3 });
     expectAllOnce(await load(csv('Name', Array(1500).fill('Same')), { api: 'rest' }), 1500);
