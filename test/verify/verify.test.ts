@@ -64,6 +64,21 @@ describe('verify', () => {
     ]);
   });
 
+  it('compares the cells that only their record could clear for sending: amounts with a currency, and suspect text', async () => {
+    const currencies = { name: 'CurrencyIsoCode', type: 'picklist', picklist: ['USD', 'EUR'] };
+    const org = await home.startOrg({ objects: { Account: { fields: [currencies] } } });
+    const [id] = addAccounts(org, 1, () => ({ CurrencyIsoCode: 'EUR', Site: 'NULL' }));
+    await load(home, org, `Id,AnnualRevenue,Site\n${id},EUR 5,NULL`, { object: 'Account', operation: 'update' });
+    const { agrees, steps } = await verify(org);
+    expect([agrees, steps[0].uncompared]).to.deep.equal([true, []]);
+    org.colleague.update('Account', [{ Id: id, AnnualRevenue: 6, Site: 'Bonn' }]);
+    await verify(org);
+    expect(listed('Account').map((line) => line.slice(3))).to.deep.equal([
+      ['AnnualRevenue', '6', '5'],
+      ['Site', 'Bonn', 'NULL'],
+    ]);
+  });
+
   it('judges a record by the last value sent, and a deleted one by being gone', async () => {
     const org = await home.startOrg();
     const ids = addAccounts(org, 3);

@@ -4,6 +4,7 @@ import { longId } from '../../model/ids.js';
 import { UNLINKED } from '../../model/outcome.js';
 import { isDelete } from '../../model/plan.js';
 import { isLookedUp } from '../../rows/current/sentParents.js';
+import { onceAccepted } from '../../rows/current/suspects.js';
 import { findParents } from '../../rows/references/findParents.js';
 import type { Resolver } from '../../rows/references/resolver.js';
 import { mainPass, type Pass } from '../../rows/rounds/pass.js';
@@ -66,7 +67,8 @@ export class StepHistory {
     for (const { field, columns } of this.slots) {
       let sent: string | undefined = '';
       for (const column of columns) {
-        const cell = column.valueOf(cells, row);
+        let cell = column.valueOf(cells, row);
+        if (typeof cell !== 'string') cell = onceAccepted(cell, column, cells);
         if (cell === '' || (lacksLinks && isValue(cell) && this.waiting.has(column))) continue;
         const value = isValue(cell) ? this.resolve(column, cell, cells, row) : cell;
         if (sent === '' || isValue(cell)) sent = typeof value === 'string' ? value : undefined;

@@ -3,6 +3,7 @@ import { isValue } from '../../mapping/matchKey.js';
 import type { BadCell } from '../../mapping/values/badCell.js';
 import { SuspectCell } from '../../mapping/values/suspects.js';
 import { hashText, mixBits, SECOND_SEED } from '../../model/hash.js';
+import { onceAccepted } from '../../rows/current/suspects.js';
 import { contentKeyOf, holdsFile } from '../../rows/rounds/attachments.js';
 import type { Column, StepRows } from '../../rows/stepRows.js';
 import { shownText } from '../../source/typedCell.js';
@@ -73,7 +74,7 @@ async function hashOwnValues(rows: StepRows): Promise<Table> {
 /** An amount's currency is judged only once it is known that its row has no record. */
 const inNewRecord = (fault: BadCell, column: Column, cells: string[]): string | BadCell =>
   fault instanceof SuspectCell && fault.kind === 'uncheckedCurrency'
-    ? (column.check?.(cells, null) ?? column.convert?.(column.read(cells)) ?? fault)
+    ? (column.check?.(cells, null) ?? onceAccepted(fault, column, cells))
     : fault;
 
 type Reader = {
