@@ -201,6 +201,12 @@ describe('verify', () => {
       expect(await verify(org)).to.deep.include({ agrees: true, settled: 2 });
     });
 
+    it('settles person accounts, whose name the org makes, among businesses', async () => {
+      const org = await home.startOrg({ personAccounts: true, faults: [{ kind: 'refusal', on: 'results' }] });
+      await loadBlindly(org, 'Name,FirstName,LastName\n,Ann,Ash\nAnn Ash,,\n');
+      expect(await verify(org)).to.deep.include({ agrees: true, settled: 2 });
+    });
+
     it('settles links to files, which the org shows only by their file', async () => {
       const org = await startOrg();
       const [version] = org.insert('ContentVersion', [{ Title: 'T', PathOnClient: 't.txt', VersionData: 'eA==' }]);

@@ -36,8 +36,13 @@ export function pairByValues(
   const likely = Map.groupBy(twins, ({ sent }) =>
     roughly(telling.map(({ column }) => (sent[column] === CLEAR ? '' : sent[column]))),
   );
+  // A person account is sent without the name that the org then gives it.
+  const lastName = compared.find(({ field }) => field.name === 'LastName');
+  const isMadeUp = ({ name }: Field, record: string[]): boolean =>
+    name === 'Name' && !!lastName && record[lastName.place] !== '';
   for (const record of records) {
-    const fitting = (likely.get(roughly(telling.map(({ place }) => record[place]))) ?? []).filter(({ sent }) =>
+    const own = telling.map(({ field, place }) => (isMadeUp(field, record) ? '' : record[place]));
+    const fitting = (likely.get(roughly(own)) ?? []).filter(({ sent }) =>
       compared.every(({ column, place, holds }) => sent[column] !== undefined && holds(sent[column], record[place])),
     );
     if (fitting.length === 1) fitting[0].made.push(record);
