@@ -207,6 +207,19 @@ describe('verify', () => {
       expect(await verify(org)).to.deep.include({ agrees: true, settled: 2 });
     });
 
+    it('gives no record to rows that differ only in their files', async () => {
+      const org = await startOrg();
+      org.configure({ allowances: { attachmentBytes: 5 } });
+      const [account] = addAccounts(org, 1);
+      home.write('large.txt', 'too large');
+      home.write('small.txt', 'small');
+      const lines = ['Scan,large.txt', 'Scan,small.txt', 'Other,small.txt'].map((line) => `${account},${line}`);
+      await loadBlindly(org, csv('ParentId,Name,Body', lines), { object: 'Attachment' });
+      await verify(org);
+      await loaderFor(home).writeResults({ folder: home.path('out') });
+      expect(readResults(home, 'Attachment').succeeded.map(({ Name }) => Name)).to.deep.equal(['Other']);
+    });
+
     it('settles links to files, which the org shows only by their file', async () => {
       const org = await startOrg();
       const [version] = org.insert('ContentVersion', [{ Title: 'T', PathOnClient: 't.txt', VersionData: 'eA==' }]);

@@ -27,8 +27,10 @@ export function pairByValues(
   const roughly = (values: Array<string | undefined>): string =>
     JSON.stringify(values.map((value = '', at) => telling[at].keyOf(value).replace(/\s/g, '')));
 
+  // Values that are not known, such as files, may differ.
+  const valuesOf = (line: number): unknown => (lines[line].includes(undefined) ? line : JSON.stringify(lines[line]));
   // Lines that sent the very same values, and the records that only they can have made.
-  const twins = [...Map.groupBy(lines.keys(), (line) => JSON.stringify(lines[line])).values()].map((equal) => ({
+  const twins = [...Map.groupBy(lines.keys(), valuesOf).values()].map((equal) => ({
     equal,
     sent: lines[equal[0]],
     made: [] as string[][],
