@@ -5,11 +5,13 @@ import type { BadCell } from '../../mapping/values/badCell.js';
 import { shortId } from '../../model/ids.js';
 import { listOf } from '../../model/listOf.js';
 import type { ConnectedOrg } from '../../salesforce/connect.js';
-import type { Field } from '../../salesforce/describe.js';
+import { type Field, fieldNamed } from '../../salesforce/describe.js';
 import type { Resolver } from '../references/resolver.js';
+import { BadRecord } from '../rounds/fillValues.js';
 import type { Pass } from '../rounds/pass.js';
 import type { Column, RowKey } from '../stepRows.js';
 import { type CurrentRequest, type FoundRecords, type RecordReader, CurrentValues } from './currentValues.js';
+import { messages } from './messages.js';
 
 /** A cell of the key that cannot be read, or names no one parent. */
 export type KeyFault = { column: Column; cell: BadCell };
@@ -28,6 +30,10 @@ export type RecordKeys = {
 export function recordKeysOf(pass: Pass, resolvers: Map<Column, Resolver>): RecordKeys {
   const { match } = pass;
   if (match) {
+    // A person account is sent without a name and then has one, so no key with a blank name would ever find it.
+    const hasPersons = fieldNamed(pass.rows.object, 'PersonContactId') !== undefined;
+    const name = hasPersons ? match.findIndex(([{ field }]) => field.name === 'Name') : -1;
+    const noName = new BadRecord('MISSING_ARGUMENT', messages.getMessage('row.blankName'));
     const of: RecordKeys['of'] = (cells, row) => {
       const key = match.map(() => '');
       for (const [part, columns] of match.entries()) {
@@ -38,6 +44,7 @@ export function recordKeysOf(pass: Pass, resolvers: Map<Column, Resolver>): Reco
           if (isValue(cell)) key[part] = cell;
         }
       }
+      if (name >= 0 && key[name] === '') return { column: match[name][0], cell: noName };
       return key.some(Boolean) ? key : undefined;
     };
     return { pass, by: match.map(([{ field }]) => field), of, meant: (_, found) => found };

@@ -146,6 +146,19 @@ describe('finding records by any fields', () => {
     expect((await load(home, org, 'Name,Site,PersonEmail\nFirm,Leeds,', step)).state).to.equal('succeeded');
   });
 
+  for (const other of ['Site', 'LastName'])
+    it(`neither merges nor doubles person accounts, whose Name is not sent, by Name and ${other}`, async () => {
+      org = await home.startOrg({ personAccounts: true });
+      org.insert('Account', [{ LastName: 'Ash', Site: 'Bonn' }]);
+      const content = 'IsPersonAccount,Name,LastName,Site\ntrue,Ash,Ash,Bonn\ntrue,Bo,Bo,Bonn\nfalse,Firm,,Bonn';
+      const step = { object: 'Account', matchOn: ['Name', other], file: home.write('mixed.csv', content) };
+      const { message } = await errorOf(loaderFor(home, org).diff({ steps: [step] }, { absent: true }));
+      expect(message).to.include('no Name to match on');
+      const { files } = await loadPlan(home, org, [step]);
+      expect(org.records('Account').map(({ Name }) => Name)).to.deep.equal(['Ash', 'Firm']);
+      expect(codesOf(files)).to.deep.equal(['MISSING_ARGUMENT', 'MISSING_ARGUMENT']);
+    });
+
   it('takes a blank checkbox in a key for an unchecked one', async () => {
     const content = csv('Name,Done__c,Account__c', [`M,,${accounts[0]}`, `M,false,${accounts[0]}`]);
     await load(home, org, content, { matchOn: ['Name', 'Done__c'] });
