@@ -3,7 +3,7 @@ import { parseBoolean } from '../mapping/values/booleans.js';
 import { isNumeric, PLAIN_NUMBER, readNumber } from '../mapping/values/numbers.js';
 import { isText } from '../mapping/values/suspects.js';
 import type { Layout } from '../migration/layout.js';
-import { longId, looksLikeId } from '../model/ids.js';
+import { isWellFormedId, longId } from '../model/ids.js';
 import { quoted } from '../model/quoted.js';
 import { unescapeFormula } from '../source/formulaEscape.js';
 import { shownText } from '../source/typedCell.js';
@@ -101,7 +101,7 @@ function finderOf(table: DatasetTable, column: TableColumn, subset: Subset, obje
     if (found.length === 1) return found[0];
     const where = [table.step.file, line, quoted(header), quoted(key)];
     if (found.length > 1) throw messages.createError('error.ambiguousKey', [...where, parents.join(', ')]);
-    if (from ?? !looksLikeId(key))
+    if (from ?? !isWellFormedId(key))
       throw messages.createError('error.unknownKey', [...where, (from ?? field.referenceTo).join(', ')]);
     // The column is tied to no step, so this is a record of the target.
     const id = longId(key);

@@ -1,6 +1,6 @@
 import { isValue } from '../mapping/matchKey.js';
 import { detached } from '../model/detached.js';
-import { looksLikeId, shortId } from '../model/ids.js';
+import { shortIfId } from '../model/ids.js';
 import { isDelete } from '../model/plan.js';
 import { quoted } from '../model/quoted.js';
 import { bare, type DraftColumn, type DraftStep, isStated, listed } from './draftStep.js';
@@ -8,8 +8,7 @@ import { idColumnOf } from './inferOperation.js';
 import { linkByName } from './linkByName.js';
 import { adopt, adoptAsPath, isNamedAsLookup, keyRank, LEAST_SHARE, type Link, linksTo } from './links.js';
 
-const keyText = (value: string): string => (looksLikeId(value) ? shortId(value) : value);
-const valuesOf = ({ values }: DraftColumn): string[] => values.filter(isValue).map(keyText);
+const valuesOf = ({ values }: DraftColumn): string[] => values.filter(isValue).map(shortIfId);
 
 /** Finds the columns that name rows of the files by an old system's key, or by the Ids of the org that they came from. */
 export async function inferLinks(drafts: DraftStep[]): Promise<void> {
@@ -56,7 +55,7 @@ export async function inferLinks(drafts: DraftStep[]): Promise<void> {
 }
 
 const differ = (one: DraftColumn, other: DraftColumn): boolean =>
-  one.values.some((value, row) => keyText(value) !== keyText(other.values[row]));
+  one.values.some((value, row) => shortIfId(value) !== shortIfId(other.values[row]));
 
 const hasForeignIds = (draft: DraftStep): boolean =>
   draft.step.operation !== 'update' && bare(draft.step.externalId ?? '') !== 'id' && idColumnOf(draft) !== undefined;
@@ -76,7 +75,7 @@ async function findKeys(parent: DraftStep, links: Link[], found: Map<DraftColumn
   for (const key of keys) found.set(key, new Set());
   await parent.read((cells) => {
     for (const key of keys) {
-      const value = keyText(cells[key.place].trim());
+      const value = shortIfId(cells[key.place].trim());
       if (wanted.has(value)) found.get(key)?.add(detached(value));
     }
   });

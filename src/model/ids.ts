@@ -25,6 +25,13 @@ const isLongId = (id: string): boolean =>
 export const longId = (id: string): string =>
   isLongId(id) ? id : shortId(id) + suffixLetter(id, 0) + suffixLetter(id, 1) + suffixLetter(id, 2);
 
+/** The last three of 18 characters fit the rest, as those of an old system's key of that length do not. */
+export const isWellFormedId = (text: string): boolean =>
+  looksLikeId(text) && (text.length === 15 || longId(text).endsWith(text.slice(15).toUpperCase()));
+
+/** One text for both forms of an Id. Any other key stays whole. */
+export const shortIfId = (text: string): string => (isWellFormedId(text) ? shortId(text) : text);
+
 /** What Salesforce's exports write for a lookup that points nowhere. */
 export const isEmptyId = (text: string): boolean =>
   text[2] === '0' && (text === '000000000000000AAA' || text === '000000000000000');

@@ -6,7 +6,7 @@ import type { BadCell, Converter } from '../mapping/values/badCell.js';
 import { cleaner } from '../mapping/values/cleanCell.js';
 import { converterFor } from '../mapping/values/convert.js';
 import { withRowCurrency } from '../mapping/values/rowCurrency.js';
-import { looksLikeId, shortId } from '../model/ids.js';
+import { shortIfId } from '../model/ids.js';
 import { FILTERED } from '../model/outcome.js';
 import type { Step } from '../model/plan.js';
 import { type Field, fieldNamed, type ObjectDescribe, sameName } from '../salesforce/describe.js';
@@ -200,8 +200,7 @@ function sourceKeyIn(header: string[], step: Step, layout: StepProfile['layout']
   if (column < 0) throw messages.createError('error.noKeyColumn', [step.name, step.key, header.join(', ')]);
   // Only Ids have a second spelling. Any other key of that length must keep its last three characters.
   const holdsIds = /^(sf__)?id$/i.test(header[column]);
-  const match = (value: string): string =>
-    holdsIds && looksLikeId(value.trim()) ? shortId(value.trim()) : value.trim();
+  const match = (value: string): string => (holdsIds ? shortIfId(value.trim()) : value.trim());
   const clean = cleaner(step, { isVerbatim: isVerbatimColumn(header[column], step, layout), trims: true });
   return { of: (cells) => match(clean(shownText(cells[column]))), match };
 }

@@ -3,7 +3,7 @@ import { type DraftColumn, type DraftStep, isStated, lookupPath, skipping } from
 import { adopt, type Link } from '../../draft/links.js';
 import { isValue } from '../../mapping/matchKey.js';
 import { detached } from '../../model/detached.js';
-import { longId, looksLikeId } from '../../model/ids.js';
+import { isWellFormedId } from '../../model/ids.js';
 import type { ColumnDetails } from '../../model/plan.js';
 import { quoted } from '../../model/quoted.js';
 import { type Field, sameName } from '../../salesforce/describe.js';
@@ -66,7 +66,7 @@ async function settle(lookup: Lookup, { steps, entries }: Others, conversion: Co
     }
     if (joined ?? isId(column)) {
       // Each set with files of its own can make up the same Ids.
-      const isMadeUp = !joined && ![...own].every(isRealId);
+      const isMadeUp = !joined && ![...own].every(isWellFormedId);
       const known = parents.filter((parent) => !isMadeUp || folderOf(parent) === folderOf(child));
       const links = await linksFor({ child: draft, column, field }, joined ?? 'Id', own, known);
       if (links) return adopt(links);
@@ -88,7 +88,6 @@ async function settle(lookup: Lookup, { steps, entries }: Others, conversion: Co
   else if (filled.length > 0) conversion.refuse(entry.place, 'lookup', `${draft.object.name}.${field.name}`, names);
 }
 
-const isRealId = (id: string): boolean => looksLikeId(id) && longId(id).startsWith(id);
 const folderOf = ({ draft }: FileStep): string => dirname(draft.step.file ?? '');
 const parentFieldOf = ({ name }: DraftColumn): string => name.replace(/^\w+\./, '');
 

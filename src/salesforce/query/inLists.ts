@@ -1,5 +1,5 @@
 import { NUMBER_TYPES } from '../../model/decimals.js';
-import { longId, looksLikeId } from '../../model/ids.js';
+import { isWellFormedId } from '../../model/ids.js';
 import type { Field } from '../describe.js';
 import { soqlText } from '../query.js';
 
@@ -28,10 +28,6 @@ const UNQUOTED_SHAPES: Record<string, RegExp | undefined> = {
 
 /** A list would name a set of values in one order only, and is not known to take times of day. */
 export const canBeListed = ({ type }: Field): boolean => type !== 'multipicklist' && type !== 'time';
-
-/** The last three of 18 characters must fit the rest. */
-const isWellFormedId = (value: string): boolean =>
-  looksLikeId(value) && (longId(value).startsWith(value) || longId(value).endsWith(value.slice(15).toUpperCase()));
 
 /** Undefined for a value that the field cannot hold: it matches no record, and would make the org refuse its list. */
 function literalOf(field: Field, keyPrefix: string, value: string): string | undefined {

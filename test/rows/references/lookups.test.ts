@@ -25,6 +25,18 @@ describe('lookups', () => {
     expect(files.failed[1].sf__Error).to.include('no Account has this Name');
   });
 
+  it("keeps apart an old system's keys of 18 characters in a column named Id", async () => {
+    const org = await home.startOrg();
+    const key = (number) => `ID000000000000000${number}`;
+    const columns = { Firm: { field: 'Account__c', from: 'Account' } };
+    await loadPlan(home, org, [
+      { object: 'Account', key: 'Id', content: csv('Id,Name', [`${key(1)},One`, `${key(2)},Two`]) },
+      { columns, content: csv('Name,Firm', [`a,${key(2)}`, `b,${key(3)}`]) },
+    ]);
+    const saved = org.records('Memo__c').map(({ Name, Account__c }) => [Name, org.record(Account__c).Name]);
+    expect(saved).to.deep.equal([['a', 'Two']]);
+  });
+
   for (const foldLineBreaks of [true, false])
     it(`finds a parent by a name with a line break, in an org that ${foldLineBreaks ? 'folds' : 'keeps'} it`, async () => {
       const org = await home.startOrg({ quirks: { foldLineBreaks } });
