@@ -9,7 +9,7 @@ import { messages } from './valueMessages.js';
 /** A cell that the org would take, but that is probably not what its writer meant. It is cleared by more knowledge. */
 export class SuspectCell extends BadCell {
   public constructor(
-    public readonly kind: 'nullWord' | 'shortened' | 'garbled' | 'uncheckedCurrency',
+    public readonly kind: 'nullWord' | 'shortened' | 'errorCode' | 'garbled' | 'uncheckedCurrency',
     tokens: string[] = [],
   ) {
     super('SUSPECT_VALUE', messages.getMessage(`suspect.${kind}`, tokens));
@@ -19,6 +19,7 @@ export class SuspectCell extends BadCell {
 /** What Excel leaves of a long number: 1.23457E+13. Python and R write a small e, and LibreOffice E+016. */
 const SHORTENED_NUMBER = /^-?\d(?:[.,]\d+)?E\+0?\d\d$/i;
 const PLUS = 43;
+const COLON = 58;
 const NULL_WORDS = ['NULL', 'null', '\\N', 'NaN'];
 const NOT_TEXT = ['id', 'reference', 'boolean', 'date', 'datetime', 'time'];
 
@@ -36,16 +37,23 @@ function isAscii(text: string): boolean {
 const mayEndInExponent = (text: string): boolean =>
   text.length > 4 && (text.charCodeAt(text.length - 3) === PLUS || text.charCodeAt(text.length - 4) === PLUS);
 
+/** What LibreOffice shows for most failed formulas. Unlike #REF!, it may well be someone's text. */
+const isErrorCode = (text: string): boolean =>
+  text.length === 7 && text.charCodeAt(3) === COLON && /^Err:5\d\d$/.test(text);
+
 /** False for text that no rule could object to, as is nearly all. */
 export const mayBeSuspect = (text: string, isKnownAscii = false): boolean =>
-  isNullWord(text) || mayEndInExponent(text) || !(isKnownAscii || isAscii(text));
+  isNullWord(text) || mayEndInExponent(text) || isErrorCode(text) || !(isKnownAscii || isAscii(text));
 
 export function suspicionOfText(): (text: string) => SuspectCell | undefined {
   const nullWords = NULL_WORDS.map((word) => new SuspectCell('nullWord', [word === '\\N' ? "'\\N'" : word]));
-  const [shortened, garbled] = [new SuspectCell('shortened'), new SuspectCell('garbled')];
+  const [shortened, errorCode, garbled] = (['shortened', 'errorCode', 'garbled'] as const).map(
+    (kind) => new SuspectCell(kind),
+  );
   return (text) => {
     if (isNullWord(text)) return nullWords[NULL_WORDS.indexOf(text)];
     if (mayEndInExponent(text) && SHORTENED_NUMBER.test(text)) return shortened;
+    if (isErrorCode(text)) return errorCode;
     return isGarbled(text) ? garbled : undefined;
   };
 }

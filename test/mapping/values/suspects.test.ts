@@ -65,6 +65,15 @@ describe('cells that other programs have left their mark on', () => {
     expect(await valueOf('Amount__c', '1.23457E+13')).to.equal('12345700000000');
   });
 
+  it("fails LibreOffice's numbered errors, and no text that only resembles one", async () => {
+    for (const name of ['Name', 'Account__r.Number__c'])
+      for (const cell of ['Err:502', ' Err:522 '])
+        expect(await valueOf(name, cell)).to.match(/^SUSPECT_VALUE.*formula/);
+    const others = ['Err:404', 'Err:5021', 'Err: 502', 'Ref:502'];
+    expect(await valuesOf('Name', others)).to.deep.equal(others);
+    expect(await valueOf('Name', 'Err:502', { verbatim: true })).to.equal('Err:502');
+  });
+
   it('tells garbled text from accented text', async () => {
     const misread = (text) => new TextDecoder('windows-1252').decode(Buffer.from(text));
     for (const text of ['Müller', 'JOSÉ', 'SÃO', 'ESPAÑA', 'it’s', '5 €', '£5', 'Łódź', 'Иван', '東京', 'Việt', '😀']) {
