@@ -1,8 +1,9 @@
 import { dirname } from 'node:path';
-import { isValue } from '../../mapping/matchKey.js';
+import { isValue, matchKeyFor } from '../../mapping/matchKey.js';
 import type { BadCell } from '../../mapping/values/badCell.js';
 import { SuspectCell } from '../../mapping/values/suspects.js';
 import { hashText, mixBits, SECOND_SEED } from '../../model/hash.js';
+import { mayMindCase } from '../../rows/current/recordKeys.js';
 import { onceAccepted } from '../../rows/current/suspects.js';
 import { contentKeyOf, holdsFile } from '../../rows/rounds/attachments.js';
 import type { Column, StepRows } from '../../rows/stepRows.js';
@@ -89,9 +90,7 @@ type Reader = {
 async function readerOf(rows: StepRows, column: Column): Promise<Reader> {
   const { field, lookup } = column;
   const seed = hashText([field.name, lookup?.object.name, lookup?.by.name].join().toLowerCase());
-  const textOf = holdsFile(field)
-    ? (path: string): string => contentKeyOf(dirname(rows.step.file), path)
-    : AS_STORED[field.type];
+  const textOf = spellingOf(rows, column);
   if (lookup || column.parents.length === 0) return { column, seed, textOf, links: [] };
 
   const indexes = await Promise.all(column.parents.map(async ({ rows: parent, key }) => parent.indexBy(key)));
@@ -101,6 +100,11 @@ async function readerOf(rows: StepRows, column: Column): Promise<Reader> {
       ({ key }, place) => (links[place].rows[row] = indexes[place].last(key.match(value), false) + 1),
     );
   return { column, seed, textOf, links, linkTo };
+}
+
+function spellingOf({ step }: StepRows, { field, lookup }: Column): Reader['textOf'] {
+  if (holdsFile(field)) return (path) => contentKeyOf(dirname(step.file), path);
+  return lookup ? matchKeyFor(lookup.by, !lookup.by.caseSensitive && !mayMindCase(lookup.by)) : AS_STORED[field.type];
 }
 
 /** Hashes each row together with its parents' hashes so far. False once that changes nothing. */

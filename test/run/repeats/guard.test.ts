@@ -51,6 +51,22 @@ describe('the guard against repeats', () => {
     await expectRepeat(load(respelled), '1 of its 1 rows');
   });
 
+  for (const [column, field, isRepeat] of [
+    ['Name', undefined, true],
+    ['Old__c', { externalId: true, unique: true }, true],
+    ['Old__c', { externalId: true, unique: true, caseSensitive: true }, false],
+    ['Old__c', { externalId: true }, false],
+  ])
+    it(`takes a parent in another case for ${isRepeat ? 'the same' : 'another'}, by ${JSON.stringify(field ?? column)}`, async () => {
+      org = await home.startOrg({ objects: { Account: { fields: [{ name: 'Old__c', type: 'string', ...field }] } } });
+      addAccounts(org, isRepeat ? 1 : 2, (index) => ({ [column]: ['ab', 'AB'][index] }));
+      const load = (parent) => loadPlan(home, org, [{ content: `Name,Account__r.${column}\nM,${parent}` }]);
+      await load('ab');
+      if (isRepeat) await expectRepeat(load('AB'), '1 of its 1 rows');
+      else await load('AB');
+      expect(new Set(org.records('Memo__c').map(({ Account__c }) => Account__c)).size).to.equal(isRepeat ? 1 : 2);
+    });
+
   it('loads the same values in other fields, in another object or in another org', async () => {
     await loadPlan(home, org, [{ object: 'Account', content: 'Name,Site\na,b' }]);
     await loadPlan(home, org, [{ object: 'Account', content: 'Name,Site\nb,a' }]);
