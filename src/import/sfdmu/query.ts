@@ -1,4 +1,4 @@
-import { composeQuery, getField, parseQuery } from '@jetstreamapp/soql-parser-js';
+import { composeQuery, parseQuery } from '@jetstreamapp/soql-parser-js';
 import { messages } from '../messages.js';
 
 export type ScriptQuery = {
@@ -14,7 +14,11 @@ export type ScriptQuery = {
   unsupported: string[];
 };
 
+/** Taken as written, since the library loses a repeated NOT when it writes a condition back. */
+const CONDITION = /\bWHERE\b((?:'(?:\\.|[^'\\])*'|.)*?)(?:\bORDER\s+BY\s.*|\bLIMIT\s+\d+)?$/is;
+
 export function parseScriptQuery(text: string): ScriptQuery {
+  const soql = text.trim().replace(/\s*;$/, '');
   const pins = new Map<string, string>();
   const unpinned = (select: string): string =>
     select.replace(/(\w+)\$(\w+)/g, (_, field: string, object: string) => {
@@ -23,12 +27,7 @@ export function parseScriptQuery(text: string): ScriptQuery {
     });
   let query;
   try {
-    query = parseQuery(
-      text
-        .trim()
-        .replace(/;$/, '')
-        .replace(/^.*?\sFROM\s/is, unpinned),
-    );
+    query = parseQuery(soql.replace(/^.*?\sFROM\s/is, unpinned));
   } catch (error) {
     throw messages.createError('error.malformedQuery', [(error as Error).message.split('\n')[0]]);
   }
@@ -39,7 +38,7 @@ export function parseScriptQuery(text: string): ScriptQuery {
     // SFDMU passes over a parent's fields.
     selected: fields.flatMap((field) => (field.type === 'Field' ? field.field : [])),
     pins,
-    where: where && composeQuery({ sObject, fields: [getField('Id')], where }).replace(/^.*? WHERE /, ''),
+    where: where && CONDITION.exec(soql)?.[1].trim(),
     limit,
     isOrdered: orderBy !== undefined,
     unsupported: [
