@@ -23,6 +23,7 @@ export type Field = {
   defaultedOnCreate: boolean;
   defaultValue?: unknown;
   defaultValueFormula?: string | null;
+  autoNumber?: boolean;
   calculated: boolean;
   calculatedFormula: string | null;
   filterable: boolean;

@@ -142,6 +142,15 @@ describe("a plan from SFDMU's export.json", () => {
       expect(await toldOf('LastName', 'Insert')).not.to.include('earlier row');
     });
 
+    it('says that a key which the org numbers makes no records', async () => {
+      const toldOf = async (more) => {
+        const objects = [entry('Subject, CaseNumber FROM Case', 'Upsert', more)];
+        return (await convert({ objects }, { 'Case.csv': 'Subject,CaseNumber\nA,00001001\n' })).told;
+      };
+      expect(await toldOf({})).to.include('The org assigns CaseNumber');
+      expect(await toldOf({ externalId: 'Subject' })).not.to.include('The org assigns');
+    });
+
     it('takes a made-up Id to name a row of its own set', async () => {
       await convert(
         { useSeparatedCSVFiles: true, objectSets: [[family[1]], family] },

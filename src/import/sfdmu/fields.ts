@@ -6,9 +6,7 @@ import { type Field, type ObjectDescribe, type OrgSchema, sameName } from '../..
 import type { Conversion } from '../conversion.js';
 import type { Entry } from './script.js';
 
-type Described = Field & { autoNumber?: boolean };
-
-const TRAITS = new Map<string, (field: Described) => boolean>([
+const TRAITS = new Map<string, (field: Field) => boolean>([
   ['readonly', (field) => !field.createable || field.calculated || field.autoNumber === true],
   ['createable', (field) => field.createable],
   ['updateable', (field) => field.updateable],
@@ -89,7 +87,7 @@ export async function keyOf(
   schema: OrgSchema,
   conversion: Conversion,
 ): Promise<KeyPart[]> {
-  const fields: Described[] = object.fields;
+  const { fields } = object;
   const usual =
     fields.find((field) => field.nameField) ??
     fields.find((field) => field.autoNumber) ??

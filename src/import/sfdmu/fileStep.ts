@@ -57,6 +57,9 @@ export async function fileStepOf(
     return undefined;
   }
   tellOfMatching(entry, draft.step, conversion);
+  const numbered = key.filter(({ field }) => field.autoNumber).map(({ path }) => path);
+  if (draft.step.matchOn && draft.step.operation === 'upsert')
+    conversion.tellOf(numbered, object.name, 'look.autoNumber');
 
   const unselected: string[] = [];
   for (const column of draft.columns.filter((each) => !isStated(draft, each))) {

@@ -1,5 +1,6 @@
 import { CLEAR } from '../../mapping/columns/binding.js';
 import { withoutFraction } from '../../mapping/comparing/sameValue.js';
+import { isValue } from '../../mapping/matchKey.js';
 import { RowState, stateOf } from '../../model/outcome.js';
 import { isDelete } from '../../model/plan.js';
 import { firstFew } from '../../model/text.js';
@@ -16,6 +17,9 @@ const hasDefault = ({ defaultValue, defaultValueFormula, picklistValues }: Field
 /** What keeps a new record's field empty. Only a default needs more than a blank, and some records refuse even a null. */
 const emptyValueOf = (field: Field): string =>
   !field.createable || !hasDefault(field) ? '' : field.type === 'boolean' ? 'false' : field.nillable ? CLEAR : '';
+
+const isFilledByOrg = (field: Field): boolean =>
+  field.defaultedOnCreate && field.type !== 'boolean' && emptyValueOf(field) === '';
 
 /** Gives the lines of a step with `matchOn` the Ids of their records. An upsert inserts those that are left without. */
 export function matching({ pass, slots, selection, outcomes }: RoundScope): RoundStage | undefined {
@@ -42,13 +46,23 @@ export function matching({ pass, slots, selection, outcomes }: RoundScope): Roun
     return true;
   };
 
+  const assigned = match.filter(([{ field }]) => field.autoNumber === true || isFilledByOrg(field));
+
+  /** A record that cannot have the key would be made again by each load, and by a resume. */
+  const insertError = ({ cells, row, fileLine }: Line): string | undefined => {
+    const lost = assigned.find(
+      (columns) => columns[0].field.autoNumber === true || !columns.some((each) => isValue(each.valueOf(cells, row))),
+    );
+    return lost && messages.getMessage('row.unfindable', [fileLine, rows.object.name, names, lost[0].field.name]);
+  };
+
   const errorOf = (line: Line): string | undefined => {
     const { keyFault, matches, fileLine } = line;
     if (keyFault) return badCellError(rows, line, keyFault.column, keyFault.cell);
     if (!matches) return messages.getMessage('row.blankKey', [fileLine, names]);
     if (matches.length === 0)
       return operation === 'upsert'
-        ? undefined
+        ? insertError(line)
         : messages.getMessage('row.noMatch', [fileLine, rows.object.name, names]);
     if (matches.length === 1) return undefined;
     const ids = matches.map(([id]) => id).sort();

@@ -94,6 +94,26 @@ describe('finding records by any fields', () => {
     expect(org.record(id).Subject).to.equal('New');
   });
 
+  it('makes no record that its key would never find, as the org numbers it', async () => {
+    const [id] = org.insert('Case', [{ Subject: 'Old' }]);
+    const content = `CaseNumber,Subject\n${org.record(id).CaseNumber},Changed\n99990001,Other`;
+    const step = { object: 'Case', matchOn: ['CaseNumber'], file: home.write('cases.csv', content) };
+    expect((await loaderFor(home, org).diff({ steps: [step] })).effects).to.include({ created: 0, updated: 1 });
+    const { files } = await loadPlan(home, org, [step]);
+    expect(files.failed[0].sf__Error).to.match(/^NO_MATCH:line 3.*its own CaseNumber/);
+    expect(org.records('Case').map(({ Subject }) => Subject)).to.deep.equal(['Changed']);
+  });
+
+  it('makes no record for a key whose blank part the org would fill', async () => {
+    const content = `LastName,OwnerId\nNew,\nOther,${org.userId}`;
+    for (const created of [1, 0]) {
+      const step = { object: 'Contact', matchOn: ['LastName', 'OwnerId'] };
+      const { files, effects } = await load(home, org, content, step);
+      expect(files.failed[0].sf__Error).to.match(/^NO_MATCH:line 2.*its own OwnerId/);
+      expect(effects).to.include({ created, updated: 1 - created });
+    }
+  });
+
   for (const [field, cell] of [
     ['Tags__c', 'Blue;Red'],
     ['Name', '"1 High St\r\nLeeds"'],
