@@ -9,6 +9,9 @@ import { isNumeric } from './values/numbers.js';
 export const isValue = (value: string | BadCell): value is string =>
   typeof value === 'string' && value !== '' && value !== CLEAR;
 
+/** Values that differ only in case may name two parents, or one. */
+export const mayMindCase = ({ externalId, unique }: Field): boolean => externalId && !unique;
+
 /** Gives the text by which two values of `field` are equal in the org. */
 export function matchKeyFor(
   field: Field,

@@ -1,6 +1,6 @@
 import { unlessRefused } from '../model/errors.js';
 import type { OrgClient } from '../salesforce/client.js';
-import type { Field, ObjectDescribe } from '../salesforce/describe.js';
+import { type Field, holdsPersonAccounts, type ObjectDescribe } from '../salesforce/describe.js';
 import { query, soqlText } from '../salesforce/query.js';
 
 const PERSONAL = /PII|Personal|GDPR|CCPA|COPPA|HIPAA|PCI/i;
@@ -10,10 +10,9 @@ export async function classificationOf(
   client: OrgClient,
   object: ObjectDescribe,
 ): Promise<((field: Field) => boolean) | undefined> {
-  const hasPersons = object.fields.some(({ name }) => name === 'PersonContactId');
   const [own, ofContact] = await Promise.all([
     personalFields(client, object.name),
-    hasPersons ? personalFields(client, 'Contact') : new Set<string>(),
+    holdsPersonAccounts(object) ? personalFields(client, 'Contact') : new Set<string>(),
   ]);
   if (!own || !ofContact) return undefined;
   // A name or an address is classified as a whole, and a person account's own fields as the contact's.

@@ -1,4 +1,4 @@
-import { fieldNamed, isPolymorphic } from '../salesforce/describe.js';
+import { holdsPersonAccounts, isPolymorphic } from '../salesforce/describe.js';
 import type { MigrationContext } from './context.js';
 import { SERIES_MARKS } from './exclusions.js';
 import { hasPersons, type Layout } from './layout.js';
@@ -22,7 +22,7 @@ export async function subsetWriterFor({ source, subset }: MigrationContext, layo
   const [personFlag, personContact, account] = ['IsPersonAccount', 'PersonContactId', 'AccountId'].map((name) =>
     read.indexOf(name),
   );
-  const isAccount = fieldNamed(layout.source, 'PersonContactId') !== undefined;
+  const isAccount = holdsPersonAccounts(layout.source);
   const keepsPersons = hasPersons(layout.target) && (isAccount || layout.source.name === 'Contact');
   const exclusions = layout.exclusions.map(({ flag, kind }) => ({ place: read.indexOf(flag), kind }));
   const seriesMarks = SERIES_MARKS.map((name) => read.indexOf(name)).filter((place) => place >= 0);

@@ -74,6 +74,10 @@ export const sameName = (one: string, other: string): boolean => one.toLowerCase
 export const fieldNamed = (object: ObjectDescribe, name: string): Field | undefined =>
   object.fields.find((field) => sameName(field.name, name));
 
+/** True of Account in an org that has person accounts. */
+export const holdsPersonAccounts = (object: ObjectDescribe): boolean =>
+  fieldNamed(object, 'PersonContactId') !== undefined;
+
 /** A case's business hours are described as required, but default to the org's. */
 export const isRequired = (field: Field): boolean =>
   field.createable && !field.nillable && !field.defaultedOnCreate && field.name !== 'BusinessHoursId';

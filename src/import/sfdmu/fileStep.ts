@@ -56,10 +56,7 @@ export async function fileStepOf(
     conversion.tell(object.name, 'files.noRows', basename(file));
     return undefined;
   }
-  tellOfMatching(entry, draft.step, conversion);
-  const numbered = key.filter(({ field }) => field.autoNumber).map(({ path }) => path);
-  if (draft.step.matchOn && draft.step.operation === 'upsert')
-    conversion.tellOf(numbered, object.name, 'look.autoNumber');
+  tellOfMatching(entry, key, draft.step, conversion);
 
   const unselected: string[] = [];
   for (const column of draft.columns.filter((each) => !isStated(draft, each))) {
@@ -111,6 +108,7 @@ function matchingOf({ operation }: Entry, key: KeyPart[]): Pick<StepDraft, 'oper
 
 function tellOfMatching(
   entry: Entry,
+  key: KeyPart[],
   { object, operation, externalId, matchOn }: StepDraft,
   conversion: Conversion,
 ): void {
@@ -120,4 +118,6 @@ function tellOfMatching(
   if (entry.where) conversion.tell(object, operation === 'insert' ? 'files.where' : 'look.where', entry.where);
   if (entry.keys.master === false) conversion.tell(object, 'files.master');
   if (entry.isOrdered || entry.limit !== undefined) conversion.tell(object, 'files.order');
+  const numbered = key.filter(({ field }) => field.autoNumber).map(({ path }) => path);
+  if (matchOn && operation === 'upsert') conversion.tellOf(numbered, object, 'look.autoNumber');
 }

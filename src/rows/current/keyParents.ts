@@ -1,9 +1,9 @@
+import { mayMindCase } from '../../mapping/matchKey.js';
 import type { ConnectedOrg } from '../../salesforce/connect.js';
 import { findParents } from '../references/findParents.js';
 import type { Resolver } from '../references/resolver.js';
 import { mainPass } from '../rounds/pass.js';
 import type { Column, StepRows } from '../stepRows.js';
-import { mayMindCase } from './recordKeys.js';
 
 /** A parent has one value in a field, so its rows spell it alike. That spares a query. */
 const cellsTell = ([{ lookup }, ...others]: Column[]): boolean =>

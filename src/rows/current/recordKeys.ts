@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { searchKeyFor } from '../../mapping/comparing/sameValue.js';
-import { isValue, matchKeyFor } from '../../mapping/matchKey.js';
+import { isValue, matchKeyFor, mayMindCase } from '../../mapping/matchKey.js';
 import type { BadCell } from '../../mapping/values/badCell.js';
 import { shortId } from '../../model/ids.js';
 import { listOf } from '../../model/listOf.js';
 import type { ConnectedOrg } from '../../salesforce/connect.js';
-import { type Field, fieldNamed } from '../../salesforce/describe.js';
+import { type Field, holdsPersonAccounts } from '../../salesforce/describe.js';
 import type { Resolver } from '../references/resolver.js';
 import { BadRecord } from '../rounds/fillValues.js';
 import type { Pass } from '../rounds/pass.js';
@@ -31,8 +31,7 @@ export function recordKeysOf(pass: Pass, resolvers: Map<Column, Resolver>): Reco
   const { match } = pass;
   if (match) {
     // A person account is sent without a name and then has one, so no key with a blank name would ever find it.
-    const hasPersons = fieldNamed(pass.rows.object, 'PersonContactId') !== undefined;
-    const name = hasPersons ? match.findIndex(([{ field }]) => field.name === 'Name') : -1;
+    const name = holdsPersonAccounts(pass.rows.object) ? match.findIndex(([{ field }]) => field.name === 'Name') : -1;
     const noName = new BadRecord('MISSING_ARGUMENT', messages.getMessage('row.blankName'));
     const of: RecordKeys['of'] = (cells, row) => {
       const key = match.map(() => '');
@@ -121,9 +120,6 @@ export function sharedKeyOf(match: Column[][], resolvers?: Map<Column, Resolver>
   };
   return { of, match: (value) => value };
 }
-
-/** Values that differ only in case may name two parents, or one. */
-export const mayMindCase = ({ externalId, unique }: Field): boolean => externalId && !unique;
 
 function cellKeyFor({ column, field, lookup, parents }: Column): (value: string) => string {
   if (!lookup && parents.length === 0) return searchKeyFor(field);

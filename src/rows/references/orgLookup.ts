@@ -1,6 +1,6 @@
 import type { Binding } from '../../mapping/columns/binding.js';
 import { asStored } from '../../mapping/comparing/sameValue.js';
-import { matchKeyFor } from '../../mapping/matchKey.js';
+import { matchKeyFor, mayMindCase } from '../../mapping/matchKey.js';
 import { unlessRefused } from '../../model/errors.js';
 import type { ConnectedOrg } from '../../salesforce/connect.js';
 import { type Field, fieldNamed, type ObjectDescribe } from '../../salesforce/describe.js';
@@ -48,7 +48,7 @@ export async function findInOrg(
   await fetchRecords(org, request, ([value, id]) => {
     if (!wanted.has(keyOf(value))) return;
     add(found, keyOf(value), id);
-    if (by.externalId && !by.unique) add(exact, value, id);
+    if (mayMindCase(by)) add(exact, value, id);
   });
   const spelled = (value: string): string | undefined => exact.get(value) ?? found.get(keyOf(value));
   const idsOf = (value: string): string | undefined => spelled(value) ?? spelled(asStored(by, value));

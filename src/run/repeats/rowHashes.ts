@@ -1,9 +1,8 @@
 import { dirname } from 'node:path';
-import { isValue, matchKeyFor } from '../../mapping/matchKey.js';
+import { isValue, matchKeyFor, mayMindCase } from '../../mapping/matchKey.js';
 import type { BadCell } from '../../mapping/values/badCell.js';
 import { SuspectCell } from '../../mapping/values/suspects.js';
 import { hashText, mixBits, SECOND_SEED } from '../../model/hash.js';
-import { mayMindCase } from '../../rows/current/recordKeys.js';
 import { onceAccepted } from '../../rows/current/suspects.js';
 import { contentKeyOf, holdsFile } from '../../rows/rounds/attachments.js';
 import type { Column, StepRows } from '../../rows/stepRows.js';
